@@ -1,0 +1,98 @@
+//! Uploads, private to their uploader but for an unguessable download URL.
+
+use bytes::Bytes;
+use serde_json::json;
+
+use super::clock::Time;
+use super::error::{Outcome, Refusal, invalid, not_found};
+use super::ids::{Actor, new_token};
+use super::state::Relay;
+
+pub(super) const DOWNLOAD_PATH: &str = "/v1/attachment-content";
+const MAX_UPLOAD_BYTES: usize = 104_857_600;
+
+pub(super) struct Upload {
+    pub(super) bytes: Bytes,
+    pub(super) content_type: String,
+    pub(super) filename: Option<String>,
+}
+
+pub(super) struct Attachment {
+    uploader: Actor,
+    upload: Upload,
+    pub(super) url: String,
+    created_at: Time,
+}
+
+impl Attachment {
+    pub(super) fn is_of_family(&self, prefix: &str) -> bool {
+        self.upload
+            .content_type
+            .to_ascii_lowercase()
+            .starts_with(prefix)
+    }
+
+    pub(super) fn dimensions(&self) -> Option<(usize, usize)> {
+        let size = imagesize::blob_size(&self.upload.bytes).ok()?;
+        let size = [size.width, size.height];
+        (self.is_of_family("image/") && !size.contains(&0)).then_some(size.into())
+    }
+}
+
+pub(super) fn check_declared_size(content_length: Option<&str>) -> Outcome<usize> {
+    let size = content_length
+        .and_then(|text| text.parse().ok())
+        .filter(|&size| size != 0);
+    let size = size.ok_or(invalid("a Content-Length of at least 1 is required"))?;
+    Refusal::new(413, "payload_too_large", "an attachment is at most 100 MB")
+        .unless(size <= MAX_UPLOAD_BYTES)?;
+    Ok(size)
+}
+
+impl Relay {
+    /// `origin` is the scheme and authority by which the uploader reached this server.
+    pub(super) fn store_attachment(
+        &mut self,
+        uploader: Actor,
+        origin: &str,
+        upload: Upload,
+    ) -> Outcome {
+        let secret = new_token("");
+        let url = format!("{origin}{DOWNLOAD_PATH}/{secret}");
+        let created_at = self.clock.now(self.world_of(uploader));
+        let id = self.attachments.add(Attachment {
+            uploader,
+            upload,
+            url,
+            created_at,
+        });
+        self.downloads.insert(secret, id);
+        self.get_attachment(uploader, &id.to_string())
+    }
+
+    pub(super) fn own_attachment(&self, uploader: Actor, id: &str) -> Option<&Attachment> {
+        Some(&self.attachments[self.attachments.find(id)?]).filter(|it| it.uploader == uploader)
+    }
+
+    pub(super) fn get_attachment(&self, uploader: Actor, id: &str) -> Outcome {
+        let attachment = self
+            .own_attachment(uploader, id)
+            .ok_or(not_found("attachment not found"))?;
+        Ok(json!({ "attachment": {
+            "id": id,
+            "state": "available",
+            "url": attachment.url,
+            "content_type": attachment.upload.content_type,
+            "size_bytes": attachment.upload.bytes.len(),
+            "created_at": attachment.created_at,
+        }}))
+    }
+
+    pub(super) fn download(&self, secret: &str) -> Outcome<&Upload> {
+        let &id = self
+            .downloads
+            .get(secret)
+            .ok_or(not_found("attachment not found"))?;
+        Ok(&self.attachments[id].upload)
+    }
+}

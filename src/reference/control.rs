@@ -1,0 +1,207 @@
+//! The control API: what a person would do in the app, and the clock.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::clock::WorldId;
+use super::error::{Outcome, Refusal, not_found};
+use super::ids::{Actor, AgentId, UserId};
+use super::messages::ReplyTo;
+use super::state::Relay;
+
+type Action = fn(&mut Relay, &Arguments) -> Outcome;
+
+const ACTIONS: &[(&str, Action)] = &[
+    ("user.create", |relay, args| {
+        relay.create_user(args.world, args.get("name")?)
+    }),
+    ("agent.create", |relay, args| {
+        relay.create_agent(args.world, args.get("name")?)
+    }),
+    ("agent.rotate_token", |relay, args| {
+        Ok(json!({ "token": relay.rotate_token(args.agent(relay)?) }))
+    }),
+    ("agent.install", |relay, args| {
+        relay.install(args.world, args.user(relay)?, args.agent(relay)?)
+    }),
+    ("agent.uninstall", |relay, args| {
+        relay.uninstall(args.user(relay)?, args.agent(relay)?);
+        Ok(json!({}))
+    }),
+    ("agent.block", |relay, args| {
+        relay.block(args.user(relay)?, args.agent(relay)?);
+        Ok(json!({}))
+    }),
+    ("group.create", create_group),
+    ("group.add", |relay, args| {
+        done(relay.add_to_group(
+            args.user(relay)?,
+            args.conversation()?,
+            args.participant(relay)?,
+        ))
+    }),
+    ("group.remove", |relay, args| {
+        let member = args.participant(relay)?;
+        done(relay.remove_from_group(args.user(relay)?, args.conversation()?, member))
+    }),
+    ("group.leave", |relay, args| {
+        done(relay.leave_group(args.user(relay)?, args.conversation()?))
+    }),
+    ("group.update", update_group),
+    ("group.members", list_members),
+    ("message.send", send_message),
+    ("message.list", |relay, args| {
+        let viewer = Actor::User(args.user(relay)?);
+        Ok(relay.history_page(relay.transcript(viewer, args.conversation()?)?))
+    }),
+    ("message.react", |relay, args| {
+        done(relay.react(
+            Actor::User(args.user(relay)?),
+            args.get("message_id")?,
+            args.body,
+        ))
+    }),
+    ("message.mark", |relay, args| {
+        let reader = Actor::User(args.user(relay)?);
+        done(relay.mark(reader, args.conversation()?, args.get("state")?, args.body))
+    }),
+    // An act logs its events before it answers, so there is nothing to wait for.
+    ("settle", |_, _| Ok(json!({}))),
+    ("clock.advance", |relay, args| {
+        let span = Duration::try_from_secs_f64(args.get("seconds")?);
+        done(relay.clock.advance(
+            args.world,
+            span.map_err(|error| malformed("seconds", error))?,
+        ))
+    }),
+];
+
+pub(super) fn capabilities() -> Value {
+    json!({
+        "protocol": 1,
+        "implementation": {
+            "name": "relay-conformance-reference",
+            "version": env!("CARGO_PKG_VERSION"),
+        },
+        "actions": Vec::from_iter(ACTIONS.iter().map(|(name, _)| name)),
+        "clock": "per_world",
+        "events": ["poll", "webhook"],
+    })
+}
+
+pub(super) fn perform(relay: &mut Relay, name: &str, body: &[u8]) -> Outcome {
+    let action = ACTIONS.iter().find(|(known, _)| *known == name);
+    let (_, action) = action.ok_or_else(|| malformed(name, "no such action"))?;
+    let body = &serde_json::from_slice(body).map_err(|error| malformed("body", error))?;
+    let world = relay.clock.world(argument(body, "world")?);
+    action(relay, &Arguments { world, body })
+}
+
+/// A 400, since the caller would take a 404 or a 422 for the app's refusal of a well-formed act.
+fn malformed(what: &str, why: impl std::fmt::Display) -> Refusal {
+    Refusal::new(400, "invalid_request", format!("{what}: {why}"))
+}
+
+fn argument<'a, T: Deserialize<'a>>(body: &'a Value, name: &str) -> Outcome<T> {
+    T::deserialize(&body[name]).map_err(|error| malformed(name, error))
+}
+
+fn done<T>(outcome: Outcome<T>) -> Outcome {
+    outcome.map(|_| json!({}))
+}
+
+struct Arguments<'a> {
+    world: WorldId,
+    body: &'a Value,
+}
+
+impl<'a> Arguments<'a> {
+    fn get<T: Deserialize<'a>>(&self, name: &str) -> Outcome<T> {
+        argument(self.body, name)
+    }
+
+    fn conversation(&self) -> Outcome<&'a str> {
+        self.get("conversation_id")
+    }
+
+    fn user(&self, relay: &Relay) -> Outcome<UserId> {
+        find_user(relay, self.get("user_id")?)
+    }
+
+    fn agent(&self, relay: &Relay) -> Outcome<AgentId> {
+        find_agent(relay, self.get("agent_id")?)
+    }
+
+    fn participant(&self, relay: &Relay) -> Outcome<Actor> {
+        let id = self.get("participant_id")?;
+        find_agent(relay, id)
+            .map(Actor::Agent)
+            .or_else(|_| find_user(relay, id).map(Actor::User))
+    }
+}
+
+fn find_user(relay: &Relay, id: &str) -> Outcome<UserId> {
+    relay.users.find(id).ok_or(not_found("user not found"))
+}
+
+fn find_agent(relay: &Relay, id: &str) -> Outcome<AgentId> {
+    relay.agents.find(id).ok_or(not_found("agent not found"))
+}
+
+fn create_group(relay: &mut Relay, args: &Arguments) -> Outcome {
+    let (users, agents): (Vec<&str>, Vec<&str>) = (args.get("user_ids")?, args.get("agent_ids")?);
+    let users = users.iter().map(|id| find_user(relay, id).map(Actor::User));
+    let agents = agents
+        .iter()
+        .map(|id| find_agent(relay, id).map(Actor::Agent));
+    let others: Vec<_> = users.chain(agents).collect::<Outcome<_>>()?;
+    let id = relay.create_group(args.world, args.user(relay)?, args.get("title")?, &others)?;
+    Ok(json!({ "conversation_id": id }))
+}
+
+fn update_group(relay: &mut Relay, args: &Arguments) -> Outcome {
+    let avatar_url = args
+        .body
+        .get("avatar_url")
+        .map(|_| args.get("avatar_url"))
+        .transpose()?;
+    done(relay.update_group(
+        args.user(relay)?,
+        args.conversation()?,
+        args.get("title")?,
+        avatar_url,
+    ))
+}
+
+fn list_members(relay: &mut Relay, args: &Arguments) -> Outcome {
+    let id = relay.joined(Actor::User(args.user(relay)?), args.conversation()?)?;
+    let members = relay.conversations[id]
+        .members
+        .keys()
+        .map(|member| member.id());
+    Ok(json!({ "participant_ids": Vec::from_iter(members) }))
+}
+
+fn send_message(relay: &mut Relay, args: &Arguments) -> Outcome {
+    let invoke: Option<Vec<&str>> = args.get("invoke")?;
+    let invoked = invoke
+        .iter()
+        .flatten()
+        .map(|id| find_agent(relay, id))
+        .collect::<Outcome<_>>()?;
+    let reply_to: Option<String> = args.get("reply_to")?;
+    let reply_to = reply_to.map(|message_id| ReplyTo {
+        message_id,
+        part_index: None,
+    });
+    let user = args.user(relay)?;
+    relay.send_as_person(
+        user,
+        args.conversation()?,
+        args.get("text")?,
+        invoked,
+        reply_to,
+    )
+}

@@ -1,0 +1,83 @@
+//! Editing and unsending.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::error::{Outcome, conflict, invalid, not_found};
+use super::events::EventType;
+use super::ids::{Actor, MessageId};
+use super::input::parse;
+use super::parts::Part;
+use super::state::Relay;
+
+const EDIT_WINDOW: Duration = Duration::from_mins(15);
+const UNSEND_WINDOW: Duration = Duration::from_mins(2);
+const MAX_REVISIONS: usize = 5;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Edit {
+    parts: Vec<Part>,
+}
+
+fn check_editable(parts: &[Part]) -> Outcome<()> {
+    invalid("only a message with text can be edited")
+        .unless(parts.iter().any(|part| matches!(part, Part::Text { .. })))?;
+    invalid("a message with attachments cannot be edited")
+        .unless(!parts.iter().any(Part::is_attachment))
+}
+
+impl Relay {
+    pub(super) fn edit_message(&mut self, sender: Actor, id: &str, request: &Value) -> Outcome {
+        let id = self.own_recent_message(sender, id, EDIT_WINDOW)?;
+        let message = &self.messages[id];
+        conflict("the message has no edits left")
+            .unless(message.revisions.len() < MAX_REVISIONS)?;
+        let Edit { parts } = parse(request)?;
+        check_editable(&message.body.content.parts)?;
+        check_editable(&parts)?;
+        let content = self.accept_parts(sender, message.conversation, parts)?;
+
+        let now = self.conversation_time(message.conversation);
+        let message = &mut self.messages[id];
+        let replaced = std::mem::replace(&mut message.body.content, content);
+        message.revisions.push((replaced, now));
+        let count = message.revisions.len();
+        let view = self.history_view(id);
+        let data = json!({ "message": view, "revision_count": count });
+        self.tell_audience(id, EventType::MessageEdited, &data);
+        Ok(json!({ "message": view }))
+    }
+
+    pub(super) fn unsend_message(&mut self, sender: Actor, id: &str) -> Outcome {
+        let id = self.own_recent_message(sender, id, UNSEND_WINDOW)?;
+        let message = &mut self.messages[id];
+        message.is_unsent = true;
+        let data = json!({
+            "message_id": id,
+            "conversation_id": message.conversation,
+            "sequence": message.sequence,
+        });
+        self.tell_audience(id, EventType::MessageUnsent, &data);
+        Ok(json!({ "message": self.message_view(id) }))
+    }
+
+    fn own_recent_message(&self, sender: Actor, id: &str, window: Duration) -> Outcome<MessageId> {
+        let id = self.standing_message(sender, id)?;
+        let message = &self.messages[id];
+        not_found("message not found").unless(message.sender == Some(sender))?;
+        let age = self
+            .conversation_time(message.conversation)
+            .since(message.created_at);
+        conflict("the time for this change has passed").unless(age <= window)?;
+        Ok(id)
+    }
+
+    fn tell_audience(&mut self, id: MessageId, event: EventType, data: &Value) {
+        for agent in self.audience(id) {
+            self.emit(agent, event, data);
+        }
+    }
+}

@@ -1,0 +1,277 @@
+//! What people do to groups, and the lifecycle events that follow.
+
+use serde_json::{Map, Value, json};
+
+use super::clock::WorldId;
+use super::conversations::{Conversation, Kind, Member};
+use super::error::{Outcome, conflict, forbidden, invalid, limit_exceeded, not_found};
+use super::events::EventType;
+use super::ids::{Actor, AgentId, ConversationId, UserId};
+use super::input::{check_distinct, check_public_url, check_range, check_wording};
+use super::messages::{Content, Draft};
+use super::parts::Part;
+use super::state::Relay;
+
+pub(super) const MAX_PARTICIPANTS: usize = 25;
+const MAX_HISTORICAL_PARTICIPANTS: usize = 100;
+const MAX_TITLE_LENGTH: usize = 100;
+
+pub(super) struct Group {
+    pub(super) title: String,
+    avatar_url: Option<String>,
+    creator: UserId,
+    membership_version: u64,
+}
+
+/// A change to a group, as its system message and its event tell it.
+struct Mutation {
+    name: &'static str,
+    by: UserId,
+    affected: Option<Actor>,
+    changes: Value,
+    text: String,
+}
+
+#[derive(Clone, Copy)]
+enum Movement {
+    Added,
+    Removed,
+    Left,
+}
+
+pub(super) fn check_title(title: &str) -> Outcome<()> {
+    check_wording("title", title, MAX_TITLE_LENGTH)
+}
+
+impl Relay {
+    pub(super) fn create_group(
+        &mut self,
+        world: WorldId,
+        creator: UserId,
+        title: &str,
+        others: &[Actor],
+    ) -> Outcome<ConversationId> {
+        check_title(title)?;
+        let everyone = [others, &[Actor::User(creator)]].concat();
+        check_range(
+            "the number of participants",
+            everyone.len(),
+            1..=MAX_PARTICIPANTS,
+        )?;
+        check_distinct("participants", everyone)?;
+        invalid("a group needs an agent").unless(others.iter().any(|it| it.agent().is_some()))?;
+        others
+            .iter()
+            .try_for_each(|&other| self.check_may_bring(creator, other))?;
+
+        let title = title.to_owned();
+        let kind = Kind::Group(Group {
+            title,
+            avatar_url: None,
+            creator,
+            membership_version: 1,
+        });
+        let now = self.clock.now(world);
+        let id = self
+            .conversations
+            .add(Conversation::new(world, now, kind, creator));
+        others
+            .iter()
+            .try_for_each(|&other| self.admit(id, creator, other))?;
+        Ok(id)
+    }
+
+    pub(super) fn add_to_group(&mut self, by: UserId, group: &str, newcomer: Actor) -> Outcome<()> {
+        let id = self.managed_group(by, group)?;
+        self.check_may_bring(by, newcomer)?;
+        self.admit(id, by, newcomer)
+    }
+
+    /// Every way into a group ends here.
+    pub(super) fn admit(&mut self, id: ConversationId, by: UserId, newcomer: Actor) -> Outcome<()> {
+        let group = &mut self.conversations[id];
+        conflict("already a participant").unless(!group.has(newcomer))?;
+        limit_exceeded("the group is full").unless(group.members.len() < MAX_PARTICIPANTS)?;
+        let others_ever = group.members.len()
+            + group
+                .former_members
+                .iter()
+                .filter(|&&former| former != newcomer)
+                .count();
+        limit_exceeded("the group has had too many participants")
+            .unless(others_ever < MAX_HISTORICAL_PARTICIPANTS)?;
+
+        group.former_members.remove(&newcomer);
+        group
+            .members
+            .insert(newcomer, Member::joining_after(group.messages.len()));
+        if let Actor::Agent(agent) = newcomer {
+            self.agents[agent].conversations.insert(id);
+        }
+        self.announce_movement(id, by, newcomer, Movement::Added)
+    }
+
+    pub(super) fn remove_from_group(
+        &mut self,
+        by: UserId,
+        group: &str,
+        member: Actor,
+    ) -> Outcome<()> {
+        let id = self.managed_group(by, group)?;
+        let group = &self.conversations[id];
+        not_found("not a participant").unless(group.has(member))?;
+        conflict("a group keeps at least one agent")
+            .unless(group.agents().any(|agent| Actor::Agent(agent) != member))?;
+        self.end_membership(id, member);
+        self.announce_movement(id, by, member, Movement::Removed)
+    }
+
+    pub(super) fn leave_group(&mut self, user: UserId, group: &str) -> Outcome<()> {
+        let id = self.joined(Actor::User(user), group)?;
+        self.group(id)?;
+        self.end_membership(id, Actor::User(user));
+        self.announce_movement(id, user, Actor::User(user), Movement::Left)
+    }
+
+    /// An `avatar_url` of `Some(None)` clears the avatar.
+    pub(super) fn update_group(
+        &mut self,
+        by: UserId,
+        group: &str,
+        title: Option<&str>,
+        avatar_url: Option<Option<&str>>,
+    ) -> Outcome<()> {
+        let id = self.managed_group(by, group)?;
+        title.map(check_title).transpose()?;
+        avatar_url.flatten().map(check_public_url).transpose()?;
+
+        let group = self.group(id)?;
+        let mut changes = Map::new();
+        if let Some(new) = title.filter(|&new| new != group.title) {
+            let old = std::mem::replace(&mut group.title, new.to_owned());
+            changes.insert("title".into(), json!({ "old": old, "new": new }));
+        }
+        if let Some(new) = avatar_url.filter(|&new| new != group.avatar_url.as_deref()) {
+            let old = std::mem::replace(&mut group.avatar_url, new.map(str::to_owned));
+            changes.insert("avatar_url".into(), json!({ "old": old, "new": new }));
+        }
+        if changes.is_empty() {
+            return Ok(());
+        }
+        let mutation = Mutation {
+            name: "metadata.updated",
+            by,
+            affected: None,
+            changes: changes.into(),
+            text: format!("{} updated the group", self.users[by].name),
+        };
+        let agents = self.conversations[id].agents().collect();
+        self.announce(id, mutation, EventType::ConversationUpdated, agents)
+    }
+
+    pub(super) fn group(&mut self, id: ConversationId) -> Outcome<&mut Group> {
+        match &mut self.conversations[id].kind {
+            Kind::Group(group) => Ok(group),
+            Kind::Direct(_) => Err(invalid("the conversation is not a group")),
+        }
+    }
+
+    fn managed_group(&mut self, user: UserId, group: &str) -> Outcome<ConversationId> {
+        let id = self.joined(Actor::User(user), group)?;
+        forbidden("only its creator changes a group").unless(self.group(id)?.creator == user)?;
+        Ok(id)
+    }
+
+    fn check_may_bring(&self, user: UserId, newcomer: Actor) -> Outcome<()> {
+        forbidden("install the agent before adding it to a group").unless(
+            newcomer
+                .agent()
+                .is_none_or(|agent| self.installation(user, agent).is_some()),
+        )
+    }
+
+    fn announce_movement(
+        &mut self,
+        id: ConversationId,
+        by: UserId,
+        member: Actor,
+        movement: Movement,
+    ) -> Outcome<()> {
+        use EventType::{ConversationAdded, ConversationRemoved};
+        let active = Some("active");
+        let (name, old, new, verb, event) = match movement {
+            Movement::Added => (
+                "membership.added",
+                None,
+                "active",
+                "was added",
+                ConversationAdded,
+            ),
+            Movement::Removed => (
+                "membership.removed",
+                active,
+                "removed",
+                "was removed",
+                ConversationRemoved,
+            ),
+            Movement::Left => (
+                "membership.left",
+                active,
+                "left",
+                "left",
+                ConversationRemoved,
+            ),
+        };
+        let version = &mut self.group(id)?.membership_version;
+        let old_version = *version;
+        *version += 1;
+        let changes = json!({
+            "state": { "old": old, "new": new },
+            "membership_version": { "old": old_version, "new": version },
+        });
+        let text = format!("{} {verb}", self.name_of(member));
+        let mutation = Mutation {
+            name,
+            by,
+            affected: Some(member),
+            changes,
+            text,
+        };
+        self.announce(id, mutation, event, Vec::from_iter(member.agent()))
+    }
+
+    fn announce(
+        &mut self,
+        id: ConversationId,
+        mutation: Mutation,
+        event: EventType,
+        agents: Vec<AgentId>,
+    ) -> Outcome<()> {
+        let mut data = json!({ "actor": Actor::User(mutation.by) });
+        if let Some(affected) = mutation.affected {
+            data["affected_participant"] = json!(affected);
+        }
+        let mut record = data.clone();
+        record["type"] = json!("group.mutation");
+        record["mutation"] = json!(mutation.name);
+        record["changes"] = mutation.changes;
+
+        let parts = vec![
+            Part::Text {
+                text: mutation.text,
+            },
+            Part::Data {
+                data: record.clone(),
+            },
+        ];
+        let message = self.append(id, None, Draft::of(Content::of(parts)));
+        data["conversation_id"] = json!(id);
+        data["membership_version"] = json!(self.group(id)?.membership_version);
+        data["system_mutation"] = record;
+        data["message"] = self.message_view(message);
+        for agent in agents {
+            self.emit(agent, event, &data);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,125 @@
+//! An invocation lets one agent write one message in one group.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::clock::Time;
+use super::error::{Outcome, Refusal, forbidden, invalid};
+use super::ids::{Actor, AgentId, ConversationId, Id, InvocationId, MessageId};
+use super::input::parse;
+use super::state::Relay;
+
+const CLAIM_LIFETIME: Duration = Duration::from_mins(5);
+
+pub(super) struct Invocation {
+    agent: AgentId,
+    message: MessageId,
+    pub(super) is_spent: bool,
+    claim: Option<Claim>,
+}
+
+/// An open stream's hold on an invocation.
+#[derive(Clone, PartialEq)]
+pub(super) struct Claim {
+    invocation: InvocationId,
+    /// A retry under this key may take over, as the server may not yet know that the stream died.
+    key: String,
+    lapses_at: Time,
+}
+
+/// Typing is only checked: no device is connected that could show it.
+#[derive(Deserialize)]
+struct Typing {
+    #[serde(rename = "started")]
+    _started: Option<bool>,
+    #[serde(rename = "label")]
+    _label: Option<String>,
+    invocation_id: Option<String>,
+}
+
+fn unusable() -> Refusal {
+    forbidden("invocation is invalid, completed, or belongs to another agent")
+}
+
+impl Relay {
+    pub(super) fn invoke(&mut self, agent: AgentId, message: MessageId) -> InvocationId {
+        self.invocations.add(Invocation {
+            agent,
+            message,
+            is_spent: false,
+            claim: None,
+        })
+    }
+
+    /// The pending invocation that lets the agent act here. Only a direct conversation needs none.
+    pub(super) fn pending_invocation(
+        &self,
+        agent: AgentId,
+        conversation: ConversationId,
+        id: Option<&str>,
+        if_missing: &'static str,
+    ) -> Outcome<Option<InvocationId>> {
+        let Some(id) = id else {
+            forbidden(if_missing).unless(!self.conversations[conversation].is_group())?;
+            return Ok(None);
+        };
+        invalid("invocation_id must be a Relay invocation id")
+            .unless(InvocationId::parse(id).is_some())?;
+        let id = self.invocations.find(id).ok_or_else(unusable)?;
+        let invocation = &self.invocations[id];
+        unusable().unless(
+            invocation.agent == agent
+                && self.messages[invocation.message].conversation == conversation
+                && !invocation.is_spent,
+        )?;
+        forbidden("invocation belongs to an ended membership period")
+            .unless(self.can_see(Actor::Agent(agent), invocation.message))?;
+        Ok(Some(id))
+    }
+
+    pub(super) fn check_unclaimed(&self, id: InvocationId, key: &str) -> Outcome<()> {
+        let invocation = &self.invocations[id];
+        let now = self.agent_time(invocation.agent);
+        let claim = invocation.claim.as_ref();
+        unusable().unless(claim.is_none_or(|claim| claim.key == key || claim.lapses_at <= now))
+    }
+
+    pub(super) fn claim(&mut self, invocation: InvocationId, key: &str) -> Claim {
+        let lapses_at = self
+            .agent_time(self.invocations[invocation].agent)
+            .plus(CLAIM_LIFETIME);
+        let claim = Claim {
+            invocation,
+            key: key.to_owned(),
+            lapses_at,
+        };
+        self.invocations[invocation].claim = Some(claim.clone());
+        claim
+    }
+
+    pub(super) fn release(&mut self, claim: &Claim) {
+        self.invocations[claim.invocation]
+            .claim
+            .take_if(|held| held == claim);
+    }
+
+    pub(super) fn set_typing(
+        &self,
+        agent: AgentId,
+        conversation: &str,
+        request: &Value,
+    ) -> Outcome {
+        let conversation = self.joined(Actor::Agent(agent), conversation)?;
+        let typing: Typing = parse(request)?;
+        let if_missing = "group typing requires invocation_id";
+        self.pending_invocation(
+            agent,
+            conversation,
+            typing.invocation_id.as_deref(),
+            if_missing,
+        )?;
+        Ok(Value::Null)
+    }
+}
