@@ -5,10 +5,6 @@ requirements:
     level: must
     says: When a person invokes an agent in a group, it gets message.received with an invocation id.
     source: guides/group-conversations#receive-an-invocation
-  events.direct-message:
-    level: must
-    says: A person's message in a direct conversation reaches the agent as message.received.
-    source: reference/events#messagereceived
 
 define:
   # `to` is the event to answer. Its ids can be given one by one instead.
@@ -163,16 +159,3 @@ actions:
     steps:
       - request: POST /v1/groups/invites/${id}/decline
         expect: { status: 200 }
-
-  # As an agent: receive a message from a new person. The runner calls this to show that
-  # an event did not come, since all that happened earlier is in the log before it.
-  marker:
-    covers: events.direct-message
-    steps:
-      - { do: user.create, with: { name: marker }, save: person }
-      - { do: agent.install, with: { user_id: $person.user_id, agent_id: $as.id }, save: chat }
-      - do: message.send
-        with: { user_id: $person.user_id, conversation_id: $chat.conversation_id, text: marker }
-        save: sent
-      - event: message.received
-        where: { data: { message: { id: $sent.message_id } } }

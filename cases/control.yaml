@@ -49,6 +49,7 @@ actions:
     params: [user_id, conversation_id]
     optional: { title: null, avatar_url: null }
   group.members:
+    read_only: true
     params: [user_id, conversation_id]
     returns: { participant_ids: { $each: *text } }
 
@@ -57,6 +58,7 @@ actions:
     optional: { invoke: null, reply_to: null }
     returns: { message_id: *text }
   message.list:
+    read_only: true
     params: [user_id, conversation_id]
     returns: { messages: { $each: { id: *text, sender: { kind: *text } } } }
   message.react:

@@ -1,0 +1,167 @@
+//! Matching a value against a pattern.
+
+use std::fmt;
+
+use serde_json::{Map, Value};
+
+use super::matcher::{Matcher, same};
+use super::{Expected, Mismatch};
+use crate::source::Span;
+
+#[derive(Clone, Debug)]
+pub struct Pattern {
+    pub span: Span,
+    pub test: Test,
+}
+
+#[derive(Clone, Debug)]
+pub enum Test {
+    Scalar(Value),
+    Fields(Vec<(String, Pattern)>),
+    Items(Vec<Pattern>),
+    /// The first digit of a status.
+    Class(u64),
+    Matcher(Box<Matcher>),
+}
+
+/// A path that costs nothing until a mismatch prints it.
+struct Trail<'a>(Option<&'a Trail<'a>>, &'a dyn fmt::Display);
+
+impl fmt::Display for Trail<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Some(parent) => write!(f, "{parent}.{}", self.1),
+            None => self.1.fmt(f),
+        }
+    }
+}
+
+impl Pattern {
+    /// Data as a pattern. Nothing in it is read as a matcher.
+    pub fn of(value: Value, span: Span) -> Self {
+        let test = match value {
+            Value::Object(fields) => Test::Fields(fields.into_iter().map(|(k, v)| (k, Self::of(v, span))).collect()),
+            Value::Array(items) => Test::Items(items.into_iter().map(|item| Self::of(item, span)).collect()),
+            scalar => Test::Scalar(scalar),
+        };
+        Self { span, test }
+    }
+
+    pub fn matcher(matcher: Matcher, span: Span) -> Self {
+        Self { span, test: Test::Matcher(Box::new(matcher)) }
+    }
+
+    /// Reads this as a status, where a list means any of its items and `4xx` is a class.
+    pub fn into_status(self) -> Self {
+        let any_of = |items: Vec<Self>| Matcher::AnyOf(items.into_iter().map(Self::into_status).collect());
+        let test = match self.test {
+            Test::Items(items) => Test::Matcher(Box::new(any_of(items))),
+            Test::Matcher(matcher) => Test::Matcher(Box::new(match *matcher {
+                Matcher::AnyOf(items) => any_of(items),
+                Matcher::Not(inner) => Matcher::Not(inner.into_status()),
+                other => other,
+            })),
+            Test::Scalar(value) => match value.as_str().and_then(|text| text.strip_suffix("xx")?.parse().ok()) {
+                Some(class) => Test::Class(class),
+                None => Test::Scalar(value),
+            },
+            other => other,
+        };
+        Self { test, ..self }
+    }
+
+    /// Whether this status pattern spells the number out.
+    pub fn names(&self, status: u16) -> bool {
+        match &self.test {
+            Test::Scalar(value) => value == status,
+            Test::Matcher(matcher) => {
+                matches!(&**matcher, Matcher::AnyOf(items) if items.iter().any(|item| item.names(status)))
+            }
+            _ => false,
+        }
+    }
+
+    pub fn holds(&self, actual: Option<&Value>) -> bool {
+        let mut holds = true;
+        self.walk(actual, &Trail(None, &""), &mut |_, _, _| holds = false);
+        holds
+    }
+
+    pub fn mismatches(&self, root: &str, actual: Option<&Value>) -> Vec<Mismatch> {
+        let mut found = Vec::new();
+        self.walk(actual, &Trail(None, &root), &mut |pattern, actual, trail| {
+            let expected = pattern.sketch();
+            found.push(Mismatch {
+                path: trail.to_string(),
+                span: Some(pattern.span),
+                actual: actual.map(|actual| project(actual, &expected)),
+                expected: match &pattern.test {
+                    Test::Class(class) => Expected::Words(format!("{class}xx")),
+                    Test::Matcher(matcher) => matcher.in_words().map_or(Expected::Like(expected), Expected::Words),
+                    _ => Expected::Like(expected),
+                },
+            });
+        });
+        found
+    }
+
+    fn walk(&self, actual: Option<&Value>, trail: &Trail, differs: &mut dyn FnMut(&Self, Option<&Value>, &Trail)) {
+        match (&self.test, actual) {
+            (Test::Scalar(expected), Some(actual)) if same(expected, actual) => {}
+            (Test::Class(class), Some(actual)) if actual.as_u64().is_some_and(|status| status / 100 == *class) => {}
+            (Test::Fields(fields), Some(Value::Object(actual))) => {
+                for (key, pattern) in fields {
+                    pattern.walk(actual.get(key), &Trail(Some(trail), key), differs);
+                }
+            }
+            (Test::Items(patterns), Some(Value::Array(items))) if patterns.len() == items.len() => {
+                for (index, (pattern, item)) in patterns.iter().zip(items).enumerate() {
+                    pattern.walk(Some(item), &Trail(Some(trail), &index), differs);
+                }
+            }
+            (Test::Matcher(matcher), _) => match (&**matcher, actual) {
+                // These two can point at the very field that differs.
+                (Matcher::AllOf(patterns), _) => {
+                    patterns.iter().for_each(|pattern| pattern.walk(actual, trail, differs))
+                }
+                (Matcher::Each(pattern), Some(Value::Array(items))) => {
+                    for (index, item) in items.iter().enumerate() {
+                        pattern.walk(Some(item), &Trail(Some(trail), &index), differs);
+                    }
+                }
+                (matcher, _) if matcher.holds(actual) => {}
+                _ => differs(self, actual, trail),
+            },
+            _ => differs(self, actual, trail),
+        }
+    }
+
+    /// The pattern as JSON, the way it would be written.
+    pub fn sketch(&self) -> Value {
+        match &self.test {
+            Test::Scalar(value) => value.clone(),
+            Test::Fields(fields) => fields.iter().map(|(key, pattern)| (key, pattern.sketch())).collect(),
+            Test::Items(items) => items.iter().map(Self::sketch).collect(),
+            Test::Class(class) => format!("{class}xx").into(),
+            Test::Matcher(matcher) => matcher.sketch(),
+        }
+    }
+}
+
+/// Leaves out the fields that a sketch does not speak of, so that a diff shows only what matters.
+fn project(actual: &Value, sketch: &Value) -> Value {
+    let sketch = sketch.get("$unordered").unwrap_or(sketch);
+    match (actual, sketch) {
+        (Value::Array(items), _) => {
+            let shape = |index| sketch.get(index).or(sketch.get(0)).or(sketch.get("$contains")).unwrap_or(&Value::Null);
+            items.iter().enumerate().map(|(index, item)| project(item, shape(index))).collect()
+        }
+        (Value::Object(fields), Value::Object(shape)) => {
+            let kept = shape.iter().filter_map(|(key, shape)| Some((key.clone(), project(fields.get(key)?, shape))));
+            Some(kept.collect::<Map<_, _>>())
+                .filter(|kept| !kept.is_empty())
+                .map_or_else(|| actual.clone(), Value::Object)
+        }
+        _ => actual.clone(),
+    }
+}

@@ -1,0 +1,147 @@
+//! JSON Schema validation.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+
+use jsonschema::error::ValidationErrorKind as Kind;
+use jsonschema::{Retrieve, Uri, ValidationError, Validator};
+use serde_json::Value;
+
+use super::{Expected, Mismatch};
+
+/// Gives `$ref`s something to be relative to. Nothing is ever fetched.
+const BASE: &str = "https://schemas.invalid/";
+const MAX_VIOLATIONS: usize = 50;
+
+/// Schemas by name. Each is compiled when it is first needed.
+#[derive(Default)]
+pub struct Schemas(BTreeMap<String, Arc<Schema>>);
+
+pub struct Schema {
+    name: String,
+    document: Value,
+    others: Documents,
+    validator: OnceLock<Result<Validator, String>>,
+}
+
+#[derive(Clone, Default)]
+struct Documents(Arc<BTreeMap<String, Value>>);
+
+/// A mismatch with a schema. Its id names the schema and the field, wherever that schema was used.
+#[derive(Clone, Debug)]
+pub struct Violation {
+    pub id: String,
+    pub mismatch: Mismatch,
+}
+
+fn name_at(uri: &str) -> Option<&str> {
+    uri.strip_prefix(BASE)?.strip_suffix(".json")
+}
+
+impl Retrieve for Documents {
+    fn retrieve(&self, uri: &Uri<String>) -> Result<Value, Box<dyn std::error::Error + Send + Sync>> {
+        let found = name_at(uri.as_str()).and_then(|name| self.0.get(name));
+        Ok(found.ok_or("`$ref` can only name another schema of the suite, such as message.json")?.clone())
+    }
+}
+
+impl Schemas {
+    pub fn new(documents: BTreeMap<String, Value>) -> Self {
+        let others = Documents(Arc::new(documents));
+        Self(
+            others
+                .0
+                .iter()
+                .map(|(name, document)| (name.clone(), Schema::new(name, document.clone(), &others)))
+                .collect(),
+        )
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Arc<Schema>> {
+        self.0.get(name)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+
+    /// A schema written inside a case, which may refer to the named ones.
+    pub fn inline(&self, document: Value) -> Arc<Schema> {
+        let others = self.0.values().next().map(|schema| schema.others.clone());
+        Schema::new("(inline)", document, &others.unwrap_or_default())
+    }
+}
+
+impl Schema {
+    fn new(name: &str, document: Value, others: &Documents) -> Arc<Self> {
+        Arc::new(Self { name: name.to_owned(), document, others: others.clone(), validator: OnceLock::new() })
+    }
+
+    pub fn compile(&self) -> Result<&Validator, &String> {
+        let compile = || {
+            jsonschema::options()
+                .with_base_uri(format!("{BASE}{}.json", self.name))
+                .with_retriever(self.others.clone())
+                .should_validate_formats(true)
+                .build(&self.document)
+                .map_err(|error| format!("not a valid JSON Schema: {error}"))
+        };
+        self.validator.get_or_init(compile).as_ref()
+    }
+
+    /// Whether each name of a violation's pointer occurs in this schema.
+    pub fn speaks_of(&self, pointer: &str) -> bool {
+        let text = self.document.to_string();
+        pointer.split_terminator('/').all(|name| text.contains(&format!("\"{name}\"")))
+    }
+
+    /// `value` is `None` for a body that is not JSON.
+    pub fn violations(&self, root: &str, value: Option<&Value>) -> Vec<Violation> {
+        let whole = |expected: &str| {
+            let expected = Expected::Words(expected.to_owned());
+            let mismatch = Mismatch { path: root.to_owned(), span: None, expected, actual: value.cloned() };
+            vec![Violation { id: format!("schema:{}:/", self.name), mismatch }]
+        };
+        match (self.compile(), value) {
+            (Err(error), _) => whole(error),
+            (_, None) => whole("JSON, at most 128 levels deep"),
+            (Ok(validator), Some(value)) if validator.is_valid(value) => Vec::new(),
+            (Ok(validator), Some(value)) => {
+                validator.iter_errors(value).take(MAX_VIOLATIONS).map(|error| self.describe(root, &error)).collect()
+            }
+        }
+    }
+
+    fn describe(&self, root: &str, error: &ValidationError) -> Violation {
+        let located = error.absolute_keyword_location().and_then(|uri| {
+            let (file, pointer) = uri.as_str().split_once('#')?;
+            Some((name_at(file)?, pointer))
+        });
+        let (name, pointer) = located.unwrap_or((&self.name, error.schema_path().as_str()));
+        let mut field = String::new();
+        let mut keywords = pointer.split('/');
+        while keywords.any(|keyword| keyword == "properties") {
+            field.extend(["/", keywords.next().unwrap_or_default()]);
+        }
+        let mut path = format!("{root}{}", error.instance_path().as_str().replace('/', "."));
+        let mut actual = Some(error.instance().clone().into_owned());
+        let expected = match error.kind() {
+            Kind::Required { property } => {
+                let property = property.as_str().unwrap_or_default();
+                field.extend(["/", property]);
+                path.extend([".", property]);
+                actual = None;
+                "present".to_owned()
+            }
+            Kind::FalseSchema => "absent".to_owned(),
+            kind => match self.others.0.get(name).unwrap_or(&self.document).pointer(pointer) {
+                Some(rule) => format!("{} {rule}", kind.keyword()),
+                None => kind.keyword().to_owned(),
+            },
+        };
+        Violation {
+            id: format!("schema:{name}:/{}", field.trim_start_matches('/')),
+            mismatch: Mismatch { path, span: None, expected: Expected::Words(expected), actual },
+        }
+    }
+}

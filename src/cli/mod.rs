@@ -1,0 +1,130 @@
+//! Arguments in, exit code out.
+
+mod args;
+pub mod libtest;
+mod run;
+mod session;
+
+use std::fmt::Display;
+use std::io::Write;
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, ensure};
+use clap::{CommandFactory, Parser};
+use serde_json::json;
+
+use self::args::{Choice, Cli, Command, Format};
+use crate::suite::{self, Inputs, Suite};
+use crate::target::{self, CONTROL_TOKEN};
+use crate::text;
+
+pub fn main() -> ExitCode {
+    ExitCode::from(dispatch(Cli::parse().command).unwrap_or_else(|error| {
+        complain(format!("{error:#}"));
+        2
+    }))
+}
+
+/// A reader that has gone away, like `head`, changes neither the exit code nor the reports.
+fn print(text: impl Display) {
+    let mut out = anstream::stdout().lock();
+    let _ = out.write_all(text.to_string().as_bytes()).and_then(|()| out.flush());
+}
+
+fn complain(message: String) {
+    let red = anstyle::AnsiColor::Red.on_default().bold();
+    let message = format!("error: {}\n", text::printable(&message));
+    let lines = message
+        .split_inclusive('\n')
+        .map(|line| line.strip_prefix("error:").map_or(line.to_owned(), |rest| format!("{red}error{red:#}:{rest}")));
+    let _ = anstream::stderr().write_all(lines.collect::<String>().as_bytes());
+}
+
+fn block_on(work: impl Future<Output = anyhow::Result<u8>>) -> anyhow::Result<u8> {
+    let runtime = tokio::runtime::Runtime::new()?;
+    let code = runtime.block_on(work);
+    runtime.shutdown_background();
+    code
+}
+
+fn dispatch(command: Command) -> anyhow::Result<u8> {
+    match command {
+        Command::Run(args) => return block_on(run::run(*args)),
+        Command::Merge { reports, report_dir } => return run::merge(&reports, &report_dir),
+        Command::Serve { port, host } => return block_on(serve(SocketAddr::new(host, port))),
+        Command::List { choice, json } => list(&choice, json)?,
+        Command::Lint { paths, suite, driver } => lint(&paths, suite.folder.as_deref(), driver.as_deref())?,
+        Command::Export { folder } => export(&folder)?,
+        Command::Schema { of: Format::Cases } => print(format_args!("{:#}\n", suite::editor_schema())),
+        Command::Schema { of: Format::Report } => {
+            print(format_args!("{:#}\n", schemars::schema_for!(crate::report::Report).as_value()))
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "relay-conformance", &mut script);
+            print(String::from_utf8(script)?);
+        }
+        _ => anyhow::bail!("unfinished"),
+    }
+    Ok(0)
+}
+
+async fn serve(address: SocketAddr) -> anyhow::Result<u8> {
+    let token = target::secret(CONTROL_TOKEN)?;
+    ensure!(
+        address.ip().is_loopback() || token.is_some(),
+        "beyond loopback, anyone could use the control API; set {CONTROL_TOKEN}"
+    );
+    let listener =
+        tokio::net::TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))?;
+    print(format_args!("listening http://{}\n", listener.local_addr()?));
+    crate::reference::serve(listener, token).await?;
+    Ok(0)
+}
+
+fn list(choice: &Choice, as_json: bool) -> anyhow::Result<()> {
+    let cases = choice.plan(None)?.cases;
+    let covers = |case: &suite::Case| case.covers.iter().map(|rule| rule.id.clone()).collect::<Vec<_>>();
+    if as_json {
+        let entry = |case: &suite::Case| json!({ "name": case.name, "profile": case.profile, "level": case.level(), "covers": covers(case), "file": case.site.source.path, "line": case.site.line() });
+        print(format_args!("{:#}\n", cases.iter().map(|case| entry(case)).collect::<serde_json::Value>()));
+    } else {
+        print(
+            cases
+                .iter()
+                .map(|case| format!("{}  {}", case.name, covers(case).join(", ")).trim_end().to_owned() + "\n")
+                .collect::<String>(),
+        );
+    }
+    Ok(())
+}
+
+fn lint(own: &[PathBuf], folder: Option<&Path>, driver: Option<&Path>) -> anyhow::Result<()> {
+    let suite = Suite::load(&Inputs { suite: folder, own, driver, only_own: !own.is_empty() })?;
+    print(format_args!(
+        "no mistakes in {}{}\n",
+        text::count(suite.cases.len(), "case"),
+        if driver.is_some() { " and the driver" } else { "" }
+    ));
+    Ok(())
+}
+
+fn export(folder: &Path) -> anyhow::Result<()> {
+    let files = suite::files::of_suite(None)?;
+    for part in ["cases", "schemas"].map(|part| folder.join(part)) {
+        ensure!(!part.exists(), "{} is already there; name a new folder", part.display());
+    }
+    for file in &files {
+        let path = folder.join(&file.name);
+        crate::report::replace(&path, |out| out.write_all(file.source.text.as_bytes()))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    print(format_args!(
+        "wrote {}; use them with --suite {}\n",
+        text::count(files.len(), "file"),
+        text::shell_word(&folder.display().to_string())
+    ));
+    Ok(())
+}

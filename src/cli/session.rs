@@ -1,0 +1,215 @@
+//! From arguments to a prepared run, and from its results to a report.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
+
+use anyhow::{Context, bail, ensure};
+use tokio::sync::watch;
+
+use super::args::{Choice, Connection, Whom};
+use crate::report::{self, CaseResult, Held, Report, RequirementResult, Selection, Verdict};
+use crate::runner::{Run, Settings};
+use crate::suite::{Case, Filter, Inputs, Suite};
+use crate::target::{self, BaseUrl, Control, Target};
+use crate::text;
+
+/// A suite, and the cases chosen from it.
+pub struct Plan {
+    pub suite: Suite,
+    /// In the order of the files.
+    pub cases: Vec<Arc<Case>>,
+    pub selection: Selection,
+}
+
+impl Choice {
+    pub fn plan(&self, driver: Option<&Path>) -> anyhow::Result<Plan> {
+        let only_own = !self.cases.is_empty() && self.selector.profiles.is_empty();
+        let suite = Suite::load(&Inputs { suite: self.suite.folder.as_deref(), own: &self.cases, driver, only_own })?;
+        let mut cases = self.selector.select(&suite)?;
+        let mut profiles = BTreeMap::new();
+        for profile in self.selector.candidates(&suite).filter_map(|case| case.profile.clone()) {
+            *profiles.entry(profile).or_default() += 1;
+        }
+        let texts = |filters: &[Filter]| filters.iter().map(|filter| text::line(&filter.text)).collect();
+        let selection = Selection {
+            profiles,
+            filters: texts(&self.selector.filters),
+            skips: texts(&self.selector.skips),
+            built_in: suite.built_in,
+            driver: driver.is_some(),
+            cases: cases.len(),
+            hash: Selection::hash_of(cases.iter().map(|case| case.name.as_str())),
+            partition: self.partition,
+        };
+        if let Some(partition) = self.partition {
+            cases = partition.take(cases);
+            ensure!(
+                !cases.is_empty(),
+                "partition {}/{} is empty: there are only {} cases",
+                partition.index,
+                partition.of,
+                selection.cases
+            );
+        }
+        Ok(Plan { suite, cases, selection })
+    }
+
+    /// The flags that find the same cases again.
+    fn flags(&self) -> Vec<String> {
+        let paths = self
+            .cases
+            .iter()
+            .map(|path| ("--cases", path))
+            .chain(self.suite.folder.iter().map(|path| ("--suite", path)));
+        let profiles =
+            self.selector.profiles.iter().filter(|_| !self.cases.is_empty()).map(|name| ("--profile", name.clone()));
+        paths
+            .map(|(flag, path)| (flag, path.display().to_string()))
+            .chain(profiles)
+            .flat_map(|(flag, value)| [flag.to_owned(), value])
+            .collect()
+    }
+}
+
+impl Whom {
+    /// `None` is the reference.
+    pub fn url(&self) -> anyhow::Result<Option<BaseUrl>> {
+        match &self.target {
+            Some(url) => url.parse().map(Some).context("cannot use --target"),
+            None if self.reference => Ok(None),
+            None => bail!("name a server with --target URL, or the built-in one with --reference"),
+        }
+    }
+}
+
+async fn start_reference() -> anyhow::Result<BaseUrl> {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.context("cannot start the reference")?;
+    let url = format!("http://{}", listener.local_addr()?);
+    tokio::spawn(crate::reference::serve(listener, target::secret(target::CONTROL_TOKEN)?));
+    url.parse()
+}
+
+/// Becomes true at Ctrl-C, or when a CI job is cancelled.
+pub fn interrupts() -> anyhow::Result<watch::Receiver<bool>> {
+    let (interrupt, interrupted) = watch::channel(false);
+    #[cfg(unix)]
+    let signals = {
+        use tokio::signal::unix::{SignalKind, signal};
+        [signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]
+    };
+    #[cfg(windows)]
+    let signals = [tokio::signal::windows::ctrl_c()?];
+    for mut signal in signals {
+        let interrupt = interrupt.clone();
+        tokio::spawn(async move { signal.recv().await.map(|()| interrupt.send_replace(true)) });
+    }
+    Ok(interrupted)
+}
+
+impl Connection {
+    pub async fn connect(
+        &self,
+        url: Option<BaseUrl>,
+        suite: Suite,
+        cases: &[Arc<Case>],
+        trace: bool,
+        interrupt: watch::Receiver<bool>,
+    ) -> anyhow::Result<Arc<Run>> {
+        let base = match url {
+            Some(url) => url,
+            None => start_reference().await?,
+        };
+        let jobs = self.jobs.into();
+        let target = Target::new(
+            base,
+            self.control_url.clone(),
+            self.header_env.clone(),
+            self.ca_cert.as_deref(),
+            self.timeout,
+            jobs,
+        )?;
+        let settings = Settings {
+            jobs,
+            transport: self.events,
+            webhook_listen: self.webhook_listen,
+            webhook_url: self.webhook_url.clone(),
+            wait: self.wait,
+            real_time: self.real_time,
+            trace,
+        };
+        Run::prepare(suite, cases, target, settings, interrupt).await
+    }
+
+    /// The command that reaches the same target and cases in the same way.
+    pub fn again(&self, url: Option<&BaseUrl>, choice: &Choice) -> String {
+        let path = |path: &Option<std::path::PathBuf>| path.as_ref().map(|path| path.display().to_string());
+        let valued = [
+            ("--target", url.map(|url| url.as_str().to_owned())),
+            ("--control-url", self.control_url.as_ref().map(|url| url.as_str().to_owned())),
+            ("--driver", path(&self.driver)),
+            ("--events", self.events.map(|transport| transport.to_string())),
+            ("--webhook-listen", self.webhook_listen.map(|address| address.to_string())),
+            ("--webhook-url", self.webhook_url.as_ref().map(|url| url.as_str().to_owned())),
+            ("--ca-cert", path(&self.ca_cert)),
+        ];
+        let headers =
+            self.header_env.iter().map(|header| ("--header-env", Some(format!("{}={}", header.name, header.variable))));
+        let valued =
+            valued.into_iter().chain(headers).filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten();
+        let switches =
+            [("--reference", url.is_none()), ("--real-time", self.real_time)].into_iter().filter(|(_, set)| *set);
+        let words = switches.map(|(flag, _)| flag.to_owned()).chain(valued).chain(choice.flags());
+        words.fold("relay-conformance run".to_owned(), |command, word| format!("{command} {}", text::shell_word(&word)))
+    }
+}
+
+/// A report that is yet to be concluded.
+pub fn draft(run: &Run, selection: Selection, again: &str, started: Instant, mut cases: Vec<CaseResult>) -> Report {
+    cases.sort_by(|a, b| a.name.cmp(&b.name));
+    let mentioned: BTreeSet<&String> = cases
+        .iter()
+        .flat_map(|case| case.covers.iter().chain(case.failures.iter().map(|failure| &failure.finding)))
+        .collect();
+    let whole_profiles = !selection.profiles.is_empty() && selection.filters.is_empty();
+    let requirements = run
+        .suite
+        .requirements
+        .values()
+        .filter(|rule| mentioned.contains(&rule.id) || (whole_profiles && rule.untestable.is_some()));
+    let requirements = requirements
+        .map(|rule| RequirementResult { requirement: (**rule).clone(), result: Held::NotRun, cases: 0 })
+        .collect();
+    let broken = match &run.capabilities.control {
+        Control::Broken(why) => Some(run.presentable(why)),
+        _ => None,
+    };
+    let implementation = run.capabilities.implementation.clone();
+    let took = started.elapsed();
+    Report {
+        version: report::VERSION,
+        verdict: Verdict::Incomplete,
+        revision: text::line(&run.suite.contract.revision),
+        harness: env!("CARGO_PKG_VERSION").to_owned(),
+        suite_hash: run.suite.hash.clone(),
+        implementation: implementation.map(|it| crate::suite::Implementation {
+            name: run.presentable(&it.name),
+            version: run.presentable(&it.version),
+        }),
+        target: run.presentable(run.target.base.as_str()),
+        events: run.transport,
+        started_at: format!("{:.0}", jiff::Timestamp::now() - took),
+        seconds: took.as_millis() as f64 / 1000.0,
+        requests: run.target.http.requests.load(Relaxed),
+        again: run.redacted(again),
+        selection,
+        gaps: run.halted().or(broken).into_iter().collect(),
+        profiles: BTreeMap::new(),
+        known_failures: Vec::new(),
+        findings: Vec::new(),
+        requirements,
+        cases,
+    }
+}

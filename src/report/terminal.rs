@@ -1,0 +1,186 @@
+//! Findings for a terminal, in the manner of a compiler.
+
+use std::fmt::{self, Display, Write};
+
+use anstyle::{AnsiColor, Style};
+
+use super::model::{CaseResult, Finding, Report, Verdict};
+use super::view::{Example, Holdup};
+use crate::text;
+
+const IN_FULL: usize = 10;
+const IN_BRIEF: usize = 30;
+const DIFF_LINES: usize = 24;
+const INDENT: &str = "      ";
+
+const RED: Style = AnsiColor::Red.on_default();
+const GREEN: Style = AnsiColor::Green.on_default();
+const YELLOW: Style = AnsiColor::Yellow.on_default();
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+
+pub struct Terminal<'a>(pub &'a Report);
+
+fn heading(f: &mut impl Write, label: &str, words: impl Display) -> fmt::Result {
+    let style = if matches!(label, "FAIL" | "ERROR" | "STALE") { RED } else { YELLOW }.bold();
+    writeln!(f, "{style}{label:<5}{style:#} {words}")
+}
+
+fn and_more(others: usize) -> String {
+    if others == 0 { String::new() } else { format!(" (and {others} more)") }
+}
+
+impl Display for Terminal<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let report = self.0;
+        let new: Vec<&Finding> = report.findings.iter().filter(|finding| !finding.known).collect();
+        let in_full =
+            new.iter().take(IN_FULL).take_while(|finding| finding.label() == "FAIL" || new.len() <= 3).count();
+        for finding in &new[..in_full] {
+            report.examples(finding).take(1).try_for_each(|example| write_finding(f, report, finding, example))?;
+            writeln!(f)?;
+        }
+        for finding in new.iter().skip(in_full).take(IN_BRIEF) {
+            heading(
+                f,
+                finding.label(),
+                format_args!("{BOLD}{}{BOLD:#}: {} {DIM}({}){DIM:#}", finding.id, finding.says, finding.reach()),
+            )?;
+        }
+        if new.len() > in_full {
+            writeln!(
+                f,
+                "{INDENT}{DIM}diff.md and report.json show these{} in full{DIM:#}\n",
+                and_more(new.len().saturating_sub(in_full + IN_BRIEF))
+            )?;
+        }
+        let holdups = report.holdups();
+        holdups.iter().take(IN_FULL).try_for_each(|holdup| write_holdup(f, holdup))?;
+        if holdups.len() > IN_FULL {
+            writeln!(f, "{INDENT}{DIM}report.json has {} more reasons{DIM:#}\n", holdups.len() - IN_FULL)?;
+        }
+        report.other_gaps().iter().try_for_each(|gap| heading(f, "ERROR", format_args!("{gap}\n")))?;
+        report.stale().try_for_each(|stale| heading(f, "STALE", format_args!("{stale}\n")))?;
+
+        report.caveat().iter().try_for_each(|caveat| writeln!(f, "{DIM}{caveat}{DIM:#}"))?;
+        writeln!(
+            f,
+            "{} {DIM}({} in {:.2} s){DIM:#}",
+            report.tally(),
+            text::count(report.requests as usize, "request"),
+            report.seconds
+        )?;
+        if report.profiles.len() > 1 {
+            // The word `certified` appears only where the whole run is, so that a search of the log cannot mislead.
+            let word = |verdict: Verdict| {
+                if verdict == Verdict::Certified && report.verdict != verdict { Verdict::Passed } else { verdict }
+            };
+            let each: Vec<_> =
+                report.profiles.iter().map(|(profile, verdict)| format!("{profile}: {}", word(*verdict))).collect();
+            writeln!(f, "{}", each.join(", "))?;
+        }
+        let style = match report.verdict {
+            Verdict::Certified | Verdict::Passed => GREEN,
+            Verdict::Failed => RED,
+            Verdict::Incomplete => YELLOW,
+        }
+        .bold();
+        writeln!(f, "{style}{}{style:#}: {}", report.verdict, report.meaning())
+    }
+}
+
+fn write_finding(f: &mut impl Write, report: &Report, finding: &Finding, example: Example) -> fmt::Result {
+    heading(f, finding.label(), format_args!("{BOLD}{}{BOLD:#}: {}", finding.id, finding.says))?;
+    finding.link.iter().try_for_each(|link| writeln!(f, "{INDENT}{DIM}docs:{DIM:#} {link}"))?;
+    let blocked = if finding.blocked.is_empty() {
+        String::new()
+    } else {
+        format!("; it blocks {}", text::count(finding.blocked.len(), "case"))
+    };
+    writeln!(
+        f,
+        "  --> {}   {}{}{blocked}",
+        example.failure.location,
+        example.case.name,
+        and_more(finding.cases.len() - 1)
+    )?;
+    writeln!(f, "{}\n", example.excerpt())?;
+    example.exchange().iter().try_for_each(|exchange| writeln!(f, "{INDENT}{exchange}"))?;
+    let diff: Vec<&str> = example.failure.diff.lines().collect();
+    for line in diff.iter().take(DIFF_LINES) {
+        let style = match line.as_bytes().first() {
+            Some(b'-') => RED,
+            Some(b'+') => GREEN,
+            _ => DIM,
+        };
+        writeln!(f, "{INDENT}{style}{line}{style:#}")?;
+    }
+    if diff.len() > DIFF_LINES {
+        writeln!(f, "{INDENT}{DIM}  … the rest is in diff.md{DIM:#}")?;
+    }
+    // A wrong status, or a refusal, is best explained by what came with it.
+    let explains = diff.first().is_none_or(|line| line.starts_with("- status:") || line.starts_with("- body: JSON"));
+    if let Some(exchange) = example.exchange().filter(|exchange| explains && !exchange.response_body.is_empty()) {
+        writeln!(f, "{INDENT}{DIM}answer:{DIM:#} {}", text::head(&text::line(&exchange.response_body), 200))?;
+    }
+    writeln!(f)?;
+    if let Some(curl) = example.failure.curl.as_ref().filter(|curl| curl.len() < 1000) {
+        writeln!(f, "{INDENT}{DIM}curl:{DIM:#}  {curl}")?;
+    }
+    writeln!(f, "{INDENT}{DIM}again:{DIM:#} {}", report.rerun(example.case))
+}
+
+fn write_holdup(f: &mut impl Write, holdup: &Holdup) -> fmt::Result {
+    heading(f, holdup.label(), holdup.reason)?;
+    let Some(case) = holdup.cases.first() else { return Ok(()) };
+    let cases = format!("{}{}", case.name, and_more(holdup.cases.len() - 1));
+    match &case.stopped_at {
+        Some(location) => writeln!(f, "  --> {location}   {cases}\n{}", location.underlined(""))?,
+        None => writeln!(f, "{INDENT}{DIM}cases:{DIM:#} {cases}")?,
+    }
+    if let Some(exchange) = case.exchanges.last() {
+        writeln!(
+            f,
+            "{}",
+            format!("{INDENT}{exchange} {}", text::head(&text::line(&exchange.response_body), 200)).trim_end()
+        )?;
+    }
+    match holdup.rules().as_slice() {
+        [] => writeln!(f),
+        rules => writeln!(f, "{INDENT}{DIM}not tested:{DIM:#} {}\n", text::some(rules, 12)),
+    }
+}
+
+/// One failure without colour, for a test runner or a JUnit file.
+pub fn explain(report: &Report, finding: &Finding, example: Example) -> String {
+    let alone = Finding {
+        id: finding.id.clone(),
+        says: finding.says.clone(),
+        link: finding.link.clone(),
+        cases: vec![String::new()],
+        blocked: Vec::new(),
+        examples: Vec::new(),
+        ..*finding
+    };
+    let mut out = String::new();
+    let _ = write_finding(&mut out, report, &alone, example);
+    anstream::adapter::strip_str(&out).to_string()
+}
+
+/// Every exchange of a case.
+pub struct Trace<'a>(pub &'a CaseResult);
+
+impl Display for Trace<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{BOLD}{}{BOLD:#}: {}", self.0.name, self.0.outcome)?;
+        for exchange in &self.0.exchanges {
+            writeln!(f, "  {exchange} {DIM}({} ms){DIM:#}", exchange.milliseconds)?;
+            for (arrow, body) in [('>', &exchange.request_body), ('<', &exchange.response_body)] {
+                body.lines()
+                    .filter(|line| !line.is_empty())
+                    .try_for_each(|line| writeln!(f, "    {DIM}{arrow}{DIM:#} {line}"))?;
+            }
+        }
+        writeln!(f)
+    }
+}

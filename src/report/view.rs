@@ -1,0 +1,155 @@
+//! What every renderer asks of a report.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::model::{CaseResult, Exchange, Failure, Finding, Outcome, Report, Verdict};
+use crate::suite::{Level, Transport};
+use crate::text;
+
+/// One occurrence of a finding.
+#[derive(Clone, Copy)]
+pub struct Example<'a> {
+    pub case: &'a CaseResult,
+    pub failure: &'a Failure,
+}
+
+impl<'a> Example<'a> {
+    pub fn exchange(&self) -> Option<&'a Exchange> {
+        self.case.exchanges.get(self.failure.exchange?)
+    }
+
+    pub fn excerpt(&self) -> String {
+        self.failure.location.underlined(&self.failure.message)
+    }
+}
+
+/// Cases that could not run or finish, for one reason.
+pub struct Holdup<'a> {
+    pub reason: &'a str,
+    pub cases: Vec<&'a CaseResult>,
+}
+
+impl<'a> Holdup<'a> {
+    pub fn label(&self) -> &'static str {
+        if self.cases.iter().any(|case| case.outcome != Outcome::NotRun && case.outcome != Outcome::Warned) {
+            "ERROR"
+        } else {
+            "SKIP"
+        }
+    }
+
+    pub fn names(&self) -> Vec<&'a str> {
+        self.cases.iter().map(|case| case.name.as_str()).collect()
+    }
+
+    /// The rules that this leaves untested.
+    pub fn rules(&self) -> Vec<&'a str> {
+        self.cases
+            .iter()
+            .flat_map(|case| &case.covers)
+            .map(String::as_str)
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect()
+    }
+}
+
+impl Finding {
+    pub fn label(&self) -> &'static str {
+        match (self.known, self.level) {
+            (true, _) => "KNOWN",
+            (false, Level::Must) => "FAIL",
+            (false, Level::Should) => "WARN",
+        }
+    }
+
+    pub fn reach(&self) -> String {
+        match self.blocked.len() {
+            0 => text::count(self.cases.len(), "case"),
+            blocked => format!("{}, {blocked} of them blocked by it", text::count(self.cases.len(), "case")),
+        }
+    }
+}
+
+impl Report {
+    pub fn examples<'a>(&'a self, finding: &'a Finding) -> impl Iterator<Item = Example<'a>> {
+        finding
+            .examples
+            .iter()
+            .map(|&(case, failure)| Example { case: &self.cases[case], failure: &self.cases[case].failures[failure] })
+    }
+
+    pub fn rerun(&self, case: &CaseResult) -> String {
+        format!("{} {}", self.again, text::shell_word(&case.name))
+    }
+
+    /// Errors first, then by how many cases each costs.
+    pub fn holdups(&self) -> Vec<Holdup<'_>> {
+        let mut by_reason: BTreeMap<&str, Vec<&CaseResult>> = BTreeMap::new();
+        for case in &self.cases {
+            case.reason.iter().for_each(|reason| by_reason.entry(reason).or_default().push(case));
+        }
+        let mut holdups: Vec<_> = by_reason.into_iter().map(|(reason, cases)| Holdup { reason, cases }).collect();
+        holdups.iter_mut().for_each(|holdup| holdup.cases.sort_by_key(|case| case.stopped_at.is_none()));
+        holdups.sort_by_key(|holdup| (holdup.label(), std::cmp::Reverse(holdup.cases.len())));
+        holdups
+    }
+
+    /// Gaps that no case's reason tells of.
+    pub fn other_gaps(&self) -> Vec<&str> {
+        self.gaps
+            .iter()
+            .filter(|gap| !self.cases.iter().any(|case| case.reason.as_ref() == Some(gap)))
+            .map(String::as_str)
+            .collect()
+    }
+
+    pub fn stale(&self) -> impl Iterator<Item = String> {
+        let stale = self.known_failures.iter().filter(|known| known.stale);
+        stale.map(|known| format!("{} now passes; remove it from the known failures", text::line(&known.entry)))
+    }
+
+    /// Such as `120 cases: 118 passed, 2 failed`.
+    pub fn tally(&self) -> String {
+        let mut counts: BTreeMap<Outcome, usize> = BTreeMap::new();
+        self.cases.iter().for_each(|case| *counts.entry(case.outcome).or_default() += 1);
+        let counts: Vec<_> = counts
+            .iter()
+            .map(|(outcome, count)| format!("{count} {}", outcome.to_string().replace('_', " ")))
+            .collect();
+        format!("{}: {}", text::count(self.cases.len(), "case"), counts.join(", "))
+    }
+
+    pub fn subject(&self) -> String {
+        let named = self.implementation.as_ref().map(|it| format!("{} {}", it.name, it.version).trim().to_owned());
+        named.filter(|name| !name.is_empty()).unwrap_or_else(|| self.target.clone())
+    }
+
+    /// The verdict, as the end of a sentence that starts with it.
+    pub fn meaning(&self) -> String {
+        let (subject, revision) = (self.subject(), &self.revision);
+        let broken = self.findings.iter().filter(|finding| finding.label() == "FAIL").count();
+        match self.verdict {
+            Verdict::Certified => {
+                format!(
+                    "{subject} keeps Relay's contract of {revision} ({})",
+                    self.profiles.keys().cloned().collect::<Vec<_>>().join(", ")
+                )
+            }
+            Verdict::Passed if self.known_failures.is_empty() => {
+                format!("{subject} holds all that was selected, which is not a whole built-in suite")
+            }
+            Verdict::Passed => format!("{subject} breaks nothing but its known failures"),
+            Verdict::Failed if broken == 0 => "the known failures are out of date".to_owned(),
+            Verdict::Failed => {
+                format!("{subject} breaks {} of Relay's contract of {revision}", text::count(broken, "rule"))
+            }
+            Verdict::Incomplete => format!("nothing new is broken, but not all could be tested on {subject}"),
+        }
+    }
+
+    pub fn caveat(&self) -> Option<&'static str> {
+        (self.events == Some(Transport::Webhook))
+            .then_some("Events came by webhook, in no order, so their absence was judged after a quiet time.")
+    }
+}

@@ -1,0 +1,180 @@
+//! Text files that users write, and positions in them.
+
+use std::fmt;
+use std::io::Read;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use anyhow::{Context, anyhow, ensure};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::text;
+
+const MAX_BYTES: u64 = 16 << 20;
+
+pub struct Source {
+    pub path: String,
+    pub text: String,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+impl Source {
+    pub fn new(path: impl Into<String>, text: &str) -> Arc<Self> {
+        Arc::new(Self {
+            path: path.into(),
+            text: text.trim_start_matches('\u{feff}').to_owned(),
+            line_starts: OnceLock::new(),
+        })
+    }
+
+    pub fn read(path: &Path) -> anyhow::Result<Arc<Self>> {
+        let name = path.display().to_string();
+        let mut bytes = Vec::with_capacity(8 << 10);
+        std::fs::File::open(path)
+            .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
+            .with_context(|| format!("cannot read {name}"))?;
+        ensure!(bytes.len() as u64 <= MAX_BYTES, "{name} is larger than the limit of 16 MiB");
+        let text = str::from_utf8(&bytes).map_err(|error| {
+            let line = memchr::memchr_iter(b'\n', &bytes[..error.valid_up_to()]).count() + 1;
+            anyhow!("{name}:{line}: this is not UTF-8 text; save the file as UTF-8")
+        })?;
+        Ok(Self::new(name, text))
+    }
+
+    /// The number of the line that holds a byte, from 1, and where that line starts.
+    pub fn line_of(&self, offset: usize) -> (usize, usize) {
+        let starts = self.line_starts.get_or_init(|| {
+            let breaks = memchr::memchr_iter(b'\n', self.text.as_bytes());
+            std::iter::once(0).chain(breaks.map(|at| at + 1)).collect()
+        });
+        let line = starts.partition_point(|&start| start <= offset);
+        (line, starts[line - 1])
+    }
+
+    pub fn site(self: &Arc<Self>, span: Span) -> Site {
+        Site { source: self.clone(), span }
+    }
+}
+
+/// A range of bytes in a [`Source`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Span {
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    pub fn new(start: usize, end: usize) -> Self {
+        Self { start: start as u32, end: end.max(start) as u32 }
+    }
+
+    pub fn to(self, other: Self) -> Self {
+        Self { start: self.start, end: self.end.max(other.end) }
+    }
+}
+
+#[derive(Clone)]
+pub struct Site {
+    pub source: Arc<Source>,
+    pub span: Span,
+}
+
+impl Site {
+    pub fn line(&self) -> usize {
+        self.source.line_of(self.span.start as usize).0
+    }
+
+    /// `clean` sees each piece of the line whole, before it is cut to fit a terminal.
+    pub fn locate(&self, clean: impl Fn(&str) -> String) -> Location {
+        let all = &self.source.text;
+        let start = all.floor_char_boundary(self.span.start as usize);
+        let (line, line_start) = self.source.line_of(start);
+        let line_end = all[start..].find(['\r', '\n']).map_or(all.len(), |length| start + length);
+        let end = all.floor_char_boundary(self.span.end as usize).min(line_end);
+        let piece = |from: usize, to: usize| clean(&all[from..to].replace('\t', " "));
+        Location {
+            file: text::line(&self.source.path),
+            line,
+            column: all[line_start..start].chars().count() + 1,
+            excerpt: [
+                text::tail(&piece(line_start, start), 100),
+                text::head(&piece(start, end), 100),
+                text::head(&piece(end, line_end), 60),
+            ],
+        }
+    }
+
+    pub fn problem(&self, message: impl Into<String>) -> Problem {
+        Problem { site: self.clone(), message: message.into(), help: None }
+    }
+}
+
+/// A place in a case file.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Location {
+    pub file: String,
+    pub line: usize,
+    pub column: usize,
+    /// The line in three pieces: before the place, the place, and after it.
+    pub excerpt: [String; 3],
+}
+
+impl Location {
+    /// The line with the place underlined, as a compiler shows it.
+    pub fn underlined(&self, label: &str) -> String {
+        let [before, marked, after] = &self.excerpt;
+        let gutter = " ".repeat(self.line.to_string().len());
+        let indent = " ".repeat(before.chars().count());
+        let carets = "^".repeat(marked.chars().count().max(1));
+        let line = self.line;
+        let shown = format!("{gutter} |\n{line} | {before}{marked}{after}\n{gutter} | {indent}{carets} {label}");
+        shown.trim_end().to_owned()
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
+
+/// A mistake in a user's file.
+pub struct Problem {
+    pub site: Site,
+    pub message: String,
+    pub help: Option<String>,
+}
+
+impl Problem {
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let short = |words: &str| text::head(&text::line(words), 400);
+        let location = self.site.locate(text::line);
+        let help = self.help.as_deref().map(short).unwrap_or_default();
+        write!(f, "{}\n --> {location}\n{}", short(&self.message), location.underlined(&help))
+    }
+}
+
+/// Every mistake found in one pass, as one error.
+pub fn refuse(mut problems: Vec<Problem>) -> anyhow::Result<()> {
+    const SHOWN: usize = 200;
+    // Rows and aliases repeat a mistake that was written once.
+    fn key(problem: &Problem) -> (&str, Span, &str) {
+        (&problem.site.source.path, problem.site.span, &problem.message)
+    }
+    problems.sort_by(|a, b| key(a).cmp(&key(b)));
+    problems.dedup_by(|a, b| key(a) == key(b));
+    let mut shown: Vec<String> = problems.iter().take(SHOWN).map(Problem::to_string).collect();
+    if problems.len() > SHOWN {
+        shown.push(format!("and {} more", problems.len() - SHOWN));
+    }
+    ensure!(shown.is_empty(), shown.join("\n\nerror: "));
+    Ok(())
+}

@@ -1,0 +1,203 @@
+//! The `$name.path` and `${name.path}` syntax.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde_json::Value;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Expr {
+    Whole(Path),
+    Text(Vec<Piece>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Piece {
+    Text(String),
+    Value(Path),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Path {
+    pub name: Box<str>,
+    pub segments: Box<[Segment]>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Segment {
+    /// A field, or in a list an index.
+    Key(Box<str>),
+    Each,
+    Slice(usize, usize),
+}
+
+fn starts_name(c: char) -> bool {
+    c.is_ascii_alphabetic() || c == '_'
+}
+
+fn in_name(c: char) -> bool {
+    c.is_ascii_alphanumeric() || matches!(c, '_' | '-')
+}
+
+pub fn is_name(text: &str) -> bool {
+    text.starts_with(starts_name) && text.chars().all(in_name)
+}
+
+pub fn parse(text: &str) -> Result<Expr, String> {
+    if let Some(path) = text.strip_prefix('$').and_then(Path::parse) {
+        return Ok(Expr::Whole(path));
+    }
+    let mut pieces = Vec::new();
+    let mut literal = String::new();
+    let mut rest = text;
+    while let Some((before, after)) = rest.split_once('$') {
+        literal.push_str(before);
+        if let Some(braced) = after.strip_prefix('{') {
+            let (inside, after) = braced.split_once('}').ok_or("`${` has no closing `}`")?;
+            let path = Path::parse(inside).ok_or_else(|| format!("`{inside}` is not a path such as name.field.0"))?;
+            pieces.extend((!literal.is_empty()).then(|| Piece::Text(std::mem::take(&mut literal))));
+            pieces.push(Piece::Value(path));
+            rest = after;
+        } else if after.starts_with(starts_name) {
+            let word = after.split(|c| !in_name(c) && c != '.').next().unwrap_or(after);
+            return Err(format!("inside text, write `${{{word}}}` for a value, or `$$` for a dollar sign"));
+        } else {
+            literal.push('$');
+            rest = after.strip_prefix('$').unwrap_or(after);
+        }
+    }
+    literal.push_str(rest);
+    pieces.extend((!literal.is_empty()).then_some(Piece::Text(literal)));
+    Ok(Expr::Text(pieces))
+}
+
+impl Path {
+    pub fn parse(text: &str) -> Option<Self> {
+        let mut words = text.split('.').peekable();
+        let name = words.next().filter(|name| is_name(name))?;
+        let mut segments = Vec::new();
+        while let Some(word) = words.next() {
+            segments.push(if words.next_if_eq(&"").is_some() {
+                Segment::Slice(word.parse().ok()?, words.next()?.parse().ok()?)
+            } else if word == "*" {
+                Segment::Each
+            } else if !word.is_empty() && word.chars().all(in_name) {
+                Segment::Key(word.into())
+            } else {
+                return None;
+            });
+        }
+        Some(Self { name: name.into(), segments: segments.into() })
+    }
+
+    pub fn first_key(&self) -> Option<&str> {
+        match self.segments.first() {
+            Some(Segment::Key(key)) => Some(key),
+            _ => None,
+        }
+    }
+}
+
+/// Follows segments into a value. The error is the segment that led nowhere.
+pub fn follow<'v, 's>(value: &'v Value, segments: &'s [Segment]) -> Result<Cow<'v, Value>, &'s Segment> {
+    let Some((segment, rest)) = segments.split_first() else {
+        return Ok(Cow::Borrowed(value));
+    };
+    match (segment, value) {
+        (Segment::Key(key), Value::Object(fields)) => follow(fields.get(&**key).ok_or(segment)?, rest),
+        (Segment::Key(key), Value::Array(items)) => follow(item(items, key).ok_or(segment)?, rest),
+        (Segment::Each, Value::Array(items)) => {
+            items.iter().map(|item| follow(item, rest).map(Cow::into_owned)).collect::<Result<_, _>>().map(Cow::Owned)
+        }
+        (Segment::Slice(from, to), Value::Array(items)) => {
+            let slice = Value::from(items.get(*from..*to).ok_or(segment)?);
+            Ok(Cow::Owned(follow(&slice, rest)?.into_owned()))
+        }
+        _ => Err(segment),
+    }
+}
+
+/// The item at an index, which counts from the end if it is negative.
+pub fn item<'a, T>(items: &'a [T], index: &str) -> Option<&'a T> {
+    let index: isize = index.parse().ok()?;
+    items.get(if index < 0 { items.len().checked_add_signed(index)? } else { index.unsigned_abs() })
+}
+
+impl fmt::Display for Segment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Key(key) => f.write_str(key),
+            Self::Each => f.write_str("*"),
+            Self::Slice(from, to) => write!(f, "{from}..{to}"),
+        }
+    }
+}
+
+impl fmt::Display for Path {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name)?;
+        self.segments.iter().try_for_each(|segment| write!(f, ".{segment}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use serde_json::json;
+
+    use super::*;
+
+    fn at(path: &str) -> Option<Value> {
+        let value = json!({"list": [{"id": 1}, {"id": 2}, {"id": 3}], "7": "key"});
+        follow(&value, &Path::parse(path).unwrap().segments).ok().map(Cow::into_owned)
+    }
+
+    #[test]
+    fn paths_index_slice_and_map() {
+        assert_eq!(at("v.list.0.id"), Some(json!(1)));
+        assert_eq!(at("v.list.-1.id"), Some(json!(3)));
+        assert_eq!(at("v.list.1..3.*.id"), Some(json!([2, 3])));
+        assert_eq!(at("v.7"), Some(json!("key")));
+        for nowhere in ["v.list.3", "v.list.-4", "v.list.2..1", "v.list.0..4", "v.list.*.name", "v.7.x"] {
+            assert_eq!(at(nowhere), None, "{nowhere}");
+        }
+    }
+
+    #[test]
+    fn a_dollar_with_no_name_is_text() {
+        assert_eq!(parse("Bo's $5 $$x $"), Ok(Expr::Text(vec![Piece::Text("Bo's $5 $x $".into())])));
+        assert!(parse("/v1/users/$alice.id").unwrap_err().contains("${alice.id}"));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 4000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn whatever_parses_prints_back_to_the_same(text in r"(\$|\$\{|\}|\.|\.\.|\*|-|[0-9]{1,21}|list|é| ){0,10}") {
+            let paths = match parse(&text) {
+                Ok(Expr::Whole(path)) => vec![path],
+                Ok(Expr::Text(pieces)) => pieces.into_iter().filter_map(|piece| match piece {
+                    Piece::Value(path) => Some(path),
+                    Piece::Text(_) => None,
+                }).collect(),
+                Err(_) => Vec::new(),
+            };
+            for path in paths {
+                prop_assert_eq!(parse(&format!("${path}")), Ok(Expr::Whole(path)));
+            }
+        }
+
+        #[test]
+        fn any_path_finds_a_part_of_the_value_or_nothing(text in r"v(\.(list|id|\*|-?[0-9]{1,20}|[0-9]\.\.[0-9])){0,5}") {
+            if let Some(found) = at(&text) {
+                prop_assert!(found.to_string().len() <= at("v").unwrap().to_string().len());
+            }
+        }
+
+        #[test]
+        fn doubling_dollars_keeps_any_text(text in r"[$a{}.é ]{1,12}") {
+            prop_assert_eq!(parse(&text.replace('$', "$$")), Ok(Expr::Text(vec![Piece::Text(text)])));
+        }
+    }
+}

@@ -1,0 +1,268 @@
+//! Putting the files together: definitions first, then actions, then cases.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, anyhow, ensure};
+use rayon::prelude::*;
+use serde_json::Value;
+
+use super::files::{self, File, YAML};
+use super::grammar::{CAPABILITIES, CASE_FILE, DRIVER_FILE};
+use super::model::{Action, Name, Transport};
+use super::reader::{Names, Reader};
+use super::yaml::{self, Entry, Node};
+use super::{Driver, Suite, needs};
+use crate::check::{Contract, Schemas};
+use crate::source::{self, Problem, Site, Source};
+use crate::text;
+
+const CONTRACT: &str = "schemas/contract.json";
+const DEFINITIONS: [&str; 3] = ["requirements", "actions", "schemas"];
+
+#[derive(Default)]
+pub struct Inputs<'a> {
+    pub suite: Option<&'a Path>,
+    pub own: &'a [PathBuf],
+    pub driver: Option<&'a Path>,
+    /// Leaves out the suite's cases, though not what it defines.
+    pub only_own: bool,
+}
+
+struct Document<'a> {
+    file: &'a File,
+    own: bool,
+    /// Parsed ahead only if it may define something, so that many files are never in memory at once.
+    root: Option<Node>,
+}
+
+impl Suite {
+    pub fn load(inputs: &Inputs) -> anyhow::Result<Self> {
+        let suite = files::of_suite(inputs.suite)?;
+        let own = files::read(inputs.own, YAML)?;
+        let case_files = suite.iter().filter(|file| files::has_extension(Path::new(&file.name), YAML));
+        // The profiles matter to a user's own cases only for the names that they define.
+        let borrows = || own.iter().any(|file| ["covers", "do"].iter().any(|key| has_key(&file.source.text, key)));
+        let profiles = !inputs.only_own || inputs.suite.is_some() || inputs.driver.is_some() || borrows();
+        let case_files = case_files.filter(|file| profiles || profile_of(file).is_none());
+        let all: Vec<_> = case_files.map(|file| (file, false)).chain(own.iter().map(|file| (file, true))).collect();
+
+        let (documents, problems): (Vec<_>, Vec<_>) = all
+            .into_par_iter()
+            .map(|(file, own)| {
+                let mut problems = Vec::new();
+                let defines = DEFINITIONS.iter().any(|key| file.source.text.contains(key));
+                (Document { file, own, root: defines.then(|| parse(&file.source, &mut problems)) }, problems)
+            })
+            .unzip();
+        let mut problems: Vec<Problem> = problems.into_iter().flatten().collect();
+
+        let names = read_names(&suite, &documents, inputs.suite.is_some(), &mut problems)?;
+        let mut actions = BTreeMap::new();
+        for (source, entry) in definitions(&documents, "actions", &mut problems).into_values() {
+            let action = read(source, &names, &mut problems, |reader| reader.action(entry));
+            actions.insert(entry.key.clone(), action);
+        }
+        let driver = inputs.driver.map(Source::read).transpose()?;
+        let driver = driver.map(|source| read_driver(&source, &names, &mut actions, &mut problems));
+        for name in needs::too_deep(&actions) {
+            let removed = actions.remove(&name);
+            problems.extend(
+                removed.map(|action| action.site.problem(format!("`{name}` calls itself, or nests past 16 actions"))),
+            );
+        }
+
+        let (cases, more): (Vec<_>, Vec<_>) = documents
+            .into_par_iter()
+            .filter(|document| document.own || !inputs.only_own)
+            .map(|Document { file, own, root }| {
+                let mut problems = Vec::new();
+                let root = root.unwrap_or_else(|| parse(&file.source, &mut problems));
+                let prefix = if own { file.stem() } else { file.stem().trim_start_matches("cases/") };
+                let mut cases = read(&file.source, &names, &mut problems, |reader| {
+                    reader.record(&root, &[CASE_FILE]);
+                    root.get("cases").map(|cases| reader.cases(cases, prefix, &actions)).unwrap_or_default()
+                });
+                if !own {
+                    cases
+                        .iter_mut()
+                        .for_each(|case| case.profile = Some(profile_of(file).unwrap_or(prefix).to_owned()));
+                }
+                (cases, problems)
+            })
+            .unzip();
+        problems.extend(more.into_iter().flatten());
+        let cases: Vec<_> = cases.into_iter().flatten().map(Arc::new).collect();
+        let mut seen = HashMap::new();
+        for case in cases.iter().filter(|case| !case.name.is_empty()) {
+            problems.extend(
+                seen.insert(&case.name, &case.site).map(|first| duplicate("case id", &case.name, &case.site, first)),
+            );
+        }
+        source::refuse(problems)?;
+
+        let built_in = inputs.suite.is_none() || files::hash(&suite) == files::hash(&files::of_suite(None)?);
+        let Names { contract, schemas, requirements, .. } = names;
+        Ok(Self {
+            contract,
+            schemas,
+            requirements,
+            actions,
+            cases,
+            driver,
+            hash: files::hash(suite.iter().chain(&own)),
+            built_in,
+        })
+    }
+}
+
+/// Whether a word stands before a colon. It may say yes too often, but never too seldom.
+fn has_key(text: &str, key: &str) -> bool {
+    text.match_indices(key)
+        .any(|(at, _)| text[at + key.len()..].trim_start_matches(['"', '\'', ' ', '\t', '\r', '\n']).starts_with(':'))
+}
+
+fn profile_of(file: &File) -> Option<&str> {
+    Some(file.name.strip_prefix("cases/")?.split_once('/')?.0)
+}
+
+/// A file that is not YAML counts as empty, so that the others are still checked.
+fn parse(source: &Arc<Source>, problems: &mut Vec<Problem>) -> Node {
+    yaml::parse(source, problems).unwrap_or_else(|problem| {
+        problems.push(problem);
+        Node::empty()
+    })
+}
+
+fn read<T>(source: &Arc<Source>, names: &Names, problems: &mut Vec<Problem>, with: impl FnOnce(&mut Reader) -> T) -> T {
+    let mut reader = Reader::new(source, names);
+    let read = with(&mut reader);
+    problems.append(&mut reader.problems);
+    read
+}
+
+fn duplicate(what: &str, name: &str, site: &Site, first: &Site) -> Problem {
+    site.problem(format!("duplicate {what} `{name}`"))
+        .help(format!("rename it: the first is at {}", first.locate(text::line)))
+}
+
+/// One section of all files, by name. A user's own definition replaces the suite's.
+fn definitions<'a>(
+    documents: &'a [Document],
+    section: &str,
+    problems: &mut Vec<Problem>,
+) -> BTreeMap<Name, (&'a Arc<Source>, &'a Entry)> {
+    let mut found = BTreeMap::new();
+    let mut seen = HashMap::new();
+    for Document { file, own, root } in documents {
+        let Some(node) = root.as_ref().and_then(|root| root.get(section)) else { continue };
+        if !matches!(node.data, yaml::Data::Map(_) | yaml::Data::Null) {
+            problems.push(
+                file.source
+                    .site(node.span)
+                    .problem(format!("`{section}` is a mapping"))
+                    .help("write each name as a key"),
+            );
+        }
+        for entry in node.entries() {
+            let site = file.source.site(entry.key_span);
+            match seen.insert((own, &entry.key), (site.clone(), &entry.value)) {
+                // Files that each stand alone may repeat a definition word for word.
+                Some((first, value))
+                    if !Arc::ptr_eq(&first.source, &site.source) && value.to_json() != entry.value.to_json() =>
+                {
+                    problems.push(duplicate(section.trim_end_matches('s'), &entry.key, &site, &first));
+                }
+                _ => drop(found.insert(entry.key.clone(), (&file.source, entry))),
+            }
+        }
+    }
+    found
+}
+
+fn read_names(
+    suite: &[File],
+    documents: &[Document],
+    check_all: bool,
+    problems: &mut Vec<Problem>,
+) -> anyhow::Result<Names> {
+    fn json<T: serde::de::DeserializeOwned>(file: &File) -> anyhow::Result<T> {
+        let at =
+            |error: serde_json::Error| anyhow!("{}:{}:{}: {error}", file.source.path, error.line(), error.column());
+        serde_json::from_str(&file.source.text).map_err(at)
+    }
+    let contract: Contract =
+        json(suite.iter().find(|file| file.name == CONTRACT).context("the suite has no schemas/contract.json")?)?;
+    let schema_files = || {
+        suite
+            .iter()
+            .filter(|file| file.name != CONTRACT)
+            .filter_map(|file| Some((file.stem().strip_prefix("schemas/")?, file)))
+    };
+    let mut schemas = schema_files()
+        .map(|(name, file)| Ok((name.to_owned(), json(file)?)))
+        .collect::<anyhow::Result<BTreeMap<_, Value>>>()?;
+    let written = definitions(documents, "schemas", problems);
+    schemas.extend(written.iter().map(|(name, (_, entry))| (name.to_string(), entry.value.to_json())));
+    let schemas = Schemas::new(schemas);
+    let fault = |name: &str| schemas.get(name)?.compile().err();
+    for (name, (source, entry)) in &written {
+        problems.extend(fault(name).map(|why| source.site(entry.key_span).problem(why)));
+    }
+    for (name, file) in schema_files().filter(|_| check_all) {
+        fault(name).map_or(Ok(()), |why| Err(anyhow!("{}: {why}", file.source.path)))?;
+    }
+    for name in contract.schema_names() {
+        ensure!(
+            schemas.get(name).is_some(),
+            "{CONTRACT}: unknown schema `{name}`; {}",
+            text::suggest(name, schemas.names())
+        );
+    }
+
+    let mut names = Names { contract, schemas, requirements: BTreeMap::new(), signatures: BTreeMap::new() };
+    for (source, entry) in definitions(documents, "requirements", problems).into_values() {
+        let requirement = read(source, &names, problems, |reader| reader.requirement_definition(entry));
+        names.requirements.insert(requirement.id.clone(), Arc::new(requirement));
+    }
+    for (name, (source, entry)) in definitions(documents, "actions", problems) {
+        let signature = read(source, &names, problems, |reader| reader.signature(&entry.value));
+        names.signatures.insert(name, signature);
+    }
+    Ok(names)
+}
+
+/// A driver gives actions other steps. What they take and return stays the suite's word.
+fn read_driver(
+    source: &Arc<Source>,
+    names: &Names,
+    actions: &mut BTreeMap<Name, Action>,
+    problems: &mut Vec<Problem>,
+) -> Driver {
+    let root = parse(source, problems);
+    read(source, names, problems, |reader| {
+        reader.in_driver = true;
+        reader.record(&root, &[DRIVER_FILE]);
+        let mut driver = Driver::default();
+        if let Some(node) = root.get("capabilities") {
+            reader.record(node, &[CAPABILITIES]);
+            node.get("events").and_then(|events| reader.data::<Vec<Transport>>(events));
+            driver.capabilities = reader.data(node).unwrap_or_default();
+        }
+        for entry in reader.entries_at(&root, "actions") {
+            let Some(action) = actions.get_mut(&entry.key) else {
+                let help = text::suggest(&entry.key, names.signatures.keys().map(|name| &**name));
+                reader.complain(entry.key_span, format!("unknown action `{}`", entry.key), help);
+                continue;
+            };
+            let mapped = reader.action(entry);
+            if mapped.steps.is_none() {
+                reader.complain(entry.key_span, "`steps` is missing", "add the requests that do this on your target");
+            }
+            driver.env.extend(mapped.env);
+            (action.site, action.steps, action.result) = (mapped.site, mapped.steps, mapped.result);
+        }
+        driver
+    })
+}

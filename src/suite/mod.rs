@@ -1,0 +1,50 @@
+//! YAML to typed, checked cases and requirements.
+
+mod expr;
+pub mod files;
+mod grammar;
+mod load;
+mod model;
+mod needs;
+mod read_cases;
+mod read_request;
+mod read_steps;
+mod read_values;
+mod reader;
+mod rows;
+mod select;
+mod template;
+pub mod yaml;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+pub use grammar::editor_schema;
+pub use load::Inputs;
+pub use model::*;
+pub use needs::{builtin, walk};
+pub use read_steps::MAX_ROUNDS;
+pub use select::{Filter, Partition, Selector};
+pub use template::{Cause, Scope, Template, Unfilled, plain};
+
+use crate::check::{Contract, Schemas};
+
+pub struct Suite {
+    pub contract: Contract,
+    pub schemas: Schemas,
+    pub requirements: BTreeMap<String, Arc<Requirement>>,
+    pub actions: BTreeMap<Name, Action>,
+    pub cases: Vec<Arc<Case>>,
+    pub driver: Option<Driver>,
+    /// Of every file that can change a verdict, the driver aside.
+    pub hash: String,
+    /// Whether the contract is the one that this binary carries.
+    pub built_in: bool,
+}
+
+/// What a driver file says of its target, beside its actions.
+#[derive(Default)]
+pub struct Driver {
+    pub capabilities: Declared,
+    pub env: BTreeSet<String>,
+}

@@ -1,0 +1,214 @@
+//! Nodes to requirements, actions and cases.
+
+use std::collections::BTreeMap;
+
+use super::grammar::{ACTION, CASE, GIVEN, REQUIREMENT};
+use super::model::{Action, Case, Given, Level, Name, Requirement, Step};
+use super::needs::Needs;
+use super::read_steps::{Around, MAX_ROUNDS};
+use super::reader::{Reader, Signature};
+use super::yaml::{Data, Entry, Node};
+use crate::source::Span;
+use crate::text;
+
+const ACTOR: &[&str] = &["id", "name", "token"];
+const UNCHECKED: Around = Around { has_actor: true, may_check_nothing: true };
+
+impl Reader<'_> {
+    pub fn requirement_definition(&mut self, Entry { key, key_span, value }: &Entry) -> Requirement {
+        self.check_id(key, *key_span);
+        self.record(value, &[REQUIREMENT]);
+        let mut sentence = |key| {
+            self.text_at(value, key).map(|words| text::line(&words.split_whitespace().collect::<Vec<_>>().join(" ")))
+        };
+        let (says, source, untestable) = (sentence("says"), sentence("source"), sentence("untestable"));
+        Requirement {
+            id: key.to_string(),
+            level: value.get("level").and_then(|level| self.data(level)).unwrap_or(Level::Must),
+            says: says.unwrap_or_default(),
+            link: source.as_deref().map(|source| self.names.contract.link(source)),
+            source,
+            untestable,
+            transition: value
+                .get("transition")
+                .and_then(|edge| self.data::<[String; 3]>(edge))
+                .map(|edge| edge.map(|word| text::line(&word))),
+        }
+    }
+
+    pub fn signature(&mut self, action: &Node) -> Signature {
+        let params = action.get("params").map_or(&[][..], Node::one_or_many);
+        Signature {
+            params: params.iter().filter_map(|param| self.text(param)).collect(),
+            optional: self.entries_at(action, "optional").iter().map(|entry| entry.key.clone()).collect(),
+        }
+    }
+
+    pub fn action(&mut self, Entry { key, key_span, value }: &Entry) -> Action {
+        self.variables.clear();
+        self.record(value, &[ACTION]);
+        let signature = self.names.signatures.get(key).cloned().unwrap_or_default();
+        for param in &signature.params {
+            self.bind(param, *key_span, None);
+        }
+        let mut optional = Vec::new();
+        for name in &signature.optional {
+            let written = value.get("optional").and_then(|defaults| defaults.get(name));
+            let default = written.filter(|node| !matches!(node.data, Data::Null)).map(|node| self.value(node));
+            self.bind(name, *key_span, None);
+            optional.push((name.clone(), default));
+        }
+        let steps = value.get("steps").map(|steps| self.steps(steps, UNCHECKED));
+        Action {
+            site: self.source.site(*key_span),
+            params: signature.params,
+            optional,
+            control: steps.is_none(),
+            steps,
+            result: self.value_at(value, "result"),
+            returns: self.pattern_at(value, "returns"),
+            covers: value.get("covers").and_then(|covers| self.requirement(covers)),
+            read_only: self.flag_at(value, "read_only"),
+            env: std::mem::take(&mut self.env),
+        }
+    }
+
+    /// The cases of one file, named under `prefix`.
+    pub fn cases(&mut self, node: &Node, prefix: &str, actions: &BTreeMap<Name, Action>) -> Vec<Case> {
+        let mut cases = Vec::new();
+        let items = self.items(node);
+        let columns = super::rows::columns(items);
+        for written in items {
+            let sound = self.record(written, &[CASE]);
+            let id = written.get("id").and_then(|id| {
+                let text = if let Data::Number(number) = &id.data { number.to_string().into() } else { self.text(id)? };
+                self.check_id(&text, id.span);
+                Some((format!("{prefix}/{text}"), id.span))
+            });
+            let (name, span) = id.unwrap_or((String::new(), written.span));
+            match written.get("rows") {
+                None => cases.push(self.case(written, name, span, sound, actions)),
+                Some(tables) => {
+                    for (row, filled) in self.expand(written, tables, &columns) {
+                        cases.push(self.case(&filled, format!("{name}/{row}"), span, sound, actions));
+                    }
+                }
+            }
+        }
+        cases
+    }
+
+    fn case(&mut self, node: &Node, name: String, span: Span, sound: bool, actions: &BTreeMap<Name, Action>) -> Case {
+        self.variables.clear();
+        let before = self.problems.len();
+        let named = node.get("covers").map_or(&[][..], Node::one_or_many).iter().flat_map(Node::one_or_many);
+        let mut covers: Vec<_> = named.filter_map(|id| self.requirement(id)).collect();
+        let given = node.get("given").map(|given| self.given(given)).unwrap_or_default();
+        let around = Around { has_actor: false, may_check_nothing: false };
+        let steps = node.get("steps").map(|steps| self.steps(steps, around)).unwrap_or_default();
+        let finally = node.get("finally").map(|steps| self.steps(steps, UNCHECKED)).unwrap_or_default();
+
+        let strongest = |covers: &[std::sync::Arc<Requirement>]| covers.iter().min_by_key(|rule| rule.level).cloned();
+        let blame = strongest(&covers);
+        each_step(&steps, &mut |step| {
+            covers.extend(step.covers.clone().filter(|rule| !covers.iter().any(|known| known.id == rule.id)))
+        });
+        let mut case = Case {
+            name,
+            profile: None,
+            site: self.source.site(span),
+            blame: blame.or_else(|| strongest(&covers)),
+            covers,
+            given,
+            steps,
+            finally,
+            events: node.get("events").and_then(|events| self.data(events)),
+            tries: self.count_at(node, "tries", 1..=5).unwrap_or(1),
+            read_only: self.flag_at(node, "read_only"),
+            needs: Needs {
+                env: std::mem::take(&mut self.env),
+                test_agent: std::mem::take(&mut self.uses_test_agent),
+                ..Needs::default()
+            },
+        };
+        let checks = Needs::work_out(&mut case, actions, &mut self.problems);
+        if !checks && sound && node.get("steps").is_some() && self.problems.len() == before {
+            self.complain(
+                span,
+                "this case checks nothing",
+                "add a step with `expect`, `matches`, `event` or `no_event`",
+            );
+        }
+        case
+    }
+
+    fn given(&mut self, node: &Node) -> Given {
+        self.record(node, &[GIVEN]);
+        let mut given = Given::default();
+        for (key, list) in [("people", &mut given.people), ("agents", &mut given.agents)] {
+            for item in node.get(key).map_or(&[][..], Node::one_or_many) {
+                list.extend(self.text(item).inspect(|name| self.introduce(name, item.span, Some(ACTOR))));
+            }
+        }
+        for Entry { key, key_span, value } in self.entries_at(node, "crowds") {
+            self.introduce(key, *key_span, None);
+            given.crowds.push((key.clone(), self.count(value, 0..=MAX_ROUNDS).unwrap_or(0)));
+        }
+        for Entry { key, key_span, value } in self.entries_at(node, "direct") {
+            match self.members(value, &given).as_deref() {
+                Some([person, agent]) if given.people.contains(person) && given.agents.contains(agent) => {
+                    given.direct.push((key.clone(), person.clone(), agent.clone()));
+                }
+                Some(_) => self.complain(
+                    value.span,
+                    "a direct conversation has a person and an agent",
+                    "write [person, agent]",
+                ),
+                None => {}
+            }
+            self.introduce(key, *key_span, Some(&["id"]));
+        }
+        for Entry { key, key_span, value } in self.entries_at(node, "groups") {
+            match self.members(value, &given) {
+                Some(members) if members.first().is_some_and(|first| given.people.contains(first)) => {
+                    given.groups.push((key.clone(), members))
+                }
+                Some(_) => self.complain(value.span, "a group needs a person to create it", "put that person first"),
+                None => {}
+            }
+            self.introduce(key, *key_span, Some(&["id", "title"]));
+        }
+        given
+    }
+
+    fn introduce(&mut self, name: &Name, span: Span, fields: Option<&'static [&'static str]>) {
+        if self.variables.iter().any(|known| known.name == *name) {
+            self.complain(span, format!("`{name}` is given twice"), "pick another name");
+        }
+        self.bind(name, span, fields);
+    }
+
+    fn members(&mut self, node: &Node, given: &Given) -> Option<Vec<Name>> {
+        let known = || given.people.iter().chain(&given.agents).chain(given.crowds.iter().map(|(name, _)| name));
+        let items = self.items(node);
+        let member = |item: &Node| {
+            let name = self.text(item)?;
+            known().find(|known| **known == name).cloned().or_else(|| {
+                self.complain(
+                    item.span,
+                    format!("unknown actor `{name}`"),
+                    text::suggest(&name, known().map(|name| &**name)),
+                );
+                None
+            })
+        };
+        items.iter().map(member).collect::<Vec<_>>().into_iter().collect()
+    }
+}
+
+fn each_step(steps: &[Step], visit: &mut impl FnMut(&Step)) {
+    for step in steps {
+        visit(step);
+        each_step(step.kind.nested(), visit);
+    }
+}

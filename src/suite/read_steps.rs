@@ -1,0 +1,227 @@
+//! Nodes to steps.
+
+use super::grammar::{ANY_STEP, STEP_KINDS};
+use super::model::{Answer, Kind, Level, Step, Watch};
+use super::reader::{Reader, Variable};
+use super::template::Template;
+use super::yaml::{Data, Node};
+use crate::text;
+
+pub const MAX_ROUNDS: u32 = 1000;
+
+/// What the steps around a step provide.
+#[derive(Clone, Copy)]
+pub struct Around {
+    pub has_actor: bool,
+    /// Something else looks at the outcome, or nothing needs to.
+    pub may_check_nothing: bool,
+}
+
+impl Reader<'_> {
+    /// A list inside the list, from an anchor or a row, is spliced in.
+    pub fn steps(&mut self, node: &Node, around: Around) -> Vec<Step> {
+        let items = self.items(node);
+        let mut steps = Vec::with_capacity(items.len());
+        for item in items {
+            match item.data {
+                Data::List(_) => steps.extend(self.steps(item, around)),
+                _ => steps.extend(self.step(item, around)),
+            }
+        }
+        steps
+    }
+
+    fn step(&mut self, node: &Node, around: Around) -> Option<Step> {
+        let keys = STEP_KINDS.iter().find(|keys| node.get(keys[0].name).is_some());
+        let sound = match keys {
+            Some(keys) => self.record(node, &[keys, ANY_STEP]),
+            None => self.explain_kindless(node),
+        };
+        let actor = node.get("as").map(|actor| match actor.data {
+            Data::Null => None,
+            _ => self.reference(actor, "actor").map(Box::new),
+        });
+        let observed = ["expect", "matches", "save", "save_response", "hold"].iter().any(|key| node.get(key).is_some());
+        let around = Around {
+            has_actor: node.get("as").is_some() || around.has_actor,
+            may_check_nothing: around.may_check_nothing || observed || !sound,
+        };
+        let kind = keys.and_then(|keys| self.kind(keys[0].name, node, around));
+        let mut step = Step {
+            site: self.source.site(keys.and_then(|keys| node.get(keys[0].name)).unwrap_or(node).span),
+            actor,
+            kind: Kind::Steps(Vec::new()),
+            filter: self.pattern_at(node, "where").map(Box::new),
+            matches: self.pattern_at(node, "matches").map(Box::new),
+            expect: node.get("expect").map(|expect| Box::new(self.expect(expect))),
+            covers: node.get("covers").and_then(|covers| match covers.one_or_many() {
+                [one] => self.requirement(one),
+                _ => self.wrong(covers, "one requirement"),
+            }),
+            precondition: self.flag_at(node, "precondition"),
+            within: self.count_at(node, "within", 1..=3600),
+            save: self.bind_at(node, "save"),
+            save_response: self.bind_at(node, "save_response"),
+        };
+        if let Some(name) = self.bind_at(node, "canary").or_else(|| self.bind_at(node, "receiver")) {
+            step.save = Some(name);
+        }
+        if step.precondition && step.covers.as_ref().is_none_or(|rule| rule.level == Level::Must) {
+            self.complain(step.site.span, "a precondition has to cover a `should`", "add `covers` with one");
+        }
+        step.kind = kind?;
+        if matches!(step.kind, Kind::Request(_) | Kind::Value(_)) && !around.may_check_nothing {
+            self.complain(step.site.span, "this step checks nothing", "add `expect`, `matches` or `save`");
+        }
+        Some(step)
+    }
+
+    fn explain_kindless(&mut self, node: &Node) -> bool {
+        let kinds = || STEP_KINDS.iter().map(|keys| keys[0].name);
+        let is_known =
+            |name: &str| ANY_STEP.iter().chain(STEP_KINDS.iter().copied().flatten()).any(|key| key.name == name);
+        let entries = self.entries(node);
+        match entries.iter().find(|entry| !is_known(&entry.key)) {
+            Some(entry) => self.complain(
+                entry.key_span,
+                format!("unknown key `{}`", entry.key),
+                text::suggest(&entry.key, kinds()),
+            ),
+            None if matches!(node.data, Data::Map(_)) => {
+                self.complain(
+                    node.span,
+                    "this step does nothing",
+                    format!("add one of {}", kinds().collect::<Vec<_>>().join(", ")),
+                );
+            }
+            None => {}
+        }
+        false
+    }
+
+    fn kind(&mut self, key: &str, step: &Node, around: Around) -> Option<Kind> {
+        let node = step.get(key)?;
+        Some(match key {
+            "request" => Kind::Request(Box::new(self.request(node, step)?)),
+            "do" => self.call(node, step, around)?,
+            "event" => Kind::Event { watch: self.watch(node, step, around), once: self.flag_at(step, "once") },
+            "no_event" => Kind::NoEvent(self.watch(node, step, around)),
+            "canary" => {
+                let actors = step.get("hidden_from")?;
+                if actors.one_or_many().is_empty() {
+                    self.complain(actors.span, "this canary checks nothing", "name who must not see it");
+                }
+                Kind::Canary {
+                    hidden_from: actors
+                        .one_or_many()
+                        .iter()
+                        .filter_map(|actor| self.reference(actor, "actor"))
+                        .collect(),
+                }
+            }
+            "value" => Kind::Value(self.value(node)),
+            "each" => Kind::Each(self.value(node), self.body(step, &["item", "index"], around)),
+            "repeat" => {
+                if node.text().is_none_or(|text| !text.starts_with('$')) {
+                    self.count(node, 0..=MAX_ROUNDS);
+                }
+                let until = self.pattern_at(step, "until").map(Box::new);
+                let around = Around { may_check_nothing: around.may_check_nothing || until.is_some(), ..around };
+                Kind::Repeat { times: self.value(node), until, steps: self.body(step, &["index"], around) }
+            }
+            "race" => Kind::Race(self.steps(node, around)),
+            "resume" => Kind::Resume {
+                held: self.reference(node, "variable")?,
+                frames: self.value_at(step, "stream").map(Box::new),
+            },
+            "drop" => Kind::Drop(self.reference(node, "variable")?),
+            "receiver" => {
+                Kind::Receiver { answers: step.get("answers").map_or_else(Vec::new, |answers| self.answers(answers)) }
+            }
+            _ => Kind::Steps(self.steps(node, around)),
+        })
+    }
+
+    fn body(&mut self, step: &Node, binds: &[&str], around: Around) -> Vec<Step> {
+        let Some(steps) = step.get("steps") else {
+            self.complain(step.span, "`steps` is missing", "add the steps to run each time");
+            return Vec::new();
+        };
+        let outer = self.variables.len();
+        self.variables.extend(binds.iter().map(|name| Variable { name: (*name).into(), fields: None }));
+        let steps = self.steps(steps, around);
+        self.variables.drain(outer..outer + binds.len());
+        steps
+    }
+
+    fn call(&mut self, node: &Node, step: &Node, around: Around) -> Option<Kind> {
+        let entries = self.entries_at(step, "with");
+        let with: Vec<(_, Template)> =
+            entries.iter().map(|entry| (entry.key.clone(), self.value(&entry.value))).collect();
+        let action = self.text(node)?;
+        let signatures = &self.names.signatures;
+        let Some(signature) = signatures.get(&action) else {
+            let help = text::suggest(&action, signatures.keys().map(|name| &**name));
+            self.complain(node.span, format!("unknown action `{action}`"), help);
+            return None;
+        };
+        let known = || signature.params.iter().chain(&signature.optional).map(|name| &**name);
+        let mut meant = Vec::new();
+        for entry in entries.iter().filter(|entry| !known().any(|name| name == &*entry.key)) {
+            meant.extend(text::nearest(&entry.key, known()));
+            self.complain(
+                entry.key_span,
+                format!("`{action}` takes no `{}`", entry.key),
+                text::suggest(&entry.key, known()),
+            );
+        }
+        for param in signature.params.iter().filter(|param| !with.iter().any(|(key, _)| key == *param)) {
+            match &**param {
+                "user_id" if around.has_actor => {}
+                "user_id" => self.complain(node.span, format!("`{action}` needs a person"), "add `as`"),
+                _ if meant.contains(&&**param) => {}
+                _ => self.complain(node.span, format!("`{action}` needs `{param}`"), "add it to `with`"),
+            }
+        }
+        Some(Kind::Do { action, with, refused: self.flag_at(step, "refused") })
+    }
+
+    fn watch(&mut self, node: &Node, step: &Node, around: Around) -> Box<Watch> {
+        let documented = || self.names.contract.events.keys().map(String::as_str);
+        let mut types = Vec::new();
+        if node.one_or_many().is_empty() {
+            self.complain(node.span, "this step checks nothing", "name an event type");
+        }
+        for item in node.one_or_many() {
+            let Some(name) = self.text(item) else { continue };
+            let matching: Vec<&str> = match name.strip_suffix('*') {
+                Some(prefix) => documented().filter(|known| known.starts_with(prefix)).collect(),
+                // A type that the docs have gained since is welcome; a slip of the pen is not.
+                None if documented().any(|known| strsim::osa_distance(known, &name) <= 2) => {
+                    documented().filter(|known| *known == &*name).collect()
+                }
+                None => vec![&*name].into_iter().filter(|name| !name.contains(['$', '*', ' '])).collect(),
+            };
+            if matching.is_empty() {
+                self.complain(item.span, format!("unknown event type `{name}`"), text::suggest(&name, documented()));
+            }
+            types.extend(matching.into_iter().map(str::to_owned));
+        }
+        if step.get("at").is_none() && !around.has_actor {
+            self.complain(node.span, "whose events?", "add `as` with an agent");
+        }
+        Box::new(Watch {
+            types,
+            at: step.get("at").and_then(|at| self.reference(at, "receiver")),
+            advancing: self.count_at(step, "advancing", 1..=u32::MAX),
+        })
+    }
+
+    fn answers(&mut self, node: &Node) -> Vec<Answer> {
+        let answer = |item: &Node| match item.text() {
+            Some(word) if &**word == "drop" => Some(Answer::HangUp),
+            _ => self.count(item, 200..=599).map(|status| Answer::Status(status as u16)),
+        };
+        node.one_or_many().iter().filter_map(answer).collect()
+    }
+}

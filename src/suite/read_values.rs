@@ -1,0 +1,120 @@
+//! Nodes to value templates and pattern templates.
+
+use super::expr::{self, Expr, Path, Piece};
+use super::reader::Reader;
+use super::template::{Cause, Form, Scope, Template, Unfilled};
+use super::yaml::{Data, Entry, Node};
+use crate::check::{Matcher, Operand};
+use crate::source::Span;
+use crate::text;
+
+impl Reader<'_> {
+    pub fn value(&mut self, node: &Node) -> Template {
+        self.template(node, Operand::Value)
+    }
+
+    pub fn pattern(&mut self, node: &Node) -> Template {
+        self.template(node, Operand::Pattern)
+    }
+
+    pub fn value_at(&mut self, node: &Node, key: &str) -> Option<Template> {
+        Some(self.value(node.get(key)?))
+    }
+
+    pub fn pattern_at(&mut self, node: &Node, key: &str) -> Option<Template> {
+        Some(self.pattern(node.get(key)?))
+    }
+
+    /// A variable that may be written without its `$`.
+    pub fn reference(&mut self, node: &Node, what: &str) -> Option<Template> {
+        let written = self.text(node)?;
+        let path = Path::parse(written.strip_prefix('$').unwrap_or(&written)).or_else(|| self.wrong(node, "a name"))?;
+        self.check_path(&path, node.span, what);
+        Some(Template { span: node.span, form: Form::Variable(path) })
+    }
+
+    pub fn expression(&mut self, text: &str, span: Span) -> Option<Expr> {
+        let parsed = expr::parse(text).map_err(|help| self.complain(span, "a stray `$`", help)).ok()?;
+        match &parsed {
+            Expr::Whole(path) => self.check_path(path, span, "variable"),
+            Expr::Text(pieces) => {
+                for piece in pieces {
+                    if let Piece::Value(path) = piece {
+                        self.check_path(path, span, "variable");
+                    }
+                }
+            }
+        }
+        Some(parsed)
+    }
+
+    fn template(&mut self, node: &Node, role: Operand) -> Template {
+        let form = match &node.data {
+            Data::Null => Form::Null,
+            Data::Bool(flag) => Form::Bool(*flag),
+            Data::Number(number) => Form::Number(number.clone()),
+            Data::Text(text) if !text.contains('$') => Form::Literal(text.clone()),
+            Data::Text(text) => match self.expression(text, node.span) {
+                Some(Expr::Whole(path)) => Form::Variable(path),
+                Some(Expr::Text(pieces)) => Form::Text(pieces.into()),
+                None => Form::Null,
+            },
+            Data::List(items) => Form::List(items.iter().map(|item| self.template(item, role)).collect()),
+            Data::Map(entries) => return self.mapping(entries, node.span, role),
+        };
+        Template { span: node.span, form }
+    }
+
+    fn mapping(&mut self, entries: &[Entry], span: Span, role: Operand) -> Template {
+        let mut fields = Vec::with_capacity(entries.len());
+        let mut parts = Vec::new();
+        for Entry { key, key_span, value } in entries {
+            let form = match (&**key, Matcher::KEYS.iter().find(|(name, _)| *name == &**key)) {
+                ("$repeat", _) if entries.len() == 1 => Form::Repeat(Box::new(self.value(value))),
+                ("$concat", _) if entries.len() == 1 => Form::Concat(Box::new(self.value(value))),
+                (_, Some((name, operand))) if role == Operand::Pattern => {
+                    Form::Matcher(name, Box::new(self.template(value, *operand)))
+                }
+                (_, Some(_)) => {
+                    self.complain(
+                        *key_span,
+                        format!("`{key}` is a matcher, and this is a value"),
+                        format!("write `${key}` for a field of that name"),
+                    );
+                    continue;
+                }
+                (key, None) if role == Operand::Pattern && key.starts_with('$') && !key.starts_with("$$") => {
+                    let help = text::suggest(key, Matcher::KEYS.map(|(name, _)| name));
+                    self.complain(*key_span, format!("unknown matcher `{key}`"), help);
+                    continue;
+                }
+                _ => {
+                    let key = if key.starts_with("$$") { key[1..].into() } else { key.clone() };
+                    let mut field = self.template(value, role);
+                    // Point at the key as well, unless the value was written elsewhere, in a row or an anchor.
+                    if span.to(value.span) == span && *key_span < value.span {
+                        field.span = key_span.to(value.span);
+                    }
+                    fields.push((key, field));
+                    continue;
+                }
+            };
+            let part = Template { span: key_span.to(value.span), form };
+            // With no variables at hand this finds the misuse of constants, and no more.
+            if let Err(Unfilled { span, cause: Cause::Misuse(why) }) = part.pattern(&Scope::default()) {
+                self.complain(span, format!("`{key}` cannot use this"), why);
+            }
+            parts.push(part);
+        }
+        if !fields.is_empty() || parts.is_empty() {
+            parts.insert(0, Template { span, form: Form::Map(fields.into()) });
+        }
+        match <[Template; 1]>::try_from(parts) {
+            Ok([only]) => only,
+            Err(parts) => Template {
+                span,
+                form: Form::Matcher("$all_of", Box::new(Template { span, form: Form::List(parts.into()) })),
+            },
+        }
+    }
+}

@@ -1,0 +1,249 @@
+//! YAML text to a tree that remembers where each node was written.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use granit_parser::{Event, Marker, Parser, ScalarStyle};
+use serde_json::{Number, Value};
+
+use crate::source::{Problem, Source, Span};
+
+const MAX_DEPTH: usize = 64;
+pub const MAX_NODES: usize = 2_000_000;
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub span: Span,
+    pub data: Data,
+}
+
+#[derive(Clone, Debug)]
+pub enum Data {
+    Null,
+    Bool(bool),
+    Number(Number),
+    Text(Arc<str>),
+    List(Arc<[Node]>),
+    Map(Arc<[Entry]>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub key: Arc<str>,
+    pub key_span: Span,
+    pub value: Node,
+}
+
+impl Node {
+    pub fn empty() -> Self {
+        Self { span: Span::default(), data: Data::Map([].into()) }
+    }
+
+    pub fn text(&self) -> Option<&Arc<str>> {
+        match &self.data {
+            Data::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        match &self.data {
+            Data::Map(entries) => entries,
+            _ => &[],
+        }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        self.entries().iter().find(|entry| &*entry.key == key).map(|entry| &entry.value)
+    }
+
+    /// A list's items, or else the node alone.
+    pub fn one_or_many(&self) -> &[Node] {
+        match &self.data {
+            Data::List(items) => items,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    pub fn to_json(&self) -> Value {
+        match &self.data {
+            Data::Null => Value::Null,
+            Data::Bool(flag) => (*flag).into(),
+            Data::Number(number) => number.clone().into(),
+            Data::Text(text) => (**text).into(),
+            Data::List(items) => items.iter().map(Self::to_json).collect(),
+            Data::Map(entries) => entries.iter().map(|entry| (&*entry.key, entry.value.to_json())).collect(),
+        }
+    }
+
+    /// How many nodes this stands for with its aliases expanded, and how deep they nest.
+    pub fn size(&self) -> (usize, usize) {
+        let around = |(nodes, depth): (usize, usize), child: &Node| {
+            let (child_nodes, child_depth) = child.size();
+            (nodes + child_nodes, depth.max(child_depth + 1))
+        };
+        match &self.data {
+            Data::List(items) => items.iter().fold((1, 1), around),
+            Data::Map(entries) => entries.iter().map(|entry| &entry.value).fold((1, 1), around),
+            // Long text weighs more, or aliases could multiply it without bound.
+            Data::Text(text) => (1 + text.len() / 64, 0),
+            _ => (1, 0),
+        }
+    }
+}
+
+/// Reads one document. Mistakes that leave the rest readable go to `problems`.
+pub fn parse(source: &Arc<Source>, problems: &mut Vec<Problem>) -> Result<Node, Problem> {
+    let mut builder =
+        Builder { source, problems, open: Vec::new(), done: Vec::new(), anchors: HashMap::new(), nodes: 0 };
+    for next in Parser::new_from_str(&source.text) {
+        let (event, at) = next.map_err(|error| {
+            let at = builder.offset(error.marker());
+            source.site(Span::new(at, at)).problem(format!("invalid YAML: {}", error.info()))
+        })?;
+        let span = Span::new(builder.offset(&at.start), builder.offset(&at.end));
+        builder.take(event, span).map_err(|message| source.site(span).problem(message))?;
+    }
+    let mut documents = builder.done.into_iter().filter(|node| !matches!(node.data, Data::Null));
+    let first = documents.next().unwrap_or_else(Node::empty);
+    match documents.next() {
+        Some(second) => Err(source.site(second.span).problem("a second YAML document").help("use one per file")),
+        None => Ok(first),
+    }
+}
+
+struct Builder<'a> {
+    source: &'a Arc<Source>,
+    problems: &'a mut Vec<Problem>,
+    /// Collections that have begun: where, their anchor, and where their children start in `done`.
+    open: Vec<(Span, usize, usize)>,
+    done: Vec<Node>,
+    anchors: HashMap<usize, Node>,
+    nodes: usize,
+}
+
+impl Builder<'_> {
+    fn offset(&self, marker: &Marker) -> usize {
+        marker.byte_offset().unwrap_or(self.source.text.len())
+    }
+
+    fn take(&mut self, event: Event<'_>, span: Span) -> Result<(), String> {
+        let (node, anchor) = match event {
+            Event::Scalar { value, style, anchor_id, tag, .. } => {
+                self.grow(1, 0)?;
+                let data = match tag {
+                    None if matches!(style, ScalarStyle::Plain { .. }) => self.plain(&value, span),
+                    Some(tag) if !tag.is_yaml_core_schema_tag("str") => {
+                        return Err("YAML tags are not supported".into());
+                    }
+                    _ => Data::Text(value.into()),
+                };
+                (Node { span, data }, anchor_id)
+            }
+            Event::Alias { anchor_id, .. } => {
+                let node = self.anchors.get(&anchor_id).ok_or("an alias inside its own anchor")?.clone();
+                let (nodes, depth) = node.size();
+                self.grow(nodes, depth)?;
+                (Node { span, ..node }, 0)
+            }
+            Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
+                self.grow(1, 1)?;
+                self.open.push((span, anchor_id, self.done.len()));
+                return Ok(());
+            }
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
+                let (start, anchor, first) = self.open.pop().ok_or("a collection ends that never began")?;
+                let data = match event {
+                    Event::SequenceEnd { .. } => Data::List(self.done.drain(first..).collect()),
+                    _ => self.mapping(first),
+                };
+                (Node { span: start.to(span), data }, anchor)
+            }
+            _ => return Ok(()),
+        };
+        if anchor != 0 {
+            self.anchors.insert(anchor, node.clone());
+        }
+        self.done.push(node);
+        Ok(())
+    }
+
+    fn grow(&mut self, nodes: usize, depth: usize) -> Result<(), String> {
+        self.nodes += nodes;
+        if self.nodes > MAX_NODES {
+            return Err(format!("past the limit of {MAX_NODES} nodes, with aliases expanded"));
+        }
+        if self.open.len() + depth > MAX_DEPTH {
+            return Err(format!("nested past the limit of {MAX_DEPTH} levels"));
+        }
+        Ok(())
+    }
+
+    fn plain(&mut self, text: &str, span: Span) -> Data {
+        match text {
+            "" | "~" | "null" | "Null" | "NULL" => return Data::Null,
+            "true" | "True" | "TRUE" => return Data::Bool(true),
+            "false" | "False" | "FALSE" => return Data::Bool(false),
+            _ if !is_yaml_number(text) => return Data::Text(text.into()),
+            _ => {}
+        }
+        match text.parse::<Number>() {
+            // A whole number past 64 bits would lose digits.
+            Ok(number) if !number.is_f64() || text.contains(['.', 'e', 'E']) => Data::Number(number),
+            _ => {
+                let problem = self.source.site(span).problem(format!("`{text}` would change on its way to JSON"));
+                self.problems.push(problem.help(format!("quote it, \"{text}\", or write a plain number")));
+                Data::Text(text.into())
+            }
+        }
+    }
+
+    fn mapping(&mut self, first: usize) -> Data {
+        let mut entries = Vec::with_capacity((self.done.len() - first) / 2);
+        let mut merged = Vec::new();
+        let mut children = self.done.drain(first..);
+        while let (Some(key), Some(value)) = (children.next(), children.next()) {
+            let mut complain = |span, message| self.problems.push(self.source.site(span).problem(message));
+            let name = match key.data {
+                Data::Text(name) => name,
+                Data::List(_) | Data::Map(_) => {
+                    complain(key.span, "a key must be text; inside { } or [ ], quote text that has `${`");
+                    continue;
+                }
+                _ => key.to_json().to_string().into(),
+            };
+            if &*name != "<<" {
+                entries.push(Entry { key: name, key_span: key.span, value });
+            } else if value.one_or_many().iter().all(|node| matches!(node.data, Data::Map(_))) {
+                merged.extend(value.one_or_many().iter().flat_map(Node::entries).cloned());
+            } else {
+                complain(value.span, "`<<` takes a mapping or a list of them");
+            }
+        }
+        drop(children);
+        if entries.len() + merged.len() > 1 {
+            let mut seen = HashSet::with_capacity(entries.len());
+            for entry in entries.iter().filter(|entry| !seen.insert(&*entry.key)) {
+                let problem = self.source.site(entry.key_span).problem(format!("duplicate key `{}`", entry.key));
+                self.problems.push(problem.help("keep one of the two"));
+            }
+            let inherited: Vec<Entry> = merged.iter().filter(|entry| seen.insert(&*entry.key)).cloned().collect();
+            merged = inherited;
+        }
+        Data::Map(merged.into_iter().chain(entries).collect())
+    }
+}
+
+/// Whether YAML 1.2's core schema reads this as a number.
+fn is_yaml_number(text: &str) -> bool {
+    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+    let radix = |prefix, base| {
+        text.strip_prefix(prefix)
+            .is_some_and(|digits: &str| !digits.is_empty() && digits.chars().all(|c| c.is_digit(base)))
+    };
+    unsigned.starts_with(|c: char| c.is_ascii_digit() || c == '.')
+        && (text.parse::<f64>().is_ok()
+            || radix("0x", 16)
+            || radix("0o", 8)
+            || [".inf", ".nan"].iter().any(|word| unsigned.eq_ignore_ascii_case(word)))
+}

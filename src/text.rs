@@ -1,0 +1,93 @@
+//! Small tools for text that people will read.
+
+use sha2::{Digest, Sha256};
+
+/// Spells out what a terminal would obey, or an XML parser refuse. Line breaks and tabs stay.
+pub fn printable(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_hidden(c) {
+            out.extend(c.escape_unicode());
+        } else {
+            out.push(c);
+        }
+    }
+    out
+}
+
+pub fn is_hidden(c: char) -> bool {
+    let reorders = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    (c.is_control() && !matches!(c, '\n' | '\t')) || reorders || matches!(c, '\u{fffe}' | '\u{ffff}')
+}
+
+/// Printable, and on one line.
+pub fn line(text: &str) -> String {
+    printable(text).replace('\n', "\\n")
+}
+
+/// At most the first `limit` characters.
+pub fn head(text: &str, limit: usize) -> String {
+    match text.char_indices().nth(limit) {
+        Some((at, _)) => format!("{}…", &text[..at]),
+        None => text.to_owned(),
+    }
+}
+
+/// At most the last `limit` characters.
+pub fn tail(text: &str, limit: usize) -> String {
+    match text.char_indices().nth_back(limit) {
+        Some((at, c)) => format!("…{}", &text[at + c.len_utf8()..]),
+        None => text.to_owned(),
+    }
+}
+
+pub fn count(n: usize, noun: &str) -> String {
+    format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
+}
+
+/// The first few of a list, and how many more there are.
+pub fn some<T: AsRef<str>>(items: &[T], limit: usize) -> String {
+    let shown: Vec<&str> = items.iter().take(limit).map(AsRef::as_ref).collect();
+    match items.len() - shown.len() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+/// The known word that `word` is most likely a slip for.
+pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let allowed = (word.len() / 3).clamp(1, 4);
+    let close = known.into_iter().filter(|other| other.len().abs_diff(word.len()) <= allowed);
+    let scored = close.map(|other| (strsim::osa_distance(word, other), other));
+    scored.filter(|(distance, _)| *distance <= allowed).min().map(|(_, other)| other)
+}
+
+/// What to write in place of an unknown word.
+pub fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<&str> = known.into_iter().collect();
+    match nearest(word, known.iter().copied()) {
+        Some(other) => format!("did you mean `{other}`?"),
+        None if known.is_empty() => "there is none here".to_owned(),
+        None => format!("known here: {}", some(&known, 24)),
+    }
+}
+
+/// A word that a POSIX shell reads back unchanged.
+pub fn shell_word(word: &str) -> String {
+    shlex::Quoter::new().allow_nul(true).quote(word).unwrap_or_default().into_owned()
+}
+
+/// Lower-case letters and digits, which no encoding changes.
+pub fn random(length: usize) -> String {
+    std::iter::repeat_with(|| fastrand::digit(36)).take(length).collect()
+}
+
+/// The first `bytes` of the SHA-256 of some pieces, in hex.
+pub fn fingerprint<T: AsRef<[u8]>>(pieces: impl IntoIterator<Item = T>, bytes: usize) -> String {
+    let mut hash = Sha256::new();
+    for piece in pieces {
+        hash.update(piece);
+        hash.update([0]);
+    }
+    hash.finalize().iter().take(bytes).map(|byte| format!("{byte:02x}")).collect()
+}
