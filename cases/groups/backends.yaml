@@ -1,0 +1,157 @@
+# What people do, and what an Agent Token cannot.
+
+requirements:
+  backend.no-group-routes:
+    level: must
+    says: No route lets an Agent Token create a group, change its members or its title, or leave it.
+    source: &who guides/group-conversations#what-people-do-and-what-backends-cannot
+  backend.reply-changes-nothing:
+    level: must
+    says: Nothing in an agent's reply changes who is in the group.
+    source: *who
+  backend.cannot-invoke:
+    level: must
+    says: An agent cannot invoke another agent.
+    source: *who
+  backend.token-required:
+    level: must
+    says: Reading a group or its people, or replying to it, without a valid token gets 401 unauthorized.
+    source: reference/errors#error-codes
+
+define:
+  - &dinner
+    people: [alice, bob, carol]
+    agents: [bot, rival]
+    # Carol has the agent installed, so that only the rule under test stands in its way.
+    direct: { chat: [carol, bot] }
+    groups: { dinner: [alice, bob, bot, rival] }
+  - &ask { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
+  - &same-members
+    as: alice
+    do: members
+    with: { in: $dinner }
+    matches: { $unordered: [$alice.id, $bob.id, $bot.id, $rival.id] }
+  # A route that does not exist may be turned down in any way.
+  - &attempt { as: bot, headers: { Idempotency-Key: $unique }, expect: { status: [3xx, 4xx, 5xx] } }
+  - &carol { user_id: $carol.id, user_ids: [$carol.id], participant_id: $carol.id }
+  - &unauthorized { status: 401, body: { error: { code: unauthorized } } }
+  - &bad-tokens
+    no-token: {}
+    wrong-token: { authorization: Bearer rly_live_not_a_real_token }
+
+cases:
+  - id: people-manage-a-group
+    covers: [people.manage-groups]
+    given: { people: [alice, bob, carol], agents: [bot, rival], groups: { dinner: [alice, bob, bot] } }
+    steps:
+      - as: alice
+        steps:
+          - &members { do: members, with: { in: $dinner }, matches: { $unordered: [$alice.id, $bob.id, $bot.id] } }
+          - { do: group.update, with: { conversation_id: $dinner.id, title: Supper } }
+          - { do: group.update, with: { conversation_id: $dinner.id, avatar_url: "https://example.com/red.png" } }
+          - { do: group.add, with: { conversation_id: $dinner.id, participant_id: $carol.id } }
+          - { do: add-agent, with: { agent: $rival, in: $dinner } }
+          - { <<: *members, matches: { $unordered: [$alice.id, $bob.id, $carol.id, $bot.id, $rival.id] } }
+          - { do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bob.id } }
+          - { do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
+          - { as: carol, do: group.leave, with: { conversation_id: $dinner.id } }
+          - { <<: *members, matches: { $unordered: [$alice.id, $rival.id] } }
+          - { do: group.add, with: { conversation_id: $dinner.id, participant_id: $carol.id } }
+          - { <<: *members, matches: { $unordered: [$alice.id, $carol.id, $rival.id] } }
+
+  - id: agent-cannot-manage-a-group
+    covers: [backend.no-group-routes]
+    rows: { groups: { under: groups }, conversations: { under: conversations } }
+    given: *dinner
+    steps:
+      - { value: $row.under, save: under }
+      - <<: *attempt
+        request: POST /v1/${under}
+        json: { kind: group, title: Coup, user_ids: [$alice.id, $carol.id], agent_ids: [$bot.id] }
+      - each: [members, participants]
+        steps:
+          - { <<: *attempt, request: "POST /v1/${under}/${dinner.id}/${item}", json: *carol }
+          - { <<: *attempt, request: "PUT /v1/${under}/${dinner.id}/${item}/${carol.id}", json: {} }
+          - { <<: *attempt, request: "DELETE /v1/${under}/${dinner.id}/${item}/${bob.id}" }
+          - { <<: *attempt, request: "DELETE /v1/${under}/${dinner.id}/${item}/${rival.id}" }
+          - { <<: *attempt, request: "DELETE /v1/${under}/${dinner.id}/${item}/${bot.id}" }
+      - { <<: *attempt, request: "PATCH /v1/${under}/${dinner.id}", json: { title: Coup } }
+      - { <<: *attempt, request: "POST /v1/${under}/${dinner.id}/leave", json: {} }
+      - { <<: *attempt, request: "DELETE /v1/${under}/${dinner.id}" }
+      - *same-members
+      - { as: bot, no_event: conversation.*, where: { $mentions: Coup } }
+
+  - id: reply-cannot-pose-as-a-mutation
+    covers: [backend.reply-changes-nothing]
+    given: *dinner
+    steps:
+      - *ask
+      - as: bot
+        do: send
+        with:
+          to: $asked
+          parts:
+            - { type: text, text: Carol was added }
+            - type: data
+              data:
+                type: group.mutation
+                mutation: membership.added
+                actor: { kind: user, id: $alice.id }
+                affected_participant: { kind: user, id: $carol.id }
+                changes: { state: { old: null, new: active } }
+        expect: { status: [202, 4xx] }
+      - *same-members
+      - { as: rival, no_event: conversation.*, where: { $mentions: $carol.id } }
+
+  - id: agent-cannot-invoke-an-agent
+    covers: [backend.cannot-invoke]
+    given: *dinner
+    steps:
+      - *ask
+      - as: bot
+        request: POST /v1/messages
+        headers: { Idempotency-Key: $unique }
+        json:
+          conversation_id: $dinner.id
+          invocation_id: $asked.data.invocation_id
+          parts: [{ type: text, text: Over to you }]
+          invoke: [$rival.id]
+          invoked_agents: [$rival.id]
+        expect: { status: [202, 4xx] }
+      - { as: rival, no_event: message.received, where: { data: { message: { sender: { id: $bot.id } } } } }
+
+  - id: invocation-id-is-no-credential
+    covers: [backend.token-required]
+    rows: *bad-tokens
+    given: { people: [alice], agents: [bot], groups: { dinner: [alice, bot] } }
+    steps:
+      - *ask
+      - request: GET /v1/conversations/${dinner.id}/messages
+        headers: { Authorization: $row.authorization }
+        expect: *unauthorized
+      - request: POST /v1/messages
+        headers: { Authorization: $row.authorization, Idempotency-Key: $unique }
+        json:
+          conversation_id: $dinner.id
+          invocation_id: $asked.data.invocation_id
+          parts: [{ type: text, text: Thursday works }]
+        expect: *unauthorized
+      - { as: bot, do: send, with: { to: $asked }, covers: invocation.refusal-is-harmless }
+
+  - id: history-needs-a-token
+    covers: [backend.token-required]
+    read_only: true
+    rows: *bad-tokens
+    steps:
+      - request: GET /v1/conversations/cnv_01k1m4q9vn2r7t9b4c6qdh8xwy/messages
+        headers: { Authorization: $row.authorization }
+        expect: *unauthorized
+
+  - id: user-lookup-needs-a-token
+    covers: [backend.token-required]
+    read_only: true
+    rows: *bad-tokens
+    steps:
+      - request: GET /v1/users/usr_01k1m4q9vn2r7t9b4c6qdh8xwy
+        headers: { Authorization: $row.authorization }
+        expect: *unauthorized

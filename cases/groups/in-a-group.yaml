@@ -1,0 +1,179 @@
+# How a group changes the rest of the API: components, typing, user lookup, and who can be invoked.
+
+requirements:
+  group.no-components:
+    level: must
+    says: A reply to a group that has a component part gets 422.
+    source: components/index#fallback-and-compatibility
+  group.typing:
+    level: must
+    says: An agent can show typing in a group under a pending invocation, which that does not spend.
+    source: api-reference/openapi.yaml#setTyping
+  group.typing-needs-invocation:
+    level: must
+    says: Typing in a group is refused unless it names a pending invocation of that agent in that group.
+    source: api-reference/openapi.yaml#setTyping
+  group.user-lookup:
+    level: must
+    says: An agent can look up the people with whom it shares a group.
+    source: guides/identifying-users#scope
+  group.user-lookup-ends:
+    level: must
+    says: Looking up a person gets 404 when they and the agent are in no conversation together now.
+    source: guides/identifying-users#scope
+  invocation.members-only:
+    level: must
+    says: An agent that is not in a group cannot be invoked there, by picking it or by replying to it.
+    source: reference/events#conversationadded-conversationupdated-and-conversationremoved
+  invocation.pick-is-checked:
+    level: should
+    says: The app refuses a message that picks an agent which is not in the group.
+    source: reference/data-and-permissions#removal-and-blocking
+  invocation.reply-to-former-agent:
+    level: should
+    says: A person can still reply to what a removed agent wrote.
+    source: guides/sending-messages#replying-to-a-message-or-a-part
+
+define:
+  - &dinner { people: [alice], agents: [bot], groups: { dinner: [alice, bot] } }
+  - &two-agents { people: [alice, bob], agents: [bot, rival], groups: { dinner: [alice, bob, bot, rival] } }
+  - &ask { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
+  - &remove { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
+  - &typing { as: bot, request: "POST /v1/conversations/${dinner.id}/typing" }
+  - &yes { id: "yes", label: Book it }
+  - &no { id: "no", label: Not now }
+  - &find-bob { as: bot, request: "GET /v1/users/${bob.id}", expect: { status: 200 }, covers: group.user-lookup }
+  - &not-found { status: 404, body: { error: { code: not_found } } }
+
+cases:
+  - id: component-is-refused
+    covers: [group.no-components]
+    rows:
+      buttons: { data: { kind: buttons, prompt: Shall I book, options: [*yes, *no] } }
+      select: { data: { kind: select, prompt: Pick, button_label: View, sections: [{ title: Now, options: [*yes] }] } }
+      card: { data: { kind: card, title: Osteria, options: [*yes] } }
+      confirm: { data: { kind: confirm, prompt: Shall I book, confirm: *yes, deny: *no } }
+      permission:
+        data:
+          kind: agent_permission_request
+          request_id: perm_1
+          tool_name: Calendar
+          options:
+            - { id: allow, label: Allow, origin: &origin { kind: agent_permission, request_id: perm_1 } }
+            - { id: deny, label: Deny, origin: *origin }
+    given: *dinner
+    steps:
+      - *ask
+      - as: bot
+        each:
+          - [{ type: data, data: $row.data }]
+          - [{ type: text, text: One question }, { type: data, data: { seats: 4 } }, { type: data, data: $row.data }]
+        steps:
+          - do: send
+            with: { to: $asked, parts: $item }
+            expect: { status: 422, body: { error: { code: invalid_request } } }
+      - { as: alice, do: agent-replies, with: { in: $dinner }, matches: [], covers: invocation.refusal-is-harmless }
+      - { as: bot, do: send, with: { to: $asked }, covers: invocation.refusal-is-harmless }
+
+  - id: data-of-an-unknown-kind-is-no-component
+    covers: [invocation.reply]
+    given: *dinner
+    steps:
+      - *ask
+      - as: bot
+        do: send
+        with: { to: $asked, parts: &parts [{ type: data, data: { kind: seating_plan, seats: 4 } }] }
+        matches: { message: { parts: *parts } }
+
+  - id: typing-leaves-the-invocation-pending
+    covers: [group.typing]
+    given: *dinner
+    steps:
+      - *ask
+      - each: [true, false, true]
+        steps:
+          - <<: *typing
+            json: { started: $item, invocation_id: $asked.data.invocation_id }
+            expect: { status: 204 }
+      - { as: bot, do: send, with: { to: $asked }, save: reply }
+      - { as: alice, do: agent-replies, with: { in: $dinner }, matches: [{ id: $reply.message_id }] }
+
+  - id: typing-needs-a-pending-invocation
+    covers: [group.typing-needs-invocation]
+    rows:
+      none: {}
+      malformed: { id: not-an-id }
+      spent: { id: $asked.data.invocation_id, first: [{ as: bot, do: answer-invocation, with: { to: $asked } }] }
+      another-agents:
+        id: $other.data.invocation_id
+        first: [{ as: alice, do: invoke, with: { agent: $rival, in: $dinner }, save: other }]
+      another-groups:
+        id: $other.data.invocation_id
+        first: [{ as: alice, do: invoke, with: { agent: $bot, in: $lunch }, save: other }]
+      removed: { id: $asked.data.invocation_id, first: [*remove] }
+      added-again:
+        id: $asked.data.invocation_id
+        first: [*remove, { as: alice, do: group.add, with: { conversation_id: $dinner.id, participant_id: $bot.id } }]
+    given: { people: [alice], agents: [bot, rival], groups: { dinner: [alice, bot, rival], lunch: [alice, bot] } }
+    steps:
+      - *ask
+      - $row.first
+      - { <<: *typing, json: { started: true, invocation_id: $row.id }, expect: { status: 4xx } }
+
+  - id: group-members-can-be-looked-up
+    covers: [group.user-lookup]
+    given: { people: [alice, bob, carol], agents: [bot], groups: { dinner: [alice, bob, bot] } }
+    steps:
+      - { <<: *find-bob, matches: { user: { id: $bob.id, name: $bob.name } } }
+      - { as: bot, request: "GET /v1/users/${carol.id}", expect: *not-found, covers: group.user-lookup-ends }
+      - { as: alice, do: group.add, with: { conversation_id: $dinner.id, participant_id: $carol.id } }
+      - { as: bot, request: "GET /v1/users/${carol.id}", matches: { user: { id: $carol.id, name: $carol.name } } }
+
+  - id: lookup-ends-with-the-shared-group
+    covers: [group.user-lookup-ends]
+    rows:
+      person-leaves: { part: [{ as: bob, do: group.leave, with: { conversation_id: $dinner.id } }] }
+      person-removed: { part: [{ <<: *remove, with: { conversation_id: $dinner.id, participant_id: $bob.id } }] }
+      agent-removed: { part: [*remove] }
+    given: *two-agents
+    steps:
+      - { as: bob, do: invoke, with: { agent: $bot, in: $dinner } }
+      - *find-bob
+      - $row.part
+      - { <<: *find-bob, expect: *not-found, covers: group.user-lookup-ends }
+
+  - id: lookup-lasts-while-any-group-is-shared
+    covers: [group.user-lookup]
+    given: { people: [alice, bob], agents: [bot], groups: { dinner: [alice, bob, bot], lunch: [alice, bob, bot] } }
+    steps:
+      - { as: bob, do: group.leave, with: { conversation_id: $dinner.id } }
+      - *find-bob
+
+  # The app may refuse the message or deliver it to the people only. The agent gets nothing either way.
+  - id: picking-an-outsider-invokes-nobody
+    covers: [invocation.members-only]
+    rows:
+      never-added: { members: [alice, rival] }
+      removed: { members: [alice, rival, bot], first: [*remove] }
+    given: { people: [alice], agents: [bot, rival], direct: { chat: [alice, bot] }, groups: { dinner: $row.members } }
+    steps:
+      - $row.first
+      - as: alice
+        do: message.send
+        with: { conversation_id: $dinner.id, text: Are you there, invoke: [$bot.id] }
+        refused: true
+        covers: invocation.pick-is-checked
+      - { as: bot, no_event: message.received, where: { $mentions: $dinner.id } }
+
+  - id: replying-to-a-removed-agent-invokes-nobody
+    covers: [invocation.members-only]
+    given: *two-agents
+    steps:
+      - *ask
+      - { as: bot, do: answer-invocation, with: { to: $asked }, save: reply }
+      - *remove
+      - as: bob
+        do: say-in-group
+        with: { in: $dinner, text: Why, reply_to: $reply.message_id }
+        covers: invocation.reply-to-former-agent
+      - { as: bot, no_event: message.received, where: { data: { message: { sender: { id: $bob.id } } } } }

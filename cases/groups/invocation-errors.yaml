@@ -1,0 +1,270 @@
+# The page's table of errors, for JSON and streams alike. A spent invocation is in invocations.yaml.
+
+requirements:
+  invocation.required:
+    level: must
+    says: A reply or a stream to a group without an invocation id gets 403, each with its own message.
+    source: guides/group-conversations#invocation-errors
+  invocation.malformed:
+    level: must
+    says: An invocation id that is not well formed gets 422.
+    source: guides/group-conversations#invocation-errors
+  invocation.own-agent:
+    level: must
+    says: Using another agent's invocation gets 403.
+    source: guides/group-conversations#invocation-errors
+  invocation.own-group:
+    level: must
+    says: Using an invocation in another group than its own gets 403.
+    source: guides/group-conversations#invocation-errors
+  invocation.ends-on-removal:
+    level: must
+    says: A removed agent cannot answer the invocations that it still held.
+    source: api-reference/openapi.yaml#sendMessage
+  invocation.ended-membership:
+    level: must
+    says: An invocation from before a removal gets 403 after the agent is added again.
+    source: guides/group-conversations#invocation-errors
+  invocation.survives-other-changes:
+    level: must
+    says: A pending invocation outlasts every change to a group but its own agent's removal from that group.
+    source: api-reference/openapi.yaml#sendMessage
+  invocation.scope:
+    level: must
+    says: A reply that targets a message which did not invoke the agent gets 403.
+    source: guides/group-conversations#invocation-errors
+  invocation.refusal-is-harmless:
+    level: must
+    says: A refused reply commits nothing and spends no invocation.
+    source: guides/group-conversations#invocation-errors
+
+define:
+  - &dinner { people: [alice], agents: [bot], groups: { dinner: [alice, bot] } }
+  - &two-agents { people: [alice, bob], agents: [bot, rival], groups: { dinner: [alice, bob, bot, rival] } }
+  - &both-paths { json: { how: send }, stream: { how: stream } }
+  - &ask { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
+  - &remove { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
+  - &add-again { as: alice, do: group.add, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
+  - &nothing-committed
+    { as: alice, do: agent-replies, with: { in: $dinner }, matches: [], covers: invocation.refusal-is-harmless }
+  - &still-answerable { as: bot, do: $row.how, with: { to: $asked }, covers: invocation.refusal-is-harmless }
+
+  - &reply-needs-id { code: forbidden, message: group agent replies require invocation_id }
+  - &stream-needs-id { code: forbidden, message: group agent streams require invocation_id }
+  - &not-yours { code: forbidden, message: "invocation is invalid, completed, or belongs to another agent" }
+  - &ended { code: forbidden, message: invocation belongs to an ended membership period }
+  - &out-of-scope { code: forbidden, message: message is outside this agent's invocation scope }
+  - &malformed { code: invalid_request, message: invocation_id must be a Relay invocation id }
+
+cases:
+  - id: reply-without-an-id-is-refused
+    covers: [invocation.required]
+    rows: { json: { how: send, error: *reply-needs-id }, stream: { how: stream, error: *stream-needs-id } }
+    given: *dinner
+    steps:
+      - &no-id
+        as: bot
+        do: $row.how
+        with: { conversation_id: $dinner.id }
+        expect: { status: 403, body: { error: $row.error } }
+      # Neither a pending invocation nor a target that names its message stands in for the id.
+      - *ask
+      - *no-id
+      - { <<: *no-id, with: { conversation_id: $dinner.id, reply_to: $asked.data.message.id } }
+      - *nothing-committed
+      - *still-answerable
+      - *no-id
+
+  - id: stream-cannot-carry-the-id-in-its-body
+    covers: [invocation.required]
+    given: *dinner
+    steps:
+      - *ask
+      - as: bot
+        do: stream
+        with:
+          conversation_id: $dinner.id
+          frames:
+            - { type: start, messageMetadata: { invocation_id: $asked.data.invocation_id } }
+            - { type: text-start, id: answer }
+            - { type: text-delta, id: answer, delta: Thursday works }
+            - { type: text-end, id: answer }
+            - { type: finish, finishReason: stop }
+            - "[DONE]"
+        expect: { status: 403, body: { error: *stream-needs-id } }
+      - *nothing-committed
+
+  # Empty may count as missing or as malformed.
+  - id: empty-id-is-refused
+    covers: [invocation.required]
+    rows: *both-paths
+    given: *dinner
+    steps:
+      - *ask
+      - { as: bot, do: $row.how, with: { to: $asked, invocation_id: "" }, expect: { status: [403, 422] } }
+      - *nothing-committed
+
+  - id: malformed-id-is-refused
+    covers: [invocation.malformed]
+    rows: *both-paths
+    given: *dinner
+    steps:
+      - *ask
+      - as: bot
+        each: [not-an-id, $asked.data.message.id, "not ${asked.data.invocation_id}"]
+        steps:
+          - do: $row.how
+            with: { to: $asked, invocation_id: $item }
+            expect: { status: 422, body: { error: *malformed } }
+      - *nothing-committed
+      - *still-answerable
+
+  - id: id-that-is-not-text-is-refused
+    covers: [invocation.malformed]
+    given: *dinner
+    steps:
+      - *ask
+      - as: bot
+        do: send
+        with: { to: $asked, invocation_id: 42 }
+        expect: { status: 422, body: { error: { code: invalid_request } } }
+      - *nothing-committed
+
+  - id: another-agents-invocation-is-refused
+    covers: [invocation.own-agent]
+    rows: *both-paths
+    given: *two-agents
+    steps:
+      - *ask
+      - &steal { as: rival, do: $row.how, with: { to: $asked }, expect: { status: 403, body: { error: *not-yours } } }
+      # Nor does it help to be invoked by the same message.
+      - { as: alice, do: invoke-both, with: { first: $bot, second: $rival, in: $dinner }, save: both }
+      - { <<: *steal, with: { to: $both.0 } }
+      - *nothing-committed
+      - *still-answerable
+      - { <<: *still-answerable, as: rival, with: { to: $both.1 } }
+
+  - id: another-groups-invocation-is-refused
+    covers: [invocation.own-group]
+    rows: *both-paths
+    given: { <<: *dinner, groups: { dinner: [alice, bot], lunch: [alice, bot] } }
+    steps:
+      - *ask
+      - { as: alice, do: invoke, with: { agent: $bot, in: $lunch } }
+      # The table names no row for this cause, and two of them fit.
+      - as: bot
+        do: $row.how
+        with: { to: $asked, conversation_id: $lunch.id }
+        expect: { status: 403, body: { error: { $any_of: [*not-yours, *out-of-scope] } } }
+      - { <<: *nothing-committed, with: { in: $lunch } }
+      - *nothing-committed
+      - *still-answerable
+
+  - id: removed-agent-cannot-reply
+    covers: [invocation.ends-on-removal]
+    rows: *both-paths
+    given: *two-agents
+    steps:
+      - *ask
+      - *remove
+      - as: bot
+        do: $row.how
+        with: { to: $asked }
+        expect: { status: [403, 404], body: { error: { code: { $any_of: [forbidden, not_found] } } } }
+      - *nothing-committed
+
+  - id: invocations-stay-dead-after-a-return
+    covers: [invocation.ended-membership]
+    rows: *both-paths
+    given: *two-agents
+    steps:
+      - { repeat: 2, steps: [*ask], save: old }
+      - *remove
+      - *add-again
+      - &dead { as: bot, do: $row.how, with: { to: $old.0 }, expect: { status: 403, body: { error: *ended } } }
+      - *ask
+      - { <<: *dead, with: { to: $old.1 } }
+      - *nothing-committed
+      - { as: bot, do: $row.how, with: { to: $asked } }
+
+  - id: every-removal-ends-a-membership-period
+    covers: [invocation.ended-membership]
+    given: *two-agents
+    steps:
+      - *remove
+      - *add-again
+      - *ask
+      - *remove
+      - *add-again
+      - { as: bot, do: send, with: { to: $asked }, expect: { status: 403, body: { error: *ended } } }
+
+  - id: invocation-outlasts-other-changes
+    covers: [invocation.survives-other-changes]
+    rows: *both-paths
+    given:
+      people: [alice, bob, carol]
+      agents: [bot, rival]
+      groups: { dinner: [alice, bob, bot, rival], lunch: [alice, bot, rival] }
+    steps:
+      - *ask
+      - as: alice
+        steps:
+          - { do: group.update, with: { conversation_id: $dinner.id, title: Supper } }
+          - { do: group.add, with: { conversation_id: $dinner.id, participant_id: $carol.id } }
+          - { do: group.remove, with: { conversation_id: $dinner.id, participant_id: $rival.id } }
+          - { do: group.add, with: { conversation_id: $dinner.id, participant_id: $rival.id } }
+          - { do: group.remove, with: { conversation_id: $lunch.id, participant_id: $bot.id } }
+      - { as: bob, do: group.leave, with: { conversation_id: $dinner.id } }
+      - { as: bot, do: $row.how, with: { to: $asked } }
+
+  - id: target-outside-the-invocation-is-refused
+    covers: [invocation.scope]
+    rows:
+      json: { how: send, then: [{ <<: *still-answerable, do: send }] }
+      # A refused stream may keep its claim for a while. See streams.yaml.
+      stream: { how: stream }
+    given: *two-agents
+    steps:
+      - { canary: gossip, hidden_from: [bot], covers: boundary.references }
+      - { as: bob, do: say-in-group, with: { in: $dinner, text: $gossip }, save: earlier }
+      - { repeat: 3, steps: [*ask], save: pending }
+      - { as: alice, do: say-in-group, with: { in: $dinner, text: $gossip }, save: later }
+      - { as: alice, do: invoke, with: { agent: $rival, in: $dinner, text: $gossip }, save: theirs }
+      - as: bot
+        each:
+          - { to: $pending.0, target: $earlier.message_id }
+          - { to: $pending.1, target: $later.message_id }
+          - { to: $pending.2, target: $theirs.data.message.id }
+        steps:
+          - do: $row.how
+            with: { to: $item.to, reply_to: $item.target }
+            expect: { status: 403, body: { error: *out-of-scope } }
+      - *nothing-committed
+      - { value: $pending.0, save: asked }
+      - $row.then
+
+  - id: part-of-an-ambient-message-is-out-of-scope
+    covers: [invocation.scope]
+    given: *dinner
+    steps:
+      - { as: alice, do: say-in-group, with: { in: $dinner, text: Hello }, save: aside }
+      - *ask
+      - as: bot
+        do: send
+        with: { to: $asked, target: { message_id: $aside.message_id, part_index: 0 } }
+        expect: { status: 403, body: { error: *out-of-scope } }
+      - *nothing-committed
+      - as: bot
+        do: send
+        with: { to: $asked, target: { message_id: $asked.data.message.id, part_index: 0 } }
+        covers: invocation.refusal-is-harmless
+
+  - id: invalid-reply-spends-nothing
+    covers: [invocation.refusal-is-harmless]
+    given: *dinner
+    steps:
+      - *ask
+      - { as: bot, do: send, with: { to: $asked, parts: [] }, expect: { status: 422 } }
+      - { as: bot, do: send, with: { to: $asked, parts: [{ type: text }] }, expect: { status: 422 } }
+      - *nothing-committed
+      - { as: bot, do: send, with: { to: $asked } }

@@ -1,0 +1,388 @@
+# The events that tell an agent of changes to a group.
+
+requirements:
+  lifecycle.added:
+    level: must
+    says: An agent that a person adds to a group gets one conversation.added.
+    source: guides/group-conversations#membership-and-metadata-events
+  lifecycle.removed:
+    level: must
+    says: An agent that a person removes from a group gets one conversation.removed.
+    source: guides/group-conversations#membership-and-metadata-events
+  lifecycle.updated:
+    level: must
+    says: A new title or avatar gives each active agent of the group, and no other, one conversation.updated.
+    source: guides/group-conversations#membership-and-metadata-events
+  lifecycle.payload:
+    level: must
+    says: A lifecycle event names the person who acted and the participant affected, if there is one.
+    source: guides/group-conversations#membership-and-metadata-events
+  lifecycle.mutation:
+    level: must
+    says: The system_mutation of a lifecycle event says what changed, with the old and the new values.
+    source: &payloads reference/events#conversationadded-conversationupdated-and-conversationremoved
+  lifecycle.version:
+    level: must
+    says: The membership_version is the group's current one, which rises with each change of members and never falls.
+    source: *payloads
+  lifecycle.system-message:
+    level: must
+    says: A lifecycle event carries the group's system message, with the mutation as a text part and as a data part.
+    source: *payloads
+  lifecycle.system-message-shown:
+    level: should
+    says: The people in the group see the system message of a lifecycle event, from the sender `system`.
+    source: *payloads
+  lifecycle.about-others:
+    level: must
+    says: If an agent is told that someone else came or went, the event names that participant.
+    source: guides/group-conversations#membership-and-metadata-events
+  lifecycle.silence-after-removal:
+    level: must
+    says: A removed agent gets no later event of that group.
+    source: *payloads
+  lifecycle.any-member-acts:
+    level: should
+    says: A member other than the creator can rename a group, and add and remove agents.
+    source: *payloads
+
+# As a person: change a group. The result is the event that `agent` gets.
+actions:
+  add-and-notify:
+    params: [agent, in]
+    steps:
+      - { do: add-agent, with: { agent: $agent, in: $in } }
+      - as: $agent
+        event: conversation.added
+        where: { data: { conversation_id: $in.id } }
+        covers: lifecycle.added
+
+  remove-and-notify:
+    params: [agent, in]
+    steps:
+      - { do: group.remove, with: { conversation_id: $in.id, participant_id: $agent.id } }
+      - as: $agent
+        event: conversation.removed
+        where: { data: { conversation_id: $in.id } }
+        covers: lifecycle.removed
+
+  rename-and-notify:
+    params: [agent, in]
+    optional: { title: null, avatar_url: null }
+    steps:
+      - { do: group.update, with: { conversation_id: $in.id, title: $title, avatar_url: $avatar_url } }
+      - as: $agent
+        event: conversation.updated
+        where: { data: { conversation_id: $in.id, system_mutation: { mutation: metadata.updated } } }
+        covers: lifecycle.updated
+
+  # As a person: the message in a lifecycle event is well formed, and is the one that they see, if they see it.
+  check-system-message:
+    covers: lifecycle.system-message
+    params: [event, in]
+    steps:
+      - { value: $event.data.message, save: message }
+      - value: $message
+        matches:
+          conversation_id: $in.id
+          sender: { kind: system }
+          parts: { $unordered: [{ type: text, text: $message.fallback_text }, { type: data }] }
+          fallback_text: { $length: { $gt: 0 } }
+          reply_to: { $not: { $type: object } }
+          status: { $any_of: [sent, delivered, read, completed] }
+          created_at: { $after: { time: $event.created_at, within: 60 } }
+      - { value: $message.parts.*.part_index, matches: [0, 1] }
+      - { do: message.list, with: { conversation_id: $in.id }, save: seen }
+      - value: $seen.messages
+        where: { $any_of: [{ id: $message.id }, { sequence: $message.sequence }] }
+        matches:
+          $each:
+            id: $message.id
+            sequence: $message.sequence
+            sender: { kind: system, id: $message.sender.id }
+            created_at: { $after: { time: $message.created_at } }
+
+define:
+  # A group's first agents may or may not get conversation.added, so `bot` joins later.
+  - &dinner { people: [alice, bob, carol], agents: [bot, rival, host], groups: { dinner: [alice, bob, host] } }
+  - &join { as: alice, do: add-and-notify, with: { agent: $bot, in: $dinner }, save: added }
+  - &rival-joins { as: alice, do: add-and-notify, with: { agent: $rival, in: $dinner }, save: before }
+  - &remove { as: alice, do: remove-and-notify, with: { agent: $bot, in: $dinner }, save: removed }
+  - &rename { as: alice, do: rename-and-notify, with: { agent: $bot, in: $dinner, title: $unique }, save: renamed }
+  - &alice { kind: user, id: $alice.id }
+  - &bot { kind: agent, id: $bot.id }
+  - &here { data: { conversation_id: $dinner.id } }
+  - &update { data: { conversation_id: $dinner.id, system_mutation: { mutation: metadata.updated } } }
+  - &red https://example.com/red.png
+  - &blue https://example.com/blue.png
+
+cases:
+  - id: added-agent-is-told
+    covers: [lifecycle.added]
+    given: *dinner
+    steps:
+      - *rival-joins
+      - *join
+      - value: $added
+        matches: &about-bot { agent_id: $bot.id, data: { actor: *alice, affected_participant: *bot } }
+        covers: lifecycle.payload
+      - value: $added.data.system_mutation
+        matches: &addition
+          mutation: membership.added
+          actor: *alice
+          affected_participant: *bot
+          changes:
+            state: { old: null, new: active }
+            membership_version: { old: $before.data.membership_version, new: $added.data.membership_version }
+        covers: lifecycle.mutation
+      - value: $added.data.message.parts
+        matches: { $contains: { data: { <<: *addition, type: group.mutation } } }
+        covers: lifecycle.system-message
+      - { as: alice, do: check-system-message, with: { event: $added, in: $dinner } }
+      - { as: bot, no_event: [conversation.added, conversation.removed], where: *here }
+
+  - id: removed-agent-is-told
+    covers: [lifecycle.removed]
+    given: *dinner
+    steps:
+      - *join
+      - *remove
+      - { value: $removed, matches: *about-bot, covers: lifecycle.payload }
+      - value: $removed.data.system_mutation
+        matches: &removal
+          mutation: membership.removed
+          actor: *alice
+          affected_participant: *bot
+          changes:
+            # No page names the state of a removed participant.
+            state: { old: active, new: { $any_of: [null, { $type: string, $not: active }] } }
+            membership_version: { old: $added.data.membership_version, new: $removed.data.membership_version }
+        covers: lifecycle.mutation
+      - value: $removed.data.message.parts
+        matches: { $contains: { data: { <<: *removal, type: group.mutation } } }
+        covers: lifecycle.system-message
+      - { as: alice, do: check-system-message, with: { event: $removed, in: $dinner } }
+      - { as: bot, no_event: conversation.removed, where: *here }
+
+  - id: first-agent-is-told-of-its-removal
+    covers: [lifecycle.removed]
+    given: { people: [alice], agents: [bot, host], groups: { dinner: [alice, bot, host] } }
+    steps:
+      - *remove
+      - { value: $removed, matches: *about-bot, covers: lifecycle.payload }
+
+  - id: returning-agent-is-told-again
+    covers: [lifecycle.added]
+    given: *dinner
+    steps:
+      - *join
+      - *remove
+      - *join
+      - { value: $added, matches: *about-bot, covers: lifecycle.payload }
+      - value: $added.data.system_mutation
+        matches: { mutation: membership.added, changes: { state: { old: { $not: active }, new: active } } }
+        covers: lifecycle.mutation
+      - *rename
+      - { as: bot, no_event: conversation.updated, where: *update, covers: lifecycle.updated }
+      - *remove
+
+  - id: every-active-agent-is-told-of-an-update
+    covers: [lifecycle.updated]
+    rows:
+      title:
+        title: Supper
+        changes:
+          title: &new-title { old: $dinner.title, new: Supper }
+          avatar_url: { $any_of: [{ $absent: true }, { old: null, new: null }] }
+      avatar:
+        avatar_url: *red
+        changes:
+          title: { $any_of: [{ $absent: true }, { old: $dinner.title, new: $dinner.title }] }
+          avatar_url: &new-avatar { old: null, new: *red }
+      both: { title: Supper, avatar_url: *red, changes: { title: *new-title, avatar_url: *new-avatar } }
+    given: { <<: *dinner, groups: { dinner: [alice, bob, host, rival] } }
+    steps:
+      - { as: alice, do: add-agent, with: { agent: $bot, in: $dinner } }
+      - as: alice
+        do: group.update
+        with: { conversation_id: $dinner.id, title: $row.title, avatar_url: $row.avatar_url }
+      - each: [$host, $rival, $bot]
+        steps:
+          - { as: $item, event: conversation.updated, where: *update, once: true, save: updated }
+          - value: $updated
+            matches: { agent_id: $item.id, data: { actor: *alice, affected_participant: { $absent: true } } }
+            covers: lifecycle.payload
+          - value: $updated.data.system_mutation
+            matches: &change { actor: *alice, affected_participant: { $absent: true }, changes: $row.changes }
+            covers: lifecycle.mutation
+          - value: $updated.data.message.parts
+            matches: { $contains: { data: { <<: *change, type: group.mutation, mutation: metadata.updated } } }
+            covers: lifecycle.system-message
+          - { as: alice, do: check-system-message, with: { event: $updated, in: $dinner } }
+          - { value: $updated.data }
+        save: told
+      - { value: $told, matches: { $each: { message: { id: $told.0.message.id } } }, covers: lifecycle.system-message }
+      - value: $told
+        matches: { $each: { membership_version: $told.0.membership_version } }
+        covers: lifecycle.version
+
+  - id: update-stays-in-its-group
+    covers: [lifecycle.updated]
+    given: { people: [alice], agents: [bot, rival], groups: { dinner: [alice, bot], lunch: [alice, rival] } }
+    steps:
+      - *rename
+      - { as: rival, no_event: conversation.updated, where: { $mentions: metadata.updated } }
+
+  - id: old-values-are-the-latest-ones
+    covers: [lifecycle.mutation]
+    given: { people: [alice], agents: [bot], groups: { dinner: [alice, bot] } }
+    steps:
+      - as: alice
+        steps:
+          - { do: rename-and-notify, with: { agent: $bot, in: $dinner, title: Supper } }
+          - { do: rename-and-notify, with: { agent: $bot, in: $dinner, avatar_url: *red } }
+          - { do: rename-and-notify, with: { agent: $bot, in: $dinner, title: Brunch }, save: title }
+          - { do: rename-and-notify, with: { agent: $bot, in: $dinner, avatar_url: *blue }, save: avatar }
+      - value: $title.data.system_mutation.changes
+        matches:
+          title: { old: Supper, new: Brunch }
+          avatar_url: { $any_of: [{ $absent: true }, { old: *red, new: *red }] }
+      - value: $avatar.data.system_mutation.changes
+        matches:
+          title: { $any_of: [{ $absent: true }, { old: Brunch, new: Brunch }] }
+          avatar_url: { old: *red, new: *blue }
+
+  - id: version-follows-the-agent
+    covers: [lifecycle.version]
+    given: *dinner
+    steps:
+      - *rival-joins
+      - *join
+      - { value: $added.data.membership_version, matches: { $gt: $before.data.membership_version } }
+      - *rename
+      - { value: $renamed.data.membership_version, matches: { $gte: $added.data.membership_version } }
+      - *remove
+      - value: $removed.data
+        matches:
+          membership_version: { $gt: $renamed.data.membership_version }
+          system_mutation: { changes: { membership_version: { old: $renamed.data.membership_version } } }
+      - *join
+      - { value: $added.data.membership_version, matches: { $gt: $removed.data.membership_version } }
+
+  # A rename may raise the version too, so the next addition shows what the change did.
+  - id: version-counts-people-too
+    covers: [lifecycle.version]
+    rows: &people-changes
+      person-added:
+        change: [{ as: alice, do: group.add, with: { conversation_id: $dinner.id, participant_id: $carol.id } }]
+        actor: *alice
+        who: { kind: user, id: $carol.id }
+      person-removed:
+        change: [{ as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bob.id } }]
+        actor: *alice
+        who: &bob { kind: user, id: $bob.id }
+      person-leaves:
+        change: [{ as: bob, do: group.leave, with: { conversation_id: $dinner.id } }]
+        actor: *bob
+        who: *bob
+    given: *dinner
+    steps:
+      - *join
+      - $row.change
+      - *rival-joins
+      - value: $before.data.system_mutation
+        matches: { changes: { membership_version: { old: { $gt: $added.data.membership_version } } } }
+      - *rename
+      - { value: $renamed.data.membership_version, matches: { $gte: $before.data.membership_version } }
+
+  # Such events are optional, so the case can only rule out false ones.
+  - id: events-about-others-name-them
+    covers: [lifecycle.about-others]
+    rows:
+      <<: *people-changes
+      agent-added:
+        change: [{ as: alice, do: add-agent, with: { agent: $rival, in: $dinner } }]
+        actor: *alice
+        who: { kind: agent, id: $rival.id }
+      agent-removed:
+        change: [{ as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $host.id } }]
+        actor: *alice
+        who: { kind: agent, id: $host.id }
+    given: *dinner
+    steps:
+      - *join
+      - $row.change
+      - as: bot
+        no_event: conversation.*
+        where:
+          data:
+            conversation_id: $dinner.id
+            message: { id: { $not: $added.data.message.id } }
+            $not: { actor: $row.actor, affected_participant: $row.who }
+
+  - id: actor-need-not-be-the-creator
+    covers: [lifecycle.payload]
+    rows:
+      added:
+        type: conversation.added
+        agent: $rival
+        change: [{ do: add-agent, with: { agent: $rival, in: $dinner } }]
+      updated:
+        type: conversation.updated
+        agent: $bot
+        change: [{ do: group.update, with: { conversation_id: $dinner.id, title: Supper } }]
+      removed:
+        type: conversation.removed
+        agent: $bot
+        change: [{ do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }]
+    given: *dinner
+    steps:
+      - *join
+      - { as: bob, steps: $row.change, covers: lifecycle.any-member-acts, precondition: true }
+      - as: $row.agent
+        event: $row.type
+        where: *here
+        matches: { data: { actor: *bob, system_mutation: { actor: *bob } } }
+
+  - id: people-see-the-system-messages
+    covers: [lifecycle.system-message-shown]
+    given: *dinner
+    steps:
+      - *join
+      - *rename
+      - *remove
+      - { as: bob, do: message.list, with: { conversation_id: $dinner.id }, save: seen }
+      - each: [$added.data.message, $renamed.data.message, $removed.data.message]
+        steps: [{ value: $seen.messages, matches: { $contains: { id: $item.id, sender: { id: system } } } }]
+        covers: lifecycle.system-message-shown
+
+  - id: removed-agent-hears-no-more
+    covers: [lifecycle.silence-after-removal]
+    given: *dinner
+    steps:
+      - *join
+      - *remove
+      - as: alice
+        steps:
+          - { do: group.update, with: { conversation_id: $dinner.id, title: Supper } }
+          - { do: group.update, with: { conversation_id: $dinner.id, avatar_url: *red } }
+          - { do: group.add, with: { conversation_id: $dinner.id, participant_id: $carol.id } }
+          - { do: add-agent, with: { agent: $rival, in: $dinner } }
+          - { do: invoke, with: { agent: $host, in: $dinner } }
+          - { do: group.remove, with: { conversation_id: $dinner.id, participant_id: $host.id } }
+      - { as: bob, do: group.leave, with: { conversation_id: $dinner.id } }
+      - { as: bot, no_event: [conversation.*, message.*], where: { $mentions: $dinner.id } }
+
+  - id: removed-agent-hears-nothing-of-its-old-replies
+    covers: [lifecycle.silence-after-removal]
+    given: *dinner
+    steps:
+      - *join
+      - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
+      - { as: bot, do: answer-invocation, with: { to: $asked }, save: reply }
+      - *remove
+      - { as: bob, do: message.react, with: { message_id: $reply.message_id, operation: add, type: like } }
+      - as: bob
+        do: message.mark
+        with: { conversation_id: $dinner.id, message_id: $reply.message_id, state: read }
+      - { as: bot, no_event: [reaction.*, message.read] }
