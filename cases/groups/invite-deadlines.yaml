@@ -1,0 +1,102 @@
+# How long an invite lives.
+
+requirements:
+  invite.ttl-default:
+    level: must
+    says: With no ttl_seconds, an invite's deadline is three days after its creation.
+    source: api-reference/openapi.yaml#createGroupInvite
+  invite.ttl:
+    level: must
+    says: An invite's deadline is ttl_seconds after its creation.
+    source: api-reference/openapi.yaml#createGroupInvite
+  invite.ttl-floor:
+    level: must
+    says: A lifetime under 600 seconds is raised to 600.
+    source: api-reference/openapi.yaml#createGroupInvite
+  invite.ttl-ceiling:
+    level: must
+    says: A lifetime over 604,800 seconds is cut to 604,800.
+    source: api-reference/openapi.yaml#createGroupInvite
+  invite.open-until-deadline:
+    level: must
+    says: An invite that someone has yet to answer stays open until its own deadline.
+    source: guides/group-conversations#propose-a-group
+  invite.deadline-fixed:
+    level: must
+    says: An answer does not put off the deadline.
+    source: reference/events#groupinvitecompleted--groupinviteexpired
+
+define:
+  - &read { as: bot, do: read-invite, with: { id: $invite.id } }
+
+cases:
+  - id: lifetime-is-clamped
+    rows:
+      default: { lives: 259200, rule: invite.ttl-default }
+      one-second: { ttl: 1, lives: 600, rule: invite.ttl-floor }
+      under-the-floor: { ttl: 595, lives: 600, rule: invite.ttl-floor }
+      floor: { ttl: 600, lives: 600, rule: invite.ttl }
+      over-the-floor: { ttl: 605, lives: 605, rule: invite.ttl }
+      under-the-ceiling: { ttl: 604795, lives: 604795, rule: invite.ttl }
+      ceiling: { ttl: 604800, lives: 604800, rule: invite.ttl }
+      over-the-ceiling: { ttl: 604805, lives: 604800, rule: invite.ttl-ceiling }
+      a-year: { ttl: 31536000, lives: 604800, rule: invite.ttl-ceiling }
+    covers: [$row.rule]
+    given: { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
+    steps:
+      - { as: bot, do: invite, with: { user_ids: [$alice.id], ttl_seconds: $row.ttl }, save: made }
+      - value: $made.invite
+        matches: { expires_at: { $after: { time: $made.invite.created_at, seconds: $row.lives, within: 2 } } }
+
+  # The docs both clamp a lifetime and refuse an invalid one, so these may go either way.
+  - id: no-lifetime-is-raised-or-refused
+    rows: { zero: { ttl: 0 }, negative: { ttl: -60 } }
+    covers: [invite.ttl-floor]
+    given: { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
+    steps:
+      - as: bot
+        do: invite
+        with: { user_ids: [$alice.id], ttl_seconds: $row.ttl }
+        expect: { status: [201, 422] }
+        save_response: response
+      - { value: [$response], where: { status: 201 }, save: if_made }
+      - each: $if_made
+        steps:
+          - value: $item.body.invite
+            matches: { expires_at: { $after: { time: $item.body.invite.created_at, seconds: 600, within: 2 } } }
+
+  - id: open-until-the-deadline-and-no-longer
+    rows:
+      accept: { ttl: 600, do: accept, open: active, closed: completed }
+      decline: { ttl: 600, do: decline, open: pending, closed: expired }
+      raised-lifetime: { ttl: 60, do: accept, open: active, closed: completed }
+    covers: [invite.open-until-deadline]
+    given: { people: [alice, bob], agents: [bot] }
+    steps:
+      - { as: bot, do: invite-people, with: { people: [$alice, $bob], ttl_seconds: $row.ttl }, save: invite }
+      - { do: clock.advance, with: { seconds: 560 } }
+      - { <<: *read, matches: { invite: { state: pending } } }
+      - { as: alice, do: $row.do, with: { id: $invite.id }, matches: { invite: { state: $row.open } } }
+      - { as: bot, no_event: [group.invite.completed, group.invite.expired] }
+      - { do: clock.advance, with: { seconds: 70 } }
+      # Nothing has read the invite since its deadline.
+      - { as: bob, do: $row.do, with: { id: $invite.id }, expect: { status: 409 }, covers: invite.deadline-fixed }
+      - { <<: *read, matches: { invite: { state: $row.closed } }, covers: invite.deadline-fixed }
+
+  - id: each-invite-has-its-own-deadline
+    covers: [invite.open-until-deadline]
+    given: { people: [alice, bob, cara], agents: [bot] }
+    steps:
+      - { as: bot, do: invite-people, with: { people: [$alice], ttl_seconds: 720 }, save: invite }
+      - { as: bot, do: invite-people, with: { people: [$bob], ttl_seconds: 600 }, save: one }
+      - { as: bot, do: invite-people, with: { people: [$cara], ttl_seconds: 600 }, save: two }
+      - { do: clock.advance, with: { seconds: 630 } }
+      - { as: alice, do: accept, with: { id: $invite.id }, matches: { invite: { state: completed } } }
+      - each: [$one, $two]
+        covers: invite.pending-deadline
+        steps:
+          - { as: bot, event: group.invite.expired, where: { data: { invite_id: $item.id } } }
+          - as: bot
+            do: read-invite
+            with: { id: $item.id }
+            matches: { invite: { state: expired, conversation_id: { $absent: true } } }

@@ -1,0 +1,247 @@
+# What an accept checks again, since things change while an invite is open, and the cap of 25.
+
+requirements:
+  invite.accept-installed:
+    level: must
+    says: A person who has since uninstalled the agent gets 409 on accepting.
+    source: api-reference/openapi.yaml#acceptGroupInvite
+  invite.accept-blocked:
+    level: must
+    says: A person who has since blocked the agent gets 409 on accepting.
+    source: api-reference/openapi.yaml#acceptGroupInvite
+  invite.accept-agent-removed:
+    level: must
+    says: Once the proposing agent has been removed from the conversation, an accept gets 409 and adds nobody.
+    source: api-reference/openapi.yaml#acceptGroupInvite
+  invite.pending-refused-accept:
+    level: must
+    says: An accept that fails revalidation is no answer, and leaves a pending invite open for everyone.
+    source: api-reference/openapi.yaml#acceptGroupInvite
+    transition: [pending, refused accept, pending]
+  invite.active-refused-accept:
+    level: must
+    says: An accept that fails revalidation is no answer, and leaves an active invite open for everyone.
+    source: api-reference/openapi.yaml#acceptGroupInvite
+    transition: [active, refused accept, active]
+  invite.decline-always:
+    level: must
+    says: A person who could no longer accept an open invite can still decline it.
+    source: api-reference/openapi.yaml#declineGroupInvite
+  invite.added-meanwhile:
+    level: must
+    says: A target whom someone has since added to the destination is in it once, whether their accept gets 200 or 409.
+    source: api-reference/openapi.yaml#acceptGroupInvite
+  invite.no-way-back:
+    level: should
+    says: Repeating an accept does not bring back a person who was removed from the group.
+    source: api-reference/openapi.yaml#acceptGroupInvite
+  invite.cap-at-creation:
+    level: must
+    says: A proposal gets 422 if, and only if, its targets would take the destination past 25 people and agents.
+    source: api-reference/openapi.yaml#createGroupInvite
+  invite.cap-at-accept:
+    level: must
+    says: An accept takes the 25th seat, but gets 409 while the group has 25 people and agents.
+    source: api-reference/openapi.yaml#acceptGroupInvite
+  invite.race-last-seat:
+    level: must
+    says: Of two accepts for the last seat at the same time, one joins and the other gets 409.
+    source: api-reference/openapi.yaml#acceptGroupInvite
+
+define:
+  - &accept { do: accept, with: { id: $invite.id } }
+  - &refused { <<: *accept, expect: { status: 409 } }
+  - &destinations
+    new-group: {}
+    existing-group: { groups: { dinner: [host, bot] }, into: $dinner.id, hosts: [$host] }
+  - &partings
+    uninstalled: { do: agent.uninstall, rule: invite.accept-installed }
+    blocked: { do: agent.block, rule: invite.accept-blocked }
+  # 23 seats are taken, two of them by agents.
+  - &nearly-full
+    people: [host, alice, bob, cara]
+    agents: [bot, rival]
+    crowds: { guests: 20 }
+    groups: { dinner: [host, guests, bot, rival] }
+  - &invite-pair { as: bot, do: invite-people, with: { people: [$alice, $bob], into: $dinner.id }, save: invite }
+  - &add-cara { as: host, do: group.add, with: { conversation_id: $dinner.id, participant_id: $cara.id } }
+
+cases:
+  - id: accept-is-refused-for-that-person-alone
+    rows:
+      - *partings
+      - pending: { state: pending, alice: invited, edge: invite.pending-refused-accept }
+        active:
+          after: [{ <<: *accept, as: alice, covers: invite.pending-accept }]
+          state: active
+          alice: accepted
+          edge: invite.active-refused-accept
+      - *destinations
+    covers: [$row.edge]
+    given: { people: [host, alice, bob, cara], agents: [bot], groups: $row.groups }
+    steps:
+      - { as: bot, do: invite-people, with: { people: [$alice, $bob, $cara], into: $row.into }, save: invite }
+      - $row.after
+      - { as: bob, do: $row.do, with: { agent_id: $bot.id } }
+      - { <<: *refused, as: bob, covers: $row.rule }
+      - as: bot
+        do: invite-stands
+        with:
+          invite: $invite
+          hosts: $row.hosts
+          state: $row.state
+          members:
+            - { user_id: $alice.id, state: $row.alice }
+            - { user_id: $bob.id, state: invited }
+            - { user_id: $cara.id, state: invited }
+        covers: $row.edge
+      - { <<: *accept, as: cara, matches: { invite: { state: active } }, save: joined }
+      - { as: bot, do: invite-reported, with: { invite: $joined.invite } }
+
+  - id: accept-works-after-installing-again
+    covers: [invite.pending-refused-accept]
+    given: { people: [alice], agents: [bot] }
+    steps:
+      - { as: bot, do: invite-people, with: { people: [$alice] }, save: invite }
+      - { as: alice, do: agent.uninstall, with: { agent_id: $bot.id } }
+      - { <<: *refused, as: alice, covers: invite.accept-installed }
+      - { as: alice, do: agent.install, with: { agent_id: $bot.id } }
+      - { <<: *accept, as: alice, matches: { invite: { state: completed } } }
+
+  - id: decline-needs-no-agent
+    rows: *partings
+    covers: [invite.decline-always]
+    given: { people: [alice], agents: [bot] }
+    steps:
+      - { as: bot, do: invite-people, with: { people: [$alice] }, save: invite }
+      - { as: alice, do: $row.do, with: { agent_id: $bot.id } }
+      - { as: alice, do: decline, with: { id: $invite.id }, matches: { invite: { members: [{ state: declined }] } } }
+
+  - id: agent-removed-from-the-destination
+    covers: [invite.accept-agent-removed]
+    given: { people: [host, alice, bob], agents: [bot, rival], groups: { dinner: [host, bot, rival] } }
+    steps:
+      - *invite-pair
+      - { as: host, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
+      - { <<: *refused, as: alice }
+      - { as: host, do: members, with: { in: $dinner }, matches: { $unordered: [$host.id, $rival.id] } }
+      - { as: bot, no_event: group.invite.joined }
+
+  - id: agent-removed-from-the-group-it-proposed
+    covers: [invite.accept-agent-removed]
+    given: { people: [alice, bob], agents: [bot, rival] }
+    steps:
+      - { as: bot, do: invite-people, with: { people: [$alice, $bob] }, save: invite }
+      - { <<: *accept, as: alice, covers: invite.pending-accept, save: joined }
+      - { value: { id: $joined.invite.conversation_id }, save: group }
+      - { as: alice, do: add-agent, with: { agent: $rival, in: $group } }
+      - { as: alice, do: group.remove, with: { conversation_id: $group.id, participant_id: $bot.id } }
+      - { <<: *refused, as: bob }
+      - { as: alice, do: members, with: { in: $group }, matches: { $unordered: [$alice.id, $rival.id] } }
+
+  - id: target-added-meanwhile-is-in-once
+    covers: [invite.added-meanwhile]
+    given: { people: [host, alice, bob], agents: [bot], groups: { dinner: [host, bot] } }
+    steps:
+      - *invite-pair
+      - { as: host, do: group.add, with: { conversation_id: $dinner.id, participant_id: $alice.id } }
+      - { <<: *accept, as: alice, expect: { status: [200, 409] } }
+      - { <<: *accept, as: bob }
+      - as: host
+        do: members
+        with: { in: $dinner }
+        matches: { $unordered: [$host.id, $alice.id, $bob.id, $bot.id] }
+
+  - id: old-accept-does-not-undo-a-removal
+    covers: [invite.no-way-back]
+    given: { people: [host, alice, bob], agents: [bot], groups: { dinner: [host, bot] } }
+    steps:
+      - *invite-pair
+      - { <<: *accept, as: alice, covers: invite.pending-accept }
+      - { as: host, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $alice.id } }
+      - { <<: *accept, as: alice, expect: { status: [200, 4xx] }, covers: invite.no-way-back }
+      - as: host
+        do: members
+        with: { in: $dinner }
+        matches: { $unordered: [$host.id, $bot.id] }
+        covers: invite.no-way-back
+
+  - id: proposal-must-fit-the-group
+    covers: [invite.cap-at-creation]
+    given: { <<: *nearly-full, direct: { chat: [alice, bot], b: [bob, bot], c: [cara, bot] } }
+    steps:
+      - as: bot
+        do: invite
+        with: { user_ids: [$alice.id, $bob.id, $cara.id], conversation_id: $dinner.id }
+        expect: { status: 422 }
+      - { as: alice, do: invite-cards, with: { in: $chat }, matches: [], covers: invite.refusal-sends-nothing }
+      # A seat that was given up is free again.
+      - { as: $guests.0, do: group.leave, with: { conversation_id: $dinner.id } }
+      - { as: bot, do: invite, with: { user_ids: [$alice.id, $bob.id, $cara.id], conversation_id: $dinner.id } }
+
+  - id: accept-needs-a-free-seat
+    covers: [invite.cap-at-accept]
+    given: *nearly-full
+    steps:
+      - *invite-pair
+      - *add-cara
+      - { <<: *accept, as: alice }
+      - { <<: *refused, as: bob }
+      - { as: host, do: members, with: { in: $dinner }, matches: { $length: 25, $not: { $contains: $bob.id } } }
+      # A repeat needs no seat.
+      - { <<: *accept, as: alice, matches: { invite: { state: active } }, covers: invite.active-repeat }
+      - { as: cara, do: group.leave, with: { conversation_id: $dinner.id } }
+      - { <<: *accept, as: bob, matches: { invite: { state: completed } }, save: joined }
+      - { as: host, do: members, with: { in: $dinner }, matches: { $length: 25, $contains: $bob.id } }
+      - { as: bot, do: invite-reported, with: { invite: $joined.invite } }
+
+  - id: first-accept-needs-a-free-seat
+    covers: [invite.cap-at-accept]
+    given: *nearly-full
+    steps:
+      - { as: bot, do: invite-people, with: { people: [$alice], into: $dinner.id }, save: invite }
+      - *add-cara
+      - { as: host, do: group.add, with: { conversation_id: $dinner.id, participant_id: $bob.id } }
+      - { <<: *refused, as: alice }
+      - { as: host, do: members, with: { in: $dinner }, matches: { $length: 25, $not: { $contains: $alice.id } } }
+      - as: bot
+        do: read-invite
+        with: { id: $invite.id }
+        matches: { invite: { state: pending, members: [{ state: invited }] } }
+        covers: invite.pending-refused-accept
+
+  - id: new-group-fills-up-too
+    covers: [invite.cap-at-accept]
+    given: { people: [alice, bob, cara], agents: [bot], crowds: { guests: 22 } }
+    steps:
+      - { as: bot, do: invite-people, with: { people: { $concat: [[$alice, $bob], $guests] } }, save: invite }
+      - { <<: *accept, as: alice, covers: invite.pending-accept, save: joined }
+      - { value: { id: $joined.invite.conversation_id }, save: group }
+      - { as: alice, do: group.add, with: { conversation_id: $group.id, participant_id: $cara.id } }
+      - { each: $guests, steps: [{ <<: *accept, as: $item }] }
+      - { <<: *refused, as: bob }
+      - { as: cara, do: group.leave, with: { conversation_id: $group.id } }
+      - { <<: *accept, as: bob, matches: { invite: { state: completed } } }
+      - as: alice
+        do: members
+        with: { in: $group }
+        matches: { $length: 25, $contains: $bob.id }
+
+  - id: two-accepts-race-for-the-last-seat
+    covers: [invite.race-last-seat]
+    given: *nearly-full
+    steps:
+      - *invite-pair
+      - *add-cara
+      - race:
+          - { <<: *accept, as: alice, expect: { status: [200, 409] } }
+          - { <<: *accept, as: bob, expect: { status: [200, 409] } }
+        matches: { $unordered: [{ status: 200 }, { status: 409 }] }
+      - as: bot
+        do: read-invite
+        with: { id: $invite.id }
+        matches: { invite: { state: active, members: { $unordered: [{ state: accepted }, { state: invited }] } } }
+        save: read
+      - { value: $read.invite.members, where: { state: accepted }, save: won }
+      - { as: host, do: members, with: { in: $dinner }, matches: { $length: 25, $contains: $won.0.user_id } }
+      - { as: bot, do: invite-reported, with: { invite: $read.invite } }

@@ -1,0 +1,374 @@
+# Proposing a group: the invite, its cards and its events. The other invite files use these actions.
+
+requirements:
+  invite.create:
+    level: must
+    says: A valid proposal gets 201 and a pending invite with its title and reason, and every target invited.
+    source: api-reference/openapi.yaml#createGroupInvite
+  invite.read:
+    level: must
+    says: The proposing agent can read an invite as it stands now.
+    source: api-reference/openapi.yaml#getGroupInvite
+  invite.destination:
+    level: must
+    says: Until someone joins, only an invite into an existing group has a conversation id, which is that group's.
+    source: guides/group-conversations#propose-a-group
+  invite.card:
+    level: must
+    says: Each target gets exactly one consent card, in their direct conversation with the agent.
+    source: guides/group-conversations#propose-a-group
+  invite.card-fields:
+    level: must
+    says: A card holds the invite's id, title, reason, deadline and members, and names no wrong destination.
+    source: api-reference/openapi.yaml#createGroupInvite
+  invite.card-destination:
+    level: should
+    says: The card of an invite into an existing group names that group.
+    source: api-reference/openapi.yaml#createGroupInvite
+  invite.card-private:
+    level: must
+    says: A card goes nowhere but to the direct conversations of the targets with the proposing agent.
+    source: guides/group-conversations#propose-a-group
+  invite.consent:
+    level: must
+    says: A proposal by itself makes no group and puts nobody in one.
+    source: guides/group-conversations#what-people-do-and-what-backends-cannot
+  invite.membership:
+    level: must
+    says: The conversation gains exactly the targets who accepted, once each, beside the proposing agent.
+    source: guides/group-conversations#propose-a-group
+  invite.accept-conversation:
+    level: must
+    says: A conversation id beside the invite in the response to an accept is the one that the caller joined.
+    source: api-reference/openapi.yaml#acceptGroupInvite
+  invite.accept-names-conversation:
+    level: should
+    says: The response to an accept has a conversation id beside the invite.
+    source: api-reference/openapi.yaml#acceptGroupInvite
+  invite.details-last:
+    level: must
+    says: Answers leave an invite's title, reason, times and people as they were.
+    source: api-reference/openapi.yaml#getGroupInvite
+  invite.independent:
+    level: must
+    says: An answer counts for one invite only, and each invite to a new group makes a conversation of its own.
+    source: guides/group-conversations#propose-a-group
+  invite.event-joined:
+    level: must
+    says: Each accept emits group.invite.joined with the invite, the conversation and the person.
+    source: reference/events#groupinvitejoined--groupinvitedeclined
+  invite.event-declined:
+    level: must
+    says: Each decline emits group.invite.declined with the invite and the person.
+    source: reference/events#groupinvitejoined--groupinvitedeclined
+  invite.event-completed:
+    level: must
+    says: An invite that closes after someone joined emits group.invite.completed with the invite and the conversation.
+    source: reference/events#groupinvitecompleted--groupinviteexpired
+  invite.event-expired:
+    level: must
+    says: An invite that closes with nobody joined emits group.invite.expired with the invite.
+    source: reference/events#groupinvitecompleted--groupinviteexpired
+  invite.events-once:
+    level: must
+    says: There is one invite event per person who answered and one when the invite closes, with none early or extra.
+    source: guides/group-conversations#propose-a-group
+  invite.events-private:
+    level: must
+    says: Invite events go to the proposing agent only.
+    source: reference/data-and-permissions#what-the-backend-receives
+
+define:
+  - &card { type: data, data: { $any_of: [{ type: group_invite }, { kind: group_invite }] } }
+  - &destinations
+    new-group: { named: { $absent: true }, on_card: { $absent: true } }
+    existing-group:
+      groups: { dinner: [host, bot] }
+      into: $dinner.id
+      named: $dinner.id
+      on_card: { $any_of: [{ $absent: true }, { id: $dinner.id, title: $dinner.title }] }
+
+actions:
+  # As an agent: have these people install it.
+  invite-installs:
+    params: [people]
+    steps:
+      - each: $people
+        steps: [{ do: agent.install, with: { user_id: $item.id, agent_id: $as.id } }]
+
+  # As an agent: have these people install it, then invite them. The result is the invite.
+  invite-people:
+    params: [people]
+    optional: { into: null, title: Founders dinner, reason: null, ttl_seconds: null, key: $unique }
+    steps:
+      - { do: invite-installs, with: { people: $people } }
+      - do: invite
+        with:
+          user_ids: $people.*.id
+          conversation_id: $into
+          title: $title
+          reason: $reason
+          ttl_seconds: $ttl_seconds
+          key: $key
+        matches: { invite: { state: pending, members: { $each: { state: invited } } } }
+        covers: invite.create
+        save: made
+      - { value: $made, matches: { invite: { conversation_id: $into } }, covers: invite.destination }
+    result: $made.invite
+
+  # As a person: the cards in a conversation.
+  invite-cards:
+    params: [in]
+    steps:
+      - { do: message.list, with: { conversation_id: $in.id }, save: seen }
+      - { value: $seen.messages, where: { parts: { $contains: *card } } }
+
+  # As the proposing agent: the invite has this state and these members, and those who accepted really are
+  # in its conversation. `hosts` are the people of an existing destination. The result is the invite now.
+  invite-stands:
+    params: [invite, state, members]
+    optional: { hosts: [] }
+    steps:
+      - do: read-invite
+        with: { id: $invite.id }
+        matches: { invite: { id: $invite.id, state: $state, members: { $unordered: $members } } }
+        save: current
+      - { value: $members, where: { state: accepted }, save: joined }
+      - { value: { $concat: [$hosts.*.id, $joined.*.user_id, [$as.id]] }, save: everyone }
+      - each: $joined
+        covers: invite.membership
+        steps:
+          - do: group.members
+            with: { user_id: $item.user_id, conversation_id: $current.invite.conversation_id }
+            matches: { participant_ids: { $unordered: $everyone } }
+      - each: $hosts
+        covers: invite.membership
+        steps:
+          - do: group.members
+            with: { user_id: $item.id, conversation_id: $invite.conversation_id }
+            matches: { participant_ids: { $unordered: $everyone } }
+    result: $current.invite
+
+  # As the proposing agent: it got an event for each answer in this invite.
+  invite-answers-reported:
+    params: [invite]
+    steps:
+      - { value: $invite.members, where: { state: accepted }, save: joined }
+      - each: $joined
+        covers: invite.event-joined
+        steps:
+          - event: group.invite.joined
+            where: { data: { invite_id: $invite.id, user_id: $item.user_id } }
+            matches: { agent_id: $as.id, data: { conversation_id: $invite.conversation_id } }
+      - { value: $invite.members, where: { state: declined }, save: declined }
+      - each: $declined
+        covers: invite.event-declined
+        steps:
+          - event: group.invite.declined
+            where: { data: { invite_id: $invite.id, user_id: $item.user_id } }
+            matches: { agent_id: $as.id }
+
+  # The same, with the closing event if the invite is closed, and no others.
+  invite-reported:
+    params: [invite]
+    steps:
+      - { do: invite-answers-reported, with: { invite: $invite } }
+      - { value: [$invite], where: { state: completed }, save: if_completed }
+      - each: $if_completed
+        covers: invite.event-completed
+        steps:
+          - event: group.invite.completed
+            where: { data: { invite_id: $invite.id } }
+            matches: { agent_id: $as.id, data: { conversation_id: $invite.conversation_id } }
+      - { value: [$invite], where: { state: expired }, save: if_expired }
+      - each: $if_expired
+        covers: invite.event-expired
+        steps:
+          - { event: group.invite.expired, where: { data: { invite_id: $invite.id } }, matches: { agent_id: $as.id } }
+      - { no_event: group.invite.*, where: { data: { invite_id: $invite.id } }, covers: invite.events-once }
+
+cases:
+  - id: proposal-is-described-truly
+    rows:
+      - *destinations
+      - with-reason: { reason: You both asked, shown: You both asked }
+        without-reason: { shown: { $absent: true } }
+    covers: [invite.create]
+    given:
+      people: [host, alice, bob]
+      agents: [bot]
+      groups: $row.groups
+      direct: { a: [alice, bot], b: [bob, bot] }
+    steps:
+      - as: bot
+        do: invite
+        with: { user_ids: [$alice.id, $bob.id], title: Book club, reason: $row.reason, conversation_id: $row.into }
+        matches:
+          invite:
+            state: pending
+            title: Book club
+            reason: $row.shown
+            members: &both-invited
+              $unordered:
+                - { user_id: $alice.id, display_name: $alice.name, state: invited }
+                - { user_id: $bob.id, display_name: $bob.name, state: invited }
+        save: made
+      - { value: $made, matches: { invite: { conversation_id: $row.named } }, covers: invite.destination }
+      - as: bot
+        do: read-invite
+        with: { id: $made.invite.id }
+        covers: invite.read
+        matches:
+          invite:
+            id: $made.invite.id
+            state: pending
+            title: Book club
+            reason: $row.shown
+            created_at: { $after: { time: $made.invite.created_at } }
+            expires_at: { $after: { time: $made.invite.expires_at } }
+            members: *both-invited
+        save: read
+      - { value: $read, matches: { invite: { conversation_id: $row.named } }, covers: invite.destination }
+      - each: [{ person: $alice, chat: $a }, { person: $bob, chat: $b }]
+        steps:
+          - as: $item.person
+            do: invite-cards
+            with: { in: $item.chat }
+            matches: [{ conversation_id: $item.chat.id }]
+            covers: invite.card
+            save: cards
+          - { value: $cards.0.parts, where: *card, matches: { $length: 1 }, covers: invite.card, save: parts }
+          - value: $parts.0.data
+            covers: invite.card-fields
+            matches:
+              invite_id: $made.invite.id
+              title: Book club
+              reason: $row.shown
+              expires_at: { $after: { time: $made.invite.expires_at } }
+              conversation: $row.on_card
+              members: *both-invited
+          # The card's time is the only reading of the target's clock.
+          - { value: $made.invite.created_at, matches: { $after: { time: $cards.0.created_at, within: 60 } } }
+
+  - id: card-names-the-destination
+    covers: [invite.card-destination]
+    given: { people: [host, alice], agents: [bot], groups: { dinner: [host, bot] }, direct: { chat: [alice, bot] } }
+    steps:
+      - { as: bot, do: invite, with: { user_ids: [$alice.id], conversation_id: $dinner.id }, covers: invite.create }
+      - as: alice
+        do: invite-cards
+        with: { in: $chat }
+        matches: [{ parts: { $contains: { data: { conversation: { id: $dinner.id, title: $dinner.title } } } } }]
+        covers: invite.card-destination
+
+  - id: card-reaches-nobody-else
+    covers: [invite.card-private]
+    given:
+      people: [host, alice, bob]
+      agents: [bot, rival]
+      groups: { dinner: [host, bot, rival] }
+      direct: { bystander: [bob, bot], elsewhere: [alice, rival] }
+    steps:
+      - { canary: reason, hidden_from: [rival] }
+      - { as: bot, do: invite-people, with: { people: [$alice], into: $dinner.id, reason: $reason } }
+      - { as: bob, do: invite-cards, with: { in: $bystander }, matches: [] }
+      - { as: alice, do: invite-cards, with: { in: $elsewhere }, matches: [] }
+      - { as: host, do: invite-cards, with: { in: $dinner }, matches: [] }
+
+  - id: proposing-adds-nobody
+    covers: [invite.consent]
+    given: { people: [host, alice], agents: [bot], groups: { dinner: [host, bot] } }
+    steps:
+      - { as: bot, do: invite-people, with: { people: [$alice], into: $dinner.id } }
+      - { as: host, do: members, with: { in: $dinner }, matches: { $unordered: [$host.id, $bot.id] } }
+
+  - id: no-group-is-made-without-an-accept
+    covers: [invite.consent]
+    given: { people: [alice, bob], agents: [bot] }
+    steps:
+      - { as: bot, do: invite-people, with: { people: [$alice, $bob] }, save: invite }
+      - each: [$alice, $bob]
+        covers: invite.destination
+        steps:
+          - as: $item
+            do: decline
+            with: { id: $invite.id }
+            matches: &nowhere { invite: { conversation_id: { $absent: true } } }
+          - { as: bot, do: read-invite, with: { id: $invite.id }, matches: *nowhere }
+      - { as: bot, no_event: conversation.* }
+
+  - id: accept-returns-the-conversation
+    rows: *destinations
+    covers: [invite.accept-conversation]
+    given: { people: [host, alice, bob], agents: [bot], groups: $row.groups }
+    steps:
+      - { as: bot, do: invite-people, with: { people: [$alice, $bob], into: $row.into }, save: invite }
+      # The first accept, its repeat and the last accept.
+      - { each: [$alice, $alice, $bob], steps: [{ as: $item, do: accept, with: { id: $invite.id } }], save: answers }
+      - { as: bot, do: read-invite, with: { id: $invite.id }, save: read }
+      - value: $answers
+        matches:
+          $each:
+            invite: { conversation_id: $read.invite.conversation_id }
+            conversation_id: { $any_of: [{ $absent: true }, $read.invite.conversation_id] }
+      - value: $answers
+        matches: { $each: { conversation_id: { $type: string } } }
+        covers: invite.accept-names-conversation
+
+  - id: details-outlast-the-answers
+    covers: [invite.details-last]
+    given: { people: [alice, bob], agents: [bot] }
+    steps:
+      - { as: bot, do: invite-people, with: { people: [$alice, $bob], title: Book club, reason: Books }, save: invite }
+      - { value: $invite.members, where: { user_id: $alice.id }, save: a }
+      - { value: $invite.members, where: { user_id: $bob.id }, save: b }
+      - as: alice
+        do: accept
+        with: { id: $invite.id }
+        matches: &as-proposed
+          invite:
+            id: $invite.id
+            title: Book club
+            reason: Books
+            created_at: { $after: { time: $invite.created_at } }
+            expires_at: { $after: { time: $invite.expires_at } }
+            members:
+              $unordered:
+                - { user_id: $alice.id, display_name: $alice.name, avatar_url: $a.0.avatar_url }
+                - { user_id: $bob.id, display_name: $bob.name, avatar_url: $b.0.avatar_url }
+        save: joined
+      - { as: bob, do: decline, with: { id: $invite.id }, matches: *as-proposed, save: declined }
+      - { value: $declined, matches: { invite: { conversation_id: $joined.invite.conversation_id } } }
+      - { as: bot, do: read-invite, with: { id: $invite.id }, matches: *as-proposed }
+
+  - id: invites-do-not-mix
+    covers: [invite.independent]
+    given: { people: [alice, bob], agents: [bot] }
+    steps:
+      - { as: bot, do: invite-people, with: { people: [$alice, $bob] }, save: pair }
+      - { as: bot, do: invite, with: { user_ids: [$alice.id] }, covers: invite.other-proposal, save: solo }
+      - { as: alice, do: accept, with: { id: $pair.id }, save: first }
+      - as: bot
+        do: read-invite
+        with: { id: $solo.invite.id }
+        matches: { invite: { state: pending, members: [{ state: invited }] } }
+      - as: alice
+        do: accept
+        with: { id: $solo.invite.id }
+        matches: { invite: { conversation_id: { $not: $first.invite.conversation_id } } }
+
+  - id: other-agents-hear-nothing
+    covers: [invite.events-private]
+    given:
+      people: [host, alice, bob]
+      agents: [bot, rival]
+      groups: { dinner: [host, rival, bot] }
+      direct: { a: [alice, rival], b: [bob, rival] }
+    steps:
+      - { as: bot, do: invite-people, with: { people: [$alice], into: $dinner.id }, save: taken }
+      - { as: alice, do: accept, with: { id: $taken.id }, covers: invite.pending-last-accept, save: completed }
+      - { as: bot, do: invite-people, with: { people: [$bob], into: $dinner.id }, save: spurned }
+      - { as: bob, do: decline, with: { id: $spurned.id }, covers: invite.pending-last-decline, save: expired }
+      - { as: bot, do: invite-reported, with: { invite: $completed.invite } }
+      - { as: bot, do: invite-reported, with: { invite: $expired.invite } }
+      - { as: rival, no_event: group.invite.* }
