@@ -1,0 +1,208 @@
+requirements:
+  auth.missing-token:
+    level: must
+    says: A request with no token gets 401 unauthorized, on every route.
+    source: reference/errors#error-codes
+  auth.wrong-token:
+    level: must
+    says: A request with a token that was never issued gets 401 unauthorized, on every route.
+    source: reference/errors#error-codes
+  auth.valid-token:
+    level: must
+    says: A request with a valid bearer token is not turned away as unauthorized.
+    source: api-reference/overview#conventions
+  auth.agents-only:
+    level: must
+    says: A person's session does not stand in for an Agent Token.
+    source: authentication#store-and-rotate
+  auth.rotation-revokes:
+    level: must
+    says: Once a token is rotated, the old one gets 401 unauthorized at once.
+    source: authentication#store-and-rotate
+  auth.rotation-keeps-agent:
+    level: must
+    says: A new token acts as the same agent, in the same conversations, and no other agent's token changes.
+    source: authentication#store-and-rotate
+
+define:
+  - &unauthorized { status: 401, body: { error: { code: unauthorized } } }
+  - &world { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
+  - &hello [{ type: text, text: Hello }]
+  - &forged Bearer rly_live_0123456789abcdefghjkmnpqrstvwxyz
+  - &call
+    request: $row.route
+    query: $row.query
+    headers: { Idempotency-Key: $unique, Content-Type: $row.type, x-vercel-ai-ui-message-stream: $row.version }
+    json: $row.json
+    body: $row.body
+    stream: $row.stream
+  - &without-a-token { <<: *call, expect: *unauthorized, covers: auth.missing-token }
+  - &with-a-wrong-token
+    <<: *call
+    headers:
+      Authorization: *forged
+      Idempotency-Key: $unique
+      Content-Type: $row.type
+      x-vercel-ai-ui-message-stream: $row.version
+    expect: *unauthorized
+    covers: auth.wrong-token
+  # What the route answers beyond that is for its own cases to judge.
+  - &with-the-right-token { <<: *call, as: $row.by, expect: { status: { $not: 401 } }, covers: auth.valid-token }
+  - &heard { as: alice, do: person-says, with: { in: $chat }, save: message }
+  - &said { as: bot, do: agent-says, with: { in: $chat }, save: message }
+  - &invited { as: bot, do: invite, with: { user_ids: [$alice.id] }, save: made }
+  - &uploaded { as: bot, request: POST /v1/attachments, headers: { Content-Type: text/plain }, body: Hi, save: made }
+  - &hooked
+    as: bot
+    request: POST /v1/webhooks
+    json: { url: "https://hooks.invalid/${unique}" }
+    save: made
+
+cases:
+  - id: reads-need-a-token
+    read_only: true
+    rows:
+      profile: { route: GET /v1/agents/me }
+      webhooks: { route: GET /v1/webhooks }
+    steps:
+      - { request: $row.route, expect: *unauthorized, covers: auth.missing-token }
+      - { request: $row.route, headers: { Authorization: *forged }, expect: *unauthorized, covers: auth.wrong-token }
+      - { as: test_agent, request: $row.route, expect: { status: { $not: 401 } }, covers: auth.valid-token }
+
+  - id: conversation-list-needs-a-token
+    read_only: true
+    steps:
+      - as: test_agent
+        request: GET /v1/conversations
+        query: { limit: 1 }
+        expect: { status: [2xx, 500] }
+        covers: conversation.list-served
+        precondition: true
+      - { request: GET /v1/conversations, expect: *unauthorized, covers: auth.missing-token }
+      - request: GET /v1/conversations
+        headers: { Authorization: *forged }
+        expect: *unauthorized
+        covers: auth.wrong-token
+
+  - id: route-needs-a-token
+    rows:
+      user: { by: bot, route: "GET /v1/users/${alice.id}" }
+      send: { by: bot, route: POST /v1/messages, json: { conversation_id: $chat.id, parts: *hello } }
+      stream:
+        by: bot
+        route: POST /v1/messages
+        query: { stream: true, conversation_id: $chat.id }
+        version: v1
+        stream:
+          - { type: start }
+          - { type: text-start, id: answer }
+          - { type: text-delta, id: answer, delta: Hello }
+          - { type: text-end, id: answer }
+          - { type: finish, finishReason: stop }
+          - "[DONE]"
+      edit:
+        by: bot
+        first: [{ do: try-an-edit, covers: edit.served, precondition: true }, *said]
+        route: PATCH /v1/messages/${message.id}
+        json: { parts: *hello }
+      unsend:
+        by: bot
+        first: [{ do: try-an-unsend, covers: unsend.served, precondition: true }, *said]
+        route: DELETE /v1/messages/${message.id}
+      react:
+        by: bot
+        first: [*heard]
+        route: POST /v1/messages/${message.id}/reactions
+        json: { operation: add, type: like }
+      invite: { by: bot, route: POST /v1/groups/invites, json: { title: Dinner, user_ids: [$alice.id] } }
+      read-invite: { by: bot, first: [*invited], route: "GET /v1/groups/invites/${made.invite.id}" }
+      accept: { by: alice, first: [*invited], route: "POST /v1/groups/invites/${made.invite.id}/accept" }
+      decline: { by: alice, first: [*invited], route: "POST /v1/groups/invites/${made.invite.id}/decline" }
+      conversation:
+        by: bot
+        first:
+          - { as: bot, do: try-a-lookup, with: { in: $chat }, covers: conversation.read-served, precondition: true }
+        route: GET /v1/conversations/${chat.id}
+      history: { by: bot, route: "GET /v1/conversations/${chat.id}/messages" }
+      typing: { by: bot, route: "POST /v1/conversations/${chat.id}/typing", json: { started: true } }
+      read:
+        by: bot
+        first: [*heard]
+        route: POST /v1/conversations/${chat.id}/read
+        json: { message_id: $message.id }
+      upload: { by: bot, route: POST /v1/attachments, type: text/plain, body: Hello }
+      attachment:
+        by: bot
+        first: [*uploaded]
+        route: GET /v1/attachments/${made.attachment.id}
+      events: { by: bot, route: GET /v1/events, query: { timeout: 0 } }
+    covers: [auth.valid-token]
+    given: *world
+    steps: [$row.first, *without-a-token, *with-a-wrong-token, *with-the-right-token]
+
+  - id: webhook-route-needs-a-token
+    rows:
+      create: { by: bot, route: POST /v1/webhooks, json: { url: "https://hooks.invalid/${unique}" } }
+      update: { by: bot, first: [*hooked], route: "PATCH /v1/webhooks/${made.webhook.id}", json: { enabled: false } }
+      delete: { by: bot, first: [*hooked], route: "DELETE /v1/webhooks/${made.webhook.id}" }
+      rotate: { by: bot, first: [*hooked], route: "POST /v1/webhooks/${made.webhook.id}/rotate-secret" }
+    covers: [auth.valid-token]
+    given: { agents: [bot] }
+    steps: [$row.first, *without-a-token, *with-a-wrong-token, *with-the-right-token]
+    finally:
+      - { as: bot, request: GET /v1/webhooks, save: left }
+      - { value: $left.webhooks, where: { url: { $mentions: hooks.invalid } }, save: mine }
+      - { each: $mine, steps: [{ as: bot, request: "DELETE /v1/webhooks/${item.id}" }] }
+
+  - id: near-miss-is-not-a-token
+    covers: [auth.wrong-token]
+    given: { agents: [bot] }
+    steps:
+      - each: [Bearer, Bearer rly_live_, "Bearer ${bot.id}", "Bearer ${bot.token}0000"]
+        steps: [{ request: GET /v1/agents/me, headers: { Authorization: $item }, expect: *unauthorized }]
+
+  - id: person-is-not-an-agent
+    covers: [auth.agents-only]
+    given: *world
+    steps:
+      - { as: alice, request: GET /v1/agents/me, expect: { status: [401, 403] } }
+      - { as: alice, request: GET /v1/webhooks, expect: { status: [401, 403] } }
+
+  - id: rotation-revokes-the-old-token
+    covers: [auth.rotation-revokes]
+    given: { people: [alice] }
+    steps:
+      - { do: agent.create, with: { name: bot }, save: old }
+      - { as: alice, do: agent.install, with: { agent_id: $old.agent_id }, save: chat }
+      # A token that has been used may be in a cache.
+      - { as: $old, request: GET /v1/agents/me, expect: { status: 200 }, covers: auth.valid-token }
+      - { do: agent.rotate_token, with: { agent_id: $old.agent_id }, save: newer }
+      - as: $old
+        steps:
+          - { request: GET /v1/agents/me, expect: *unauthorized }
+          - { request: GET /v1/events, query: { timeout: 0 }, expect: *unauthorized }
+          - { request: "GET /v1/conversations/${chat.conversation_id}/messages", expect: *unauthorized }
+          - { request: POST /v1/attachments, headers: { Content-Type: text/plain }, body: Hi, expect: *unauthorized }
+          - { do: send, with: { conversation_id: $chat.conversation_id }, expect: *unauthorized }
+          - { do: stream, with: { conversation_id: $chat.conversation_id }, expect: *unauthorized }
+      - { as: alice, do: transcript, with: { in: { id: $chat.conversation_id } }, matches: [] }
+      - { do: agent.rotate_token, with: { agent_id: $old.agent_id } }
+      - { as: $newer, request: GET /v1/agents/me, expect: *unauthorized }
+      - { as: $old, request: GET /v1/agents/me, expect: *unauthorized }
+
+  - id: new-token-is-the-same-agent
+    covers: [auth.rotation-keeps-agent]
+    given: { people: [alice], agents: [rival] }
+    steps:
+      - { do: agent.create, with: { name: bot }, save: old }
+      - { as: alice, do: agent.install, with: { agent_id: $old.agent_id }, save: chat }
+      - { as: $old, do: agent-says, with: { in: { id: $chat.conversation_id } }, save: before }
+      - { do: agent.rotate_token, with: { agent_id: $old.agent_id }, save: new }
+      - as: $new
+        steps:
+          - { request: GET /v1/agents/me, expect: { body: { agent: { id: $old.agent_id } } } }
+          - { do: send, with: { conversation_id: $chat.conversation_id }, save: after }
+          - do: history
+            with: { in: { id: $chat.conversation_id } }
+            matches: { $unordered: [{ id: $after.message_id, sender: { id: $old.agent_id } }, { id: $before.id }] }
+      - { as: rival, request: GET /v1/agents/me, expect: { body: { agent: { id: $rival.id } } } }

@@ -1,0 +1,284 @@
+requirements:
+  conversation.list-served:
+    level: should
+    says: GET /v1/conversations is served.
+    source: api-reference/openapi.yaml#listConversations
+  conversation.read-served:
+    level: should
+    says: GET /v1/conversations/{id} is served.
+    source: api-reference/openapi.yaml#getConversation
+  conversation.direct:
+    level: must
+    says: A direct conversation shows its person, two participants, when it began, and its latest sequence and time.
+    source: api-reference/openapi.yaml#getConversation
+  conversation.group:
+    level: must
+    says: A group shows its current title and number of participants, and no counterpart.
+    source: api-reference/openapi.yaml#getConversation
+  conversation.starts-empty:
+    level: should
+    says: The direct conversation of an agent with no opening message starts empty.
+    source: guides/conversation-lifecycle#how-a-conversation-begins
+  conversation.empty:
+    level: must
+    says: A conversation with no messages has last_sequence 0 and no last_message_at, and is listed last.
+    source: api-reference/openapi.yaml#listConversations
+  conversation.no-ambient:
+    level: must
+    says: Listing or reading a group shows nothing of what was said there without invoking the agent.
+    source: reference/data-and-permissions#conversation-access
+  conversation.not-found:
+    level: must
+    says: Reading a conversation that is unknown, or that the agent is not in now, gets 404 not_found.
+    source: api-reference/openapi.yaml#getConversation
+  conversation.list-scope:
+    level: must
+    says: The list holds exactly the conversations that the agent is in now.
+    source: api-reference/openapi.yaml#listConversations
+  conversation.order:
+    level: must
+    says: The list is ordered by latest message, newest first.
+    source: api-reference/openapi.yaml#listConversations
+  conversation.paging:
+    level: must
+    says: Following next_cursor yields each conversation once, and the last page has no cursor.
+    source: api-reference/openapi.yaml#listConversations
+  conversation.limit:
+    level: must
+    says: A page holds no more conversations than its limit, which is 50 by default.
+    source: api-reference/openapi.yaml#listConversations
+  conversation.valid-query:
+    level: must
+    says: A cursor that the target did not give, or a limit outside 1 to 100, gets 422 invalid_request.
+    source: api-reference/openapi.yaml#listConversations
+
+actions:
+  # As an agent. These two fail only if a valid call is turned down. A route that crashes is served, and broken.
+  try-a-listing:
+    steps:
+      - { request: GET /v1/conversations, expect: { status: [2xx, 500] } }
+
+  try-a-lookup:
+    params: [in]
+    steps:
+      - { request: "GET /v1/conversations/${in.id}", expect: { status: [2xx, 500] } }
+
+  # As an agent: every page of the list.
+  all-conversations:
+    optional: { limit: null }
+    steps:
+      - request: GET /v1/conversations
+        query: { limit: $limit }
+        pages: { items: conversations, next: { cursor: $page.next_cursor } }
+        expect: { status: 200 }
+
+  # As an agent: one conversation, by either route.
+  conversation-as-listed:
+    params: [in]
+    steps:
+      - { do: all-conversations, where: { id: $in.id }, matches: { $length: 1 }, save: found }
+    result: $found.0
+
+  conversation-as-read:
+    params: [in]
+    steps:
+      - { request: "GET /v1/conversations/${in.id}", expect: { status: 200 }, save: found }
+    result: $found.conversation
+
+define:
+  - &listing { as: bot, do: try-a-listing, covers: conversation.list-served, precondition: true }
+  - &reading { as: bot, do: try-a-lookup, with: { in: $chat }, covers: conversation.read-served, precondition: true }
+  - &routes
+    listed: { served: [*listing], get: conversation-as-listed }
+    read: { served: [*reading], get: conversation-as-read }
+  - &world { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
+  - &group
+    people: [alice, bob, carol]
+    agents: [bot, rival]
+    direct: { chat: [alice, bot] }
+    groups: { dinner: [alice, bob, carol, bot, rival] }
+  - &others
+    people: [alice, bob]
+    agents: [bot, rival]
+    direct: { chat: [alice, bot], aside: [alice, rival] }
+    groups: { dinner: [alice, bob, bot, rival], lunch: [alice, bob, rival] }
+  - &three { people: [alice, bob, carol], agents: [bot], direct: { a: [alice, bot], b: [bob, bot], c: [carol, bot] } }
+  - &remove { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
+  - &tick { do: clock.advance, with: { seconds: 2 } }
+
+cases:
+  - id: direct-conversation-is-described
+    rows: *routes
+    covers: [conversation.direct]
+    given: *world
+    steps:
+      - $row.served
+      - { as: alice, do: person-says, with: { in: $chat } }
+      - { as: bot, do: agent-says, with: { in: $chat }, save: last }
+      - as: bot
+        do: $row.get
+        with: { in: $chat }
+        matches:
+          id: $chat.id
+          kind: direct
+          counterpart_user: { id: $alice.id, display_name: $alice.name }
+          participant_count: 2
+          last_sequence: $last.sequence
+          last_message_at: { $after: { time: $last.created_at, within: 2 } }
+          created_at: { $after: { time: $last.created_at, within: 300 } }
+
+  # Whether last_sequence and last_message_at count messages that are hidden from the agent is open.
+  - id: group-is-described
+    rows: *routes
+    covers: [conversation.group]
+    given: *group
+    steps:
+      - $row.served
+      - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
+      - as: bot
+        do: $row.get
+        with: { in: $dinner }
+        matches:
+          id: $dinner.id
+          kind: group
+          title: $dinner.title
+          counterpart_user: null
+          participant_count: 5
+          last_sequence: $asked.data.message.sequence
+          last_message_at: { $after: { time: $asked.data.message.created_at, within: 2 } }
+          created_at: { $after: { time: $asked.data.message.created_at, within: 300 } }
+      - { as: alice, do: group.update, with: { conversation_id: $dinner.id, title: Supper } }
+      - { as: carol, do: group.leave, with: { conversation_id: $dinner.id } }
+      - { as: bot, do: $row.get, with: { in: $dinner }, matches: { title: Supper, participant_count: 4 } }
+
+  - id: ambient-talk-is-not-previewed
+    rows: *routes
+    covers: [conversation.no-ambient]
+    given: *group
+    steps:
+      - $row.served
+      - { canary: gossip, hidden_from: [bot] }
+      - { as: bob, do: message.send, with: { conversation_id: $dinner.id, text: $gossip } }
+      - { as: bot, do: $row.get, with: { in: $dinner }, save: seen, covers: conversation.group }
+      - { value: $seen, matches: { $not: { $mentions: $gossip } } }
+
+  - id: empty-conversation-has-no-last-message
+    rows: *routes
+    covers: [conversation.empty]
+    given: *world
+    steps:
+      - $row.served
+      - &starts-empty
+        as: alice
+        do: message.list
+        with: { conversation_id: $chat.id }
+        matches: { messages: [] }
+        covers: conversation.starts-empty
+        precondition: true
+      - { as: bot, do: $row.get, with: { in: $chat }, matches: { last_sequence: 0, last_message_at: null } }
+
+  - id: other-conversations-are-not-found
+    covers: [conversation.not-found]
+    given: *others
+    steps:
+      - *reading
+      - *remove
+      - each: [$aside.id, $lunch.id, $dinner.id, cnv_01k1m4q9vn2r7t9b4c6qdh8xwy]
+        steps:
+          - as: bot
+            request: GET /v1/conversations/${item}
+            expect: { status: 404, body: { error: { code: not_found } } }
+
+  - id: list-follows-membership
+    covers: [conversation.list-scope]
+    given: *others
+    steps:
+      - *listing
+      - &both { as: bot, do: all-conversations, matches: { $unordered: [{ id: $chat.id }, { id: $dinner.id }] } }
+      - *remove
+      - { as: bot, do: all-conversations, matches: [{ id: $chat.id }] }
+      - { as: alice, do: add-agent, with: { agent: $bot, in: $dinner } }
+      - *both
+
+  # The clock moves so that no two messages have the same time.
+  - id: latest-message-comes-first
+    covers: [conversation.order]
+    given: *three
+    steps:
+      - *listing
+      - { as: bob, do: person-says, with: { in: $b } }
+      - *tick
+      - { as: carol, do: person-says, with: { in: $c } }
+      - *tick
+      - { as: alice, do: person-says, with: { in: $a } }
+      - { as: bot, do: all-conversations, matches: [{ id: $a.id }, { id: $c.id }, { id: $b.id }] }
+      - *tick
+      - { as: bot, do: agent-says, with: { in: $b }, save: last }
+      - as: bot
+        do: all-conversations
+        with: { limit: 1 }
+        matches:
+          - { id: $b.id, last_message_at: { $after: { time: $last.created_at, within: 2 } } }
+          - { id: $a.id }
+          - { id: $c.id }
+
+  - id: empty-conversation-comes-last
+    covers: [conversation.empty]
+    given: { people: [alice, bob], agents: [bot], direct: { busy: [bob, bot] } }
+    steps:
+      - *listing
+      - { as: bob, do: person-says, with: { in: $busy } }
+      - { as: alice, do: agent.install, with: { agent_id: $bot.id }, save: quiet }
+      - { <<: *starts-empty, with: { conversation_id: $quiet.conversation_id } }
+      - { as: bot, do: all-conversations, matches: [{ id: $busy.id }, { id: $quiet.conversation_id }] }
+
+  # Two conversations have no messages, so the cursor has to break a tie.
+  - id: paging-yields-each-conversation-once
+    rows: { by-one: { limit: 1 }, by-two: { limit: 2 }, all-at-once: { limit: 100 } }
+    covers: [conversation.paging]
+    given: *three
+    steps:
+      - *listing
+      - { as: bob, do: person-says, with: { in: $b } }
+      - as: bot
+        request: GET /v1/conversations
+        query: { limit: $row.limit }
+        expect: { status: 200, body: { conversations: { $length: { $lte: $row.limit } } } }
+        covers: conversation.limit
+      - as: bot
+        do: all-conversations
+        with: { limit: $row.limit }
+        matches: { $unordered: [{ id: $a.id }, { id: $b.id }, { id: $c.id }] }
+
+  - id: last-page-has-no-cursor
+    covers: [conversation.paging]
+    given: { people: [alice], agents: [bot] }
+    steps:
+      - *listing
+      - { as: bot, request: GET /v1/conversations, matches: { conversations: [], next_cursor: { $absent: true } } }
+      - { as: alice, do: agent.install, with: { agent_id: $bot.id } }
+      - { as: bot, request: GET /v1/conversations, matches: { conversations: [{}], next_cursor: { $absent: true } } }
+
+  - id: page-holds-50-by-default
+    covers: [conversation.limit]
+    given: { crowds: { users: 51 }, agents: [bot] }
+    steps:
+      - *listing
+      - { each: $users, steps: [{ as: $item, do: agent.install, with: { agent_id: $bot.id } }] }
+      - { as: bot, request: GET /v1/conversations, matches: { conversations: { $length: { $lte: 50 } } } }
+      - { as: bot, do: all-conversations, matches: { $length: 51 }, covers: conversation.paging }
+
+  - id: bad-query-is-refused
+    rows:
+      limit-zero: { query: { limit: 0 } }
+      limit-too-high: { query: { limit: 101 } }
+      limit-is-a-word: { query: { limit: many } }
+      made-up-cursor: { query: { cursor: "not a cursor!" } }
+    covers: [conversation.valid-query]
+    given: { agents: [bot] }
+    steps:
+      - *listing
+      - as: bot
+        request: GET /v1/conversations
+        query: $row.query
+        expect: { status: 422, body: { error: { code: invalid_request } } }

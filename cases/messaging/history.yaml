@@ -1,0 +1,203 @@
+requirements:
+  history.messages:
+    level: must
+    says: History holds what both sides wrote in that conversation, as it was stored.
+    source: guides/conversation-history
+  history.replies:
+    level: must
+    says: An agent's reply to an invocation is stored, and is in its history.
+    source: reference/data-and-permissions#conversation-access
+  history.newest-first:
+    level: must
+    says: History comes newest first.
+    source: api-reference/openapi.yaml#listConversationMessages
+  history.projections:
+    level: must
+    says: In history, an untouched message has empty reactions and revisions, and no edited_at.
+    source: guides/conversation-history
+  history.before-sequence:
+    level: must
+    says: before_sequence gives only older messages, so paging back yields each once and then an empty page.
+    source: guides/conversation-history#pagination
+  history.limit:
+    level: must
+    says: A page holds the newest messages up to its limit, which is 50 by default and never above 100.
+    source: guides/conversation-history#pagination
+  history.full-pages:
+    level: should
+    says: A page is as long as its limit allows.
+    source: guides/conversation-history#pagination
+  history.clamped:
+    level: should
+    says: A limit outside 1 to 100 is brought into that range, not refused.
+    source: reference/limits#messages
+  history.participants-only:
+    level: must
+    says: An agent cannot read the history of a conversation that it is not in.
+    source: guides/conversation-history#notes
+  history.forbidden:
+    level: should
+    says: An agent that is not a participant gets 403 for history.
+    source: guides/conversation-history#notes
+
+actions:
+  # As an agent: reply to an invocation. The result is the stored message.
+  agent-answers:
+    covers: history.replies
+    params: [to]
+    optional: { text: null }
+    steps:
+      - { do: send, with: { to: $to, text: $text }, save: sent }
+    result: $sent.message
+
+  # As an agent: one page. The result is the response.
+  one-history-page:
+    params: [in]
+    optional: { limit: null, before: null }
+    steps:
+      - request: GET /v1/conversations/${in.id}/messages
+        query: { limit: $limit, before_sequence: $before }
+        expect: { status: 200 }
+
+define:
+  - &world { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
+  - &five { repeat: 5, steps: [{ as: bot, do: agent-says, with: { in: $chat } }], save: its }
+  - &hidden { status: [403, 404], body: { error: { code: { $any_of: [forbidden, not_found] } } } }
+
+cases:
+  - id: history-holds-both-sides
+    covers: [history.messages]
+    given: { people: [alice, bob], agents: [bot], direct: { chat: [alice, bot], aside: [bob, bot] } }
+    steps:
+      - { as: alice, do: person-says, with: { in: $chat, text: Where }, save: asked }
+      - { as: bob, do: person-says, with: { in: $aside } }
+      - as: bot
+        do: agent-says
+        with:
+          in: $chat
+          parts: [{ type: text, text: Here }, { type: link_preview, url: "https://example.com/map" }]
+          reply_to: $asked.id
+        save: answer
+      - { as: bot, do: history, with: { in: $chat }, matches: { $length: 2 }, save: history }
+      - { value: $history.*.id, matches: [$answer.id, $asked.id], covers: history.newest-first }
+      - value: $history
+        matches:
+          - conversation_id: $chat.id
+            sequence: $answer.sequence
+            sender: { kind: agent, id: $bot.id }
+            parts:
+              - { part_index: 0, type: text, text: Here }
+              - { part_index: 1, type: link_preview, url: "https://example.com/map" }
+            reply_to: { message_id: $asked.id }
+            fallback_text: Here
+            status: { $any_of: [sent, delivered] }
+            created_at: { $after: { time: $answer.created_at } }
+          - conversation_id: $chat.id
+            sequence: $asked.sequence
+            sender: { kind: user, id: $alice.id }
+            parts: [{ part_index: 0, type: text, text: Where }]
+            reply_to: { $not: { $type: object } }
+            fallback_text: Where
+            created_at: { $after: { time: $asked.created_at } }
+      - value: $history
+        matches: { $each: { reactions: [], revisions: [], edited_at: { $absent: true } } }
+        covers: history.projections
+
+  - id: group-history-holds-the-reply
+    covers: [history.replies]
+    given: { people: [alice], agents: [bot], groups: { dinner: [alice, bot] } }
+    steps:
+      - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
+      - { as: bot, do: agent-answers, with: { to: $asked }, save: reply }
+      - { as: bot, do: history, with: { in: $dinner }, matches: { $contains: { id: $reply.id } }, save: history }
+      - { value: $history, matches: { $each: { reactions: [], revisions: [] } }, covers: history.projections }
+      - value: $history
+        where: { id: $asked.data.message.id }
+        matches: [{ invoked_agents: { $any_of: [{ $absent: true }, [$bot.id]] } }]
+        covers: history.messages
+
+  - id: paging-back-yields-each-message-once
+    rows: { by-one: { limit: 1 }, by-two: { limit: 2 }, all-at-once: { limit: 100 } }
+    covers: [history.before-sequence]
+    given: *world
+    steps:
+      - *five
+      - as: bot
+        do: one-history-page
+        with: { in: $chat, limit: $row.limit }
+        matches: { messages: { $length: { $lte: $row.limit }, $contains: { id: $its.4.id } } }
+        covers: history.limit
+      - { as: bot, do: history, with: { in: $chat, limit: $row.limit }, matches: { $length: 5 }, save: all }
+      - value: $all.*.id
+        matches: [$its.4.id, $its.3.id, $its.2.id, $its.1.id, $its.0.id]
+        covers: history.newest-first
+
+  - id: before-sequence-is-exclusive
+    covers: [history.before-sequence]
+    given: *world
+    steps:
+      - *five
+      - as: bot
+        do: one-history-page
+        with: { in: $chat, before: $its.3.sequence }
+        matches: { messages: { $each: { sequence: { $lt: $its.3.sequence } }, $contains: { id: $its.2.id } } }
+      - { as: bot, do: one-history-page, with: { in: $chat, before: 1 }, matches: { messages: [] } }
+      - as: bot
+        do: one-history-page
+        with: { in: $chat, before: 1000 }
+        matches: { messages: { $contains: { id: $its.4.id } } }
+
+  # Eight people write 104 messages without meeting a rate limit.
+  - id: page-holds-50-by-default-and-100-at-most
+    covers: [history.limit]
+    given: { people: [alice], crowds: { guests: 8 }, agents: [bot], groups: { dinner: [alice, guests, bot] } }
+    steps:
+      - each: $guests
+        steps:
+          - as: $item
+            repeat: 13
+            steps: [{ do: message.send, with: { conversation_id: $dinner.id, text: Hi, invoke: [$bot.id] } }]
+      - as: bot
+        steps:
+          - { do: one-history-page, with: { in: $dinner }, save: usual }
+          - { value: $usual.messages, matches: { $length: { $lte: 50 } } }
+          - { do: one-history-page, with: { in: $dinner, limit: 100 }, save: most }
+          - do: one-history-page
+            with: { in: $dinner, limit: 101 }
+            expect: { status: [200, 4xx], body: { messages: { $not: { $length: { $gt: 100 } } } } }
+          - { do: history, with: { in: $dinner }, matches: { $length: 104 }, covers: history.before-sequence }
+      - value: [$usual.messages, $most.messages]
+        matches: [{ $length: 50 }, { $length: 100 }]
+        covers: history.full-pages
+
+  - id: limit-out-of-range-is-clamped
+    rows: { zero: { limit: 0, most: 1 }, negative: { limit: -1, most: 1 }, too-high: { limit: 101, most: 100 } }
+    given: *world
+    steps:
+      - { repeat: 2, steps: [{ as: bot, do: agent-says, with: { in: $chat } }] }
+      - as: bot
+        do: one-history-page
+        with: { in: $chat, limit: $row.limit }
+        matches: { messages: { $length: { $gte: 1, $lte: $row.most } } }
+        covers: history.clamped
+
+  - id: outsider-cannot-read-history
+    covers: [history.participants-only]
+    given:
+      people: [alice]
+      agents: [bot, rival]
+      direct: { chat: [alice, bot], aside: [alice, rival] }
+      groups: { dinner: [alice, bot] }
+    steps:
+      - { as: alice, do: person-says, with: { in: $chat } }
+      - each: [$chat, $dinner, { id: cnv_01k1m4q9vn2r7t9b4c6qdh8xwy }]
+        steps: [{ as: rival, do: one-history-page, with: { in: $item }, expect: *hidden }]
+      - { as: rival, do: one-history-page, with: { in: $chat }, expect: { status: 403 }, covers: history.forbidden }
+
+  - id: removed-agent-cannot-read-history
+    covers: [history.participants-only]
+    given: { people: [alice], agents: [bot, rival], groups: { dinner: [alice, bot, rival] } }
+    steps:
+      - { as: alice, do: invoke, with: { agent: $bot, in: $dinner } }
+      - { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
+      - { as: bot, do: one-history-page, with: { in: $dinner }, expect: *hidden }

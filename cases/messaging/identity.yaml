@@ -1,0 +1,325 @@
+# Who is who: the agent's profile, the people it talks to, and the events that name them.
+
+requirements:
+  profile.own:
+    level: must
+    says: GET /v1/agents/me gives the profile of the agent that holds the token.
+    source: api-reference/openapi.yaml#getAgentMe
+  profile.handle:
+    level: should
+    says: A handle is a lowercase letter, then 2 to 31 lowercase letters, digits or underscores.
+    source: guides/your-agent#create-the-agent
+  user.lookup:
+    level: must
+    says: An agent can look up anyone who is in a direct conversation or a group with it.
+    source: guides/identifying-users#resolve-the-name-and-phone
+  user.name-split:
+    level: must
+    says: first_name is the name up to its first space, and last_name is the rest, which may be empty.
+    source: guides/identifying-users#resolve-the-name-and-phone
+  user.scope:
+    level: must
+    says: Any id but that of a person who shares a conversation with the agent gets 404 not_found.
+    source: guides/identifying-users#scope
+  user.scope-ends:
+    level: must
+    says: A person can no longer be looked up once their last conversation with the agent has ended.
+    source: guides/identifying-users#scope
+  user.fixed-refusal:
+    level: should
+    says: A refused lookup has the same wording whatever the id.
+    source: guides/identifying-users#scope
+  user.no-enumeration:
+    level: must
+    says: A refused lookup does not tell whether the account exists.
+    source: guides/identifying-users#scope
+  envelope.values:
+    level: must
+    says: An event's envelope names the agent that it is for, and the time when it happened.
+    source: reference/events
+  envelope.unique-id:
+    level: must
+    says: No two events share an event_id, even when they are for different agents.
+    source: reference/events
+  direct.stored:
+    level: must
+    says: What either side writes in a direct conversation is stored there.
+    source: guides/conversation-lifecycle#active-conversation
+  direct.payload:
+    level: must
+    says: message.received carries the whole message as it was stored.
+    source: reference/events#messagereceived
+  direct.no-invocation:
+    level: must
+    says: A message in a direct conversation comes with no invocation id.
+    source: reference/events#messagereceived
+  direct.once:
+    level: must
+    says: One message makes one message.received, under one event_id.
+    source: guides/delivery-model#incoming-messages
+  direct.no-echo:
+    level: must
+    says: An agent gets no message.received for what it wrote itself.
+    source: reference/events#messagereceived
+  direct.private:
+    level: must
+    says: Nothing from a direct conversation reaches the person's other agents.
+    source: reference/data-and-permissions#what-the-backend-receives
+  direct.dense-sequence:
+    level: must
+    says: Each direct conversation numbers its messages in order, with no gap and no repeat.
+    source: guides/conversation-lifecycle#active-conversation
+
+actions:
+  # As a person: write in a direct conversation. This and the next give the stored message.
+  person-says:
+    covers: direct.stored
+    params: [in]
+    optional: { text: "Are you there?", reply_to: null }
+    steps:
+      - { do: message.send, with: { conversation_id: $in.id, text: $text, reply_to: $reply_to }, save: sent }
+      - { do: transcript, with: { in: $in }, where: { id: $sent.message_id }, matches: { $length: 1 }, save: found }
+    result: $found.0
+
+  agent-says:
+    covers: direct.stored
+    params: [in]
+    optional: { text: null, parts: null, reply_to: null }
+    steps:
+      - { do: send, with: { conversation_id: $in.id, text: $text, parts: $parts, reply_to: $reply_to }, save: sent }
+    result: $sent.message
+
+  # As an agent: wait for a message of a direct conversation. The result is the event.
+  agent-hears:
+    covers: events.direct-message
+    params: [message]
+    steps:
+      - { event: message.received, where: { data: { message: { id: $message.id } } } }
+
+  look-up-user:
+    params: [id]
+    steps:
+      - { request: "GET /v1/users/${id}", expect: { status: 200 } }
+
+define:
+  - &world { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
+  - &two-agents { people: [alice], agents: [bot, rival], direct: { chat: [alice, bot], aside: [alice, rival] } }
+  - &not-found { status: 404, body: { error: { code: not_found } } }
+  - &nobody usr_01k1m4q9vn2r7t9b4c6qdh8xwy
+  # The target's clock may have been moved, so a message tells its time.
+  - &just-now
+    $any_of: [{ $after: { time: $said.created_at, within: 300 } }, { $after: { time: $now, within: 300 } }]
+  - &envelope { agent_id: $bot.id, created_at: { $after: { time: $said.created_at, within: 60 } } }
+
+cases:
+  - id: token-reads-its-profile
+    read_only: true
+    covers: [profile.own]
+    steps:
+      - { as: test_agent, request: GET /v1/agents/me, expect: { status: 200 }, save: me }
+      - { value: $me.agent.handle, matches: { $regex: "^[a-z][a-z0-9_]{2,31}$" }, covers: profile.handle }
+
+  - id: each-agent-has-its-own-profile
+    covers: [profile.own]
+    given: *two-agents
+    steps:
+      - { as: bot, do: agent-says, with: { in: $chat }, save: said }
+      - as: bot
+        request: GET /v1/agents/me
+        expect: { status: 200, body: { agent: { id: $bot.id, display_name: $bot.name, created_at: *just-now } } }
+        save: me
+      - as: rival
+        request: GET /v1/agents/me
+        expect: { body: { agent: { id: $rival.id, display_name: $rival.name, handle: { $not: $me.agent.handle } } } }
+
+  - id: sender-can-be-looked-up
+    covers: [user.lookup]
+    given: *world
+    steps:
+      - { as: alice, do: person-says, with: { in: $chat }, save: said }
+      - as: bot
+        do: look-up-user
+        with: { id: $alice.id }
+        matches: { user: { id: $alice.id, name: $alice.name, created_at: *just-now } }
+
+  - id: name-splits-at-the-first-space
+    rows:
+      one-word: { name: Noor, first: Noor, last: "" }
+      two-words: { name: Zoë Ōkubo, first: Zoë, last: Ōkubo }
+      four-words: { name: Mary Ann de Vries, first: Mary, last: Ann de Vries }
+    covers: [user.name-split]
+    given: { agents: [bot] }
+    steps:
+      - { do: user.create, with: { name: $row.name }, save: person }
+      - { do: agent.install, with: { user_id: $person.user_id, agent_id: $bot.id } }
+      - { as: bot, do: look-up-user, with: { id: $person.user_id }, save: found, covers: user.lookup }
+      - { value: $found.user, matches: { name: $row.name, first_name: $row.first, last_name: $row.last } }
+
+  - id: others-cannot-be-looked-up
+    covers: [user.scope]
+    given:
+      people: [alice, bob, carol]
+      agents: [bot, rival]
+      direct: { chat: [alice, bot], aside: [bob, rival] }
+      groups: { dinner: [alice, bob, rival] }
+    steps:
+      - each: [$bob.id, $carol.id, $rival.id, *nobody]
+        steps: [{ as: bot, do: look-up-user, with: { id: $item }, expect: *not-found }]
+
+  - id: stranger-looks-like-nobody
+    covers: [user.no-enumeration]
+    given: { people: [alice], agents: [bot] }
+    steps:
+      - { as: bot, do: look-up-user, with: { id: *nobody }, expect: *not-found, save: unknown, covers: user.scope }
+      # Wording that differs from one request to the next cannot be compared.
+      - as: bot
+        do: look-up-user
+        with: { id: usr_01k1m4q9vn2r7t9b4c6qdh8xwz }
+        expect: { status: 404, body: { error: { message: $unknown.error.message } } }
+        covers: user.fixed-refusal
+        precondition: true
+      - { as: bot, do: look-up-user, with: { id: $alice.id }, expect: *not-found, save: known, covers: user.scope }
+      - { value: $known.error.message, matches: $unknown.error.message }
+
+  - id: lookup-ends-with-the-group
+    rows:
+      person-leaves: { by: bob, act: group.leave }
+      person-is-removed: { by: alice, act: group.remove, whom: $bob.id }
+      agent-is-removed: { by: alice, act: group.remove, whom: $bot.id }
+    covers: [user.scope-ends]
+    given: { people: [alice, bob, carol], agents: [bot, rival], groups: { dinner: [alice, bob, carol, bot, rival] } }
+    steps:
+      - as: bot
+        do: look-up-user
+        with: { id: $bob.id }
+        matches: { user: { id: $bob.id, name: $bob.name } }
+        covers: user.lookup
+      - { as: $row.by, do: $row.act, with: { conversation_id: $dinner.id, participant_id: $row.whom } }
+      - { as: bot, do: look-up-user, with: { id: $bob.id }, expect: *not-found }
+
+  - id: lookup-ends-with-the-installation
+    rows: { removed: { act: agent.uninstall }, blocked: { act: agent.block } }
+    covers: [user.scope-ends]
+    given: *two-agents
+    steps:
+      - { as: bot, do: look-up-user, with: { id: $alice.id }, covers: user.lookup }
+      - { as: alice, do: $row.act, with: { agent_id: $bot.id } }
+      - { as: bot, do: look-up-user, with: { id: $alice.id }, expect: *not-found }
+      - { as: rival, do: look-up-user, with: { id: $alice.id }, covers: user.lookup }
+
+  - id: one-shared-conversation-is-enough
+    covers: [user.lookup]
+    given:
+      people: [alice, bob, carol]
+      agents: [bot]
+      groups: { dinner: [alice, bob, carol, bot], lunch: [alice, bob, bot] }
+    steps:
+      - { as: bob, do: group.leave, with: { conversation_id: $dinner.id } }
+      - { as: bot, do: look-up-user, with: { id: $bob.id }, matches: { user: { id: $bob.id } } }
+
+  - id: direct-message-arrives-whole
+    covers: [direct.payload]
+    given: *world
+    steps:
+      - { as: alice, do: person-says, with: { in: $chat, text: "Café at 5? ☕" }, save: said }
+      - { as: bot, do: agent-hears, with: { message: $said }, save: heard }
+      - value: $heard.data.message
+        matches:
+          conversation_id: $chat.id
+          sequence: $said.sequence
+          sender: { kind: user, id: $alice.id }
+          parts: [{ part_index: 0, type: text, text: "Café at 5? ☕" }]
+          fallback_text: "Café at 5? ☕"
+          reply_to: { $not: { $type: object } }
+          status: { $any_of: [sent, delivered] }
+          edited_at: { $absent: true }
+          created_at: { $after: { time: $said.created_at } }
+      - { value: $heard.data, matches: { invocation_id: { $absent: true } }, covers: direct.no-invocation }
+      - { value: $heard, matches: *envelope, covers: envelope.values }
+      - { as: bot, no_event: message.received, where: { $mentions: $said.id }, covers: direct.once }
+
+  - id: direct-answer-names-its-target
+    covers: [direct.payload]
+    given: *world
+    steps:
+      - { as: bot, do: agent-says, with: { in: $chat }, save: asked }
+      - { as: alice, do: person-says, with: { in: $chat, reply_to: $asked.id }, save: said }
+      - { as: bot, do: agent-hears, with: { message: $said }, save: heard }
+      - { value: $heard.data.message, matches: { reply_to: { message_id: $asked.id } } }
+      - { value: $heard.data, matches: { invocation_id: { $absent: true } }, covers: direct.no-invocation }
+
+  - id: own-message-does-not-come-back
+    covers: [direct.no-echo]
+    given: *world
+    steps:
+      - { as: bot, do: agent-says, with: { in: $chat } }
+      - { as: bot, do: stream, with: { conversation_id: $chat.id }, covers: direct.stored }
+      - { as: bot, no_event: message.received, where: { data: { message: { sender: { id: $bot.id } } } } }
+
+  - id: other-agents-hear-nothing
+    covers: [direct.private]
+    given: *two-agents
+    steps:
+      - { canary: secret, hidden_from: [rival] }
+      - { as: alice, do: person-says, with: { in: $chat, text: $secret } }
+      - { as: bot, do: agent-says, with: { in: $chat, text: $secret } }
+      - { as: rival, no_event: message.*, where: { $mentions: $chat.id } }
+      - { as: rival, do: history, with: { in: $aside }, matches: [] }
+
+  - id: sequence-is-dense
+    covers: [direct.dense-sequence]
+    given: *two-agents
+    steps:
+      - { as: alice, do: person-says, with: { in: $chat }, save: first }
+      - { as: alice, do: person-says, with: { in: $aside } }
+      - { as: bot, do: agent-says, with: { in: $chat }, save: second }
+      - { value: $second.sequence, matches: { $gt: $first.sequence } }
+      - race:
+          - { as: bot, do: agent-says, with: { in: $chat } }
+          - { as: bot, do: agent-says, with: { in: $chat } }
+          - { as: alice, do: person-says, with: { in: $chat } }
+      - { as: alice, do: message.list, with: { conversation_id: $chat.id }, save: seen }
+      # The target may have opened the conversation with a message of its own.
+      - { value: $seen.messages.*.sequence, matches: { $any_of: [[5, 4, 3, 2, 1], [6, 5, 4, 3, 2, 1]] } }
+
+  - id: envelope-names-the-agent-and-the-time
+    rows:
+      reaction-added: { type: reaction.added, rule: reaction.event }
+      reaction-removed: { type: reaction.removed, rule: reaction.event }
+      delivered: { type: message.delivered, rule: receipt.delivered-event }
+      read: { type: message.read, rule: receipt.read-event }
+    covers: [envelope.values]
+    given: *world
+    steps:
+      - { as: bot, do: agent-says, with: { in: $chat }, save: said }
+      - as: alice
+        steps:
+          - { do: message.react, with: { message_id: $said.id, operation: add, type: like } }
+          - { do: message.react, with: { message_id: $said.id, operation: remove, type: like } }
+          - { do: message.mark, with: { conversation_id: $chat.id, message_id: $said.id, state: delivered } }
+          - { do: message.mark, with: { conversation_id: $chat.id, message_id: $said.id, state: read } }
+      - { as: bot, event: $row.type, save: heard, covers: $row.rule }
+      - { value: $heard, matches: *envelope }
+
+  - id: envelope-of-a-change-names-the-agent
+    rows:
+      edited: { try: try-an-edit, if: edit.served, do: edit-message, type: message.edited, rule: edit.event }
+      unsent: { try: try-an-unsend, if: unsend.served, do: unsend-message, type: message.unsent, rule: unsend.event }
+    covers: [envelope.values]
+    given: *world
+    steps:
+      - { do: $row.try, covers: $row.if, precondition: true }
+      - { as: alice, do: person-says, with: { in: $chat }, save: said }
+      - { as: alice, do: $row.do, with: { id: $said.id } }
+      - { as: bot, event: $row.type, save: heard, covers: $row.rule }
+      - { value: $heard, matches: *envelope }
+
+  - id: event-ids-are-never-shared
+    covers: [envelope.unique-id]
+    given: { people: [alice], agents: [bot, rival], groups: { dinner: [alice, bot, rival] } }
+    steps:
+      - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: Hi, invoke: [$bot.id, $rival.id] } }
+      - { as: bot, event: message.received, save: one, covers: invocation.delivered }
+      - { as: rival, event: message.received, save: two, covers: invocation.delivered }
+      - { value: $two.event_id, matches: { $not: $one.event_id } }
+      - { value: [$one.agent_id, $two.agent_id], matches: [$bot.id, $rival.id], covers: envelope.values }

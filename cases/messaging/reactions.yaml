@@ -1,0 +1,277 @@
+requirements:
+  reaction.accepted:
+    level: must
+    says: An agent can add and remove each of the six tapbacks, or an emoji, on a message that it can see.
+    source: guides/reactions#add-or-remove-a-reaction
+  reaction.stored:
+    level: must
+    says: History shows a message's current reactions, each with its part, emoji and actor.
+    source: api-reference/openapi.yaml#listConversationMessages
+  reaction.actor-kind:
+    level: should
+    says: In history, an agent's reaction has the actor_kind contact.
+    source: api-reference/openapi.yaml#listConversationMessages
+  reaction.idempotent:
+    level: must
+    says: Adding a reaction that is there, or removing one that is not, succeeds and does nothing.
+    source: guides/reactions#add-or-remove-a-reaction
+  reaction.valid:
+    level: must
+    says: A reaction with a bad or missing operation, type, emoji or part gets 422 invalid_request.
+    source: api-reference/openapi.yaml#reactToMessage
+  reaction.strict-emoji:
+    level: should
+    says: The emoji field holds one emoji, and goes with no type but emoji.
+    source: guides/reactions#add-or-remove-a-reaction
+  reaction.unknown-message:
+    level: must
+    says: A reaction to a message that does not exist gets 404 not_found.
+    source: api-reference/openapi.yaml#reactToMessage
+  reaction.participants-only:
+    level: must
+    says: An agent cannot react in a conversation that it is not in.
+    source: guides/reactions#add-or-remove-a-reaction
+  reaction.visible-only:
+    level: must
+    says: In a group, an agent cannot react to a message that is hidden from it.
+    source: api-reference/openapi.yaml#reactToMessage
+  reaction.event:
+    level: must
+    says: When a person adds or removes a reaction on an agent's message, the agent gets one event that describes it.
+    source: reference/events#reactionadded--reactionremoved
+  reaction.group-scope:
+    level: must
+    says: In a group, an agent hears of no reaction to a message that is hidden from it, and of none once removed.
+    source: reference/data-and-permissions#conversation-access
+
+actions:
+  # As an agent.
+  agent-reacts:
+    params: [id]
+    optional: { operation: add, type: emoji, emoji: 🔥, part_index: null }
+    steps:
+      - request: POST /v1/messages/${id}/reactions
+        json: { operation: $operation, type: $type, emoji: $emoji, part_index: $part_index }
+        expect: { status: 200 }
+
+  # As an agent: the reactions that its history shows on one message.
+  reactions-on:
+    params: [message]
+    steps:
+      - do: history
+        with: { in: { id: $message.conversation_id } }
+        where: { id: $message.id }
+        matches: [{ reactions: { $type: array } }]
+        save: found
+    result: $found.0.reactions
+
+define:
+  - &world { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
+  - &group { people: [alice, bob], agents: [bot, rival], groups: { dinner: [alice, bob, bot, rival] } }
+  - &hers { as: alice, do: person-says, with: { in: $chat }, save: said }
+  - &its { as: bot, do: agent-says, with: { in: $chat, parts: [&part { type: text, text: Hi }, *part] }, save: said }
+  - &none-left { as: bot, do: reactions-on, with: { message: $said }, matches: [] }
+  - &hidden { status: [403, 404], body: { error: { code: { $any_of: [forbidden, not_found] } } } }
+  - &untouched { $each: { reactions: { $not: { $contains: {} } } } }
+
+cases:
+  # No page says which emoji stands for a tapback in history.
+  - id: reaction-is-added-and-removed
+    rows:
+      love: { type: love }
+      like: { type: like }
+      dislike: { type: dislike }
+      laugh: { type: laugh }
+      emphasize: { type: emphasize }
+      question: { type: question }
+      emoji: { type: emoji, emoji: 🔥 }
+      joined-emoji: { type: emoji, emoji: "👩\u200D💻" }
+      first-part: { type: emoji, emoji: 🔥, part: 0 }
+    covers: [reaction.stored]
+    given: *world
+    steps:
+      - *hers
+      - as: bot
+        request: POST /v1/messages/${said.id}/reactions
+        json: { operation: add, type: $row.type, emoji: $row.emoji, part_index: $row.part }
+        expect: { status: 200 }
+        covers: reaction.accepted
+      - as: bot
+        do: reactions-on
+        with: { message: $said }
+        matches: [{ emoji: $row.emoji, part_index: $row.part, actor_kind: { $not: user }, actor_id: $bot.id }]
+      - as: bot
+        request: POST /v1/messages/${said.id}/reactions
+        json: { operation: remove, type: $row.type, emoji: $row.emoji, part_index: $row.part }
+        expect: { status: 200 }
+        covers: reaction.accepted
+      - *none-left
+
+  - id: each-actor-has-their-own-reaction
+    covers: [reaction.stored]
+    given: *world
+    steps:
+      - { as: bot, do: agent-says, with: { in: $chat }, save: other }
+      - *hers
+      - { as: bot, do: agent-reacts, with: { id: $said.id }, covers: reaction.accepted }
+      - { as: alice, do: message.react, with: { message_id: $said.id, operation: add, type: emoji, emoji: 🔥 } }
+      - as: bot
+        do: reactions-on
+        with: { message: $said }
+        matches:
+          $unordered:
+            - &alices { part_index: null, emoji: 🔥, actor_kind: user, actor_id: $alice.id }
+            - { part_index: null, emoji: 🔥, actor_id: $bot.id }
+        save: both
+      - { value: $both, matches: { $contains: { actor_kind: contact } }, covers: reaction.actor-kind }
+      - { as: bot, do: reactions-on, with: { message: $other }, matches: [] }
+      - { as: bot, do: agent-reacts, with: { id: $said.id, operation: remove }, covers: reaction.accepted }
+      - { as: bot, do: reactions-on, with: { message: $said }, matches: [*alices] }
+
+  - id: repeats-do-nothing
+    covers: [reaction.idempotent]
+    given: *world
+    steps:
+      - *hers
+      - { as: bot, do: agent-reacts, with: { id: $said.id, operation: remove } }
+      - *none-left
+      - { as: bot, do: agent-reacts, with: { id: $said.id }, covers: reaction.accepted }
+      - { as: bot, do: agent-reacts, with: { id: $said.id } }
+      - { as: bot, do: agent-reacts, with: { id: $said.id, operation: remove, emoji: 🎉 } }
+      - { as: bot, do: reactions-on, with: { message: $said }, matches: [{ emoji: 🔥 }] }
+
+  - id: bad-reaction-is-refused
+    rows:
+      no-operation: { json: { type: like } }
+      unknown-operation: { json: { operation: toggle, type: like } }
+      no-type: { json: { operation: add } }
+      unknown-type: { json: { operation: add, type: shrug } }
+      no-emoji: { json: { operation: add, type: emoji } }
+      empty-emoji: { json: { operation: add, type: emoji, emoji: "" } }
+      part-past-the-end: { json: { operation: add, type: like, part_index: 1 } }
+      negative-part: { json: { operation: add, type: like, part_index: -1 } }
+      part-is-a-word: { json: { operation: add, type: like, part_index: first } }
+    covers: [reaction.valid]
+    given: *world
+    steps:
+      - *hers
+      - as: bot
+        request: POST /v1/messages/${said.id}/reactions
+        json: $row.json
+        expect: { status: 422, body: { error: { code: invalid_request } } }
+      - *none-left
+
+  - id: stray-emoji-is-refused
+    rows:
+      with-a-tapback: { type: like, emoji: 🔥 }
+      words: { type: emoji, emoji: well done }
+    given: *world
+    steps:
+      - *hers
+      - as: bot
+        do: agent-reacts
+        with: { id: $said.id, type: $row.type, emoji: $row.emoji }
+        expect: { status: 422 }
+        covers: reaction.strict-emoji
+
+  - id: unknown-message-is-not-found
+    covers: [reaction.unknown-message]
+    given: { agents: [bot] }
+    steps:
+      - as: bot
+        do: agent-reacts
+        with: { id: msg_01k1m4q9vn2r7t9b4c6qdh8xwy }
+        expect: { status: 404, body: { error: { code: not_found } } }
+
+  - id: outsider-cannot-react
+    covers: [reaction.participants-only]
+    given: { people: [alice], agents: [bot, rival], direct: { chat: [alice, bot], aside: [alice, rival] } }
+    steps:
+      - *hers
+      - { as: rival, do: agent-reacts, with: { id: $said.id }, expect: *hidden }
+      - { as: rival, do: agent-reacts, with: { id: $said.id, operation: remove }, expect: *hidden }
+      - *none-left
+
+  - id: agent-reacts-only-to-what-it-can-see
+    covers: [reaction.visible-only]
+    given: *group
+    steps:
+      - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: mine }
+      - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: Between us }, save: ambient }
+      - { as: alice, do: invoke, with: { agent: $rival, in: $dinner }, save: asked }
+      - { as: rival, do: agent-answers, with: { to: $asked }, save: reply }
+      - each: [$ambient.message_id, $asked.data.message.id, $reply.id]
+        steps: [{ as: bot, do: agent-reacts, with: { id: $item }, expect: *hidden }]
+      - { as: alice, do: transcript, with: { in: $dinner }, matches: *untouched }
+      - { as: bot, do: agent-reacts, with: { id: $mine.data.message.id }, covers: reaction.accepted }
+
+  - id: reaction-reaches-the-agent
+    rows:
+      tapback: { type: laugh, shown: null }
+      emoji: { type: emoji, emoji: 🎉, shown: null }
+      first-part: { type: love, part: 0, shown: 0 }
+      second-part: { type: emoji, emoji: 🔥, part: 1, shown: 1 }
+    covers: [reaction.event]
+    given: *world
+    steps:
+      - *its
+      - as: alice
+        do: message.react
+        with: &act { message_id: $said.id, operation: add, type: $row.type, emoji: $row.emoji, part_index: $row.part }
+      - as: bot
+        event: reaction.added
+        matches:
+          data: { reaction: &told { <<: *act, part_index: $row.shown, actor: { kind: user, id: $alice.id } } }
+      - as: bot
+        do: reactions-on
+        with: { message: $said }
+        matches: [{ part_index: $row.shown, emoji: $row.emoji, actor_kind: user, actor_id: $alice.id }]
+        covers: reaction.stored
+      - { as: alice, do: message.react, with: { <<: *act, operation: remove } }
+      - { as: bot, event: reaction.removed, matches: { data: { reaction: { <<: *told, operation: remove } } } }
+      - { as: bot, no_event: reaction.* }
+
+  - id: repeats-make-no-event
+    covers: [reaction.idempotent]
+    given: *world
+    steps:
+      - *its
+      - { as: alice, do: message.react, with: { message_id: $said.id, operation: remove, type: like } }
+      - { as: alice, do: message.react, with: { message_id: $said.id, operation: add, type: like } }
+      - { as: bot, event: reaction.added, covers: reaction.event }
+      - { as: alice, do: message.react, with: { message_id: $said.id, operation: add, type: like } }
+      - { as: bot, no_event: reaction.* }
+
+  - id: group-reaction-reaches-only-the-author
+    covers: [reaction.group-scope]
+    given: *group
+    steps:
+      - { as: alice, do: invoke, with: { agent: $rival, in: $dinner } }
+      - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: Between us }, save: ambient }
+      - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
+      - { as: bot, do: agent-answers, with: { to: $asked }, save: reply }
+      - each: [$ambient.message_id, $asked.data.message.id, $reply.id]
+        steps:
+          - { as: bob, do: message.react, with: { message_id: $item, operation: add, type: like } }
+          - { as: bob, do: message.react, with: { message_id: $item, operation: remove, type: like } }
+      - as: bot
+        event: reaction.added
+        where: { $mentions: $reply.id }
+        matches: { data: { reaction: { actor: { kind: user, id: $bob.id } } } }
+        covers: reaction.event
+      - { as: bot, no_event: reaction.*, where: { $mentions: $ambient.message_id } }
+      - { as: rival, no_event: reaction.* }
+
+  - id: removed-agent-is-out-of-reactions
+    covers: [reaction.group-scope]
+    given: *group
+    steps:
+      - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
+      - { as: bot, do: agent-answers, with: { to: $asked }, save: reply }
+      - { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
+      - covers: reaction.participants-only
+        steps:
+          - { as: bot, do: agent-reacts, with: { id: $asked.data.message.id }, expect: *hidden }
+          - { as: alice, do: transcript, with: { in: $dinner }, matches: *untouched }
+      - { as: bob, do: message.react, with: { message_id: $reply.id, operation: add, type: like } }
+      - { as: bot, no_event: reaction.* }

@@ -1,0 +1,115 @@
+requirements:
+  typing.accepted:
+    level: must
+    says: A participant's typing signal, with a label of up to 80 characters or none, gets 204.
+    source: guides/typing-indicators
+  typing.long-label:
+    level: should
+    says: A label over 80 characters is cut short, not refused.
+    source: reference/limits#messages
+  typing.ephemeral:
+    level: must
+    says: Typing leaves nothing in the event log or in the conversation.
+    source: guides/delivery-model#live-state
+  typing.shown:
+    level: must
+    says: The person's devices show the indicator, with at most 80 characters of its label, until a stop or a message.
+    source: guides/typing-indicators#stop-typing
+    untestable: The indicator goes only to live devices, and no act reads it.
+  typing.participants-only:
+    level: must
+    says: An agent cannot type in a conversation that it is not in.
+    source: api-reference/openapi.yaml#setTyping
+  typing.needs-invocation:
+    level: must
+    says: Typing in a group is refused unless it names one of the agent's pending invocations there.
+    source: api-reference/openapi.yaml#setTyping
+  typing.keeps-invocation:
+    level: must
+    says: An agent can type under a pending invocation, and that does not spend it.
+    source: api-reference/openapi.yaml#setTyping
+  typing.forbidden:
+    level: should
+    says: Typing where the agent may not gets 403.
+    source: api-reference/openapi.yaml#setTyping
+
+actions:
+  # As an agent.
+  agent-types:
+    params: [in]
+    optional: { started: true, label: null, invocation_id: null }
+    steps:
+      - request: POST /v1/conversations/${in.id}/typing
+        json: { started: $started, label: $label, invocation_id: $invocation_id }
+        expect: { status: 204 }
+
+define:
+  - &world { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
+  - &remove { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
+
+cases:
+  - id: typing-starts-and-stops
+    covers: [typing.accepted]
+    given: *world
+    steps:
+      - { as: bot, do: agent-types, with: { in: $chat } }
+      - { as: bot, do: agent-types, with: { in: $chat, label: { $repeat: [é, 80] } } }
+      - { as: bot, do: agent-types, with: { in: $chat, started: false } }
+
+  - id: long-label-is-cut-short
+    given: *world
+    steps:
+      - { as: bot, do: agent-types, with: { in: $chat, label: { $repeat: [x, 81] } }, covers: typing.long-label }
+
+  - id: typing-leaves-no-trace
+    covers: [typing.ephemeral]
+    given: *world
+    steps:
+      - { canary: label, hidden_from: [bot] }
+      - { as: bot, do: agent-types, with: { in: $chat, label: $label }, covers: typing.accepted }
+      - { as: bot, no_event: message.*, where: { $mentions: $chat.id } }
+      - { as: bot, do: history, with: { in: $chat }, matches: [] }
+
+  - id: outsider-cannot-type
+    covers: [typing.participants-only]
+    given: { people: [alice], agents: [bot, rival], direct: { chat: [alice, bot], aside: [alice, rival] } }
+    steps:
+      - { as: rival, do: agent-types, with: { in: $chat }, expect: { status: [403, 404] } }
+      - { as: rival, do: agent-types, with: { in: $chat, started: false }, expect: { status: [403, 404] } }
+      - { as: rival, do: agent-types, with: { in: $chat }, expect: { status: 403 }, covers: typing.forbidden }
+
+  - id: typing-does-not-spend-the-invocation
+    covers: [typing.keeps-invocation]
+    given: { people: [alice], agents: [bot, rival], groups: { dinner: [alice, bot, rival] } }
+    steps:
+      - { canary: label, hidden_from: [rival], covers: typing.ephemeral }
+      - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
+      - { as: bot, do: agent-types, with: { in: $dinner, invocation_id: $asked.data.invocation_id, label: $label } }
+      - { as: bot, do: agent-types, with: { in: $dinner, invocation_id: $asked.data.invocation_id, started: false } }
+      - { as: bot, do: send, with: { to: $asked } }
+
+  - id: group-typing-needs-a-pending-invocation
+    rows:
+      none: {}
+      spent: { id: $asked.data.invocation_id, then: [{ as: bot, do: agent-answers, with: { to: $asked } }] }
+      another-agents:
+        id: $other.data.invocation_id
+        then: [{ as: alice, do: invoke, with: { agent: $rival, in: $dinner }, save: other }]
+      another-groups:
+        id: $other.data.invocation_id
+        then: [{ as: alice, do: invoke, with: { agent: $bot, in: $lunch }, save: other }]
+      removed: { id: $asked.data.invocation_id, then: [*remove] }
+      added-again:
+        id: $asked.data.invocation_id
+        then: [*remove, { as: alice, do: add-agent, with: { agent: $bot, in: $dinner } }]
+    covers: [typing.needs-invocation]
+    given: { people: [alice], agents: [bot, rival], groups: { dinner: [alice, bot, rival], lunch: [alice, bot] } }
+    steps:
+      - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
+      - $row.then
+      - as: bot
+        do: agent-types
+        with: { in: $dinner, invocation_id: $row.id }
+        expect: { status: 4xx }
+        save_response: refusal
+      - { value: $refusal.status, matches: 403, covers: typing.forbidden }

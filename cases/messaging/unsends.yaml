@@ -1,0 +1,254 @@
+requirements:
+  unsend.served:
+    level: should
+    says: DELETE /v1/messages/{id} is served.
+    source: api-reference/openapi.yaml#unsendMessage
+  unsend.allowed:
+    level: must
+    says: Both an agent and a person can unsend a message that they have just sent.
+    source: concepts#edit-and-unsend
+  unsend.tombstone:
+    level: must
+    says: An unsent message keeps its id, place, sender and creation time, with the status deleted and no content.
+    source: guides/conversation-history
+  unsend.final:
+    level: must
+    says: Nothing brings an unsent message back.
+    source: concepts#edit-and-unsend
+  unsend.window:
+    level: must
+    says: A message can be unsent for 2 minutes after it was sent, and then gets 409.
+    source: reference/limits#message-edit-and-unsend
+  unsend.sender-only:
+    level: must
+    says: An unsend by anyone but the sender, or of no message, gets 404 not_found.
+    source: concepts#edit-and-unsend
+  unsend.event:
+    level: must
+    says: A person's unsend reaches the agent once, as message.unsent with the message's id, conversation and sequence.
+    source: reference/events#messageunsent
+  unsend.no-echo:
+    level: should
+    says: An agent gets no event for its own unsend.
+    source: reference/events#messageunsent
+  unsend.group-event:
+    level: must
+    says: In a group, an unsend reaches every agent that the message invoked.
+    source: reference/events#messageunsent
+  unsend.group-scope:
+    level: must
+    says: In a group, an unsend reaches no agent that the message did not invoke, and none that has been removed.
+    source: reference/events#messageunsent
+
+actions:
+  # As a message's sender. The result is the response.
+  unsend-message:
+    covers: unsend.allowed
+    params: [id]
+    steps:
+      - { request: "DELETE /v1/messages/${id}", expect: { status: 200 } }
+
+  # Fails only if a valid unsend is turned down. A route that crashes is served, and broken.
+  try-an-unsend:
+    steps:
+      - { do: spare-message, save: spare }
+      - { as: $spare.sender, do: unsend-message, with: { id: $spare.id }, expect: { status: [2xx, 500] } }
+
+define:
+  - &served { do: try-an-unsend, covers: unsend.served, precondition: true }
+  - &edits-served { do: try-an-edit, covers: edit.served, precondition: true }
+  - &world { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
+  - &group { people: [alice, bob], agents: [bot, rival], groups: { dinner: [alice, bob, bot, rival] } }
+  - &kept { status: { $not: deleted }, parts: [{ type: text }] }
+  - &tombstone
+    id: $regret.id
+    conversation_id: $chat.id
+    sequence: $regret.sequence
+    sender: { kind: $regret.sender.kind, id: $regret.sender.id }
+    status: deleted
+    created_at: { $after: { time: $regret.created_at } }
+    $not: { $mentions: Wrong chat }
+
+cases:
+  - id: unsend-leaves-a-tombstone-in-place
+    rows: { agent: { by: bot, says: agent-says }, person: { by: alice, says: person-says } }
+    covers: [unsend.tombstone]
+    given: *world
+    steps:
+      - *served
+      - { as: $row.by, do: $row.says, with: { in: $chat } }
+      - { as: $row.by, do: $row.says, with: { in: $chat, text: Wrong chat }, save: regret }
+      - { as: $row.by, do: unsend-message, with: { id: $regret.id }, save: answer }
+      - { value: $answer.message, matches: *tombstone }
+      - { as: $row.by, do: $row.says, with: { in: $chat } }
+      - as: bot
+        do: history
+        with: { in: $chat }
+        matches: [{ <<: *kept, sequence: { $gt: $regret.sequence } }, *tombstone, *kept]
+      - { as: alice, do: transcript, with: { in: $chat }, matches: { $not: { $mentions: Wrong chat } } }
+
+  - id: agent-can-unsend-where-a-person-can
+    covers: [unsend.allowed]
+    given: *world
+    steps:
+      - { as: alice, do: person-says, with: { in: $chat }, save: hers }
+      - { as: alice, do: unsend-message, with: { id: $hers.id }, covers: unsend.served, precondition: true }
+      - { as: bot, do: agent-says, with: { in: $chat }, save: regret }
+      - { as: bot, do: unsend-message, with: { id: $regret.id } }
+
+  - id: tombstone-shows-no-revision-or-reaction
+    covers: [unsend.tombstone]
+    given: *world
+    steps:
+      - *served
+      - *edits-served
+      - { as: bot, do: agent-says, with: { in: $chat, text: Wrong chat }, save: regret }
+      - { as: bot, do: edit-message, with: { id: $regret.id, text: Wrong chat again } }
+      - { as: alice, do: message.react, with: { message_id: $regret.id, operation: add, type: question } }
+      - { as: alice, do: message.mark, with: { conversation_id: $chat.id, message_id: $regret.id, state: read } }
+      - { as: bot, do: unsend-message, with: { id: $regret.id }, save: answer }
+      - { value: $answer.message, matches: *tombstone }
+      - { as: bot, do: history, with: { in: $chat }, matches: [*tombstone] }
+
+  - id: tombstone-cannot-be-edited
+    covers: [unsend.final]
+    given: *world
+    steps:
+      - *served
+      - *edits-served
+      - { as: bot, do: agent-says, with: { in: $chat }, save: regret }
+      - { as: bot, do: unsend-message, with: { id: $regret.id } }
+      - { as: bot, do: edit-message, with: { id: $regret.id }, expect: { status: 4xx }, covers: unsend.final }
+      - { as: bot, do: history, with: { in: $chat }, matches: [{ status: deleted }] }
+
+  - id: window-closes-2-minutes-after-the-send
+    covers: [unsend.window]
+    given: *world
+    steps:
+      - *served
+      - { repeat: 2, steps: [{ as: bot, do: agent-says, with: { in: $chat } }], save: its }
+      - { repeat: 2, steps: [{ as: alice, do: person-says, with: { in: $chat } }], save: hers }
+      - { do: clock.advance, with: { seconds: 95 } }
+      - covers: unsend.window
+        steps:
+          - { as: bot, do: unsend-message, with: { id: $its.0.id }, save: answer }
+          - { as: alice, do: unsend-message, with: { id: $hers.0.id } }
+          - { do: clock.advance, with: { seconds: 45 } }
+          - { as: bot, do: unsend-message, with: { id: $its.1.id }, expect: { status: 409 } }
+          - { as: alice, do: unsend-message, with: { id: $hers.1.id }, expect: { status: 409 } }
+      - { as: bot, do: history, with: { in: $chat }, matches: [*kept, {}, *kept, {}], save: history }
+      - value: [$answer.message, $history.3]
+        matches: { $each: { created_at: { $after: { time: $its.0.created_at } } } }
+        covers: unsend.tombstone
+
+  - id: edit-does-not-reopen-the-window
+    covers: [unsend.window]
+    given: *world
+    steps:
+      - *served
+      - *edits-served
+      - { as: bot, do: agent-says, with: { in: $chat }, save: regret }
+      - { do: clock.advance, with: { seconds: 140 } }
+      - { as: bot, do: edit-message, with: { id: $regret.id }, covers: edit.window }
+      - { as: bot, do: unsend-message, with: { id: $regret.id }, expect: { status: 409 }, covers: unsend.window }
+
+  - id: only-the-sender-unsends
+    covers: [unsend.sender-only]
+    given: *group
+    steps:
+      - *served
+      - { as: bob, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
+      - { as: bot, do: agent-answers, with: { to: $asked }, save: reply }
+      - each:
+          - { by: $alice, id: $asked.data.message.id }
+          - { by: $bot, id: $asked.data.message.id }
+          - { by: $bob, id: $reply.id }
+          - { by: $rival, id: $reply.id }
+          - { by: $bot, id: msg_01k1m4q9vn2r7t9b4c6qdh8xwy }
+        steps:
+          - as: $item.by
+            do: unsend-message
+            with: { id: $item.id }
+            expect: { status: 404, body: { error: { code: not_found } } }
+        covers: unsend.sender-only
+      - { as: alice, do: transcript, with: { in: $dinner }, matches: [*kept, *kept] }
+      - { as: bot, no_event: message.unsent }
+      - { as: bot, do: unsend-message, with: { id: $reply.id } }
+
+  - id: unsend-reaches-the-agent
+    covers: [unsend.event]
+    given: *world
+    steps:
+      - *served
+      - { repeat: 3, steps: [{ as: alice, do: person-says, with: { in: $chat } }], save: hers }
+      - { as: alice, do: unsend-message, with: { id: $hers.1.id } }
+      - as: bot
+        event: message.unsent
+        once: true
+        matches: { data: { message_id: $hers.1.id, conversation_id: $chat.id, sequence: $hers.1.sequence } }
+
+  - id: second-unsend-changes-nothing
+    covers: [unsend.final]
+    given: *world
+    steps:
+      - *served
+      - { as: alice, do: person-says, with: { in: $chat }, save: regret }
+      - { as: alice, do: unsend-message, with: { id: $regret.id } }
+      - { as: alice, request: "DELETE /v1/messages/${regret.id}", expect: { status: [200, 404, 409] } }
+      - { as: bot, do: history, with: { in: $chat }, matches: [{ status: deleted }] }
+
+  - id: own-unsend-does-not-come-back
+    given: *world
+    steps:
+      - *served
+      - { as: bot, do: agent-says, with: { in: $chat }, save: regret }
+      - { as: bot, do: unsend-message, with: { id: $regret.id } }
+      - { as: bot, no_event: message.unsent, covers: unsend.no-echo }
+
+  # One invocation has been answered and the other is pending.
+  - id: unsend-reaches-every-invoked-agent
+    covers: [unsend.group-event]
+    given: *group
+    steps:
+      - *served
+      - { as: bob, do: message.send, with: { conversation_id: $dinner.id, text: Oops, invoke: [$bot.id, $rival.id] } }
+      - { as: bot, event: message.received, save: asked, covers: invocation.delivered }
+      - { as: bot, do: agent-answers, with: { to: $asked } }
+      - { value: $asked.data.message, save: regret }
+      - { as: bob, do: unsend-message, with: { id: $regret.id } }
+      - each: [$bot, $rival]
+        steps:
+          - as: $item
+            event: message.unsent
+            once: true
+            matches: { data: { message_id: $regret.id, conversation_id: $dinner.id, sequence: $regret.sequence } }
+          - as: $item
+            do: history
+            with: { in: $dinner }
+            matches: { $contains: { id: $regret.id, status: deleted } }
+            covers: unsend.tombstone
+
+  - id: unsends-of-other-messages-stay-private
+    covers: [unsend.group-scope]
+    given: *group
+    steps:
+      - *served
+      - { as: alice, do: invoke, with: { agent: $bot, in: $dinner } }
+      - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: Between us }, save: ambient }
+      - { as: alice, do: invoke, with: { agent: $rival, in: $dinner }, save: asked }
+      - { as: rival, do: agent-answers, with: { to: $asked }, save: reply }
+      - { as: alice, do: unsend-message, with: { id: $ambient.message_id } }
+      - { as: alice, do: unsend-message, with: { id: $asked.data.message.id } }
+      - { as: rival, do: unsend-message, with: { id: $reply.id } }
+      - { as: bot, no_event: message.unsent }
+      - { as: bot, do: history, with: { in: $dinner }, where: { status: deleted }, matches: [] }
+
+  - id: removed-agent-hears-of-no-unsend
+    covers: [unsend.group-scope]
+    given: *group
+    steps:
+      - *served
+      - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
+      - { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
+      - { as: alice, do: unsend-message, with: { id: $asked.data.message.id } }
+      - { as: bot, no_event: message.unsent }
