@@ -1,0 +1,206 @@
+# The five kinds of data part that Relay knows, and how it stores them.
+
+requirements:
+  component.stored:
+    level: must
+    says: A valid component of each kind is stored with all its fields.
+    source: components/index#one-message-path
+  component.fallback:
+    level: must
+    says: A component with no fallback gets one, its prompt or title and then a numbered line per option.
+    source: components/index#fallback-and-compatibility
+  component.fallback-given:
+    level: must
+    says: A fallback that the agent wrote is kept.
+    source: components/index#one-message-path
+  component.fallback-disabled:
+    level: must
+    says: A disabled option takes no number in the fallback.
+    source: components/index#common-option-fields
+  component.unknown-kind:
+    level: must
+    says: Data of an unknown kind is neither validated nor changed.
+    source: components/index#fallback-and-compatibility
+  component.unknown-field:
+    level: should
+    says: An unknown field does not get a component refused.
+    source: components/index#fallback-and-compatibility
+  component.invite-reserved:
+    level: must
+    says: An agent cannot send a group_invite card as an ordinary message.
+    source: guides/sending-messages#part-types
+  component.invite-either-field:
+    level: should
+    says: A group_invite card is refused whether data.kind or data.type names it.
+    source: api-reference/openapi.yaml#sendMessage
+  component.count:
+    level: must
+    says: A message has at most 4 components, and other data parts do not count.
+    source: reference/limits#message-components
+  component.permission-preserved:
+    level: must
+    says: A permission request keeps its origins and the integration's own fields unchanged.
+    source: components/agent_permission_request#abstract
+  component.tap:
+    level: must
+    says: A tap reaches the agent as a message with a data part that names the option and its origin.
+    source: components/index#one-message-path
+    untestable: The app builds that message, and no control action sends a data part.
+
+define:
+  - &chat { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
+  - &a { id: a, label: Tea }
+  - &b { id: b, label: Coffee }
+  - &allow { id: allow, label: Allow, origin: &origin { kind: agent_permission, request_id: perm_7 } }
+  - &deny { id: deny, label: Deny, origin: *origin }
+  - &buttons { kind: buttons, options: [*a, *b] }
+  - &select { kind: select, button_label: Drinks, sections: [{ options: [*a, *b] }] }
+  - &card { kind: card, title: Corner café }
+  - &confirm { kind: confirm, confirm: *a, deny: *b }
+  - &permission { kind: agent_permission_request, request_id: perm_7, options: [*allow, *deny] }
+  - &nothing-stored { as: alice, do: nothing-stored, with: { in: $chat } }
+
+actions:
+  # As an agent: each of these components, sent alone, gets 422.
+  send-invalid-components:
+    params: [in, all]
+    steps:
+      - { each: $all, steps: [{ do: send-invalid-parts, with: { in: $in, parts: [{ type: data, data: $item }] } }] }
+
+  # As an agent: each of these components, sent alone, is stored with all its fields.
+  send-components:
+    params: [in, all]
+    steps:
+      - { each: $all, steps: [{ do: send-parts, with: { in: $in, parts: [{ type: data, data: $item }] } }] }
+
+cases:
+  - id: stored-with-a-fallback
+    rows:
+      buttons:
+        data: { <<: *buttons, prompt: Pick one, options: [{ <<: *a, style: primary }, *b] }
+        fallback: "Pick one\n1. Tea\n2. Coffee"
+      select:
+        data: { <<: *select, prompt: Pick one, sections: [{ title: Hot, options: [{ <<: *a, description: Green }] }] }
+        fallback: "Pick one\n1. Tea"
+      select-sections:
+        data: { <<: *select, sections: [{ options: [*a, *b] }, { options: [{ id: c, label: Juice }] }] }
+        fallback: { $regex: '(?s)1\. Tea.+2\. Coffee.+3\. Juice' }
+      card:
+        data:
+          { <<: *card, media: { url: "https://example.com/cafe.jpg" }, subtitle: Open late, caption: Tue 2pm,
+            trailing_caption: 2 seats, url: "https://example.com/menu", options: [*a] }
+        fallback: "Corner café\n1. Tea"
+      confirm:
+        data: { <<: *confirm, prompt: Pick one, confirm: { <<: *a, style: danger } }
+        fallback: "Pick one\n1. Tea\n2. Coffee"
+      permission: { data: *permission, fallback: "1. Allow\n2. Deny" }
+    covers: [component.stored]
+    given: *chat
+    steps:
+      - { as: bot, do: send-parts, with: { in: $chat, parts: [{ type: data, data: $row.data }] }, save: sent }
+      - { as: alice, do: transcript, with: { in: $chat }, matches: [{ parts: [{ data: $row.data }] }], save: seen }
+      - value: [$sent.message, $seen.0]
+        matches: { $each: { parts: [{ data: { fallback: $row.fallback } }], fallback_text: $row.fallback } }
+        covers: component.fallback
+
+  - id: disabled-option-is-not-numbered
+    covers: [component.fallback-disabled]
+    given: *chat
+    steps:
+      - each:
+          - { <<: *buttons, options: &one-off [{ <<: *a, disabled: true }, { <<: *b, disabled: false }] }
+          - { <<: *select, sections: [{ options: *one-off }] }
+          - { <<: *card, options: *one-off }
+          - { <<: *confirm, confirm: { <<: *a, disabled: true } }
+        steps:
+          - as: bot
+            do: send
+            with: { conversation_id: $chat.id, parts: [{ type: data, data: $item }] }
+            matches:
+              message: { parts: [{ data: { fallback: { $mentions: 1. Coffee, $not: { $regex: '[0-9]\. Tea' } } } }] }
+
+  - id: accepted-as-sent
+    rows:
+      own-fallback:
+        rule: component.fallback-given
+        all:
+          - { <<: *buttons, fallback: Ask me }
+          - { <<: *select, fallback: Ask me }
+          - { <<: *card, fallback: Ask me }
+          - { <<: *confirm, fallback: Ask me }
+          - { <<: *permission, fallback: Ask me }
+      disabled-option:
+        rule: component.stored
+        all: [{ <<: *buttons, options: [*a, { <<: *b, disabled: true }] }]
+    covers: [$row.rule]
+    given: *chat
+    steps:
+      - { as: bot, do: send-components, with: { in: $chat, all: $row.all } }
+
+  - id: left-alone
+    rows:
+      unknown-kind:
+        rule: component.unknown-kind
+        data: &carousel { kind: carousel, prompt: Pick one, options: [*a, *a, { id: not an id }] }
+        stored: { $equals: *carousel }
+      permission-extras:
+        rule: component.permission-preserved
+        data: { <<: *permission, input: &input { argv: [ls, -l] }, options: [{ <<: *allow, origin: &own { run: 7 } }] }
+        stored: { input: { $equals: *input }, options: [{ origin: { $equals: *own } }] }
+      unknown-field:
+        rule: component.unknown-field
+        data: { <<: *buttons, layout: grid }
+        stored: *buttons
+    covers: [$row.rule]
+    given: *chat
+    steps:
+      - as: bot
+        do: send
+        with: { conversation_id: $chat.id, parts: [{ type: data, data: $row.data }] }
+        matches: { message: { parts: [{ data: $row.stored }] } }
+
+  - id: invite-card-cannot-be-forged
+    rows:
+      both-fields: { rule: component.invite-reserved, kind: group_invite, type: group_invite }
+      kind: { rule: component.invite-either-field, kind: group_invite }
+      type: { rule: component.invite-either-field, type: group_invite }
+    covers: [$row.rule]
+    given: *chat
+    steps:
+      - { value: { kind: $row.kind, type: $row.type, invite_id: inv_01K1M8DINNER, title: Dinner }, save: forged }
+      - { as: bot, do: send-invalid-components, with: { in: $chat, all: [$forged] } }
+      - *nothing-stored
+
+  - id: four-to-a-message
+    covers: [component.count]
+    given: *chat
+    steps:
+      # Option ids and the one primary are per component, so these may repeat them.
+      - value:
+          - { type: data, data: { <<: *buttons, options: &shared [{ <<: *a, style: primary }] } }
+          - { type: data, data: { <<: *card, options: *shared } }
+          - { type: data, data: *select }
+          - { type: data, data: *confirm }
+        save: four
+      - as: bot
+        do: send-invalid-parts
+        with: { in: $chat, parts: { $concat: [$four, [{ type: data, data: *permission }]] } }
+      - *nothing-stored
+      - as: bot
+        do: send-parts
+        with: { in: $chat, parts: { $concat: [[{ type: data, data: *carousel }], $four] } }
+
+  - id: later-components-are-handled-too
+    covers: [part.each-checked, component.fallback]
+    given: *chat
+    steps:
+      - { value: [{ type: text, text: Hello }, { type: data, data: *confirm }], save: before }
+      - as: bot
+        do: send-invalid-parts
+        with: { in: $chat, parts: { $concat: [$before, [{ type: data, data: { kind: buttons } }]] } }
+        covers: part.each-checked
+      - as: bot
+        do: send
+        with: { conversation_id: $chat.id, parts: { $concat: [$before, [{ type: data, data: *card }]] } }
+        matches: { message: { parts: [{}, {}, { data: { fallback: { $mentions: Corner café } } }] } }
+        covers: component.fallback

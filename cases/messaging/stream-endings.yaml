@@ -1,0 +1,166 @@
+# Only `finish` commits a stream. Every other ending leaves the conversation as it was.
+
+requirements:
+  stream.no-draft:
+    level: must
+    says: Nothing of a stream is in the conversation before its finish.
+    source: guides/delivery-model#live-state
+  stream.independent:
+    level: must
+    says: An open stream neither holds up other sends to its conversation nor mixes with them.
+    source: guides/streaming#completion-and-recovery
+  stream.aborted:
+    level: must
+    says: A stream with an abort or an error in it stores nothing, and does not get 202.
+    source: guides/streaming#completion-and-recovery
+  stream.finish-required:
+    level: must
+    says: A stream that ends with no finish stores nothing and does not get 202, even if it ends in [DONE].
+    source: guides/streaming#completion-and-recovery
+  stream.malformed:
+    level: must
+    says: A stream with chunks out of order, or a frame that is not JSON, gets 422 and stores nothing.
+    source: guides/streaming#completion-and-recovery
+  stream.unfinished-status:
+    level: should
+    says: The status for a stream that was aborted or never finished is 422.
+    source: reference/errors#error-codes
+  stream.disconnect:
+    level: must
+    says: A connection that drops before the finish stores nothing.
+    source: guides/streaming#completion-and-recovery
+  stream.retry:
+    level: must
+    says: After a stream that stored nothing, the whole one can be sent under the same key.
+    source: guides/delivery-model#live-state
+  stream.status-is-true:
+    level: must
+    says: A stream gets 202 if, and only if, it stored a message.
+    source: guides/streaming#wire-request
+
+define:
+  - &chat { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
+  - &start { type: start }
+  - &open { type: text-start, id: answer }
+  - &delta { type: text-delta, id: answer, delta: Thursday works }
+  - &close { type: text-end, id: answer }
+  - &finish { type: finish, finishReason: stop }
+  - &done "[DONE]"
+  - &text { type: text, text: Thursday works }
+  - &new-key { value: $unique, save: key }
+  - &still-empty { as: alice, do: transcript, with: { in: $chat }, matches: [] }
+  - &retry
+    covers: stream.retry
+    steps:
+      - { as: bot, do: stream, with: { conversation_id: $chat.id, key: $key }, save: retried }
+      - { as: alice, do: transcript, with: { in: $chat }, matches: [{ id: $retried.message_id, parts: [*text] }] }
+  - &post
+    as: bot
+    request: POST /v1/messages
+    query: { stream: true, conversation_id: $chat.id }
+    headers: { Idempotency-Key: $unique, Content-Type: text/event-stream, x-vercel-ai-ui-message-stream: v1 }
+
+cases:
+  - id: nothing-shows-before-finish
+    covers: [stream.no-draft]
+    given: *chat
+    steps:
+      - <<: *post
+        stream: [*start, { type: start-step }, *open, *delta, *close, { type: finish-step }]
+        hold: true
+        save: held
+      - *still-empty
+      - { resume: $held, stream: [*finish, *done], expect: { status: 202 }, covers: stream.commit }
+      - { <<: *still-empty, matches: [{ parts: [*text] }], covers: stream.commit }
+
+  - id: open-stream-lets-others-pass
+    covers: [stream.independent]
+    given: *chat
+    steps:
+      - { as: bot, do: open-stream, with: { conversation_id: $chat.id, text: Slow }, save: held }
+      - { as: alice, do: message.send, with: { conversation_id: $chat.id, text: Still there } }
+      - { as: bot, do: stream, with: { conversation_id: $chat.id, text: Quick } }
+      - { do: finish-stream, with: { held: $held } }
+      - <<: *still-empty
+        matches: [{ parts: [{ text: Slow }] }, { parts: [{ text: Quick }] }, { parts: [{ text: Still there }] }]
+
+  - id: unfinished-stream-stores-nothing
+    rows:
+      abort: { rule: stream.aborted, ending: [{ type: abort }, *done] }
+      error: { rule: stream.aborted, ending: [&error { type: error, errorText: Model overloaded }, *done] }
+      abort-then-finish: { rule: stream.aborted, ending: [{ type: abort }, *finish, *done] }
+      error-then-finish: { rule: stream.aborted, ending: [*error, *finish, *done] }
+      done-alone: { rule: stream.finish-required, ending: [*done] }
+      end-of-a-step: { rule: stream.finish-required, ending: [{ type: finish-step }, *done] }
+      end-of-the-body: { rule: stream.finish-required, ending: [] }
+    covers: [$row.rule]
+    given: *chat
+    steps:
+      - *new-key
+      - as: bot
+        do: stream
+        with:
+          conversation_id: $chat.id
+          key: $key
+          frames: { $concat: [[*start, { type: start-step }, *open, *delta, *close], $row.ending] }
+        expect: { status: { $not: 202 } }
+        save_response: answer
+      - *still-empty
+      - { value: $answer.status, matches: 422, covers: stream.unfinished-status }
+      - *retry
+
+  - id: malformed-stream-is-refused
+    rows:
+      delta-before-start: { chunks: [*delta, *open, *delta, *close] }
+      delta-for-another-block: { chunks: [*open, *delta, { <<: *delta, id: other }, *close] }
+      delta-after-end: { chunks: [*open, *delta, *close, *delta] }
+      end-with-no-start: { chunks: [*open, *delta, *close, { <<: *close, id: other }] }
+      frame-is-not-json: { chunks: [*open, *delta, '{"type":"text-delta",', *close] }
+    covers: [stream.malformed]
+    given: *chat
+    steps:
+      - *new-key
+      - as: bot
+        do: stream
+        with: { conversation_id: $chat.id, key: $key, frames: { $concat: [[*start], $row.chunks, [*finish, *done]] } }
+        expect: { status: 422, body: { error: { code: invalid_request } } }
+      - *still-empty
+      - *retry
+
+  - id: dropped-connection-stores-nothing
+    rows:
+      inside-a-block: { frames: [*start, *open, { <<: *delta, delta: Thursday }] }
+      after-a-block: { frames: [*start, *open, { <<: *delta, delta: Thursday }, *close] }
+    covers: [stream.disconnect]
+    # The retry can arrive before the target has noticed the drop.
+    tries: 3
+    given: *chat
+    steps:
+      - *new-key
+      - <<: *post
+        headers: { Idempotency-Key: $key, x-vercel-ai-ui-message-stream: v1 }
+        stream: $row.frames
+        hold: true
+        save: held
+      - drop: $held
+      - *still-empty
+      - *retry
+
+  # Whether each of these commits is open.
+  - id: status-tells-what-happened
+    rows:
+      no-done: { frames: [*start, *open, *delta, *close, *finish], version: v1 }
+      no-header: { frames: [*start, *open, *delta, *close, *finish, *done] }
+      block-left-open: { frames: [*start, *open, *delta, *finish, *done], version: v1 }
+      chunk-after-finish: { frames: [*start, *open, *delta, *close, *finish, *error, *done], version: v1 }
+    covers: [stream.status-is-true]
+    given: *chat
+    steps:
+      - <<: *post
+        headers: { Idempotency-Key: $unique, x-vercel-ai-ui-message-stream: $row.version }
+        stream: $row.frames
+        expect: { status: [2xx, 4xx] }
+        save_response: answer
+      - { as: alice, do: transcript, with: { in: $chat }, save: seen }
+      - value: { status: $answer.status, stored: $seen }
+        matches: { $any_of: [{ status: 202, stored: [{ parts: [*text] }] }, { status: { $not: 202 }, stored: [] }] }
