@@ -198,7 +198,6 @@ cases:
       - as: bot
         do: send-invalid-parts
         with: { in: $chat, parts: { $concat: [$before, [{ type: data, data: { kind: buttons } }]] } }
-        covers: part.each-checked
       - as: bot
         do: send
         with: { conversation_id: $chat.id, parts: { $concat: [$before, [{ type: data, data: *card }]] } }

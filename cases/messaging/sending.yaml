@@ -203,7 +203,11 @@ cases:
       - &next { as: bot, do: direct-send, with: { in: $chat } }
       - { as: alice, do: message.send, with: { conversation_id: $chat.id, text: Hi } }
       - { as: bot, do: direct-send, with: { in: $other } }
-      - { as: bot, do: send-invalid-parts, with: { in: $chat, parts: [] }, covers: part.count }
+      - as: bot
+        do: send
+        with: { conversation_id: $chat.id, parts: [] }
+        expect: { status: 422 }
+        covers: part.count
       - race: [*next, *next, *next]
       - { as: alice, do: transcript, with: { in: $chat }, save: seen }
       # No page fixes the first number, and a notice of the install may take it.
