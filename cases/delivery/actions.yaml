@@ -1,0 +1,142 @@
+# Helpers of the delivery profile.
+
+requirements:
+  poll.events:
+    level: must
+    says: An agent that follows next_cursor from poll to poll is given each of its events.
+    source: guides/delivery-model#incoming-messages
+  poll.after-cursor:
+    level: must
+    says: A poll gives only what lies past its cursor, so an agent that follows next_cursor reaches an empty page.
+    source: guides/delivery-model#incoming-messages
+  webhook.register:
+    level: must
+    says: Registering a URL gives 201 with an enabled endpoint for that URL and its signing secret.
+    source: api-reference/openapi.yaml#createWebhook
+  webhook.unresolved-host:
+    level: should
+    says: An HTTPS URL can be registered even if its host does not resolve yet.
+    source: api-reference/openapi.yaml#createWebhook
+  webhook.list:
+    level: must
+    says: The list holds each of the agent's endpoints, as it now is.
+    source: api-reference/openapi.yaml#listWebhooks
+  webhook.update:
+    level: must
+    says: An update sets the URL, filter or enabled state that it names, and leaves the rest alone.
+    source: api-reference/openapi.yaml#updateWebhook
+  webhook.delete:
+    level: must
+    says: Deleting an endpoint gives 204 and removes that endpoint alone.
+    source: api-reference/openapi.yaml#deleteWebhook
+  webhook.rotate:
+    level: must
+    says: Rotation gives the same endpoint with a new secret and a new secret_prefix.
+    source: api-reference/openapi.yaml#rotateWebhookSecret
+  webhook.delivered:
+    level: must
+    says: An event is sent to an enabled endpoint that subscribes to it.
+    source: guides/webhooks#register-an-endpoint
+
+actions:
+  # As a person: write to an agent. The result is the message's id.
+  write-to-agent:
+    params: [in]
+    optional: { text: Are you there? }
+    steps:
+      - { do: message.send, with: { conversation_id: $in.id, text: $text }, save: sent }
+    result: $sent.message_id
+
+  # The rest are an agent's.
+  poll-once:
+    optional: { cursor: null, timeout: 0, limit: null }
+    steps:
+      - request: GET /v1/events
+        query: { cursor: $cursor, timeout: $timeout, limit: $limit }
+        expect: { status: 200 }
+
+  # Follow the log until the messages `for` have all come, however late and in however many pages. The result has all
+  # the `events`, and the last page's `cursor` and `next_cursor`. That page is not yet acknowledged.
+  poll-for:
+    covers: poll.events
+    params: [for]
+    optional: { cursor: 0, limit: 100 }
+    steps:
+      - { value: { events: [], next_cursor: $cursor }, save: read }
+      - repeat: 30
+        until: { $each: { $contains: { event_type: message.received } } }
+        steps:
+          - { do: poll-once, with: { cursor: $read.next_cursor, timeout: 1, limit: $limit }, save: page }
+          - value:
+              events: { $concat: [$read.events, $page.events] }
+              cursor: $read.next_cursor
+              next_cursor: $page.next_cursor
+            save: read
+          - each: $for
+            steps: [{ value: $read.events, where: { data: { message: { id: $item } } } }]
+    result: $read
+
+  # Acknowledge everything. The result is the cursor that gave an empty page.
+  poll-to-end:
+    covers: poll.after-cursor
+    optional: { cursor: 0 }
+    steps:
+      - { value: { next_cursor: $cursor }, save: page }
+      - repeat: 30
+        until: { events: [] }
+        steps:
+          - { value: $page.next_cursor, save: end }
+          - { do: poll-once, with: { cursor: $end }, save: page }
+    result: $end
+
+  # The result, `{ url }`, stands in for a receiver on a target that takes only HTTPS.
+  # The docs ask for a public URL, so a target may refuse this one: a spare agent tries it first.
+  unresolved-webhook-host:
+    steps:
+      - { value: { url: "https://agent.invalid/${unique}" }, save: host }
+      - { do: register-webhook, with: { url: "${host.url}/trial" }, save: trial }
+      - { do: delete-webhook, with: { hook: $trial } }
+    result: $host
+
+  # The result is `{ webhook, signing_secret }`, which the next three take as `hook`.
+  register-webhook:
+    covers: webhook.register
+    params: [url]
+    optional: { events: null }
+    steps:
+      - request: POST /v1/webhooks
+        json: { url: $url, events: $events }
+        expect: { status: 201 }
+
+  update-webhook:
+    covers: webhook.update
+    params: [hook, set]
+    steps:
+      - request: PATCH /v1/webhooks/${hook.webhook.id}
+        json: $set
+        expect: { status: 200 }
+
+  rotate-webhook:
+    covers: webhook.rotate
+    params: [hook]
+    steps:
+      - request: POST /v1/webhooks/${hook.webhook.id}/rotate-secret
+        expect: { status: 200 }
+
+  delete-webhook:
+    covers: webhook.delete
+    params: [hook]
+    steps:
+      - request: DELETE /v1/webhooks/${hook.webhook.id}
+        expect: { status: 204 }
+
+  list-webhooks:
+    steps:
+      - { request: GET /v1/webhooks, expect: { status: 200 }, save: list }
+    result: $list.webhooks
+
+  delete-all-webhooks:
+    steps:
+      - { do: list-webhooks, save: webhooks }
+      - each: $webhooks
+        steps: [{ request: "DELETE /v1/webhooks/${item.id}", expect: { status: [204, 404] } }]

@@ -1,0 +1,211 @@
+# Polls that wait, and what ends them. No client can know that a held poll has started, hence `tries`.
+
+requirements:
+  poll.holds:
+    level: must
+    says: With nothing to give, a poll stays open for `timeout` seconds and then gives an empty page.
+    source: api-reference/openapi.yaml#pollEvents
+  poll.no-wait:
+    level: must
+    says: A poll answers at once if its timeout is 0 or an event is waiting.
+    source: api-reference/openapi.yaml#pollEvents
+  poll.wakes:
+    level: must
+    says: A held poll answers as soon as an event arrives.
+    source: api-reference/openapi.yaml#pollEvents
+  poll.one-consumer:
+    level: must
+    says: A newer poll ends the same agent's held poll with 409 terminated_by_other_consumer, and takes its place.
+    source: guides/delivery-model#incoming-messages
+  poll.consumer-per-agent:
+    level: must
+    says: One agent's poll does not end another agent's.
+    source: reference/limits#delivery-and-retention
+  poll.webhook-conflict:
+    level: must
+    says: While any of an agent's webhooks is enabled, its polls get 409 conflict.
+    source: guides/delivery-model#incoming-messages
+  poll.webhook-ends-held:
+    level: must
+    says: A poll that is held when a webhook is registered ends with 409, at the latest when it wakes.
+    source: api-reference/openapi.yaml#pollEvents
+  poll.without-webhooks:
+    level: must
+    says: An agent can poll when it has no enabled webhook of its own.
+    source: api-reference/openapi.yaml#pollEvents
+
+define:
+  - &chat { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
+  - &two-agents { people: [alice], agents: [bot, other], direct: { chat: [alice, bot] } }
+  - &write { as: alice, do: write-to-agent, with: { in: $chat }, save: message }
+  - &catch-up { as: bot, do: poll-to-end, save: end }
+  - &hold { as: bot, request: GET /v1/events, query: { cursor: $end, timeout: 5 }, hold: true, save: held }
+  - &start-timing { value: $now, save: start }
+  - &before-the-timeout { value: $now, matches: { $after: { time: $start, within: 4 } } }
+  - &terminated { status: 409, body: { error: { code: terminated_by_other_consumer } } }
+  - &conflict { as: bot, do: poll-once, expect: { status: 409, body: { error: { code: conflict } } } }
+  - &tidy [{ as: bot, do: delete-all-webhooks }]
+  - &unresolved
+    { as: test_agent, do: unresolved-webhook-host, covers: webhook.unresolved-host, precondition: true, save: host }
+  # A target may take only one of these two kinds of URL.
+  - &hosts
+    https: { host: [*unresolved] }
+    receiver: { host: [{ receiver: host }] }
+  # No case here causes this event, so nothing is sent to the URL.
+  - &register { as: bot, do: register-webhook, with: { url: $host.url, events: [reaction.added] }, save: hook }
+
+cases:
+  - id: idle-poll-lasts-its-timeout
+    covers: [poll.holds]
+    events: poll
+    tries: 3
+    given: { agents: [bot] }
+    steps:
+      - *catch-up
+      - *start-timing
+      - { as: bot, do: poll-once, with: { cursor: $end, timeout: 1 }, save: page }
+      - { value: $now, matches: { $after: { time: $start, seconds: 2, within: 1.2 } } }
+      - { value: $page, matches: { events: [], next_cursor: $end }, covers: poll.empty-page }
+
+  - id: timeout-0-does-not-wait
+    covers: [poll.no-wait]
+    events: poll
+    tries: 3
+    given: { agents: [bot] }
+    steps:
+      - *catch-up
+      - *start-timing
+      - { as: bot, do: poll-once, with: { cursor: $end, timeout: 0 } }
+      - { value: $now, matches: { $after: { time: $start, within: 0.95 } } }
+
+  - id: waiting-event-is-given-at-once
+    covers: [poll.no-wait]
+    events: poll
+    tries: 3
+    given: *chat
+    steps:
+      - *write
+      - { as: bot, do: poll-for, with: { for: [$message] }, save: read }
+      - { as: alice, do: write-to-agent, with: { in: $chat } }
+      - *start-timing
+      - { as: bot, do: poll-once, with: { cursor: $read.cursor, timeout: 5 } }
+      - *before-the-timeout
+
+  - id: held-poll-wakes
+    covers: [poll.wakes]
+    events: poll
+    tries: 3
+    given: *chat
+    steps:
+      - *catch-up
+      - *start-timing
+      - *hold
+      - *write
+      - { resume: $held, expect: { status: 200, body: { events: { $not: [] } } }, save: page }
+      - *before-the-timeout
+      # The page counts as handed out, like any other.
+      - { as: bot, do: poll-once, with: { cursor: $page.next_cursor } }
+      - { value: $page.next_cursor, matches: { $gt: $end } }
+
+  - id: newer-poll-ends-the-held-one
+    covers: [poll.one-consumer]
+    events: poll
+    tries: 3
+    given: *chat
+    steps:
+      - *catch-up
+      - *start-timing
+      - *hold
+      - { <<: *hold, save: newer }
+      - { resume: $held, expect: *terminated }
+      # The older poll's end has not freed the newer one's place, and a poll that does not wait takes it too.
+      - { as: bot, do: poll-once, with: { cursor: $end, timeout: 0 } }
+      - { resume: $newer, expect: *terminated }
+      - *before-the-timeout
+
+  - id: newer-poll-gets-the-event
+    covers: [poll.one-consumer]
+    events: poll
+    tries: 3
+    given: *chat
+    steps:
+      - *catch-up
+      - *hold
+      - { <<: *hold, save: newer }
+      - { resume: $held, expect: *terminated }
+      - *write
+      - { resume: $newer, expect: { status: 200, body: { events: { $not: [] } } }, covers: poll.wakes }
+
+  - id: dropped-poll-loses-nothing
+    covers: [poll.events]
+    events: poll
+    tries: 3
+    given: *chat
+    steps:
+      - *catch-up
+      - *hold
+      - { drop: $held }
+      - *write
+      - { as: bot, do: poll-for, with: { for: [$message], cursor: $end } }
+
+  - id: agents-poll-side-by-side
+    covers: [poll.consumer-per-agent]
+    events: poll
+    given: *two-agents
+    steps:
+      - *catch-up
+      - *hold
+      - { as: other, do: poll-once }
+      - *write
+      - { resume: $held, expect: { status: 200 } }
+
+  - id: webhook-excludes-polling
+    covers: [poll.webhook-conflict]
+    events: poll
+    rows:
+      - *hosts
+      - until-disabled: { end: [{ as: bot, do: update-webhook, with: { hook: $hook, set: { enabled: false } } }] }
+        until-deleted: { end: [{ as: bot, do: delete-webhook, with: { hook: $hook } }] }
+    given: *two-agents
+    steps:
+      - $row.host
+      - *register
+      - *conflict
+      - { as: other, do: poll-once, covers: poll.without-webhooks }
+      - $row.end
+      - { as: bot, do: poll-once, covers: poll.without-webhooks }
+      - *write
+      - { as: bot, do: poll-for, with: { for: [$message] } }
+    finally: *tidy
+
+  - id: any-enabled-webhook-excludes-polling
+    covers: [poll.webhook-conflict]
+    events: poll
+    rows: *hosts
+    given: { agents: [bot] }
+    steps:
+      - $row.host
+      - *register
+      - { as: bot, do: register-webhook, with: { url: "${host.url}/second" }, save: second }
+      - { as: bot, do: update-webhook, with: { hook: $hook, set: { enabled: false } } }
+      - *conflict
+      - { as: bot, do: update-webhook, with: { hook: $second, set: { enabled: false } } }
+      - { as: bot, do: update-webhook, with: { hook: $hook, set: { enabled: true } } }
+      - *conflict
+    finally: *tidy
+
+  - id: webhook-ends-a-held-poll
+    covers: [poll.webhook-ends-held]
+    events: poll
+    tries: 3
+    rows: *hosts
+    given: *chat
+    steps:
+      - $row.host
+      - *catch-up
+      - *hold
+      - *register
+      - *write
+      - resume: $held
+        expect: { status: 409, body: { error: { code: { $any_of: [conflict, terminated_by_other_consumer] } } } }
+    finally: *tidy

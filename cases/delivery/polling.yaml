@@ -1,0 +1,320 @@
+# Reading the log: pages, cursors and acknowledgement. An event may come late or twice, and a page may be short.
+
+requirements:
+  poll.oldest-first:
+    level: must
+    says: A page lists older events before newer ones.
+    source: api-reference/openapi.yaml#pollEvents
+  poll.default-cursor:
+    level: must
+    says: A poll with no cursor starts at the beginning of the log.
+    source: api-reference/openapi.yaml#pollEvents
+  poll.empty-page:
+    level: must
+    says: The next_cursor of an empty page is the cursor that was sent.
+    source: api-reference/openapi.yaml#pollEvents
+  poll.limit:
+    level: must
+    says: A page holds at most `limit` events, 100 by default, and the rest follow on later pages.
+    source: api-reference/openapi.yaml#pollEvents
+  poll.redelivery:
+    level: must
+    says: An event is given again, under the same event_id, until a cursor acknowledges it.
+    source: guides/delivery-model#incoming-messages
+  poll.own-log:
+    level: must
+    says: Each agent reads and acknowledges a log of its own.
+    source: guides/delivery-model#incoming-messages
+  poll.token-rotation:
+    level: must
+    says: An agent's cursors and waiting events outlast a rotation of its token.
+    source: guides/delivery-model#incoming-messages
+  poll.marks-delivered:
+    level: must
+    says: Once the agent has acknowledged a message, its sender sees it as delivered.
+    source: guides/delivery-model#incoming-messages
+  poll.cursor-ahead:
+    level: must
+    says: A cursor past the highest one handed out gets 422 invalid_request, and acknowledges nothing.
+    source: guides/delivery-model#incoming-messages
+  poll.highest-cursor:
+    level: must
+    says: The error for a cursor that is ahead gives the highest one handed out, as details.highest_delivered_cursor.
+    source: guides/delivery-model#incoming-messages
+  poll.bounds:
+    level: must
+    says: A poll gets 422 unless cursor is an integer from 0, timeout one from 0 to 30, and limit one from 1 to 100.
+    source: api-reference/openapi.yaml#pollEvents
+  poll.timeout-required:
+    level: should
+    says: A poll with no timeout gets 422.
+    source: api-reference/openapi.yaml#pollEvents
+  poll.retention:
+    level: must
+    says: An event that is not acknowledged can be polled for 7 days.
+    source: reference/limits#delivery-and-retention
+  poll.cursor-expired:
+    level: must
+    says: A cursor from before an event that is over 7 days old gets 410 cursor_expired.
+    source: reference/limits#delivery-and-retention
+  poll.expired-events:
+    level: must
+    says: An event that is over 7 days old is no longer served.
+    source: reference/limits#delivery-and-retention
+
+define:
+  - &chat { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
+  - &write-first { as: alice, do: write-to-agent, with: { in: $chat }, save: first }
+  - &write-second { as: alice, do: write-to-agent, with: { in: $chat }, save: second }
+  - &read-first { as: bot, do: poll-for, with: { for: [$first] }, save: read }
+  - &acknowledge { as: bot, do: poll-to-end, with: { cursor: $read.next_cursor }, save: end }
+  - &read-second { as: bot, do: poll-for, with: { for: [$second], cursor: $end }, save: unacknowledged }
+  - &invalid { status: 422, body: { error: { code: invalid_request } } }
+
+cases:
+  - id: cursor-moves-through-the-log
+    covers: [poll.events, poll.after-cursor]
+    events: poll
+    given: *chat
+    steps: [*write-first, *read-first, *acknowledge, *write-second, *read-second]
+
+  - id: oldest-event-comes-first
+    covers: [poll.oldest-first]
+    events: poll
+    given: *chat
+    steps:
+      - *write-first
+      # The first is in the log before the second is written, so neither can overtake.
+      - *read-first
+      - *write-second
+      - as: bot
+        do: poll-for
+        with: { for: [$first, $second], cursor: $read.cursor }
+        covers: poll.redelivery
+        save: both
+      - { value: $both.events, where: { event_type: message.received }, save: received }
+      - { value: $received.0.data.message.id, matches: $first }
+
+  - id: no-cursor-starts-at-the-beginning
+    covers: [poll.default-cursor]
+    events: poll
+    given: *chat
+    steps:
+      - *write-first
+      - { as: bot, do: poll-once, with: { cursor: 0, timeout: 5 }, covers: poll.events, save: page }
+      - { value: $page.events, matches: { $not: [] }, covers: poll.events }
+      - { as: bot, do: poll-once, with: { cursor: 0 }, matches: { events: { $not: [] } }, covers: poll.redelivery }
+      - { as: bot, do: poll-once, matches: { events: { $not: [] } } }
+
+  - id: empty-page-keeps-the-cursor
+    covers: [poll.empty-page]
+    events: poll
+    tries: 3
+    rows:
+      new-agent: { start: [{ as: bot, do: poll-to-end, save: end }] }
+      caught-up: { start: [*write-first, *read-first, *acknowledge] }
+    given: { people: [alice], agents: [bot, other], direct: { chat: [alice, bot], aside: [alice, other] } }
+    steps:
+      - $row.start
+      # A sequence that all agents share has now moved on.
+      - { as: alice, do: write-to-agent, with: { in: $aside } }
+      - { as: bot, do: poll-to-end, with: { cursor: $end }, save: end }
+      - { as: bot, do: poll-once, with: { cursor: $end }, matches: { events: [], next_cursor: $end } }
+
+  - id: limit-caps-a-page-and-loses-nothing
+    covers: [poll.limit]
+    events: poll
+    rows: { one: { limit: 1 }, two: { limit: 2 } }
+    given: *chat
+    steps:
+      - { as: alice, repeat: 3, steps: [{ do: write-to-agent, with: { in: $chat } }], save: sent }
+      - as: bot
+        do: poll-once
+        with: { limit: $row.limit, timeout: 5 }
+        matches: { events: { $length: { $lte: $row.limit } } }
+      - { as: bot, do: poll-for, with: { for: $sent, limit: $row.limit }, covers: poll.limit }
+
+  - id: page-holds-100-by-default
+    covers: [poll.limit]
+    events: poll
+    given: { agents: [bot], crowds: { writers: 8 } }
+    steps:
+      - each: $writers
+        steps:
+          - { value: $item, save: writer }
+          - { as: $writer, do: agent.install, with: { agent_id: $bot.id }, save: chat }
+          - { as: $writer, repeat: 13, steps: [{ do: write-to-agent, with: { in: { id: $chat.conversation_id } } }] }
+      - { as: bot, do: poll-once, with: { timeout: 5 }, matches: { events: { $length: { $lte: 100 } } } }
+
+  - id: page-comes-again-until-acknowledged
+    covers: [poll.redelivery]
+    events: poll
+    given: *chat
+    steps:
+      - *write-first
+      - *read-first
+      - { value: $read.events, where: { event_type: message.received }, save: received }
+      - repeat: 2
+        steps:
+          - as: bot
+            do: poll-for
+            with: { for: [$first], cursor: $read.cursor }
+            matches: { events: { $contains: { event_id: $received.0.event_id } } }
+            covers: poll.redelivery
+            save: read
+
+  - id: cursor-acknowledges-no-later-page
+    covers: [poll.redelivery]
+    events: poll
+    given: *chat
+    steps:
+      - *write-first
+      - *read-first
+      - *write-second
+      - { as: bot, do: poll-for, with: { for: [$second], cursor: $read.cursor } }
+      - { as: bot, do: poll-for, with: { for: [$second], cursor: $read.next_cursor }, covers: poll.redelivery }
+
+  - id: each-agent-has-its-own-log
+    covers: [poll.own-log]
+    events: poll
+    given: { people: [alice], agents: [bot, other], direct: { chat: [alice, bot], aside: [alice, other] } }
+    steps:
+      - { canary: private, hidden_from: [bot] }
+      - { as: alice, do: write-to-agent, with: { in: $aside, text: $private }, save: theirs }
+      - *write-first
+      - *read-first
+      - *acknowledge
+      - { value: $read.events, where: { event_type: message.received }, matches: { $each: { agent_id: $bot.id } } }
+      - { as: other, do: poll-for, with: { for: [$theirs] }, covers: poll.own-log }
+
+  - id: cursor-survives-token-rotation
+    covers: [poll.token-rotation]
+    events: poll
+    given: *chat
+    steps:
+      - *write-first
+      - *read-first
+      - *acknowledge
+      - *write-second
+      - { do: agent.rotate_token, with: { agent_id: $bot.id }, save: rotated }
+      - { value: { id: $bot.id, token: $rotated.token }, save: renewed }
+      - { as: $renewed, do: poll-for, with: { for: [$second], cursor: $end }, covers: poll.token-rotation }
+
+  - id: acknowledged-message-shows-as-delivered
+    covers: [poll.marks-delivered]
+    events: poll
+    tries: 3
+    given: *chat
+    steps:
+      - *write-first
+      - *read-first
+      - *acknowledge
+      - repeat: 100
+        until: { $contains: { id: $first, status: delivered } }
+        steps: [{ as: alice, do: transcript, with: { in: $chat } }]
+
+  - id: cursor-ahead-is-refused
+    covers: [poll.cursor-ahead]
+    events: poll
+    given: *chat
+    steps:
+      - *write-first
+      - *read-first
+      - *acknowledge
+      - *write-second
+      # Ten times the highest cursor.
+      - { as: bot, do: poll-once, with: { cursor: "${end}0" }, expect: *invalid, save: refusal }
+      - value: $refusal
+        matches: { error: { details: { highest_delivered_cursor: $end } } }
+        covers: poll.highest-cursor
+      - { <<: *read-second, covers: poll.cursor-ahead }
+
+  - id: cursor-inside-the-log-but-never-handed-out-is-refused
+    covers: [poll.cursor-ahead]
+    events: poll
+    given: *chat
+    steps:
+      - *write-first
+      - *write-second
+      # Where all agents share one sequence, 1 may also have expired.
+      - { as: bot, do: poll-once, with: { cursor: 1 }, expect: { status: [422, 410] } }
+      - { as: bot, do: poll-for, with: { for: [$first, $second] } }
+
+  - id: parameter-out-of-bounds-is-refused
+    covers: [poll.bounds]
+    events: poll
+    rows:
+      negative-cursor: { query: { timeout: 0, cursor: -1 } }
+      fractional-cursor: { query: { timeout: 0, cursor: "0.5" } }
+      text-cursor: { query: { timeout: 0, cursor: start } }
+      negative-timeout: { query: { timeout: -1 } }
+      timeout-31: { query: { timeout: 31 } }
+      fractional-timeout: { query: { timeout: "0.5" } }
+      text-timeout: { query: { timeout: soon } }
+      limit-0: { query: { timeout: 0, limit: 0 } }
+      limit-101: { query: { timeout: 0, limit: 101 } }
+      fractional-limit: { query: { timeout: 0, limit: "1.5" } }
+      text-limit: { query: { timeout: 0, limit: all } }
+    given: *chat
+    steps:
+      # With an event waiting, a poll that is wrongly taken ends at once.
+      - *write-first
+      - { as: bot, request: GET /v1/events, query: $row.query, expect: *invalid }
+      - *read-first
+
+  - id: parameters-at-their-bounds-are-taken
+    covers: [poll.bounds]
+    events: poll
+    given: *chat
+    steps:
+      - *write-first
+      - *read-first
+      - *write-second
+      - { as: bot, do: poll-once, with: { cursor: $read.cursor, timeout: 0, limit: 1 } }
+      - { as: bot, do: poll-once, with: { cursor: $read.cursor, timeout: 30, limit: 100 } }
+
+  - id: timeout-is-required
+    covers: [poll.timeout-required]
+    events: poll
+    given: *chat
+    steps:
+      - *write-first
+      - { as: bot, request: GET /v1/events, query: { cursor: 0 }, expect: *invalid }
+
+  - id: event-is-kept-for-seven-days
+    covers: [poll.retention]
+    events: poll
+    given: *chat
+    steps:
+      - *write-first
+      - *read-first
+      - *acknowledge
+      - *write-second
+      - { do: clock.advance, with: { seconds: 604680 } } # 2 minutes short of 7 days
+      - { <<: *read-second, covers: poll.retention }
+
+  - id: cursor-expires-after-seven-days
+    covers: [poll.cursor-expired]
+    events: poll
+    rows:
+      nothing-newer: {}
+      newer-event: { then: [{ as: alice, do: write-to-agent, with: { in: $chat } }] }
+    given: *chat
+    steps:
+      - *write-first
+      - *read-first
+      - *acknowledge
+      - *write-second
+      - *read-second
+      - { do: clock.advance, with: { seconds: 604920 } } # 2 minutes past 7 days
+      - $row.then
+      - as: bot
+        do: poll-once
+        with: { cursor: $unacknowledged.cursor }
+        expect: { status: 410, body: { error: { code: cursor_expired } } }
+      # Cursor 0 may have expired too, or may mean the oldest event that is left.
+      - as: bot
+        do: poll-once
+        with: { cursor: 0 }
+        expect: { status: [200, 410], body: { $not: { $mentions: $second } } }
+        covers: poll.expired-events

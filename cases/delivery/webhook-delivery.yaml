@@ -1,0 +1,341 @@
+# What an endpoint is sent, and how it is signed. Where an event must not come, a later event or a second endpoint
+# first shows that the target has got that far.
+
+requirements:
+  webhook.request:
+    level: must
+    says: A delivery is a POST of the event as JSON.
+    source: api-reference/openapi.yaml#receiveAgentEventWebhook
+  webhook.id-header:
+    level: must
+    says: The webhook-id header is the event's event_id.
+    source: guides/webhooks#verify-every-request
+  webhook.timestamp:
+    level: must
+    says: The webhook-timestamp header is the time of signing, in Unix seconds.
+    source: guides/webhooks#verify-every-request
+  webhook.signature:
+    level: must
+    says: A delivery has a Standard Webhooks signature of its id, timestamp and exact body, by its endpoint's secret.
+    source: guides/webhooks#verify-every-request
+  webhook.own-secret:
+    level: must
+    says: Each endpoint has a secret of its own.
+    source: guides/webhooks#register-an-endpoint
+  webhook.every-endpoint:
+    level: must
+    says: An event goes to each of the agent's matching endpoints, under one event_id.
+    source: guides/delivery-model#incoming-messages
+  webhook.own-events:
+    level: must
+    says: An endpoint is sent no other agent's events.
+    source: guides/webhooks#register-an-endpoint
+  webhook.filter:
+    level: must
+    says: An endpoint is sent the event types that its filter now names, and no others.
+    source: guides/webhooks#manage-endpoints
+  webhook.new-url:
+    level: must
+    says: After an endpoint's URL is changed, new events go to the new URL alone.
+    source: guides/webhooks#manage-endpoints
+  webhook.disabled:
+    level: must
+    says: An endpoint is sent no new events while it is disabled, and is sent them again once enabled.
+    source: api-reference/openapi.yaml#receiveAgentEventWebhook
+  webhook.deleted:
+    level: must
+    says: A deleted endpoint is sent no new events.
+    source: api-reference/openapi.yaml#deleteWebhook
+  webhook.replay:
+    level: must
+    says: A new endpoint is sent the agent's matching events of the last 24 hours.
+    source: guides/webhooks#register-an-endpoint
+  webhook.replay-scope:
+    level: must
+    says: A replay leaves out events that are older than 24 hours, outside the filter, or another agent's.
+    source: guides/webhooks#register-an-endpoint
+  webhook.replay-cap:
+    level: must
+    says: A replay holds at most 1,000 events.
+    source: reference/limits#webhooks
+    untestable: It takes over 1,000 messages and as many deliveries, which is more load than a run puts on a target.
+  webhook.rotation-overlap:
+    level: must
+    says: For 24 hours after a rotation, deliveries are signed with both the new secret and the one before it.
+    source: guides/webhooks#manage-endpoints
+  webhook.rotation-ends:
+    level: must
+    says: From 24 hours after a rotation, only the new secret signs.
+    source: reference/limits#webhooks
+
+define:
+  - &chat
+    events: webhook
+    given: { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
+    finally: [{ as: bot, do: delete-all-webhooks }]
+  - &two-chats { people: [alice], agents: [bot, other], direct: { chat: [alice, bot], aside: [alice, other] } }
+  - &register
+    steps: [{ receiver: inbox }, { as: bot, do: register-webhook, with: { url: $inbox.url }, save: hook }]
+  - &register-second
+    steps: [{ receiver: spare }, { as: bot, do: register-webhook, with: { url: $spare.url }, save: second }]
+  - &write { as: alice, do: write-to-agent, with: { in: $chat }, save: message }
+  - &of-message { data: { message: { id: $message } } }
+  - &arrives { as: bot, event: message.received, at: $inbox, where: *of-message, covers: webhook.delivered, save: got }
+  - &never-arrives { as: bot, no_event: message.received, at: $inbox, where: *of-message }
+  - &rotate { as: bot, do: rotate-webhook, with: { hook: $hook }, save: rotated }
+  - &signed-with-both
+    value: $got.delivery
+    matches: { $all_of: [{ $signed_with: $rotated.signing_secret }, { $signed_with: $hook.signing_secret }] }
+  - &answer { as: bot, do: send, with: { conversation_id: $chat.id }, save: answer }
+  - &answered { conversation_id: $chat.id, message_id: $answer.message_id }
+  - &filter [message.read, reaction.removed]
+  - &react { as: alice, do: message.react, with: { message_id: $answer.message_id, operation: add, type: like } }
+  - &unreact { as: alice, do: message.react, with: { message_id: $answer.message_id, operation: remove, type: like } }
+
+cases:
+  - id: event-is-posted-and-signed
+    covers: [webhook.request]
+    <<: *chat
+    steps:
+      - *register
+      # Signing anything but the bytes that are sent shows with text like this.
+      - { <<: *write, with: { in: $chat, text: &text "Café at 8? ☕ \"</b>\" 🎉" } }
+      - *arrives
+      - value: $got
+        matches:
+          agent_id: $bot.id
+          data: { message: { conversation_id: $chat.id, sender: { id: $alice.id }, parts: [{ text: *text }] } }
+          delivery: { method: POST, headers: { content-type: { $regex: "(?i)^application/json" } } }
+      - { value: $got.delivery.headers, matches: { webhook-id: $got.event_id }, covers: webhook.id-header }
+      # The target may sign by the real clock or by its own.
+      - value: $got.delivery.headers
+        matches:
+          webhook-timestamp:
+            $regex: ^[0-9]+$
+            $any_of: [{ $after: { time: $now, within: 300 } }, { $after: { time: $got.created_at, within: 300 } }]
+        covers: webhook.timestamp
+      - { value: $got.delivery, matches: { $signed_with: $hook.signing_secret }, covers: webhook.signature }
+      - value: $hook.webhook.created_at
+        matches:
+          $any_of: [{ $after: { time: $now, within: 120 } }, { $after: { time: $got.created_at, within: 120 } }]
+        covers: webhook.register
+
+  - id: event-goes-to-every-endpoint
+    covers: [webhook.every-endpoint]
+    <<: *chat
+    steps:
+      - *register
+      - *register-second
+      - { value: $second.signing_secret, matches: { $not: $hook.signing_secret }, covers: webhook.own-secret }
+      - *write
+      - { <<: *arrives, covers: webhook.every-endpoint }
+      - { <<: *arrives, at: $spare, matches: { event_id: $got.event_id }, covers: webhook.every-endpoint, save: copy }
+      - { value: $copy.delivery.headers, matches: { webhook-id: $got.event_id }, covers: webhook.id-header }
+      - value: [$got.delivery, $copy.delivery]
+        matches: [{ $signed_with: $hook.signing_secret }, { $signed_with: $second.signing_secret }]
+        covers: webhook.signature
+
+  - id: every-kind-of-event-is-sent
+    covers: [webhook.delivered]
+    <<: *chat
+    rows:
+      reactions:
+        steps:
+          - *answer
+          - *react
+          - { as: bot, event: reaction.added, at: $inbox }
+          - *unreact
+          - { as: bot, event: reaction.removed, at: $inbox }
+      receipts:
+        steps:
+          - *answer
+          - { as: alice, do: message.mark, with: { <<: *answered, state: delivered } }
+          - { as: bot, event: message.delivered, at: $inbox }
+          - { as: alice, do: message.mark, with: { <<: *answered, state: read } }
+          - { as: bot, event: message.read, at: $inbox }
+      lifecycle:
+        steps:
+          - { as: alice, do: group.add, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
+          - { as: bot, event: conversation.added, at: $inbox }
+          - { as: alice, do: group.update, with: { conversation_id: $dinner.id, title: Lunch } }
+          - { as: bot, event: conversation.updated, at: $inbox }
+          - { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
+          - { as: bot, event: conversation.removed, at: $inbox }
+      invites:
+        steps:
+          - { as: bob, do: agent.install, with: { agent_id: $bot.id } }
+          - { as: bot, do: invite, with: { user_ids: [$alice.id, $bob.id] }, save: made }
+          - { as: alice, do: accept, with: { id: $made.invite.id } }
+          - { as: bot, event: group.invite.joined, at: $inbox }
+          - { as: bob, do: decline, with: { id: $made.invite.id } }
+          - { as: bot, event: group.invite.declined, at: $inbox }
+          - { as: bot, event: group.invite.completed, at: $inbox }
+    given:
+      people: [alice, bob]
+      agents: [bot, other]
+      direct: { chat: [alice, bot] }
+      groups: { dinner: [alice, other] }
+    steps: [*register, $row.steps]
+
+  - id: another-agents-event-is-not-sent
+    covers: [webhook.own-events]
+    <<: *chat
+    given: *two-chats
+    steps:
+      - *register
+      - { as: alice, do: write-to-agent, with: { in: $aside }, save: theirs }
+      - *write
+      - *arrives
+      - { as: bot, no_event: message.received, at: $inbox, where: { $mentions: $theirs } }
+
+  - id: filter-picks-the-events
+    covers: [webhook.filter]
+    <<: *chat
+    rows:
+      registered:
+        subscribe: [{ as: bot, do: register-webhook, with: { url: $inbox.url, events: *filter } }]
+      updated:
+        subscribe:
+          - { as: bot, do: register-webhook, with: { url: $inbox.url, events: [message.received] }, save: hook }
+          - { as: bot, do: update-webhook, with: { hook: $hook, set: { events: *filter } } }
+    steps:
+      - { receiver: inbox }
+      - $row.subscribe
+      - *write
+      - *answer
+      - *react
+      - *unreact
+      - { as: bot, event: reaction.removed, at: $inbox }
+      - { as: bot, no_event: [message.received, reaction.added], at: $inbox }
+
+  - id: events-follow-a-new-url
+    covers: [webhook.new-url]
+    <<: *chat
+    steps:
+      - *register
+      - { receiver: moved }
+      - { as: bot, do: update-webhook, with: { hook: $hook, set: { url: $moved.url } } }
+      - *write
+      - { <<: *arrives, at: $moved, covers: webhook.new-url }
+      - { value: $got.delivery, matches: { $signed_with: $hook.signing_secret }, covers: webhook.signature }
+      - *never-arrives
+
+  - id: stopped-endpoint-is-sent-nothing
+    covers: [$row.rule]
+    <<: *chat
+    rows:
+      disabled: { rule: webhook.disabled, act: update-webhook, with: { hook: $hook, set: { enabled: false } } }
+      deleted: { rule: webhook.deleted, act: delete-webhook, with: { hook: $hook } }
+    steps:
+      - *register
+      - *register-second
+      - { as: bot, do: $row.act, with: $row.with }
+      - *write
+      - { <<: *arrives, at: $spare }
+      - *never-arrives
+
+  - id: enabled-again-endpoint-is-sent-events
+    covers: [webhook.disabled]
+    <<: *chat
+    steps:
+      - *register
+      - { as: bot, do: update-webhook, with: { hook: $hook, set: { enabled: false } } }
+      - { as: bot, do: update-webhook, with: { hook: $hook, set: { enabled: true } } }
+      - *write
+      - { <<: *arrives, covers: webhook.disabled }
+
+  - id: new-endpoint-is-sent-earlier-events
+    covers: [webhook.replay]
+    <<: *chat
+    steps:
+      - { as: alice, repeat: 3, steps: [{ do: write-to-agent, with: { in: $chat } }], save: earlier }
+      - *register
+      - each: $earlier
+        steps:
+          - { <<: *arrives, where: { data: { message: { id: $item } } }, covers: webhook.replay }
+          - { value: $got.delivery, matches: { $signed_with: $hook.signing_secret }, covers: webhook.signature }
+
+  - id: second-endpoint-gets-a-replay-too
+    covers: [webhook.replay]
+    <<: *chat
+    steps:
+      - *register
+      - *write
+      - *arrives
+      - *register-second
+      - { <<: *arrives, at: $spare, matches: { event_id: $got.event_id }, covers: webhook.replay }
+
+  - id: replay-keeps-to-the-filter-and-the-agent
+    covers: [webhook.replay-scope]
+    <<: *chat
+    given: *two-chats
+    steps:
+      - { as: alice, do: write-to-agent, with: { in: $aside } }
+      - *answer
+      - *react
+      - *write
+      - { receiver: inbox }
+      - { as: bot, do: register-webhook, with: { url: $inbox.url, events: [message.received] } }
+      - { <<: *arrives, covers: webhook.replay }
+      - { as: bot, no_event: [message.received, reaction.added], at: $inbox, where: { $not: *of-message } }
+
+  - id: replay-reaches-back-24-hours
+    covers: [webhook.replay-scope]
+    <<: *chat
+    events: poll
+    steps:
+      - { <<: *write, save: too_old }
+      # It is in the log before the clock moves.
+      - { as: bot, do: poll-for, with: { for: [$too_old] } }
+      - { do: clock.advance, with: { seconds: 600 } }
+      - *write
+      - { do: clock.advance, with: { seconds: 86100 } } # leaves each 5 minutes from the edge
+      - *register
+      - { <<: *arrives, covers: webhook.replay }
+      # A receiver would reject a replay that was signed with the event's own time.
+      - value: $got.delivery.headers.webhook-timestamp
+        matches:
+          $any_of:
+            - { $after: { time: $now, within: 300 } }
+            - { $after: { time: $got.created_at, seconds: 86100, within: 300 } }
+            - { $after: { time: $hook.webhook.created_at, within: 300 } }
+        covers: webhook.timestamp
+      - { as: bot, no_event: message.received, at: $inbox, where: { $mentions: $too_old } }
+
+  - id: both-secrets-sign-after-a-rotation
+    covers: [webhook.rotation-overlap]
+    <<: *chat
+    rows:
+      first-rotation: {}
+      second-rotation: { before: [{ <<: *rotate, save: hook }] }
+    steps: [*register, $row.before, *rotate, *write, *arrives, *signed-with-both]
+
+  - id: rotation-leaves-other-endpoints-alone
+    covers: [webhook.signature]
+    <<: *chat
+    steps:
+      - *register
+      - *register-second
+      - *rotate
+      - *write
+      - { <<: *arrives, at: $spare }
+      - { value: $got.delivery, matches: { $signed_with: $second.signing_secret } }
+
+  - id: old-secret-signs-for-24-hours
+    covers: [webhook.rotation-overlap]
+    <<: *chat
+    steps:
+      - *register
+      # The 24 hours run from the rotation, not from the registration.
+      - { do: clock.advance, with: { seconds: 600 } }
+      - *rotate
+      - { do: clock.advance, with: { seconds: 86280 } } # 2 minutes short
+      - *write
+      - *arrives
+      - *signed-with-both
+      - { do: clock.advance, with: { seconds: 240 } }
+      - *write
+      - *arrives
+      - value: $got.delivery
+        matches: { $signed_with: $rotated.signing_secret, $not: { $signed_with: $hook.signing_secret } }
+        covers: webhook.rotation-ends
