@@ -16,6 +16,7 @@
 mod check;
 #[doc(hidden)]
 pub mod cli;
+mod drift;
 #[doc(hidden)]
 pub mod reference;
 mod report;

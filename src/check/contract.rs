@@ -24,13 +24,19 @@ pub struct Contract {
 #[serde(deny_unknown_fields)]
 pub struct Route {
     /// Successful statuses, each with its body's schema if it has one.
-    pub bodies: BTreeMap<u16, Option<String>>,
-    pub errors: Vec<u16>,
+    bodies: BTreeMap<u16, Option<String>>,
+    errors: Vec<u16>,
     /// The field of a successful body that lists events.
     pub events: Option<String>,
     /// Statuses that no case can provoke, with the reason.
     #[serde(default)]
     pub untestable: BTreeMap<u16, String>,
+}
+
+impl Route {
+    pub fn statuses(&self) -> impl Iterator<Item = u16> {
+        self.bodies.keys().chain(&self.errors).copied()
+    }
 }
 
 impl Contract {

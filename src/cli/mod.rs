@@ -1,6 +1,9 @@
 //! Arguments in, exit code out.
 
 mod args;
+mod coverage;
+mod doctor;
+mod drift;
 pub mod libtest;
 mod run;
 mod session;
@@ -52,6 +55,12 @@ fn block_on(work: impl Future<Output = anyhow::Result<u8>>) -> anyhow::Result<u8
 fn dispatch(command: Command) -> anyhow::Result<u8> {
     match command {
         Command::Run(args) => return block_on(run::run(*args)),
+        Command::Doctor(args) => return block_on(doctor::doctor(*args)),
+        Command::Drift(args) => return drift::drift(&args),
+        Command::Coverage { cases, suite } => {
+            let inputs = Inputs { suite: suite.folder.as_deref(), own: &cases, ..Inputs::default() };
+            return coverage::coverage(&Suite::load(inputs)?);
+        }
         Command::Merge { reports, report_dir } => return run::merge(&reports, &report_dir),
         Command::Serve { port, host } => return block_on(serve(SocketAddr::new(host, port))),
         Command::List { choice, json } => list(&choice, json)?,
@@ -66,7 +75,6 @@ fn dispatch(command: Command) -> anyhow::Result<u8> {
             clap_complete::generate(shell, &mut Cli::command(), "relay-conformance", &mut script);
             print(String::from_utf8(script)?);
         }
-        _ => anyhow::bail!("unfinished"),
     }
     Ok(0)
 }
@@ -102,7 +110,7 @@ fn list(choice: &Choice, as_json: bool) -> anyhow::Result<()> {
 }
 
 fn lint(own: &[PathBuf], folder: Option<&Path>, driver: Option<&Path>) -> anyhow::Result<()> {
-    let suite = Suite::load(&Inputs { suite: folder, own, driver, only_own: !own.is_empty() })?;
+    let suite = Suite::load(Inputs { extra: None, suite: folder, own, driver, only_own: !own.is_empty() })?;
     print(format_args!(
         "no mistakes in {}{}\n",
         text::count(suite.cases.len(), "case"),

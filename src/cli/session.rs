@@ -27,7 +27,13 @@ pub struct Plan {
 impl Choice {
     pub fn plan(&self, driver: Option<&Path>) -> anyhow::Result<Plan> {
         let only_own = !self.cases.is_empty() && self.selector.profiles.is_empty();
-        let suite = Suite::load(&Inputs { suite: self.suite.folder.as_deref(), own: &self.cases, driver, only_own })?;
+        let suite = Suite::load(Inputs {
+            extra: None,
+            suite: self.suite.folder.as_deref(),
+            own: &self.cases,
+            driver,
+            only_own,
+        })?;
         let mut cases = self.selector.select(&suite)?;
         let mut profiles = BTreeMap::new();
         for profile in self.selector.candidates(&suite).filter_map(|case| case.profile.clone()) {
@@ -140,7 +146,7 @@ impl Connection {
             real_time: self.real_time,
             trace,
         };
-        Run::prepare(suite, cases, target, settings, interrupt).await
+        Run::prepare(Arc::new(suite), cases, target, settings, interrupt).await
     }
 
     /// The command that reaches the same target and cases in the same way.

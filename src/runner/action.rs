@@ -11,7 +11,7 @@ use super::evidence::summary;
 use super::request::Expectation;
 use super::steps::{Here, Yield};
 use super::world::{Context, Flow, Stop};
-use crate::suite::{Action, Clock, Name, Scope, Template, Transport, builtin, plain};
+use crate::suite::{Action, Clock, Name, Refusal, Scope, Template, Transport, builtin, plain};
 use crate::target::Pace;
 
 const LONGEST_REAL_WAIT: Duration = Duration::from_secs(15 * 60);
@@ -26,7 +26,7 @@ impl Here<'_> {
         &self,
         name: &str,
         with: &[(Name, Template)],
-        refused: bool,
+        refused: Refusal,
         scope: &Scope,
         expect: Option<&Expectation>,
     ) -> Flow<Yield> {
@@ -36,16 +36,18 @@ impl Here<'_> {
         }
         let action = self.action(name)?;
         let context = Context {
-            named: self.context.named.clone().or_else(|| action.covers.clone().filter(|_| !refused)),
+            named: self.context.named.clone().or_else(|| action.covers.clone().filter(|_| refused == Refusal::No)),
             ..self.context.clone()
         };
         let fail = |message, exchange| Err(self.world.fail(&context, self.site(), message, Vec::new(), exchange));
         match (Here { context: &context, ..*self }.call(name, given, expect).await, refused) {
-            (Err(Stop::Refused(exchange)), true) => Ok(Yield { exchange, ..Yield::default() }),
-            (Err(Stop::Refused(exchange)), false) if !context.control => {
+            (Err(Stop::Refused(exchange)), Refusal::Yes | Refusal::Either) => {
+                Ok(Yield { exchange, ..Yield::default() })
+            }
+            (Err(Stop::Refused(exchange)), Refusal::No) if !context.control => {
                 fail(format!("the app refused {name}"), exchange)
             }
-            (Ok(done), true) => fail(format!("the app allowed {name}"), done.exchange),
+            (Ok(done), Refusal::Yes) => fail(format!("the app allowed {name}"), done.exchange),
             (outcome, _) => outcome,
         }
     }

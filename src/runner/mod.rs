@@ -50,7 +50,7 @@ pub struct Settings {
 }
 
 pub struct Run {
-    pub suite: Suite,
+    pub suite: Arc<Suite>,
     pub target: Target,
     pub capabilities: Capabilities,
     /// How cases read events, unless they name a transport. `None` if the target has neither.
@@ -68,7 +68,7 @@ pub struct Run {
 impl Run {
     /// Everything that can be wrong with the user's input is found before anything is sent.
     pub async fn prepare(
-        suite: Suite,
+        suite: Arc<Suite>,
         cases: &[Arc<Case>],
         target: Target,
         settings: Settings,

@@ -100,8 +100,8 @@ impl<'a> Here<'a> {
             None if self.context.racing => Pace::Free(Duration::ZERO),
             None => Pace::Throttled,
         };
-        let patient = !expect.and_then(|expect| expect.status.as_ref()).is_some_and(|status| status.names(429));
-        let answer = self.world.run.target.http.send(&request, pace, patient).await;
+
+        let answer = self.world.run.target.http.send(&request, pace, is_patient(expect)).await;
         let (exchange, body) = self.take_in(request, answer, pace == Pace::Throttled)?;
         if exchange.response.as_ref().is_some_and(|response| refused.contains(&response.status)) {
             return Err(Stop::Refused(Some(exchange)));
@@ -252,7 +252,11 @@ impl<'a> Here<'a> {
         let (mut held, handle) = self.take_held(handle, scope)?;
         let route = self.route(&held.request, handle["path"].as_str().unwrap_or_default());
         let longer = held_for(&held.request, route).unwrap_or_default();
-        let answer = self.world.run.target.http.resume(&mut held, rest, longer).await;
+        let http = &self.world.run.target.http;
+        let mut answer = http.resume(&mut held, rest, longer).await;
+        if is_patient(expect) && answer.as_ref().is_ok_and(|response| response.status == 429) {
+            answer = http.send(&held.request, Pace::Free(longer), true).await;
+        }
         let context = Context { actor: Some(Arc::new(handle["by"].clone())), ..self.context.clone() };
         let here = Here { context: &context, ..*self };
         let (exchange, body) = here.take_in(held.request.clone(), answer, false)?;
@@ -265,6 +269,11 @@ impl<'a> Here<'a> {
         self.give_a_moment().await;
         Ok(Yield::default())
     }
+}
+
+/// A 429 is waited out, unless the case is about it.
+fn is_patient(expect: Option<&Expectation>) -> bool {
+    !expect.and_then(|expect| expect.status.as_ref()).is_some_and(|status| status.names(429))
 }
 
 /// How long a poll allows the target to hold it.

@@ -120,8 +120,8 @@ const SAVE_RESPONSE: Key = key("save_response", TEXT, "Keeps {status, headers, c
 const STREAM: Key = key("stream", LIST, "The body as server-sent events, a frame per item");
 const REFUSED: Key = key(
     "refused",
-    Shape::Is(&["boolean", "array"]),
-    "On `do`: the app must refuse. In a driver: the statuses that mean refusal.",
+    Shape::Is(&["boolean", "string", "array"]),
+    "On `do`: `true` if the app must refuse, `either` if it may. In a driver: the statuses that mean refusal.",
 );
 const STEPS: Key = key("steps", Shape::Steps, "Nested steps");
 const AT: Key = key("at", TEXT, "A webhook receiver to read, in place of the agent's inbox");

@@ -25,6 +25,8 @@ const DEFINITIONS: [&str; 3] = ["requirements", "actions", "schemas"];
 pub struct Inputs<'a> {
     pub suite: Option<&'a Path>,
     pub own: &'a [PathBuf],
+    /// One more file of own cases, which is not on disk.
+    pub extra: Option<File>,
     pub driver: Option<&'a Path>,
     /// Leaves out the suite's cases, though not what it defines.
     pub only_own: bool,
@@ -38,9 +40,10 @@ struct Document<'a> {
 }
 
 impl Suite {
-    pub fn load(inputs: &Inputs) -> anyhow::Result<Self> {
+    pub fn load(inputs: Inputs) -> anyhow::Result<Self> {
         let suite = files::of_suite(inputs.suite)?;
-        let own = files::read(inputs.own, YAML)?;
+        let mut own = files::read(inputs.own, YAML)?;
+        own.extend(inputs.extra);
         let case_files = suite.iter().filter(|file| files::has_extension(Path::new(&file.name), YAML));
         // The profiles matter to a user's own cases only for the names that they define.
         let borrows = || own.iter().any(|file| ["covers", "do"].iter().any(|key| has_key(&file.source.text, key)));

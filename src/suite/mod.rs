@@ -19,6 +19,7 @@ pub mod yaml;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+pub use expr::Piece;
 pub use grammar::editor_schema;
 pub use load::Inputs;
 pub use model::*;

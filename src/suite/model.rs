@@ -112,7 +112,7 @@ pub struct Step {
 
 pub enum Kind {
     Request(Box<Request>),
-    Do { action: Name, with: Vec<(Name, Template)>, refused: bool },
+    Do { action: Name, with: Vec<(Name, Template)>, refused: Refusal },
     Event { watch: Box<Watch>, once: bool },
     NoEvent(Box<Watch>),
     Canary { hidden_from: Vec<Template> },
@@ -124,6 +124,14 @@ pub enum Kind {
     Resume { held: Template, frames: Option<Box<Template>> },
     Drop(Template),
     Receiver { answers: Vec<Answer> },
+}
+
+/// Whether the app is to refuse an act.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Refusal {
+    No,
+    Yes,
+    Either,
 }
 
 impl Kind {

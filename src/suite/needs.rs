@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::model::{Action, Case, Expect, Kind, Name, Step};
+use super::model::{Action, Case, Expect, Kind, Name, Refusal, Step};
 use crate::source::Problem;
 
 /// The actions that the runner calls by itself.
@@ -53,11 +53,11 @@ impl Needs {
             checks |= step.expect.is_some() || step.matches.is_some();
             match &step.kind {
                 Kind::Do { action: name, refused, .. } => {
-                    checks |= refused;
+                    checks |= *refused == Refusal::Yes;
                     if let Some(action) = actions.get(name) {
                         needs.actions.extend(action.control.then(|| name.clone()));
                         needs.env.extend(action.env.iter().cloned());
-                        problems.extend(misuse(step, name, action, *refused, actions));
+                        problems.extend(misuse(step, name, action, *refused != Refusal::No, actions));
                     }
                 }
                 Kind::Event { watch, .. } | Kind::NoEvent(watch) => {

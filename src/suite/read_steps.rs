@@ -1,7 +1,7 @@
 //! Nodes to steps.
 
 use super::grammar::{ANY_STEP, STEP_KINDS};
-use super::model::{Answer, Kind, Level, Step, Watch};
+use super::model::{Answer, Kind, Level, Refusal, Step, Watch};
 use super::reader::{Reader, Variable};
 use super::template::Template;
 use super::yaml::{Data, Node};
@@ -183,7 +183,12 @@ impl Reader<'_> {
                 _ => self.complain(node.span, format!("`{action}` needs `{param}`"), "add it to `with`"),
             }
         }
-        Some(Kind::Do { action, with, refused: self.flag_at(step, "refused") })
+        let refused = match step.get("refused").and_then(Node::text) {
+            Some(word) if &**word == "either" => Refusal::Either,
+            _ if self.flag_at(step, "refused") => Refusal::Yes,
+            _ => Refusal::No,
+        };
+        Some(Kind::Do { action, with, refused })
     }
 
     fn watch(&mut self, node: &Node, step: &Node, around: Around) -> Box<Watch> {
