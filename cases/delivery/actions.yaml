@@ -11,7 +11,7 @@ requirements:
     source: guides/delivery-model#incoming-messages
   webhook.register:
     level: must
-    says: Registering a URL gives 201 with an enabled endpoint for that URL and its signing secret.
+    says: Registering a URL gives 201 with an enabled endpoint for that URL, a wh_ id and its signing secret.
     source: api-reference/openapi.yaml#createWebhook
   webhook.unresolved-host:
     level: should
@@ -31,7 +31,7 @@ requirements:
     source: api-reference/openapi.yaml#deleteWebhook
   webhook.rotate:
     level: must
-    says: Rotation gives the same endpoint with a new secret and a new secret_prefix.
+    says: Rotation gives the same endpoint with a new secret, and a secret_prefix that no longer names the old one.
     source: api-reference/openapi.yaml#rotateWebhookSecret
   webhook.delivered:
     level: must
@@ -47,7 +47,17 @@ actions:
       - { do: message.send, with: { conversation_id: $in.id, text: $text }, save: sent }
     result: $sent.message_id
 
-  # The rest are an agent's.
+  # The rest are an agent's. Here 8 people write to it, so that none meets the rate limit.
+  write-104-messages:
+    params: [writers]
+    steps:
+      - { value: $as.id, save: agent_id }
+      - each: $writers
+        steps:
+          - { value: $item, save: writer }
+          - { as: $writer, do: agent.install, with: { agent_id: $agent_id }, save: chat }
+          - { as: $writer, repeat: 13, steps: [{ do: write-to-agent, with: { in: { id: $chat.conversation_id } } }] }
+
   poll-once:
     optional: { cursor: null, timeout: 0, limit: null }
     steps:

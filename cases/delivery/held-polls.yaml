@@ -27,8 +27,12 @@ requirements:
     source: guides/delivery-model#incoming-messages
   poll.webhook-ends-held:
     level: must
-    says: A poll that is held when a webhook is registered ends with 409, at the latest when it wakes.
+    says: A poll that is held when a webhook is registered or enabled ends with 409, at the latest when it wakes.
     source: api-reference/openapi.yaml#pollEvents
+  poll.logged-meanwhile:
+    level: must
+    says: An event that no enabled webhook subscribed to is in the log when the agent goes back to polling.
+    source: guides/delivery-model#incoming-messages
   poll.without-webhooks:
     level: must
     says: An agent can poll when it has no enabled webhook of its own.
@@ -51,7 +55,7 @@ define:
   - &hosts
     https: { host: [*unresolved] }
     receiver: { host: [{ receiver: host }] }
-  # No case here causes this event, so nothing is sent to the URL.
+  # No case with a webhook causes this event, so nothing is sent to the URL.
   - &register { as: bot, do: register-webhook, with: { url: $host.url, events: [reaction.added] }, save: hook }
 
 cases:
@@ -95,17 +99,28 @@ cases:
     covers: [poll.wakes]
     events: poll
     tries: 3
+    rows:
+      message: { act: [*write] }
+      reaction:
+        first: [{ as: bot, do: send, with: { conversation_id: $chat.id }, save: said }]
+        act: [{ as: alice, do: message.react, with: { message_id: $said.message_id, operation: add, type: like } }]
     given: *chat
     steps:
+      - $row.first
       - *catch-up
       - *start-timing
       - *hold
-      - *write
+      - $row.act
       - { resume: $held, expect: { status: 200, body: { events: { $not: [] } } }, save: page }
       - *before-the-timeout
       # The page counts as handed out, like any other.
       - { as: bot, do: poll-once, with: { cursor: $page.next_cursor } }
       - { value: $page.next_cursor, matches: { $gt: $end } }
+      - { value: $page.events, where: { event_type: message.received }, save: received }
+      - each: $received
+        covers: poll.marks-delivered
+        steps:
+          - { repeat: 100, until: [{ status: delivered }], steps: [{ as: alice, do: transcript, with: { in: $chat } }] }
 
   - id: newer-poll-ends-the-held-one
     covers: [poll.one-consumer]
@@ -171,11 +186,14 @@ cases:
       - $row.host
       - *register
       - *conflict
+      - { <<: *write, save: meanwhile }
+      - { <<: *conflict, with: { timeout: 1 } }
       - { as: other, do: poll-once, covers: poll.without-webhooks }
       - $row.end
       - { as: bot, do: poll-once, covers: poll.without-webhooks }
+      - { as: bot, do: poll-for, with: { for: [$meanwhile] }, covers: poll.logged-meanwhile, save: read }
       - *write
-      - { as: bot, do: poll-for, with: { for: [$message] } }
+      - { as: bot, do: poll-for, with: { for: [$message], cursor: $read.next_cursor } }
     finally: *tidy
 
   - id: any-enabled-webhook-excludes-polling
@@ -198,13 +216,19 @@ cases:
     covers: [poll.webhook-ends-held]
     events: poll
     tries: 3
-    rows: *hosts
+    rows:
+      - *hosts
+      - registered: { act: [*register] }
+        enabled:
+          first: [*register, { as: bot, do: update-webhook, with: { hook: $hook, set: { enabled: false } } }]
+          act: [{ as: bot, do: update-webhook, with: { hook: $hook, set: { enabled: true } } }]
     given: *chat
     steps:
       - $row.host
-      - *catch-up
+      - $row.first
+      - { <<: *catch-up, covers: poll.without-webhooks }
       - *hold
-      - *register
+      - $row.act
       - *write
       - resume: $held
         expect: { status: 409, body: { error: { code: { $any_of: [conflict, terminated_by_other_consumer] } } } }

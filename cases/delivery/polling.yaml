@@ -25,17 +25,21 @@ requirements:
     level: must
     says: Each agent reads and acknowledges a log of its own.
     source: guides/delivery-model#incoming-messages
+  poll.unique-ids:
+    level: must
+    says: No two events share an event_id, even those of different agents.
+    source: reference/events
   poll.token-rotation:
     level: must
     says: An agent's cursors and waiting events outlast a rotation of its token.
     source: guides/delivery-model#incoming-messages
   poll.marks-delivered:
     level: must
-    says: Once the agent has acknowledged a message, its sender sees it as delivered.
+    says: A message shows as delivered to its sender once it is acknowledged, and not before it is handed out.
     source: guides/delivery-model#incoming-messages
   poll.cursor-ahead:
     level: must
-    says: A cursor past the highest one handed out gets 422 invalid_request, and acknowledges nothing.
+    says: A cursor gets 422 invalid_request just when it is past the highest one handed out, and acknowledges nothing.
     source: guides/delivery-model#incoming-messages
   poll.highest-cursor:
     level: must
@@ -72,11 +76,32 @@ define:
   - &invalid { status: 422, body: { error: { code: invalid_request } } }
 
 cases:
+  - id: runner-reads-events-by-poll
+    covers: [events.poll]
+    events: poll
+    given: *chat
+    steps:
+      - *write-first
+      - { as: bot, event: message.received, where: { data: { message: { id: $first } } } }
+
   - id: cursor-moves-through-the-log
     covers: [poll.events, poll.after-cursor]
     events: poll
     given: *chat
     steps: [*write-first, *read-first, *acknowledge, *write-second, *read-second]
+
+  - id: next-cursor-covers-the-whole-page
+    covers: [poll.after-cursor]
+    events: poll
+    given: *chat
+    steps:
+      - { as: alice, repeat: 5, steps: [{ do: write-to-agent, with: { in: $chat } }], save: sent }
+      - { as: bot, do: poll-for, with: { for: $sent }, save: page }
+      # An event may come again, but not on page after page.
+      - repeat: 4
+        steps: [{ as: bot, do: poll-once, with: { cursor: $page.next_cursor }, save: page }]
+        where: { $mentions: $sent.-1 }
+        matches: { $length: { $lt: 4 } }
 
   - id: oldest-event-comes-first
     covers: [poll.oldest-first]
@@ -139,11 +164,7 @@ cases:
     events: poll
     given: { agents: [bot], crowds: { writers: 8 } }
     steps:
-      - each: $writers
-        steps:
-          - { value: $item, save: writer }
-          - { as: $writer, do: agent.install, with: { agent_id: $bot.id }, save: chat }
-          - { as: $writer, repeat: 13, steps: [{ do: write-to-agent, with: { in: { id: $chat.conversation_id } } }] }
+      - { as: bot, do: write-104-messages, with: { writers: $writers } }
       - { as: bot, do: poll-once, with: { timeout: 5 }, matches: { events: { $length: { $lte: 100 } } } }
 
   - id: page-comes-again-until-acknowledged
@@ -185,7 +206,11 @@ cases:
       - *read-first
       - *acknowledge
       - { value: $read.events, where: { event_type: message.received }, matches: { $each: { agent_id: $bot.id } } }
-      - { as: other, do: poll-for, with: { for: [$theirs] }, covers: poll.own-log }
+      - { as: other, do: poll-for, with: { for: [$theirs] }, covers: poll.own-log, save: log }
+      - { value: $log.events, where: { event_type: message.received }, save: received }
+      - value: $read.events
+        matches: { $each: { event_id: { $not: $received.0.event_id } } }
+        covers: poll.unique-ids
 
   - id: cursor-survives-token-rotation
     covers: [poll.token-rotation]
@@ -207,11 +232,27 @@ cases:
     given: *chat
     steps:
       - *write-first
-      - *read-first
+      - *write-second
+      - { <<: *read-first, with: { for: [$first, $second] } }
       - *acknowledge
       - repeat: 100
-        until: { $contains: { id: $first, status: delivered } }
+        until: [{ status: delivered }, { status: delivered }]
         steps: [{ as: alice, do: transcript, with: { in: $chat } }]
+
+  - id: message-on-no-page-is-not-delivered
+    covers: [poll.marks-delivered]
+    events: poll
+    given: *chat
+    steps:
+      - *write-first
+      - *read-first
+      - *write-second
+      - { as: bot, do: poll-once, with: { cursor: $read.cursor, limit: 1 }, covers: poll.redelivery, save: page }
+      # Unless that page held the second message.
+      - { value: [$page], where: { $not: { $mentions: $second } }, save: without }
+      - each: $without
+        steps:
+          - { as: alice, do: transcript, with: { in: $chat }, matches: { $contains: { id: $second, status: sent } } }
 
   - id: cursor-ahead-is-refused
     covers: [poll.cursor-ahead]
@@ -228,6 +269,22 @@ cases:
         matches: { error: { details: { highest_delivered_cursor: $end } } }
         covers: poll.highest-cursor
       - { <<: *read-second, covers: poll.cursor-ahead }
+      # It is the highest handed out, not the highest acknowledged.
+      - { as: bot, do: poll-once, with: { cursor: "${unacknowledged.next_cursor}0" }, expect: *invalid, save: refusal }
+      - value: $refusal
+        matches: { error: { details: { highest_delivered_cursor: $unacknowledged.next_cursor } } }
+        covers: poll.highest-cursor
+
+  - id: cursor-stays-good-after-a-shorter-page
+    covers: [poll.cursor-ahead]
+    events: poll
+    given: *chat
+    steps:
+      - *write-first
+      - *write-second
+      - { <<: *read-first, with: { for: [$first, $second] } }
+      - { as: bot, do: poll-once, with: { cursor: $read.cursor, limit: 1 } }
+      - { as: bot, do: poll-once, with: { cursor: $read.next_cursor } }
 
   - id: cursor-inside-the-log-but-never-handed-out-is-refused
     covers: [poll.cursor-ahead]

@@ -87,12 +87,17 @@ define:
     value: $got.delivery
     matches: { $all_of: [{ $signed_with: $rotated.signing_secret }, { $signed_with: $hook.signing_secret }] }
   - &answer { as: bot, do: send, with: { conversation_id: $chat.id }, save: answer }
-  - &answered { conversation_id: $chat.id, message_id: $answer.message_id }
+  - &received [message.received]
   - &filter [message.read, reaction.removed]
   - &react { as: alice, do: message.react, with: { message_id: $answer.message_id, operation: add, type: like } }
   - &unreact { as: alice, do: message.react, with: { message_id: $answer.message_id, operation: remove, type: like } }
 
 cases:
+  - id: runner-reads-events-by-webhook
+    covers: [events.webhook]
+    <<: *chat
+    steps: [*write, { as: bot, event: message.received, where: *of-message }]
+
   - id: event-is-posted-and-signed
     covers: [webhook.request]
     <<: *chat
@@ -125,7 +130,9 @@ cases:
     <<: *chat
     steps:
       - *register
-      - *register-second
+      - repeat: 3
+        steps: [{ receiver: more }, { as: bot, do: register-webhook, with: { url: $more.url }, covers: webhook.limit }]
+      - { <<: *register-second, covers: webhook.limit }
       - { value: $second.signing_secret, matches: { $not: $hook.signing_secret }, covers: webhook.own-secret }
       - *write
       - { <<: *arrives, covers: webhook.every-endpoint }
@@ -134,48 +141,6 @@ cases:
       - value: [$got.delivery, $copy.delivery]
         matches: [{ $signed_with: $hook.signing_secret }, { $signed_with: $second.signing_secret }]
         covers: webhook.signature
-
-  - id: every-kind-of-event-is-sent
-    covers: [webhook.delivered]
-    <<: *chat
-    rows:
-      reactions:
-        steps:
-          - *answer
-          - *react
-          - { as: bot, event: reaction.added, at: $inbox }
-          - *unreact
-          - { as: bot, event: reaction.removed, at: $inbox }
-      receipts:
-        steps:
-          - *answer
-          - { as: alice, do: message.mark, with: { <<: *answered, state: delivered } }
-          - { as: bot, event: message.delivered, at: $inbox }
-          - { as: alice, do: message.mark, with: { <<: *answered, state: read } }
-          - { as: bot, event: message.read, at: $inbox }
-      lifecycle:
-        steps:
-          - { as: alice, do: group.add, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
-          - { as: bot, event: conversation.added, at: $inbox }
-          - { as: alice, do: group.update, with: { conversation_id: $dinner.id, title: Lunch } }
-          - { as: bot, event: conversation.updated, at: $inbox }
-          - { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
-          - { as: bot, event: conversation.removed, at: $inbox }
-      invites:
-        steps:
-          - { as: bob, do: agent.install, with: { agent_id: $bot.id } }
-          - { as: bot, do: invite, with: { user_ids: [$alice.id, $bob.id] }, save: made }
-          - { as: alice, do: accept, with: { id: $made.invite.id } }
-          - { as: bot, event: group.invite.joined, at: $inbox }
-          - { as: bob, do: decline, with: { id: $made.invite.id } }
-          - { as: bot, event: group.invite.declined, at: $inbox }
-          - { as: bot, event: group.invite.completed, at: $inbox }
-    given:
-      people: [alice, bob]
-      agents: [bot, other]
-      direct: { chat: [alice, bot] }
-      groups: { dinner: [alice, other] }
-    steps: [*register, $row.steps]
 
   - id: another-agents-event-is-not-sent
     covers: [webhook.own-events]
@@ -249,11 +214,23 @@ cases:
     <<: *chat
     steps:
       - { as: alice, repeat: 3, steps: [{ do: write-to-agent, with: { in: $chat } }], save: earlier }
+      - *answer
+      - *react
       - *register
+      - { as: bot, event: reaction.added, at: $inbox }
       - each: $earlier
         steps:
           - { <<: *arrives, where: { data: { message: { id: $item } } }, covers: webhook.replay }
           - { value: $got.delivery, matches: { $signed_with: $hook.signing_secret }, covers: webhook.signature }
+
+  - id: replay-holds-more-than-a-page
+    covers: [webhook.replay]
+    <<: *chat
+    given: { agents: [bot], crowds: { writers: 8 } }
+    steps:
+      - { as: bot, do: write-104-messages, with: { writers: $writers } }
+      - *register
+      - { repeat: 104, steps: [{ as: bot, event: message.received, at: $inbox, where: { delivery: { try: 1 } } }] }
 
   - id: second-endpoint-gets-a-replay-too
     covers: [webhook.replay]
@@ -308,7 +285,8 @@ cases:
     rows:
       first-rotation: {}
       second-rotation: { before: [{ <<: *rotate, save: hook }] }
-    steps: [*register, $row.before, *rotate, *write, *arrives, *signed-with-both]
+      then-an-update: { after: [{ as: bot, do: update-webhook, with: { hook: $hook, set: { events: *received } } }] }
+    steps: [*register, $row.before, *rotate, $row.after, *write, *arrives, *signed-with-both]
 
   - id: rotation-leaves-other-endpoints-alone
     covers: [webhook.signature]
@@ -317,6 +295,10 @@ cases:
       - *register
       - *register-second
       - *rotate
+      - as: bot
+        do: list-webhooks
+        matches: { $contains: { id: $second.webhook.id, secret_prefix: $second.webhook.secret_prefix } }
+        covers: webhook.rotate
       - *write
       - { <<: *arrives, at: $spare }
       - { value: $got.delivery, matches: { $signed_with: $second.signing_secret } }

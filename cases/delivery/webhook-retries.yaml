@@ -17,6 +17,14 @@ requirements:
     level: must
     says: A redirect, or a 4xx other than 408 and 429, is neither followed nor tried again.
     source: guides/webhooks#acknowledge-and-deduplicate
+  webhook.no-repeats:
+    level: should
+    says: An event is sent again only after a try that failed.
+    source: guides/delivery-model#incoming-messages
+  webhook.retry-timestamp:
+    level: must
+    says: Each try is signed afresh, with a webhook-timestamp of its own time.
+    source: guides/webhooks#verify-every-request
   webhook.try-limit:
     level: must
     says: A delivery gets at most 10 tries.
@@ -56,6 +64,17 @@ define:
     { as: bot, event: message.received, at: $inbox, where: *of-message, covers: webhook.delivered, save: first }
   - &next-try { <<: *first-try, advancing: 3600, covers: webhook.retried, save: next }
   - &no-try { as: bot, no_event: message.received, at: $inbox, advancing: 3600 }
+  # Delivery is at least once, so a target may send everything twice. Tries can be counted exactly only where it
+  # does not, which a second endpoint shows.
+  - &register-control { as: bot, do: register-webhook, with: { url: $control.url, events: [message.received] } }
+  - &no-repeats
+    as: bot
+    no_event: message.received
+    at: $control
+    where: { delivery: { try: 2 } }
+    covers: webhook.no-repeats
+    precondition: true
+  - &timestamp-of-first $first.delivery.headers.webhook-timestamp
 
 cases:
   - id: passing-failure-is-retried
@@ -67,7 +86,9 @@ cases:
       status-429: { answer: 429 }
       status-500: { answer: 500 }
       status-501: { answer: 501 }
+      status-502: { answer: 502 }
       status-503: { answer: 503 }
+      status-504: { answer: 504 }
       status-599: { answer: 599 }
     steps: [{ receiver: inbox, answers: [$row.answer, 204] }, *register, *write, *first-try, *next-try]
 
@@ -90,13 +111,43 @@ cases:
               data: { message: { parts: $first.data.message.parts } }
               delivery: { headers: { webhook-id: $first.event_id } }
           - { value: $next.delivery, matches: { $signed_with: $hook.signing_secret }, covers: webhook.signature }
+          # No older than the first: from 0 seconds to a year after it.
+          - value: $next.delivery.headers.webhook-timestamp
+            matches: { $after: { time: *timestamp-of-first, seconds: 15768000, within: 15768000 } }
+            covers: webhook.retry-timestamp
+
+  - id: later-try-has-a-later-timestamp
+    covers: [webhook.retry-timestamp]
+    <<: *chat
+    steps:
+      - { receiver: inbox, answers: [500] }
+      - *register
+      - *write
+      - *first-try
+      # Over a second passes by both clocks, since the target may sign by either.
+      - { value: $now, save: start }
+      - repeat: 20
+        until: { $not: { $after: { time: $start, within: 1.1 } } }
+        steps:
+          - { do: clock.advance, with: { seconds: 1 } }
+          - { as: bot, no_event: reaction.added, at: $inbox, covers: webhook.filter }
+          - { value: $now }
+      - { do: clock.advance, with: { seconds: 1 } }
+      # A try that has the new secret's signature was signed after that.
+      - { as: bot, do: rotate-webhook, with: { hook: $hook }, save: rotated }
+      - { repeat: 5, steps: [*next-try], covers: webhook.all-tries, precondition: true, save: tries }
+      - value: $tries.*.delivery
+        where: { $signed_with: $rotated.signing_secret }
+        matches: { $each: { headers: { webhook-timestamp: { $not: *timestamp-of-first } } } }
 
   - id: success-ends-the-tries
     covers: [webhook.accepted]
     <<: *chat
     rows:
       status-200: { answers: [200] }
+      status-201: { answers: [201] }
       status-202: { answers: [202] }
+      status-299: { answers: [299] }
       after-a-failure: { answers: [503, 204] }
     steps:
       - { receiver: inbox, answers: $row.answers }
@@ -110,26 +161,46 @@ cases:
     covers: [webhook.final]
     <<: *chat
     rows:
-      status-302: { answer: 302 }
-      status-307: { answer: 307 }
-      status-400: { answer: 400 }
+      status-301: { answer: 301 }
+      status-302:
+        answer: 302
+        exactly: &not-even-once [*no-repeats, { as: bot, no_event: message.received, at: $inbox }]
+      status-307: { answer: 307, exactly: *not-even-once }
+      status-308: { answer: 308 }
+      status-400: { answer: 400, exactly: *not-even-once }
       status-401: { answer: 401 }
+      status-403: { answer: 403 }
       status-404: { answer: 404 }
       status-409: { answer: 409 }
       status-410: { answer: 410 }
-    steps: [{ receiver: inbox, answers: [$row.answer] }, *register, *write, *first-try, *no-try]
+      status-413: { answer: 413 }
+      status-422: { answer: 422 }
+      status-425: { answer: 425 }
+    steps:
+      - { receiver: inbox, answers: [$row.answer] }
+      - { receiver: control }
+      - *register
+      - *register-control
+      - *write
+      - *first-try
+      - { <<: *no-try, where: { delivery: { try: { $gt: 2 } } } }
+      - $row.exactly
 
   - id: tries-stop-at-ten
     covers: [webhook.try-limit]
     <<: *chat
     steps:
       - { receiver: inbox, answers: [500] }
+      - { receiver: control, answers: [400] }
       - *register
+      - *register-control
       - *write
       - *first-try
       # Steps of 6 hours play out a slow schedule, and stay inside the 7 days for which an event is kept.
       - { repeat: 9, steps: [{ <<: *next-try, advancing: 21600 }], covers: webhook.all-tries, precondition: true }
-      - { <<: *no-try, where: { delivery: { try: { $gt: 10 } } }, advancing: 21600 }
+      - { <<: *no-try, where: { delivery: { try: { $gt: 20 } } }, advancing: 21600 }
+      - *no-repeats
+      - { as: bot, no_event: message.received, at: $inbox, where: { delivery: { try: { $gt: 10 } } } }
 
   - id: failed-delivery-stops-no-other
     covers: [webhook.failure-contained]
@@ -158,19 +229,37 @@ cases:
       - { <<: *first-try, at: $healthy }
       - *next-try
 
+  - id: each-event-has-tries-of-its-own
+    covers: [webhook.retried]
+    <<: *chat
+    steps:
+      - { receiver: inbox, answers: [500, 500, 204] }
+      - *register
+      - *write
+      - *first-try
+      - *next-try
+      - { <<: *write, save: later }
+      - *next-try
+      - { repeat: 3, steps: [{ <<: *next-try, where: { data: { message: { id: $later } } } }] }
+
   - id: answer-decides-the-delivered-receipt
     covers: [webhook.marks-delivered]
     <<: *chat
     tries: 3
     rows:
-      status-200: { answer: 200, status: delivered }
-      status-202: { answer: 202, status: delivered }
-      status-400: { answer: 400, status: sent }
+      status-200: { later: [*write], answers: [200], status: delivered }
+      status-202: { later: [*write], answers: [202], status: delivered }
+      status-400: { later: [*write], answers: [400], status: sent }
+      status-500: { later: [*write], answers: [500], status: sent }
+      on-a-retry: { later: [*write], answers: [500, 204], then: [*next-try], status: delivered }
+      in-a-replay: { earlier: [*write], answers: [204], status: delivered }
     steps:
-      - { receiver: inbox, answers: [$row.answer] }
+      - { receiver: inbox, answers: $row.answers }
+      - $row.earlier
       - *register
-      - *write
+      - $row.later
       - *first-try
+      - $row.then
       # The quiet time lets the target record the answer.
-      - { as: bot, no_event: message.received, at: $inbox, where: { $not: *of-message } }
+      - { as: bot, no_event: message.received, at: $inbox, where: { $not: *of-message }, covers: webhook.own-events }
       - { as: alice, do: transcript, with: { in: $chat }, matches: [{ id: $message, status: $row.status }] }

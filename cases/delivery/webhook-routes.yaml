@@ -6,7 +6,7 @@ requirements:
     says: An endpoint that is registered with no filter subscribes to every event type.
     source: api-reference/openapi.yaml#createWebhook
   webhook.secret-size:
-    level: should
+    level: must
     says: A signing secret is whsec_ and then 256 bits in base64.
     source: api-reference/openapi.yaml#createWebhook
   webhook.secret-hidden:
@@ -98,7 +98,8 @@ define:
     secret_prefix: $hook.webhook.secret_prefix
     created_at: { $after: { time: $hook.webhook.created_at } }
     updated_at: { $after: { time: $hook.webhook.created_at, within: 120 } }
-  - &unchanged { as: bot, do: list-webhooks, matches: [{ id: $hook.webhook.id, url: $host.url, enabled: true }] }
+  - &unchanged { as: bot, do: list-webhooks, matches: [{ url: $host.url, events: [message.read], enabled: true }] }
+  - &secret { $regex: "^whsec_[A-Za-z0-9+/]{43}=?$" }
 
   - &invalid { status: 422, body: { error: { code: invalid_request } } }
   - &not-found { status: 404, body: { error: { code: not_found } } }
@@ -122,12 +123,12 @@ cases:
       - $row.host
       - { as: bot, do: list-webhooks, matches: [] }
       - *register
-      - { value: $hook.webhook, matches: *registered, covers: webhook.register }
+      - { value: $hook.webhook, matches: { <<: *registered, id: { $regex: ^wh_ } }, covers: webhook.register }
       - *register-second
       - as: bot
         do: list-webhooks
         matches: { $unordered: [*registered, { id: $second.webhook.id, url: "${host.url}/second" }] }
-      - { value: $hook.signing_secret, matches: { $regex: "^whsec_[A-Za-z0-9+/]{43}=$" }, covers: webhook.secret-size }
+      - { value: $hook.signing_secret, matches: *secret, covers: webhook.secret-size }
 
   - id: no-filter-means-every-type
     covers: [webhook.default-filter]
@@ -222,8 +223,12 @@ cases:
         with: { hook: $hook }
         matches:
           signing_secret: { $not: $hook.signing_secret }
-          webhook: { <<: *registered, secret_prefix: { $not: $hook.webhook.secret_prefix } }
+          webhook:
+            <<: *registered
+            # A prefix may be so short that two secrets share it.
+            secret_prefix: { $any_of: [{ $not: $hook.webhook.secret_prefix }, { $regex: '^whsec_.{0,2}[.…*]*$' }] }
         save: rotated
+      - { value: $rotated.signing_secret, matches: *secret, covers: webhook.secret-size }
       - { as: bot, do: list-webhooks, matches: [{ <<: *registered, secret_prefix: $rotated.webhook.secret_prefix }] }
 
   - id: deleted-endpoint-is-gone
@@ -288,10 +293,13 @@ cases:
     <<: *on-each-host
     steps:
       - $row.host
-      - as: bot
+      - *register
+      - &twice
+        as: bot
         request: POST /v1/webhooks
-        json: { url: $host.url, events: [message.read, message.read] }
+        json: { <<: *moved, events: [message.read, message.read] }
         expect: *invalid
+      - { <<: *twice, request: "PATCH /v1/webhooks/${hook.webhook.id}" }
 
   - id: url-has-at-most-2048-characters
     covers: [webhook.invalid-registration]
@@ -308,6 +316,9 @@ cases:
         with: { hook: $hook, set: { url: "${longest}a" } }
         expect: *invalid
         covers: webhook.invalid-update
+      - as: bot
+        do: update-webhook
+        with: { hook: $hook, set: { url: "https://agent.invalid/${unique}${padding}" } }
     finally: [{ as: bot, do: delete-all-webhooks }]
 
   - id: url-is-registered-once

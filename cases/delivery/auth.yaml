@@ -1,0 +1,76 @@
+# Who may poll and manage endpoints. Each request is valid but for its token.
+
+requirements:
+  poll.token:
+    level: must
+    says: A poll with no token, or one that was never issued, gets 401 unauthorized.
+    source: api-reference/openapi.yaml#pollEvents
+  poll.revoked-token:
+    level: must
+    says: A poll with a token that has been rotated gets 401 unauthorized.
+    source: authentication#store-and-rotate
+  webhook.token:
+    level: must
+    says: Each webhook route answers no token, or one that was never issued, with 401 unauthorized, and changes nothing.
+    source: reference/errors#error-codes
+  webhook.revoked-token:
+    level: must
+    says: Each webhook route answers a token that has been rotated with 401 unauthorized.
+    source: authentication#store-and-rotate
+  webhook.token-rotation:
+    level: must
+    says: An agent's endpoints outlast a rotation of its token, and the new token manages them.
+    source: api-reference/openapi.yaml#listWebhooks
+
+define:
+  - &call { request: $row.route, query: $row.query, json: $row.json }
+  - &refused { <<: *call, expect: { status: 401, body: { error: { code: unauthorized } } } }
+  - &forged { <<: *refused, headers: { Authorization: Bearer rly_live_0123456789abcdefghjkmnpqrstvwxyz } }
+  - &rotate-token
+    steps:
+      - { do: agent.rotate_token, with: { agent_id: $bot.id }, save: rotated }
+      - { value: { id: $bot.id, token: $rotated.token }, save: renewed }
+  - &unresolved
+    { as: test_agent, do: unresolved-webhook-host, covers: webhook.unresolved-host, precondition: true, save: host }
+  - &unchanged
+    do: list-webhooks
+    matches: [{ id: $hook.webhook.id, enabled: true, secret_prefix: $hook.webhook.secret_prefix }]
+
+cases:
+  - id: poll-needs-a-token
+    covers: [poll.token]
+    events: poll
+    rows: { events: { route: GET /v1/events, query: { timeout: 0 } } }
+    given: { agents: [bot] }
+    steps:
+      - *refused
+      - *forged
+      - { <<: *call, as: bot, expect: { status: 2xx }, covers: poll.events }
+      - *rotate-token
+      - { <<: *refused, as: bot, covers: poll.revoked-token }
+      - { <<: *call, as: renewed, expect: { status: 2xx }, covers: poll.token-rotation }
+
+  - id: webhook-route-needs-a-token
+    covers: [webhook.token]
+    events: $row.events
+    rows:
+      # A target may take only one of these two kinds of URL.
+      - https: { events: poll, host: [*unresolved] }
+        receiver: { events: webhook, host: [{ receiver: host }] }
+      - list: { route: GET /v1/webhooks, rule: webhook.list }
+        register: { route: POST /v1/webhooks, json: { url: "${host.url}/second" }, rule: webhook.register }
+        update: { route: "PATCH /v1/webhooks/${hook.webhook.id}", json: { enabled: false }, rule: webhook.update }
+        rotate: { route: "POST /v1/webhooks/${hook.webhook.id}/rotate-secret", rule: webhook.rotate }
+        delete: { route: "DELETE /v1/webhooks/${hook.webhook.id}", rule: webhook.delete }
+    given: { agents: [bot] }
+    steps:
+      - $row.host
+      - { as: bot, do: register-webhook, with: { url: $host.url }, save: hook }
+      - *refused
+      - *forged
+      - { <<: *unchanged, as: bot }
+      - *rotate-token
+      - { <<: *refused, as: bot, covers: webhook.revoked-token }
+      - { <<: *unchanged, as: renewed, covers: webhook.token-rotation }
+      - { <<: *call, as: renewed, expect: { status: 2xx }, covers: $row.rule }
+    finally: [{ as: renewed, do: delete-all-webhooks }, { as: bot, do: delete-all-webhooks }]
