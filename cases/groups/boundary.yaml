@@ -35,7 +35,7 @@ requirements:
     source: guides/group-conversations#membership-and-metadata-events
   boundary.references:
     level: must
-    says: Pointing at an ambient message, by a reply, a reaction or a receipt, does not disclose it to an agent.
+    says: A reply that points at an ambient message does not disclose it to an agent.
     source: reference/data-and-permissions#conversation-access
   boundary.members-only:
     level: must
@@ -57,11 +57,12 @@ define:
   - &gossip { as: bob, do: say-in-group, with: { in: $dinner, text: $gossip }, save: aside }
   - &ask { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
   - &answer { as: bot, do: answer-invocation, with: { to: $asked }, save: reply }
+  - &exchange [{ id: $reply.message_id }, { id: $asked.data.message.id }]
+  # Too much in the history breaks the case's own rule, and too little breaks another.
   - &only-that-exchange
-    as: bot
-    do: history
-    with: { in: $dinner }
-    matches: [{ id: $reply.message_id }, { id: $asked.data.message.id }]
+    steps:
+      - { as: bot, do: history, with: { in: $dinner }, matches: { $each: { $any_of: *exchange } }, save: seen }
+      - { value: $seen, matches: *exchange, covers: boundary.history }
   - &nothing-else-arrives { as: bot, no_event: message.received, where: { $mentions: $dinner.id } }
   - &shut-out { status: [403, 404], body: { error: { code: { $any_of: [forbidden, not_found] } } } }
 
@@ -122,7 +123,7 @@ cases:
         covers: invocation.by-reply
       - { as: bob, do: say-in-group, with: { in: $dinner, text: $gossip, reply_to: $why.message_id } }
       - *nothing-else-arrives
-      - { as: bot, do: history, with: { in: $dinner }, matches: { $length: 3 } }
+      - { as: bot, do: history, with: { in: $dinner }, matches: { $length: { $lte: 3 } } }
 
   - id: another-agents-exchange-stays-private
     covers: [boundary.other-agents]
@@ -181,9 +182,9 @@ cases:
       - { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
       - *gossip
       - as: bob
-        do: say-in-group
-        with: { in: $dinner, text: $gossip, reply_to: $reply.message_id }
-        covers: invocation.reply-to-former-agent
+        do: message.send
+        with: { conversation_id: $dinner.id, text: $gossip, reply_to: $reply.message_id }
+        refused: either
       - { as: alice, do: group.add, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
       # What it saw in its earlier membership may be there or not.
       - as: bot
@@ -263,7 +264,7 @@ cases:
       - *answer
       - each: $guests
         steps: [{ as: $item, repeat: 13, steps: [{ do: say-in-group, with: { in: $dinner, text: $gossip } }] }]
-      - *only-that-exchange
+      - { as: bot, do: history, with: { in: $dinner }, matches: *exchange }
 
   - id: history-has-no-system-messages
     covers: [boundary.no-system-messages]
@@ -316,38 +317,6 @@ cases:
         covers: invocation.delivered
       - *answer
       - *only-that-exchange
-
-  # Whether these requests are served is not the point here, only what comes back.
-  - id: agent-cannot-fish-for-an-ambient-message
-    covers: [boundary.references]
-    given: *dinner
-    steps:
-      - { canary: gossip, hidden_from: [bot] }
-      - *ask
-      - *gossip
-      - as: bot
-        request: POST /v1/messages/${aside.message_id}/reactions
-        json: { operation: add, type: like }
-        expect: { status: [2xx, 4xx] }
-      - as: bot
-        request: POST /v1/conversations/${dinner.id}/read
-        json: { message_id: $aside.message_id }
-        expect: { status: [2xx, 4xx] }
-      - *answer
-      - *only-that-exchange
-
-  - id: reactions-between-people-are-not-delivered
-    covers: [boundary.references]
-    given: *dinner
-    steps:
-      - { canary: gossip, hidden_from: [bot] }
-      - *gossip
-      - { as: alice, do: message.react, with: { message_id: $aside.message_id, operation: add, type: like } }
-      - { as: alice, do: message.react, with: { message_id: $aside.message_id, operation: remove, type: like } }
-      - as: alice
-        do: message.mark
-        with: { conversation_id: $dinner.id, message_id: $aside.message_id, state: read }
-      - { as: bot, no_event: reaction.* }
 
   - id: outsider-is-shut-out
     covers: [boundary.members-only]

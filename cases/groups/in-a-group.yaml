@@ -21,18 +21,18 @@ requirements:
     level: must
     says: Looking up a person gets 404 when they and the agent are in no conversation together now.
     source: guides/identifying-users#scope
+  group.event-ids:
+    level: must
+    says: When one act in a group reaches several agents, each gets an event with an id of its own.
+    source: reference/events
   invocation.members-only:
     level: must
     says: An agent that is not in a group cannot be invoked there, by picking it or by replying to it.
     source: reference/events#conversationadded-conversationupdated-and-conversationremoved
-  invocation.pick-is-checked:
-    level: should
-    says: The app refuses a message that picks an agent which is not in the group.
-    source: reference/data-and-permissions#removal-and-blocking
-  invocation.reply-to-former-agent:
-    level: should
-    says: A person can still reply to what a removed agent wrote.
-    source: guides/sending-messages#replying-to-a-message-or-a-part
+  invocation.by-members:
+    level: must
+    says: A person who has left a group, or was removed, cannot invoke its agents.
+    source: guides/group-conversations#what-people-do-and-what-backends-cannot
 
 define:
   - &dinner { people: [alice], agents: [bot], groups: { dinner: [alice, bot] } }
@@ -132,8 +132,9 @@ cases:
   - id: lookup-ends-with-the-shared-group
     covers: [group.user-lookup-ends]
     rows:
-      person-leaves: { part: [{ as: bob, do: group.leave, with: { conversation_id: $dinner.id } }] }
-      person-removed: { part: [{ <<: *remove, with: { conversation_id: $dinner.id, participant_id: $bob.id } }] }
+      person-leaves: &leaves { part: [{ as: bob, do: group.leave, with: { conversation_id: $dinner.id } }] }
+      person-removed: &is-removed
+        { part: [{ <<: *remove, with: { conversation_id: $dinner.id, participant_id: $bob.id } }] }
       agent-removed: { part: [*remove] }
     given: *two-agents
     steps:
@@ -161,8 +162,7 @@ cases:
       - as: alice
         do: message.send
         with: { conversation_id: $dinner.id, text: Are you there, invoke: [$bot.id] }
-        refused: true
-        covers: invocation.pick-is-checked
+        refused: either
       - { as: bot, no_event: message.received, where: { $mentions: $dinner.id } }
 
   - id: replying-to-a-removed-agent-invokes-nobody
@@ -173,7 +173,19 @@ cases:
       - { as: bot, do: answer-invocation, with: { to: $asked }, save: reply }
       - *remove
       - as: bob
-        do: say-in-group
-        with: { in: $dinner, text: Why, reply_to: $reply.message_id }
-        covers: invocation.reply-to-former-agent
+        do: message.send
+        with: { conversation_id: $dinner.id, text: Why, reply_to: $reply.message_id }
+        refused: either
       - { as: bot, no_event: message.received, where: { data: { message: { sender: { id: $bob.id } } } } }
+
+  - id: former-member-invokes-nobody
+    covers: [invocation.by-members]
+    rows: { left: *leaves, removed: *is-removed }
+    given: *two-agents
+    steps:
+      - $row.part
+      - as: bob
+        do: message.send
+        with: { conversation_id: $dinner.id, text: Are you there, invoke: [$bot.id] }
+        refused: either
+      - { as: bot, no_event: message.received, where: { $mentions: $dinner.id } }

@@ -25,6 +25,10 @@ requirements:
     level: must
     says: An answer does not put off the deadline.
     source: reference/events#groupinvitecompleted--groupinviteexpired
+  invite.event-time:
+    level: must
+    says: An invite event's created_at is when the person answered or the invite closed.
+    source: reference/events
 
 define:
   - &read { as: bot, do: read-invite, with: { id: $invite.id } }
@@ -100,3 +104,25 @@ cases:
             do: read-invite
             with: { id: $item.id }
             matches: { invite: { state: expired, conversation_id: { $absent: true } } }
+
+  - id: events-are-dated-by-the-answer
+    rows:
+      at-once: { seconds: 30 }
+      later: { wait: [{ do: clock.advance, with: { seconds: 150 } }], seconds: 180 }
+    covers: [invite.event-time]
+    given: { people: [alice, bob], agents: [bot] }
+    steps:
+      - { as: bot, do: invite-people, with: { people: [$alice] }, save: invite }
+      - { as: bot, do: invite-people, with: { people: [$bob] }, save: other }
+      - $row.wait
+      - { as: alice, do: accept, with: { id: $invite.id }, covers: invite.pending-last-accept }
+      - { as: bob, do: decline, with: { id: $other.id }, covers: invite.pending-last-decline }
+      - { as: bot, event: group.invite.joined, covers: invite.event-joined, save: joined }
+      - { as: bot, event: group.invite.completed, covers: invite.event-completed, save: completed }
+      - { as: bot, event: group.invite.declined, covers: invite.event-declined, save: declined }
+      - { as: bot, event: group.invite.expired, covers: invite.event-expired, save: expired }
+      - value: [$joined, $completed, $declined, $expired]
+        matches: { $each: { created_at: { $after: { time: $invite.created_at, seconds: $row.seconds, within: 60 } } } }
+      - <<: *read
+        matches: { invite: { created_at: { $after: { time: $invite.created_at } } } }
+        covers: invite.details-last

@@ -28,8 +28,10 @@ cases:
       - { as: $row.creator, do: group.update, with: { conversation_id: $joined.invite.conversation_id, title: Films } }
       - as: bot
         event: conversation.updated
-        where: { data: { system_mutation: { changes: { title: { new: Films } } } } }
-        matches: { data: { system_mutation: { changes: { title: { old: $row.title } } } } }
+        where: { data: { system_mutation: { mutation: metadata.updated } } }
+        covers: lifecycle.updated
+        save: renamed
+      - { value: $renamed.data.system_mutation.changes, matches: { title: { old: $row.title } } }
 
   - id: group-works-from-the-first-accept
     covers: [invite.group-live]

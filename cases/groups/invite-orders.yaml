@@ -55,7 +55,7 @@ define:
 cases:
   - id: one-person-answers
     rows: [{ "yes": { a: *joins-alone }, "no": { a: *expires } }, *destinations]
-    covers: [invite.any-order]
+    covers: [invite.any-order, invite.membership]
     given: { people: [host, alice], agents: [bot], groups: $row.groups }
     steps:
       - { value: [$alice], save: turn }
@@ -73,7 +73,7 @@ cases:
       - ab: { turn: [$alice, $bob] }
         ba: { turn: [$bob, $alice] }
         ba-into-a-group: { <<: *existing, turn: [$bob, $alice] }
-    covers: [invite.any-order]
+    covers: [invite.any-order, invite.membership]
     given: *pair
     steps:
       - { value: $row.turn, save: turn }
@@ -101,7 +101,7 @@ cases:
         cab: { turn: [$cara, $alice, $bob] }
         cba: { turn: [$cara, $bob, $alice] }
         cab-into-a-group: { <<: *existing, turn: [$cara, $alice, $bob] }
-    covers: [invite.any-order]
+    covers: [invite.any-order, invite.membership]
     given: { people: [host, alice, bob, cara], agents: [bot], groups: $row.groups }
     steps:
       - { value: $row.turn, save: turn }

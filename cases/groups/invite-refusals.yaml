@@ -43,7 +43,7 @@ requirements:
     source: api-reference/openapi.yaml#createGroupInvite
   invite.agent-token:
     level: must
-    says: Proposing or reading an invite without a valid Agent Token gets 401.
+    says: Proposing or reading an invite without a valid token gets 401, and is refused to a person.
     source: api-reference/openapi.yaml#getGroupInvite
   invite.person-answers:
     level: must
@@ -215,7 +215,11 @@ cases:
       - { request: GET /v1/groups/invites/inv_01K1M8NOTHING, expect: *unauthorized }
 
   - id: only-an-agent-proposes-and-reads
-    rows: { no-token: {}, made-up-token: { token: Bearer rly_live_0000000000 }, person: { by: bob } }
+    rows:
+      no-token: { gets: *unauthorized }
+      made-up-token: { token: Bearer rly_live_0000000000, gets: *unauthorized }
+      # A person's session is a valid token, only of the wrong kind.
+      person: { by: bob, gets: { status: [401, 403, 404] } }
     covers: [invite.agent-token]
     given: { people: [alice, bob], agents: [bot], direct: { chat: [alice, bot] } }
     steps:
@@ -224,11 +228,11 @@ cases:
         request: POST /v1/groups/invites
         headers: { Authorization: $row.token, Idempotency-Key: $unique }
         json: *valid
-        expect: *unauthorized
+        expect: $row.gets
       - as: $row.by
         request: GET /v1/groups/invites/${invite.id}
         headers: { Authorization: $row.token }
-        expect: *unauthorized
+        expect: $row.gets
       - *no-card
 
   - id: only-a-person-answers

@@ -10,9 +10,13 @@ requirements:
     says: A person who has since blocked the agent gets 409 on accepting.
     source: api-reference/openapi.yaml#acceptGroupInvite
   invite.accept-agent-removed:
-    level: must
-    says: Once the proposing agent has been removed from the conversation, an accept gets 409 and adds nobody.
+    level: should
+    says: Once the proposing agent has been removed from the conversation, an accept gets 409.
     source: api-reference/openapi.yaml#acceptGroupInvite
+  invite.agent-stays-removed:
+    level: must
+    says: An accept does not bring back a proposing agent that was removed, and adds the person only if it gets 200.
+    source: guides/group-conversations#what-people-do-and-what-backends-cannot
   invite.pending-refused-accept:
     level: must
     says: An accept that fails revalidation is no answer, and leaves a pending invite open for everyone.
@@ -29,10 +33,10 @@ requirements:
     source: api-reference/openapi.yaml#declineGroupInvite
   invite.added-meanwhile:
     level: must
-    says: A target whom someone has since added to the destination is in it once, whether their accept gets 200 or 409.
+    says: A target whom someone has since added to the destination is in it once, whatever they answer.
     source: api-reference/openapi.yaml#acceptGroupInvite
   invite.no-way-back:
-    level: should
+    level: must
     says: Repeating an accept does not bring back a person who was removed from the group.
     source: api-reference/openapi.yaml#acceptGroupInvite
   invite.cap-at-creation:
@@ -47,6 +51,17 @@ requirements:
     level: must
     says: Of two accepts for the last seat at the same time, one joins and the other gets 409.
     source: api-reference/openapi.yaml#acceptGroupInvite
+
+actions:
+  # As a target: accept after the proposing agent was removed. `rest` are the ids of those left, `host` among them.
+  accept-without-the-agent:
+    params: [invite, in, host, rest]
+    steps:
+      - { do: accept, with: { id: $invite.id }, expect: { status: [200, 409] }, save_response: answer }
+      - { value: [{ id: $as.id, status: $answer.status }], where: { status: 200 }, save: joined }
+      - { value: { $concat: [$rest, $joined.*.id] }, save: everyone }
+      - { as: $host, do: members, with: { in: $in }, matches: { $unordered: $everyone } }
+    result: $answer
 
 define:
   - &accept { do: accept, with: { id: $invite.id } }
@@ -117,18 +132,22 @@ cases:
       - { as: alice, do: $row.do, with: { agent_id: $bot.id } }
       - { as: alice, do: decline, with: { id: $invite.id }, matches: { invite: { members: [{ state: declined }] } } }
 
+  # The docs have an accept revalidate "membership", and do not say whose.
   - id: agent-removed-from-the-destination
-    covers: [invite.accept-agent-removed]
+    covers: [invite.agent-stays-removed]
     given: { people: [host, alice, bob], agents: [bot, rival], groups: { dinner: [host, bot, rival] } }
     steps:
       - *invite-pair
       - { as: host, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
-      - { <<: *refused, as: alice }
-      - { as: host, do: members, with: { in: $dinner }, matches: { $unordered: [$host.id, $rival.id] } }
-      - { as: bot, no_event: group.invite.joined }
+      - as: alice
+        do: accept-without-the-agent
+        with: { invite: $invite, in: $dinner, host: $host, rest: [$host.id, $rival.id] }
+        save: answer
+      - &turned-down { value: $answer.status, matches: 409, covers: invite.accept-agent-removed, precondition: true }
+      - { as: bot, no_event: group.invite.joined, covers: invite.events-once }
 
   - id: agent-removed-from-the-group-it-proposed
-    covers: [invite.accept-agent-removed]
+    covers: [invite.agent-stays-removed]
     given: { people: [alice, bob], agents: [bot, rival] }
     steps:
       - { as: bot, do: invite-people, with: { people: [$alice, $bob] }, save: invite }
@@ -136,16 +155,20 @@ cases:
       - { value: { id: $joined.invite.conversation_id }, save: group }
       - { as: alice, do: add-agent, with: { agent: $rival, in: $group } }
       - { as: alice, do: group.remove, with: { conversation_id: $group.id, participant_id: $bot.id } }
-      - { <<: *refused, as: bob }
-      - { as: alice, do: members, with: { in: $group }, matches: { $unordered: [$alice.id, $rival.id] } }
+      - as: bob
+        do: accept-without-the-agent
+        with: { invite: $invite, in: $group, host: $alice, rest: [$alice.id, $rival.id] }
+        save: answer
+      - *turned-down
 
   - id: target-added-meanwhile-is-in-once
+    rows: { accept: { do: accept }, decline: { do: decline } }
     covers: [invite.added-meanwhile]
     given: { people: [host, alice, bob], agents: [bot], groups: { dinner: [host, bot] } }
     steps:
       - *invite-pair
       - { as: host, do: group.add, with: { conversation_id: $dinner.id, participant_id: $alice.id } }
-      - { <<: *accept, as: alice, expect: { status: [200, 409] } }
+      - { as: alice, do: $row.do, with: { id: $invite.id }, expect: { status: [200, 409] } }
       - { <<: *accept, as: bob }
       - as: host
         do: members

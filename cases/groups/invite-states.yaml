@@ -313,6 +313,10 @@ cases:
       - { as: bot, event: $row.event, matches: { data: { invite_id: $invite.id } }, save: closed }
       - *stands
       - { value: $closed.data, matches: { conversation_id: $row.live } }
+      # From the deadline itself to when the target noticed it.
+      - value: $closed.created_at
+        matches: { $after: { time: $invite.expires_at, seconds: 60, within: 80 } }
+        covers: invite.event-time
       - { as: bot, do: invite-answers-reported, with: { invite: $current } }
       - { as: bot, no_event: group.invite.*, covers: invite.events-once }
 

@@ -19,11 +19,11 @@ requirements:
     source: guides/group-conversations#propose-a-group
   invite.card-fields:
     level: must
-    says: A card holds the invite's id, title, reason, deadline and members, and names no wrong destination.
+    says: A card holds the invite's id, title, deadline and members, and no wrong reason or destination.
     source: api-reference/openapi.yaml#createGroupInvite
   invite.card-destination:
     level: should
-    says: The card of an invite into an existing group names that group.
+    says: A card has the invite's reason, and names the existing group that it leads into.
     source: api-reference/openapi.yaml#createGroupInvite
   invite.card-private:
     level: must
@@ -39,11 +39,7 @@ requirements:
     source: guides/group-conversations#propose-a-group
   invite.accept-conversation:
     level: must
-    says: A conversation id beside the invite in the response to an accept is the one that the caller joined.
-    source: api-reference/openapi.yaml#acceptGroupInvite
-  invite.accept-names-conversation:
-    level: should
-    says: The response to an accept has a conversation id beside the invite.
+    says: The response to an accept has, beside the invite, the id of the conversation that the caller joined.
     source: api-reference/openapi.yaml#acceptGroupInvite
   invite.details-last:
     level: must
@@ -234,7 +230,7 @@ cases:
           - as: $item.person
             do: invite-cards
             with: { in: $item.chat }
-            matches: [{ conversation_id: $item.chat.id }]
+            matches: [{ conversation_id: $item.chat.id, sender: { $any_of: [{ id: $bot.id }, { kind: system }] } }]
             covers: invite.card
             save: cards
           - { value: $cards.0.parts, where: *card, matches: { $length: 1 }, covers: invite.card, save: parts }
@@ -243,7 +239,7 @@ cases:
             matches:
               invite_id: $made.invite.id
               title: Book club
-              reason: $row.shown
+              reason: { $any_of: [{ $absent: true }, $row.shown] }
               expires_at: { $after: { time: $made.invite.expires_at } }
               conversation: $row.on_card
               members: *both-invited
@@ -254,11 +250,12 @@ cases:
     covers: [invite.card-destination]
     given: { people: [host, alice], agents: [bot], groups: { dinner: [host, bot] }, direct: { chat: [alice, bot] } }
     steps:
-      - { as: bot, do: invite, with: { user_ids: [$alice.id], conversation_id: $dinner.id }, covers: invite.create }
+      - { as: bot, do: invite-people, with: { people: [$alice], into: $dinner.id, reason: Books } }
       - as: alice
         do: invite-cards
         with: { in: $chat }
-        matches: [{ parts: { $contains: { data: { conversation: { id: $dinner.id, title: $dinner.title } } } } }]
+        matches:
+          - parts: { $contains: { data: { reason: Books, conversation: { id: $dinner.id, title: $dinner.title } } } }
         covers: invite.card-destination
 
   - id: card-reaches-nobody-else
@@ -310,10 +307,7 @@ cases:
         matches:
           $each:
             invite: { conversation_id: $read.invite.conversation_id }
-            conversation_id: { $any_of: [{ $absent: true }, $read.invite.conversation_id] }
-      - value: $answers
-        matches: { $each: { conversation_id: { $type: string } } }
-        covers: invite.accept-names-conversation
+            conversation_id: $read.invite.conversation_id
 
   - id: details-outlast-the-answers
     covers: [invite.details-last]

@@ -215,6 +215,8 @@ cases:
           - { do: group.add, with: { conversation_id: $dinner.id, participant_id: $rival.id } }
           - { do: group.remove, with: { conversation_id: $lunch.id, participant_id: $bot.id } }
       - { as: bob, do: group.leave, with: { conversation_id: $dinner.id } }
+      # Adding an agent that is there already starts no new membership period.
+      - { <<: *add-again, refused: either }
       - { as: bot, do: $row.how, with: { to: $asked } }
 
   - id: target-outside-the-invocation-is-refused
@@ -259,6 +261,19 @@ cases:
         with: { to: $asked, target: { message_id: $asked.data.message.id, part_index: 0 } }
         covers: invocation.refusal-is-harmless
 
+  - id: talk-from-before-joining-is-out-of-scope
+    covers: [invocation.scope]
+    rows: *both-paths
+    given: { <<: *two-agents, groups: { dinner: [alice, rival] } }
+    steps:
+      - { as: alice, do: say-in-group, with: { in: $dinner, text: Hello }, save: aside }
+      - { as: alice, do: add-agent, with: { agent: $bot, in: $dinner } }
+      - *ask
+      - as: bot
+        do: $row.how
+        with: { to: $asked, reply_to: $aside.message_id }
+        expect: { status: 403, body: { error: *out-of-scope } }
+
   - id: invalid-reply-spends-nothing
     covers: [invocation.refusal-is-harmless]
     given: *dinner
@@ -266,5 +281,13 @@ cases:
       - *ask
       - { as: bot, do: send, with: { to: $asked, parts: [] }, expect: { status: 422 } }
       - { as: bot, do: send, with: { to: $asked, parts: [{ type: text }] }, expect: { status: 422 } }
+      - as: bot
+        request: POST /v1/messages
+        json:
+          conversation_id: $dinner.id
+          invocation_id: $asked.data.invocation_id
+          parts: [{ type: text, text: No key }]
+        expect: { status: 422 }
+        covers: invocation.key-required
       - *nothing-committed
       - { as: bot, do: send, with: { to: $asked } }

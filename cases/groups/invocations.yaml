@@ -41,6 +41,10 @@ requirements:
     level: must
     says: Repeating a reply under its key returns the first message, although the invocation is spent.
     source: guides/group-conversations#invocation-errors
+  invocation.key-required:
+    level: must
+    says: A reply to a group without an Idempotency-Key gets 422.
+    source: guides/sending-messages#idempotency
   invocation.key-conflict:
     level: must
     says: A different reply under a used key gets 409 idempotency_conflict.
@@ -197,6 +201,7 @@ cases:
           created_at: { $after: { time: $reply.message.created_at } }
       - { as: alice, do: agent-replies, with: { in: $dinner }, matches: [*reply] }
       - { as: bob, do: agent-replies, with: { in: $dinner }, matches: [*reply] }
+      - { as: bot, do: history, with: { in: $dinner }, matches: { $contains: *reply }, covers: boundary.history }
 
   - id: reply-can-target-the-invoking-message
     rows: *both-paths
@@ -266,8 +271,10 @@ cases:
     steps:
       - { as: alice, do: invoke-both, with: { first: $bot, second: $rival, in: $dinner }, save: both }
       - { value: $both.1.data.invocation_id, matches: { $not: $both.0.data.invocation_id } }
-      - { as: bot, do: $row.first, with: { to: $both.0 } }
-      - { as: rival, do: $row.how, with: { to: $both.1 }, save: reply }
+      - { value: $both.1.event_id, matches: { $not: $both.0.event_id }, covers: group.event-ids }
+      # Two backends may well derive the same key.
+      - { as: bot, do: $row.first, with: { to: $both.0, key: &shared "reply-${both.0.data.message.id}" } }
+      - { as: rival, do: $row.how, with: { to: $both.1, key: *shared } }
       - as: alice
         do: agent-replies
         with: { in: $dinner }

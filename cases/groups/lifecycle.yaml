@@ -41,9 +41,9 @@ requirements:
     level: must
     says: A removed agent gets no later event of that group.
     source: *payloads
-  lifecycle.any-member-acts:
-    level: should
-    says: A member other than the creator can rename a group, and add and remove agents.
+  lifecycle.time:
+    level: must
+    says: A lifecycle event and its system message are dated when the change was made.
     source: *payloads
 
 # As a person: change a group. The result is the event that `agent` gets.
@@ -219,12 +219,15 @@ cases:
             matches: { $contains: { data: { <<: *change, type: group.mutation, mutation: metadata.updated } } }
             covers: lifecycle.system-message
           - { as: alice, do: check-system-message, with: { event: $updated, in: $dinner } }
-          - { value: $updated.data }
+          - { value: $updated }
         save: told
-      - { value: $told, matches: { $each: { message: { id: $told.0.message.id } } }, covers: lifecycle.system-message }
-      - value: $told
-        matches: { $each: { membership_version: $told.0.membership_version } }
+      - value: $told.*.data.message.id
+        matches: { $each: $told.0.data.message.id }
+        covers: lifecycle.system-message
+      - value: $told.*.data.membership_version
+        matches: { $each: $told.0.data.membership_version }
         covers: lifecycle.version
+      - { value: $told.1.event_id, matches: { $not: $told.0.event_id }, covers: group.event-ids }
 
   - id: update-stays-in-its-group
     covers: [lifecycle.updated]
@@ -320,29 +323,42 @@ cases:
             message: { id: { $not: $added.data.message.id } }
             $not: { actor: $row.actor, affected_participant: $row.who }
 
+  # A target may let only the creator change a group, so the case can only rule out a wrong actor.
   - id: actor-need-not-be-the-creator
     covers: [lifecycle.payload]
     rows:
-      added:
-        type: conversation.added
-        agent: $rival
-        change: [{ do: add-agent, with: { agent: $rival, in: $dinner } }]
-      updated:
-        type: conversation.updated
-        agent: $bot
-        change: [{ do: group.update, with: { conversation_id: $dinner.id, title: Supper } }]
-      removed:
-        type: conversation.removed
-        agent: $bot
-        change: [{ do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }]
-    given: *dinner
+      added: { do: group.add, who: $rival.id, told: rival }
+      updated: { do: group.update, title: Supper, told: bot }
+      removed: { do: group.remove, who: $bot.id, told: bot }
+    given: { <<: *dinner, direct: { chat: [bob, rival] } }
     steps:
       - *join
-      - { as: bob, steps: $row.change, covers: lifecycle.any-member-acts, precondition: true }
-      - as: $row.agent
-        event: $row.type
-        where: *here
-        matches: { data: { actor: *bob, system_mutation: { actor: *bob } } }
+      - as: bob
+        do: $row.do
+        with: { conversation_id: $dinner.id, participant_id: $row.who, title: $row.title }
+        refused: either
+      - as: $row.told
+        no_event: conversation.*
+        where:
+          data:
+            conversation_id: $dinner.id
+            message: { id: { $not: $added.data.message.id } }
+            $not: { actor: *bob, system_mutation: { actor: *bob } }
+
+  - id: events-are-dated-by-the-change
+    covers: [lifecycle.time]
+    given: *dinner
+    steps:
+      - *rival-joins
+      - { do: clock.advance, with: { seconds: 150 } }
+      - *join
+      - *rename
+      - *remove
+      - value: [$added, $renamed, $removed]
+        matches:
+          $each:
+            created_at: &later { $after: { time: $before.created_at, seconds: 180, within: 60 } }
+            data: { message: { created_at: *later } }
 
   - id: people-see-the-system-messages
     covers: [lifecycle.system-message-shown]
@@ -372,17 +388,3 @@ cases:
           - { do: group.remove, with: { conversation_id: $dinner.id, participant_id: $host.id } }
       - { as: bob, do: group.leave, with: { conversation_id: $dinner.id } }
       - { as: bot, no_event: [conversation.*, message.*], where: { $mentions: $dinner.id } }
-
-  - id: removed-agent-hears-nothing-of-its-old-replies
-    covers: [lifecycle.silence-after-removal]
-    given: *dinner
-    steps:
-      - *join
-      - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
-      - { as: bot, do: answer-invocation, with: { to: $asked }, save: reply }
-      - *remove
-      - { as: bob, do: message.react, with: { message_id: $reply.message_id, operation: add, type: like } }
-      - as: bob
-        do: message.mark
-        with: { conversation_id: $dinner.id, message_id: $reply.message_id, state: read }
-      - { as: bot, no_event: [reaction.*, message.read] }

@@ -5,6 +5,10 @@ requirements:
     level: must
     says: A group holds up to 25 participants, people and agents together.
     source: guides/group-conversations#limits
+  limit.race-last-seat:
+    level: must
+    says: Additions and accepts that race for the last seat never take a group past 25.
+    source: guides/group-conversations#limits
   limit.active-participants:
     level: must
     says: Whoever has left a group or was removed does not count towards its 25 participants.
@@ -30,6 +34,7 @@ define:
   - &dinner { people: [alice], agents: [bot], groups: { dinner: [alice, bot] } }
   - &installed { people: [alice, bob], agents: [bot], direct: { chat: [alice, bot] } }
   - &full { do: members, with: { in: $dinner }, matches: { $length: 25 } }
+  - &add { as: alice, do: group.add, refused: either }
   - &good-titles
     one-character: { title: x }
     100-characters: { title: { $repeat: [x, 100] } }
@@ -79,6 +84,31 @@ cases:
           - { do: group.add, with: { conversation_id: $dinner.id, participant_id: $rival.id }, refused: true }
           - *full
       - { as: rival, no_event: conversation.* }
+
+  - id: race-for-the-25th-seat
+    covers: [limit.race-last-seat]
+    rows:
+      additions:
+        carol: [{ <<: *add, with: { conversation_id: $dinner.id, participant_id: $carol.id } }]
+      addition-and-accept:
+        first: [{ as: bot, do: invite-people, with: { people: [$carol], into: $dinner.id }, save: invite }]
+        carol: [{ as: carol, do: accept, with: { id: $invite.id }, expect: { status: [200, 409] } }]
+    given:
+      people: [alice, bob, carol]
+      crowds: { guests: 22 }
+      agents: [bot, rival]
+      direct: { chat: [alice, rival] }
+      groups: { dinner: [alice, guests, bot] }
+    steps:
+      - $row.first
+      - covers: limit.race-last-seat
+        race:
+          - $row.carol
+          - { <<: *add, with: { conversation_id: $dinner.id, participant_id: $bob.id } }
+          - { <<: *add, with: { conversation_id: $dinner.id, participant_id: $rival.id } }
+      - { as: alice, do: members, with: { in: $dinner }, matches: { $length: { $any_of: [24, 25] } }, save: seated }
+      - { value: [$seated], where: { $not: { $contains: $rival.id } }, save: if_it_lost }
+      - { each: $if_it_lost, steps: [{ as: rival, no_event: conversation.* }] }
 
   - id: departure-frees-one-seat
     covers: [limit.active-participants]
