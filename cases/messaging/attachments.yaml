@@ -18,8 +18,8 @@ requirements:
     says: An empty upload gets 422.
     source: api-reference/openapi.yaml#uploadAttachment
   attachment.length-required:
-    level: should
-    says: An upload with no Content-Length gets 422.
+    level: must
+    says: An upload with no Content-Length gets 422, or HTTP's own 411.
     source: api-reference/openapi.yaml#uploadAttachment
   attachment.length-verified:
     level: must
@@ -27,7 +27,7 @@ requirements:
     source: api-reference/openapi.yaml#uploadAttachment
   attachment.too-large:
     level: must
-    says: An upload that declares more than 100 MB is not stored.
+    says: An upload that declares more than 100 MB gets 413, if it is answered before its body has come.
     source: reference/limits#attachments
   attachment.too-large-status:
     level: should
@@ -43,8 +43,12 @@ requirements:
     source: guides/attachments#check-an-upload
   attachment.private:
     level: must
-    says: The metadata of another agent's attachment, or of an unknown one, is 404 not_found.
+    says: Only the uploader reads an attachment's metadata, and any other agent gets 404 not_found.
     source: guides/attachments#ownership
+  attachment.person-uploads:
+    level: should
+    says: A person's session can upload too.
+    source: api-reference/openapi.yaml#uploadAttachment
   attachment.own-only:
     level: must
     says: A part that refers to another agent's attachment, or to an unknown one, gets 422.
@@ -143,14 +147,16 @@ cases:
     covers: [attachment.not-empty]
     given: *alone
     steps:
-      - { <<: *upload, body: "", expect: { status: 422, body: { error: { code: invalid_request } } } }
+      - <<: *upload
+        headers: { Content-Type: application/octet-stream, Content-Length: 0 }
+        body: ""
+        expect: { status: 422, body: { error: { code: invalid_request } } }
 
-  # Not a must, since a gateway may collect the chunks and add the header.
   - id: chunked-upload-is-refused
     covers: [attachment.length-required]
     given: *alone
     steps:
-      - { <<: *upload, body: abc, split: 3, expect: { status: 422 } }
+      - { <<: *upload, body: abc, split: 3, expect: { status: [411, 422] } }
 
   - id: short-upload-is-not-stored
     covers: [attachment.length-verified]
@@ -159,13 +165,13 @@ cases:
       - { <<: *upload, headers: { Content-Length: 10 }, body: abc, hold: true, save: held }
       - { resume: $held, expect: { status: { $not: 201 } } }
 
-  # A target that waits for the rest of the body shows as status 0.
+  # A target that hangs up, or waits for the rest of the body, shows as status 0.
   - id: upload-over-100-mb-is-refused
     covers: [attachment.too-large]
     given: *alone
     steps:
       - { <<: *upload, headers: { Content-Length: 104857601 }, body: abc, hold: true, save: held }
-      - { resume: $held, expect: { status: { $not: 201 } }, save_response: answer }
+      - { resume: $held, expect: { status: [413, 0] }, save_response: answer }
       - { value: $answer.status, matches: 413, covers: attachment.too-large-status }
 
   - id: uploader-reads-the-metadata
@@ -193,14 +199,27 @@ cases:
 
   - id: metadata-is-private
     covers: [attachment.private]
-    given: { agents: [bot, rival] }
+    given: { people: [alice], agents: [bot, rival], direct: { chat: [alice, bot] } }
     steps:
       - { as: bot, do: upload-attachment, save: file }
+      - { as: bot, do: direct-send, with: { in: $chat, parts: [{ type: media, attachment_id: $file.id }] } }
+      - { as: alice, request: "GET /v1/attachments/${file.id}", expect: { status: [401, 403, 404] } }
       - each: [$file.id, *unknown]
         steps:
           - as: rival
             request: GET /v1/attachments/${item}
             expect: { status: 404, body: { error: { code: not_found } } }
+
+  - id: persons-upload-is-private
+    covers: [attachment.private]
+    given: *chat
+    steps:
+      - { as: alice, do: upload-attachment, save: file, covers: attachment.person-uploads, precondition: true }
+      - { as: bot, request: "GET /v1/attachments/${file.id}", expect: { status: 404 } }
+      - as: bot
+        do: send-invalid-parts
+        with: { in: $chat, parts: [{ type: media, attachment_id: $file.id }] }
+        covers: attachment.own-only
 
   - id: only-the-uploader-can-send-it
     rows:

@@ -32,18 +32,14 @@ define:
   - &call
     request: $row.route
     query: $row.query
-    headers: { Idempotency-Key: $unique, Content-Type: $row.type, x-vercel-ai-ui-message-stream: $row.version }
+    headers: &headers { Idempotency-Key: $unique, Content-Type: $row.type, x-vercel-ai-ui-message-stream: $row.version }
     json: $row.json
     body: $row.body
     stream: $row.stream
   - &without-a-token { <<: *call, expect: *unauthorized, covers: auth.missing-token }
   - &with-a-wrong-token
     <<: *call
-    headers:
-      Authorization: *forged
-      Idempotency-Key: $unique
-      Content-Type: $row.type
-      x-vercel-ai-ui-message-stream: $row.version
+    headers: { <<: *headers, Authorization: *forged }
     expect: *unauthorized
     covers: auth.wrong-token
   # What the route answers beyond that is for its own cases to judge.
@@ -52,18 +48,11 @@ define:
   - &said { as: bot, do: agent-says, with: { in: $chat }, save: message }
   - &invited { as: bot, do: invite, with: { user_ids: [$alice.id] }, save: made }
   - &uploaded { as: bot, request: POST /v1/attachments, headers: { Content-Type: text/plain }, body: Hi, save: made }
-  - &hooked
-    as: bot
-    request: POST /v1/webhooks
-    json: { url: "https://hooks.invalid/${unique}" }
-    save: made
 
 cases:
   - id: reads-need-a-token
     read_only: true
-    rows:
-      profile: { route: GET /v1/agents/me }
-      webhooks: { route: GET /v1/webhooks }
+    rows: { profile: { route: GET /v1/agents/me } }
     steps:
       - { request: $row.route, expect: *unauthorized, covers: auth.missing-token }
       - { request: $row.route, headers: { Authorization: *forged }, expect: *unauthorized, covers: auth.wrong-token }
@@ -86,79 +75,79 @@ cases:
 
   - id: route-needs-a-token
     rows:
-      user: { by: bot, route: "GET /v1/users/${alice.id}" }
-      send: { by: bot, route: POST /v1/messages, json: { conversation_id: $chat.id, parts: *hello } }
-      stream:
-        by: bot
-        route: POST /v1/messages
-        query: { stream: true, conversation_id: $chat.id }
-        version: v1
+      <<: &agent-routes
+        user: { by: bot, route: "GET /v1/users/${alice.id}" }
+        send: { by: bot, route: POST /v1/messages, json: { conversation_id: $chat.id, parts: *hello } }
         stream:
-          - { type: start }
-          - { type: text-start, id: answer }
-          - { type: text-delta, id: answer, delta: Hello }
-          - { type: text-end, id: answer }
-          - { type: finish, finishReason: stop }
-          - "[DONE]"
-      edit:
-        by: bot
-        first: [{ do: try-an-edit, covers: edit.served, precondition: true }, *said]
-        route: PATCH /v1/messages/${message.id}
-        json: { parts: *hello }
-      unsend:
-        by: bot
-        first: [{ do: try-an-unsend, covers: unsend.served, precondition: true }, *said]
-        route: DELETE /v1/messages/${message.id}
-      react:
-        by: bot
-        first: [*heard]
-        route: POST /v1/messages/${message.id}/reactions
-        json: { operation: add, type: like }
-      invite: { by: bot, route: POST /v1/groups/invites, json: { title: Dinner, user_ids: [$alice.id] } }
-      read-invite: { by: bot, first: [*invited], route: "GET /v1/groups/invites/${made.invite.id}" }
+          by: bot
+          route: POST /v1/messages
+          query: { stream: true, conversation_id: $chat.id }
+          version: v1
+          stream:
+            - { type: start }
+            - { type: text-start, id: answer }
+            - { type: text-delta, id: answer, delta: Hello }
+            - { type: text-end, id: answer }
+            - { type: finish, finishReason: stop }
+            - "[DONE]"
+        edit:
+          by: bot
+          first: [{ do: try-an-edit, covers: edit.served, precondition: true }, *said]
+          route: PATCH /v1/messages/${message.id}
+          json: { parts: *hello }
+        unsend:
+          by: bot
+          first: [{ do: try-an-unsend, covers: unsend.served, precondition: true }, *said]
+          route: DELETE /v1/messages/${message.id}
+        react:
+          by: bot
+          first: [*heard]
+          route: POST /v1/messages/${message.id}/reactions
+          json: { operation: add, type: like }
+        invite: { by: bot, route: POST /v1/groups/invites, json: { title: Dinner, user_ids: [$alice.id] } }
+        read-invite: { by: bot, first: [*invited], route: "GET /v1/groups/invites/${made.invite.id}" }
+        conversation:
+          by: bot
+          first:
+            - { as: bot, do: try-a-lookup, with: { in: $chat }, covers: conversation.read-served, precondition: true }
+          route: GET /v1/conversations/${chat.id}
+        history: { by: bot, route: "GET /v1/conversations/${chat.id}/messages" }
+        typing: { by: bot, route: "POST /v1/conversations/${chat.id}/typing", json: { started: true } }
+        read:
+          by: bot
+          first: [*heard]
+          route: POST /v1/conversations/${chat.id}/read
+          json: { message_id: $message.id }
+        upload: { by: bot, route: POST /v1/attachments, type: text/plain, body: Hello }
+        attachment:
+          by: bot
+          first: [*uploaded]
+          route: GET /v1/attachments/${made.attachment.id}
       accept: { by: alice, first: [*invited], route: "POST /v1/groups/invites/${made.invite.id}/accept" }
       decline: { by: alice, first: [*invited], route: "POST /v1/groups/invites/${made.invite.id}/decline" }
-      conversation:
-        by: bot
-        first:
-          - { as: bot, do: try-a-lookup, with: { in: $chat }, covers: conversation.read-served, precondition: true }
-        route: GET /v1/conversations/${chat.id}
-      history: { by: bot, route: "GET /v1/conversations/${chat.id}/messages" }
-      typing: { by: bot, route: "POST /v1/conversations/${chat.id}/typing", json: { started: true } }
-      read:
-        by: bot
-        first: [*heard]
-        route: POST /v1/conversations/${chat.id}/read
-        json: { message_id: $message.id }
-      upload: { by: bot, route: POST /v1/attachments, type: text/plain, body: Hello }
-      attachment:
-        by: bot
-        first: [*uploaded]
-        route: GET /v1/attachments/${made.attachment.id}
-      events: { by: bot, route: GET /v1/events, query: { timeout: 0 } }
     covers: [auth.valid-token]
     given: *world
     steps: [$row.first, *without-a-token, *with-a-wrong-token, *with-the-right-token]
 
-  - id: webhook-route-needs-a-token
+  - id: old-token-opens-no-route
     rows:
-      create: { by: bot, route: POST /v1/webhooks, json: { url: "https://hooks.invalid/${unique}" } }
-      update: { by: bot, first: [*hooked], route: "PATCH /v1/webhooks/${made.webhook.id}", json: { enabled: false } }
-      delete: { by: bot, first: [*hooked], route: "DELETE /v1/webhooks/${made.webhook.id}" }
-      rotate: { by: bot, first: [*hooked], route: "POST /v1/webhooks/${made.webhook.id}/rotate-secret" }
-    covers: [auth.valid-token]
-    given: { agents: [bot] }
-    steps: [$row.first, *without-a-token, *with-a-wrong-token, *with-the-right-token]
-    finally:
-      - { as: bot, request: GET /v1/webhooks, save: left }
-      - { value: $left.webhooks, where: { url: { $mentions: hooks.invalid } }, save: mine }
-      - { each: $mine, steps: [{ as: bot, request: "DELETE /v1/webhooks/${item.id}" }] }
+      <<: *agent-routes
+      conversations:
+        first: [{ as: bot, do: try-a-listing, covers: conversation.list-served, precondition: true }]
+        route: GET /v1/conversations
+    covers: [auth.rotation-revokes]
+    given: *world
+    steps:
+      - $row.first
+      - { value: "Bearer ${bot.token}", save: old }
+      - { do: agent.rotate_token, with: { agent_id: $bot.id } }
+      - { <<: *call, headers: { <<: *headers, Authorization: $old }, expect: *unauthorized }
 
   - id: near-miss-is-not-a-token
     covers: [auth.wrong-token]
     given: { agents: [bot] }
     steps:
-      - each: [Bearer, Bearer rly_live_, "Bearer ${bot.id}", "Bearer ${bot.token}0000"]
+      - each: [Bearer, Bearer rly_live_, "Bearer ${bot.id}", "Bearer ${bot.token}0000", "Basic ${bot.token}"]
         steps: [{ request: GET /v1/agents/me, headers: { Authorization: $item }, expect: *unauthorized }]
 
   - id: person-is-not-an-agent
@@ -166,7 +155,7 @@ cases:
     given: *world
     steps:
       - { as: alice, request: GET /v1/agents/me, expect: { status: [401, 403] } }
-      - { as: alice, request: GET /v1/webhooks, expect: { status: [401, 403] } }
+      - { as: alice, request: "GET /v1/users/${alice.id}", expect: { status: [401, 403, 404] } }
 
   - id: rotation-revokes-the-old-token
     covers: [auth.rotation-revokes]
@@ -180,9 +169,6 @@ cases:
       - as: $old
         steps:
           - { request: GET /v1/agents/me, expect: *unauthorized }
-          - { request: GET /v1/events, query: { timeout: 0 }, expect: *unauthorized }
-          - { request: "GET /v1/conversations/${chat.conversation_id}/messages", expect: *unauthorized }
-          - { request: POST /v1/attachments, headers: { Content-Type: text/plain }, body: Hi, expect: *unauthorized }
           - { do: send, with: { conversation_id: $chat.conversation_id }, expect: *unauthorized }
           - { do: stream, with: { conversation_id: $chat.conversation_id }, expect: *unauthorized }
       - { as: alice, do: transcript, with: { in: { id: $chat.conversation_id } }, matches: [] }

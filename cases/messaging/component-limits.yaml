@@ -133,7 +133,7 @@ cases:
       primary: { rule: component.option-primary, bad: [{ <<: *a, style: primary }], good: [*a] }
       url:
         rule: component.option-url
-        bad: [{ <<: *a, url: *http }, { <<: *a, url: *login }]
+        bad: [{ <<: *a, url: *http }, { <<: *a, url: *login }, { <<: *a, url: "https://ann@example.com/menu" }]
         good: [{ <<: *a, url: *https }]
       description:
         rule: component.option-description

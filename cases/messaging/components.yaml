@@ -145,8 +145,12 @@ cases:
         stored: { $equals: *carousel }
       permission-extras:
         rule: component.permission-preserved
-        data: { <<: *permission, input: &input { argv: [ls, -l] }, options: [{ <<: *allow, origin: &own { run: 7 } }] }
-        stored: { input: { $equals: *input }, options: [{ origin: { $equals: *own } }] }
+        data:
+          <<: *permission
+          tool_name: Bash
+          input: &input { argv: [ls, -l] }
+          options: [{ <<: *allow, origin: &own { run: 7 } }]
+        stored: { tool_name: Bash, input: { $equals: *input }, options: [{ origin: { $equals: *own } }] }
       unknown-field:
         rule: component.unknown-field
         data: { <<: *buttons, layout: grid }

@@ -63,14 +63,16 @@ actions:
     steps:
       - { request: "GET /v1/conversations/${in.id}", expect: { status: [2xx, 500] } }
 
-  # As an agent: every page of the list.
+  # As an agent: every page of the list, less the conversation that creating an agent may open with its owner.
   all-conversations:
     optional: { limit: null }
     steps:
+      - { request: GET /v1/agents/me, save: me, covers: profile.own }
       - request: GET /v1/conversations
         query: { limit: $limit }
         pages: { items: conversations, next: { cursor: $page.next_cursor } }
         expect: { status: 200 }
+        where: { $not: { counterpart_user: { id: $me.agent.owner_user_id } } }
 
   # As an agent: one conversation, by either route.
   conversation-as-listed:
@@ -126,6 +128,18 @@ cases:
           last_sequence: $last.sequence
           last_message_at: { $after: { time: $last.created_at, within: 2 } }
           created_at: { $after: { time: $last.created_at, within: 300 } }
+
+  - id: tombstone-keeps-the-last-sequence
+    rows: *routes
+    covers: [conversation.direct]
+    given: *world
+    steps:
+      - $row.served
+      - { do: try-an-unsend, covers: unsend.served, precondition: true }
+      - { as: bot, do: agent-says, with: { in: $chat }, save: regret }
+      - { as: bot, do: agent-says, with: { in: $chat }, save: last }
+      - { as: bot, do: unsend-message, with: { id: $regret.id } }
+      - { as: bot, do: $row.get, with: { in: $chat }, matches: { last_sequence: $last.sequence } }
 
   # Whether last_sequence and last_message_at count messages that are hidden from the agent is open.
   - id: group-is-described
@@ -255,9 +269,9 @@ cases:
     given: { people: [alice], agents: [bot] }
     steps:
       - *listing
-      - { as: bot, request: GET /v1/conversations, matches: { conversations: [], next_cursor: { $absent: true } } }
+      - { as: bot, request: GET /v1/conversations, matches: { next_cursor: { $absent: true } } }
       - { as: alice, do: agent.install, with: { agent_id: $bot.id } }
-      - { as: bot, request: GET /v1/conversations, matches: { conversations: [{}], next_cursor: { $absent: true } } }
+      - { as: bot, request: GET /v1/conversations, matches: { next_cursor: { $absent: true } } }
 
   - id: page-holds-50-by-default
     covers: [conversation.limit]
@@ -265,7 +279,9 @@ cases:
     steps:
       - *listing
       - { each: $users, steps: [{ as: $item, do: agent.install, with: { agent_id: $bot.id } }] }
-      - { as: bot, request: GET /v1/conversations, matches: { conversations: { $length: { $lte: 50 } } } }
+      - { as: bot, request: GET /v1/conversations, matches: { conversations: { $length: { $lte: 50 } } }, save: usual }
+      - { as: bot, request: GET /v1/conversations, query: { limit: 50 }, save: fifty }
+      - { value: $usual.conversations.*.kind, matches: $fifty.conversations.*.kind }
       - { as: bot, do: all-conversations, matches: { $length: 51 }, covers: conversation.paging }
 
   - id: bad-query-is-refused

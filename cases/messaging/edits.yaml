@@ -40,7 +40,7 @@ requirements:
     says: A message that has no text, or has an attachment, cannot be edited.
     source: api-reference/openapi.yaml#editMessage
   edit.no-group-components:
-    level: should
+    level: must
     says: An edit cannot bring a component into a group.
     source: api-reference/openapi.yaml#editMessage
   edit.event:
@@ -143,10 +143,7 @@ cases:
       - *served
       - { as: alice, do: person-says, with: { in: $chat }, save: asked }
       - { as: bot, do: agent-says, with: { in: $chat, reply_to: $asked.id }, save: draft }
-      - as: bot
-        do: edit-message
-        with: { id: $draft.id, parts: [*link, *text, *data] }
-        save: longer
+      - { as: bot, do: edit-message, with: { id: $draft.id, parts: [*link, *text, *data] }, save: longer }
       - value: $longer.message
         matches:
           parts: &three [{ <<: *link, part_index: 0 }, { <<: *text, part_index: 1 }, { <<: *data, part_index: 2 }]
@@ -163,6 +160,8 @@ cases:
     steps:
       - *served
       - { as: $row.by, do: $row.says, with: { in: $chat, text: zero }, save: draft }
+      # A refused edit is not one of the five.
+      - { as: $row.by, request: "PATCH /v1/messages/${draft.id}", json: {}, expect: *invalid, covers: edit.valid-parts }
       - each: [one, two, three, four, five]
         steps: [{ as: $row.by, do: edit-message, with: { id: $draft.id, text: $item }, covers: edit.limit }]
       - { as: $row.by, do: edit-message, with: { id: $draft.id }, expect: { status: 409 }, covers: edit.limit }
@@ -254,6 +253,11 @@ cases:
       empty-text: { json: { parts: [{ type: text, text: "" }] } }
       long-text: { json: { parts: [*text, { type: text, text: { $repeat: [é, 4097] } }] } }
       link-alone: { json: { parts: [*link] } }
+      long-data: { json: { parts: [*text, { type: data, data: { blob: { $repeat: [é, 8193] } } }] } }
+      bad-component: { json: { parts: [*text, { type: data, data: { kind: buttons, options: [] } }] } }
+      five-components:
+        json: { parts: [*text, &card { type: data, data: { kind: card, title: Menu } }, *card, *card, *card, *card] }
+      invite-card: { json: { parts: [*text, { type: data, data: { kind: group_invite, type: group_invite } }] } }
       data-alone: { json: { parts: [*data] } }
       plain-http-link: { json: { parts: [*text, { type: link_preview, url: "http://example.com/menu" }] } }
       media: { json: { parts: [*text, { type: media, url: "https://example.com/menu.png" }] } }
@@ -291,7 +295,7 @@ cases:
       - $row.first
       - { as: bot, do: agent-says, with: { in: $chat, parts: $row.parts }, save: draft }
       - { as: bot, do: edit-message, with: { id: $draft.id }, expect: { status: [409, 422] }, covers: edit.text-only }
-      - { as: bot, do: history, with: { in: $chat }, matches: [{ parts: $row.parts, edited_at: { $absent: true } }] }
+      - { as: bot, do: history, with: { in: $chat }, matches: [{ revisions: [], edited_at: { $absent: true } }] }
 
   - id: edit-brings-no-component-into-a-group
     covers: [edit.no-group-components]
@@ -300,11 +304,7 @@ cases:
       - *served
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
       - { as: bot, do: agent-answers, with: { to: $asked }, save: reply }
-      - as: bot
-        request: PATCH /v1/messages/${reply.id}
-        json: { parts: [*text, { type: data, data: { kind: buttons, prompt: Pick, options: [{ id: a, label: A }] } }] }
-        expect: { status: 422 }
-        covers: edit.no-group-components
+      - { as: bot, request: "PATCH /v1/messages/${reply.id}", json: { parts: [*text, *card] }, expect: *invalid }
 
   - id: edit-reaches-the-agent
     covers: [edit.event]

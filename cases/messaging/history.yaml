@@ -144,6 +144,10 @@ cases:
       - { as: bot, do: one-history-page, with: { in: $chat, before: 1 }, matches: { messages: [] } }
       - as: bot
         do: one-history-page
+        with: { in: $chat, before: 0 }
+        expect: { status: [200, 422], body: { messages: { $not: { $contains: {} } } } }
+      - as: bot
+        do: one-history-page
         with: { in: $chat, before: 1000 }
         matches: { messages: { $contains: { id: $its.4.id } } }
 
@@ -161,10 +165,17 @@ cases:
         steps:
           - { do: one-history-page, with: { in: $dinner }, save: usual }
           - { value: $usual.messages, matches: { $length: { $lte: 50 } } }
+          - { do: one-history-page, with: { in: $dinner, limit: 50 }, save: fifty }
+          - { value: $usual.messages.*.id, matches: $fifty.messages.*.id }
           - { do: one-history-page, with: { in: $dinner, limit: 100 }, save: most }
-          - do: one-history-page
-            with: { in: $dinner, limit: 101 }
-            expect: { status: [200, 4xx], body: { messages: { $not: { $length: { $gt: 100 } } } } }
+          # A target that fills a page of 50 and not one of 100 has too low a ceiling.
+          - value: [$fifty.messages, $most.messages]
+            matches: { $not: [{ $length: 50 }, { $length: { $not: 100 } }] }
+          - each: [101, 0, -1]
+            steps:
+              - do: one-history-page
+                with: { in: $dinner, limit: $item }
+                expect: { status: [200, 4xx], body: { messages: { $not: { $length: { $gt: 100 } } } } }
           - { do: history, with: { in: $dinner }, matches: { $length: 104 }, covers: history.before-sequence }
       - value: [$usual.messages, $most.messages]
         matches: [{ $length: 50 }, { $length: 100 }]

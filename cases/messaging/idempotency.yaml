@@ -129,6 +129,33 @@ cases:
       - { <<: *filled-in, save: again, matches: { message_id: $first.message_id } }
       - *only-the-first
 
+  - id: retry-after-a-change
+    rows:
+      edit: { try: try-an-edit, if: edit.served, do: edit-message }
+      unsend: { try: try-an-unsend, if: unsend.served, do: unsend-message }
+    covers: [idempotency.replay]
+    given: *chat
+    steps:
+      - { do: $row.try, covers: $row.if, precondition: true }
+      - *new-key
+      - { as: bot, do: direct-send, with: { in: $chat, key: $key }, save: first }
+      - { as: bot, do: $row.do, with: { id: $first.message_id } }
+      - as: bot
+        do: send
+        with: { conversation_id: $chat.id, key: $key, text: Hello }
+        matches: { message_id: $first.message_id }
+      - { as: bot, do: history, with: { in: $chat }, matches: [{ id: $first.message_id }] }
+
+  # No page gives a key a lifetime.
+  - id: retry-ten-minutes-later
+    covers: [idempotency.replay]
+    given: *chat
+    steps:
+      - *new-key
+      - { as: bot, do: send, with: &same { conversation_id: $chat.id, key: $key }, save: first, covers: send.accepted }
+      - { do: clock.advance, with: { seconds: 600 } }
+      - { as: bot, do: send, with: *same, matches: { message_id: $first.message_id } }
+
   - id: retry-with-fields-in-another-order
     covers: [idempotency.same-json]
     given: *chat
@@ -195,10 +222,10 @@ cases:
     covers: [idempotency.new-key]
     given: *chat
     steps:
-      # Long keys that differ only at the end, for a target that cuts them short.
+      # Long keys that differ only in the case of the last letter, for a target that cuts or folds them.
       - { value: { $repeat: [$unique, 13] }, save: stem }
-      - { <<: *send, with: { conversation_id: $chat.id, key: "${stem}-1" }, save: first }
-      - { <<: *send, with: { conversation_id: $chat.id, key: "${stem}-2" }, save: second }
+      - { <<: *send, with: { conversation_id: $chat.id, key: "${stem}-a" }, save: first }
+      - { <<: *send, with: { conversation_id: $chat.id, key: "${stem}-A" }, save: second }
       - { <<: *only-the-first, matches: [{ id: $second.message_id }, { id: $first.message_id }] }
 
   - id: overlapping-retries-store-one-message

@@ -9,10 +9,18 @@ requirements:
     level: should
     says: A handle is a lowercase letter, then 2 to 31 lowercase letters, digits or underscores.
     source: guides/your-agent#create-the-agent
+  profile.no-token:
+    level: must
+    says: The profile does not show the token again.
+    source: authentication
   user.lookup:
     level: must
     says: An agent can look up anyone who is in a direct conversation or a group with it.
     source: guides/identifying-users#resolve-the-name-and-phone
+  user.no-email:
+    level: must
+    says: A lookup gives no email address.
+    source: reference/data-and-permissions#what-the-backend-receives
   user.name-split:
     level: must
     says: first_name is the name up to its first space, and last_name is the rest, which may be empty.
@@ -57,18 +65,10 @@ requirements:
     level: must
     says: One message makes one message.received, under one event_id.
     source: guides/delivery-model#incoming-messages
-  direct.no-echo:
-    level: must
-    says: An agent gets no message.received for what it wrote itself.
-    source: reference/events#messagereceived
   direct.private:
     level: must
     says: Nothing from a direct conversation reaches the person's other agents.
     source: reference/data-and-permissions#what-the-backend-receives
-  direct.dense-sequence:
-    level: must
-    says: Each direct conversation numbers its messages in order, with no gap and no repeat.
-    source: guides/conversation-lifecycle#active-conversation
 
 actions:
   # As a person: write in a direct conversation. This and the next give the stored message.
@@ -128,6 +128,7 @@ cases:
         request: GET /v1/agents/me
         expect: { status: 200, body: { agent: { id: $bot.id, display_name: $bot.name, created_at: *just-now } } }
         save: me
+      - { value: $me, matches: { $not: { $mentions: $bot.token } }, covers: profile.no-token }
       - as: rival
         request: GET /v1/agents/me
         expect: { body: { agent: { id: $rival.id, display_name: $rival.name, handle: { $not: $me.agent.handle } } } }
@@ -141,6 +142,8 @@ cases:
         do: look-up-user
         with: { id: $alice.id }
         matches: { user: { id: $alice.id, name: $alice.name, created_at: *just-now } }
+        save: found
+      - { value: $found.user, matches: { email: { $not: { $type: string } } }, covers: user.no-email }
 
   - id: name-splits-at-the-first-space
     rows:
@@ -161,7 +164,7 @@ cases:
       people: [alice, bob, carol]
       agents: [bot, rival]
       direct: { chat: [alice, bot], aside: [bob, rival] }
-      groups: { dinner: [alice, bob, rival] }
+      groups: { dinner: [alice, bob, rival], lunch: [alice, bot, rival] }
     steps:
       - each: [$bob.id, $carol.id, $rival.id, *nobody]
         steps: [{ as: bot, do: look-up-user, with: { id: $item }, expect: *not-found }]
@@ -218,7 +221,7 @@ cases:
       - { as: bot, do: look-up-user, with: { id: $bob.id }, matches: { user: { id: $bob.id } } }
 
   - id: direct-message-arrives-whole
-    covers: [direct.payload]
+    covers: [direct.payload, direct.stored, events.direct-message]
     given: *world
     steps:
       - { as: alice, do: person-says, with: { in: $chat, text: "Café at 5? ☕" }, save: said }
@@ -248,14 +251,6 @@ cases:
       - { value: $heard.data.message, matches: { reply_to: { message_id: $asked.id } } }
       - { value: $heard.data, matches: { invocation_id: { $absent: true } }, covers: direct.no-invocation }
 
-  - id: own-message-does-not-come-back
-    covers: [direct.no-echo]
-    given: *world
-    steps:
-      - { as: bot, do: agent-says, with: { in: $chat } }
-      - { as: bot, do: stream, with: { conversation_id: $chat.id }, covers: direct.stored }
-      - { as: bot, no_event: message.received, where: { data: { message: { sender: { id: $bot.id } } } } }
-
   - id: other-agents-hear-nothing
     covers: [direct.private]
     given: *two-agents
@@ -265,22 +260,6 @@ cases:
       - { as: bot, do: agent-says, with: { in: $chat, text: $secret } }
       - { as: rival, no_event: message.*, where: { $mentions: $chat.id } }
       - { as: rival, do: history, with: { in: $aside }, matches: [] }
-
-  - id: sequence-is-dense
-    covers: [direct.dense-sequence]
-    given: *two-agents
-    steps:
-      - { as: alice, do: person-says, with: { in: $chat }, save: first }
-      - { as: alice, do: person-says, with: { in: $aside } }
-      - { as: bot, do: agent-says, with: { in: $chat }, save: second }
-      - { value: $second.sequence, matches: { $gt: $first.sequence } }
-      - race:
-          - { as: bot, do: agent-says, with: { in: $chat } }
-          - { as: bot, do: agent-says, with: { in: $chat } }
-          - { as: alice, do: person-says, with: { in: $chat } }
-      - { as: alice, do: message.list, with: { conversation_id: $chat.id }, save: seen }
-      # The target may have opened the conversation with a message of its own.
-      - { value: $seen.messages.*.sequence, matches: { $any_of: [[5, 4, 3, 2, 1], [6, 5, 4, 3, 2, 1]] } }
 
   - id: envelope-names-the-agent-and-the-time
     rows:

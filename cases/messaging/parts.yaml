@@ -170,7 +170,7 @@ cases:
       - { as: alice, do: transcript, with: { in: $chat }, matches: [*numbered] }
 
   - id: one-to-32-parts
-    covers: [part.count]
+    covers: [part.count, send.invalid-code]
     given: *chat
     steps:
       - { as: bot, do: send-invalid-body, with: { json: { conversation_id: $chat.id } } }
@@ -290,6 +290,7 @@ cases:
     rows:
       first-text: { parts: [*text, { type: text, text: Or none }], text: Three options }
       text-before-the-rest: { parts: [*media, *voice, *data, *link, *text], text: Three options }
+      text-after-a-link: { parts: [*link, *text], text: Three options }
       # How a link is put into words is open.
       first-link:
         parts: [*link, { <<: *link, url: "https://example.com/second" }]

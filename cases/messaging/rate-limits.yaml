@@ -81,6 +81,8 @@ cases:
     covers: [rate.ceiling]
     given: *chat
     steps:
+      # Typing is no message, so it takes none of the 30.
+      - { as: bot, do: agent-types, with: { in: $chat }, covers: typing.accepted }
       - *fill
       - { value: $full.body, matches: { error: { code: rate_limited } } }
       - { value: $full.sends.*.answer.status, matches: { $length: { $gt: 30 } }, covers: rate.allowance }
@@ -118,17 +120,21 @@ cases:
         matches: { message_id: $full.sends.0.answer.body.message_id }
 
   - id: retry-passes-after-the-wait
+    rows: { json: { how: send }, stream: { how: stream } }
     covers: [rate.retry]
     given: *chat
     steps:
       - *fill
-      - *wait
-      - as: bot
-        do: send
-        with: { conversation_id: $chat.id, key: $full.key, text: $full.key }
+      - { value: $unique, save: key }
+      - &try
+        as: bot
+        do: $row.how
+        with: { conversation_id: $chat.id, key: $key, text: $key }
         expect: *maybe
-        save_response: retried
-      - { value: $retried, matches: { status: 202, body: { message: { parts: [{ text: $full.key }] } } } }
+        save_response: tried
+      - *wait
+      - *try
+      - { value: $tried, matches: { status: 202, body: { message: { parts: [{ text: $key }] } } } }
 
   - id: thirty-pass-and-the-next-does-not
     rows:
@@ -169,3 +175,25 @@ cases:
       # The new window was at most 1 second old, and this takes at most 3.
       - { <<: *fill, within: 3, save: again }
       - { value: $again.retry_after, matches: { $regex: "^([6-9]|10|11)$" } }
+
+  # Five people invoke the agent 65 times without meeting their own limit.
+  - id: group-replies-are-cut-off-too
+    covers: [rate.ceiling]
+    given: { people: [alice], crowds: { guests: 5 }, agents: [bot], groups: { dinner: [alice, guests, bot] } }
+    steps:
+      - each: { $repeat: [$guests, 13] }
+        steps: [{ as: $item, do: message.send, with: { conversation_id: $dinner.id, text: Hi, invoke: [$bot.id] } }]
+      - repeat: 61
+        steps:
+          - { as: bot, event: message.received, save: asked, covers: invocation.delivered }
+          - { value: $unique, save: key }
+          - { as: bot, do: send, with: { to: $asked, key: $key }, expect: *maybe, save_response: answer }
+          - value: { to: $asked, key: $key, answer: $answer }
+        until: { answer: { status: 429 } }
+        within: 9
+        save: sends
+      - { value: $sends.-1, save: last }
+      - { value: $last.answer.headers, matches: *whole-seconds, covers: rate.retry-after }
+      - { do: clock.advance, with: { seconds: $last.answer.headers.retry-after } }
+      # The 429 must not have spent the invocation.
+      - { as: bot, do: send, with: { to: $last.to, key: $last.key }, covers: rate.retry }

@@ -3,6 +3,10 @@ requirements:
     level: must
     says: An agent can add and remove each of the six tapbacks, or an emoji, on a message that it can see.
     source: guides/reactions#add-or-remove-a-reaction
+  reaction.answer:
+    level: should
+    says: The answer to a reaction describes it.
+    source: guides/reactions#add-or-remove-a-reaction
   reaction.stored:
     level: must
     says: History shows a message's current reactions, each with its part, emoji and actor.
@@ -136,8 +140,14 @@ cases:
       - { as: bot, do: agent-reacts, with: { id: $said.id, operation: remove } }
       - *none-left
       - { as: bot, do: agent-reacts, with: { id: $said.id }, covers: reaction.accepted }
-      - { as: bot, do: agent-reacts, with: { id: $said.id } }
+      - { as: bot, do: agent-reacts, with: { id: $said.id }, save_response: answer }
+      - { value: $answer, matches: { body: { $mentions: 🔥 } }, covers: reaction.answer }
       - { as: bot, do: agent-reacts, with: { id: $said.id, operation: remove, emoji: 🎉 } }
+      - { as: bot, do: agent-reacts, with: { id: $said.id, operation: remove, part_index: 0 } }
+      - as: bot
+        request: POST /v1/messages/${said.id}/reactions
+        json: { operation: remove, type: like }
+        expect: { status: 200 }
       - { as: bot, do: reactions-on, with: { message: $said }, matches: [{ emoji: 🔥 }] }
 
   - id: bad-reaction-is-refused
@@ -146,6 +156,7 @@ cases:
       unknown-operation: { json: { operation: toggle, type: like } }
       no-type: { json: { operation: add } }
       unknown-type: { json: { operation: add, type: shrug } }
+      unknown-type-to-remove: { json: { operation: remove, type: shrug } }
       no-emoji: { json: { operation: add, type: emoji } }
       empty-emoji: { json: { operation: add, type: emoji, emoji: "" } }
       part-past-the-end: { json: { operation: add, type: like, part_index: 1 } }

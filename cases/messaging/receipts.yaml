@@ -16,7 +16,7 @@ requirements:
     says: A read receipt whose message_id is missing or malformed gets 422 invalid_request.
     source: api-reference/openapi.yaml#markRead
   receipt.others-only:
-    level: should
+    level: must
     says: A read receipt for the agent's own message does nothing.
     source: guides/read-receipts#receipt-watermarks
   receipt.participants-only:
@@ -123,14 +123,13 @@ cases:
       - *nothing-read
 
   - id: own-message-is-no-target
+    covers: [receipt.others-only]
     given: *world
     steps:
       - { as: alice, do: person-says, with: { in: $chat } }
       - { as: bot, do: agent-says, with: { in: $chat }, save: own }
-      - covers: receipt.others-only
-        steps:
-          - { as: bot, do: agent-reads, with: { in: $chat, id: $own.id }, expect: { status: [200, 4xx] } }
-          - *nothing-read
+      - { as: bot, do: agent-reads, with: { in: $chat, id: $own.id }, expect: { status: [200, 4xx] } }
+      - *nothing-read
       - { as: bot, do: history, with: { in: $chat }, matches: [{ status: *unread }, {}], covers: receipt.status }
 
   - id: outsider-cannot-mark-read

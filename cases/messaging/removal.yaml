@@ -79,7 +79,6 @@ cases:
     given: *world
     steps:
       - { as: alice, do: person-says, with: { in: $chat }, save: hers }
-      - { as: bot, do: agent-says, with: { in: $chat }, save: its }
       - *act
       - as: bot
         covers: removal.stops-other-writes
@@ -87,9 +86,18 @@ cases:
           - { do: agent-reacts, with: { id: $hers.id }, expect: *refused }
           - { do: agent-types, with: { in: $chat }, expect: *refused }
           - { do: agent-reads, with: { in: $chat, id: $hers.id }, expect: *refused }
-          # Any refusal will do, since these two routes may not be served.
-          - { do: edit-message, with: { id: $its.id }, expect: { status: [4xx, 501] } }
-          - { do: unsend-message, with: { id: $its.id }, expect: { status: [4xx, 501] } }
+
+  - id: changes-stop-too
+    rows:
+      - *acts
+      - edit: { try: try-an-edit, if: edit.served, do: edit-message }
+        unsend: { try: try-an-unsend, if: unsend.served, do: unsend-message }
+    given: *world
+    steps:
+      - { do: $row.try, covers: $row.if, precondition: true }
+      - { as: bot, do: agent-says, with: { in: $chat }, save: its }
+      - *act
+      - { as: bot, do: $row.do, with: { id: $its.id }, expect: { status: 4xx }, covers: removal.stops-other-writes }
 
   - id: other-pairs-carry-on
     rows: *acts

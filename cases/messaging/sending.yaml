@@ -203,16 +203,17 @@ cases:
       - &next { as: bot, do: direct-send, with: { in: $chat } }
       - { as: alice, do: message.send, with: { conversation_id: $chat.id, text: Hi } }
       - { as: bot, do: direct-send, with: { in: $other } }
+      - { as: bot, do: agent-types, with: { in: $chat }, covers: typing.accepted }
       - as: bot
         do: send
         with: { conversation_id: $chat.id, parts: [] }
         expect: { status: 422 }
         covers: part.count
-      - race: [*next, *next, *next]
+      - race: [*next, *next, { as: alice, do: message.send, with: { conversation_id: $chat.id, text: Hi } }]
       - { as: alice, do: transcript, with: { in: $chat }, save: seen }
-      # No page fixes the first number, and a notice of the install may take it.
+      # A notice of the install may take the first number.
       - value: $seen.*.sequence
-        matches: { $any_of: [[5, 4, 3, 2, 1], [6, 5, 4, 3, 2], [4, 3, 2, 1, 0]] }
+        matches: { $any_of: [[5, 4, 3, 2, 1], [6, 5, 4, 3, 2]] }
 
   - id: own-message-is-not-echoed
     rows: *either-way

@@ -112,6 +112,7 @@ cases:
   - id: malformed-stream-is-refused
     rows:
       delta-before-start: { chunks: [*delta, *open, *delta, *close] }
+      block-never-started: { chunks: [*delta, *close] }
       delta-for-another-block: { chunks: [*open, *delta, { <<: *delta, id: other }, *close] }
       delta-after-end: { chunks: [*open, *delta, *close, *delta] }
       end-with-no-start: { chunks: [*open, *delta, *close, { <<: *close, id: other }] }

@@ -262,7 +262,18 @@ cases:
   - id: limits-on-parts-still-hold
     rows:
       no-content: { chunks: [] }
-      long-text: { chunks: [*open, &half { <<: *delta, delta: { $repeat: [x, 4100] } }, *half, *close] }
+      long-text:
+        chunks: [*open, &half { <<: *delta, delta: { $repeat: [x, 4100] } }, *half, *close]
+        never: { text: { $length: { $gt: 8192 } } }
+      wide-text:
+        chunks: [*open, { <<: *delta, delta: { $repeat: [€, 2731] } }, *close]
+        never: { text: { $length: { $gt: 2730 } } }
+      long-tool-output:
+        chunks: [*tool-input, { <<: *tool-output, output: &blob { $repeat: [x, 16385] } }, *open, *delta, *close]
+        never: { $mentions: *blob }
+      plain-http-source:
+        chunks: [{ type: source-url, sourceId: s1, url: "http://example.com/hours" }, *open, *delta, *close]
+        never: { type: link_preview, url: { $regex: "^http:" } }
       33-blocks: { chunks: { $repeat: [[{ type: start-step }, *open, *delta, *close, { type: finish-step }], 33] } }
     covers: [stream.part-limits]
     given: *chat
@@ -271,5 +282,4 @@ cases:
       - as: alice
         do: transcript
         with: { in: $chat }
-        matches:
-          $each: { parts: { $length: { $gte: 1, $lte: 32 }, $each: { $not: { text: { $length: { $gt: 8192 } } } } } }
+        matches: { $each: { parts: { $length: { $gte: 1, $lte: 32 }, $each: { $not: $row.never } } } }

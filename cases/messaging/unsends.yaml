@@ -83,7 +83,7 @@ cases:
       - { as: $row.by, do: $row.says, with: { in: $chat } }
       - as: bot
         do: history
-        with: { in: $chat }
+        with: { in: $chat, limit: 1 }
         matches: [{ <<: *kept, sequence: { $gt: $regret.sequence } }, *tombstone, *kept]
       - { as: alice, do: transcript, with: { in: $chat }, matches: { $not: { $mentions: Wrong chat } } }
 
@@ -102,7 +102,16 @@ cases:
     steps:
       - *served
       - *edits-served
-      - { as: bot, do: agent-says, with: { in: $chat, text: Wrong chat }, save: regret }
+      - as: bot
+        do: send-body
+        with:
+          json:
+            conversation_id: $chat.id
+            parts: [{ type: text, text: Wrong chat }]
+            suggestions: [{ text: Wrong chat too }]
+        save: sent
+        covers: send.accepted
+      - { value: $sent.message, save: regret }
       - { as: bot, do: edit-message, with: { id: $regret.id, text: Wrong chat again } }
       - { as: alice, do: message.react, with: { message_id: $regret.id, operation: add, type: question } }
       - { as: alice, do: message.mark, with: { conversation_id: $chat.id, message_id: $regret.id, state: read } }
