@@ -26,4 +26,9 @@ mod suite;
 mod target;
 mod text;
 
+// These run cases thousands of times, so they load the suite once and call the runner directly.
+#[cfg(test)]
+#[path = "../tests/proof/mod.rs"]
+mod proof;
+
 pub use cli::libtest::test;

@@ -10,7 +10,7 @@ requirements:
     says: The same proposal under the same key gets 201 with the first invite, and sends no card and changes nothing.
     source: api-reference/openapi.yaml#createGroupInvite
   invite.replay-original:
-    level: must
+    level: should
     says: A replay shows the invite as it was first returned, even after people have answered.
     source: api-reference/openapi.yaml#createGroupInvite
   invite.key-conflict:

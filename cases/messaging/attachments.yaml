@@ -264,6 +264,7 @@ cases:
                 duration_ms: 18400
               - { type: media, url: $audio.url, width: { $absent: true } }
       - { as: alice, do: transcript, with: { in: $chat }, matches: [*resolved] }
+      - { as: bot, do: history, with: { in: $chat }, matches: [*resolved] }
 
   - id: attachment-can-be-sent-again
     covers: [attachment.send]

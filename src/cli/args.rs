@@ -9,6 +9,8 @@ use clap::{Args, Parser, Subcommand};
 use crate::suite::{Partition, Selector, Transport};
 use crate::target::{BaseUrl, SecretHeader};
 
+pub const REPORT_DIR: &str = "reports";
+
 const EXAMPLES: &str = "\
 Examples:
   relay-conformance run --reference
@@ -78,7 +80,7 @@ pub enum Command {
         #[arg(required = true, value_name = "REPORT.json")]
         reports: Vec<PathBuf>,
         /// Where to write the reports
-        #[arg(long, value_name = "DIR", default_value = "reports")]
+        #[arg(long, value_name = "DIR", default_value = REPORT_DIR)]
         report_dir: PathBuf,
     },
     /// Start the reference server
@@ -188,7 +190,7 @@ fn seconds(text: &str, least: f64) -> Result<Duration, String> {
 #[derive(Args)]
 pub struct RunArgs {
     /// Where to write junit.xml, diff.md, report.json and report.html
-    #[arg(long, value_name = "DIR", default_value = "reports")]
+    #[arg(long, value_name = "DIR", default_value = REPORT_DIR)]
     pub report_dir: PathBuf,
     /// What may fail: a case name, glob or finding id per line
     #[arg(long, value_name = "FILE")]

@@ -24,10 +24,26 @@ use crate::target::{self, CONTROL_TOKEN};
 use crate::text;
 
 pub fn main() -> ExitCode {
-    ExitCode::from(dispatch(Cli::parse().command).unwrap_or_else(|error| {
+    let cli = Cli::try_parse().unwrap_or_else(|error| {
+        if let Some(folder) = meant_report_dir().filter(|_| error.use_stderr()) {
+            crate::report::clear(&folder);
+        }
+        error.exit()
+    });
+    ExitCode::from(dispatch(cli.command).unwrap_or_else(|error| {
         complain(format!("{error:#}"));
         2
     }))
+}
+
+/// Where a `run` whose arguments do not parse would have written. An older report must not stand in for it.
+fn meant_report_dir() -> Option<PathBuf> {
+    let words: Vec<String> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+    let named = words.iter().enumerate().find_map(|(index, word)| match word.strip_prefix("--report-dir")? {
+        "" => words.get(index + 1).map(String::as_str),
+        joined => joined.strip_prefix('='),
+    });
+    (words.first()? == "run").then(|| named.unwrap_or(args::REPORT_DIR).into())
 }
 
 /// A reader that has gone away, like `head`, changes neither the exit code nor the reports.

@@ -15,7 +15,7 @@ impl Run {
     /// Why a case cannot run on this target.
     pub fn obstacle(&self, case: &Case) -> Option<String> {
         let (needs, capabilities) = (&case.needs, &self.capabilities);
-        let built_in = case.profile.is_some();
+        let built_in = self.suite.carries(case);
         // Without a test build's routes this may be someone's live server.
         let unguarded = capabilities.control != Control::Served && self.suite.driver.is_none();
         match &capabilities.control {

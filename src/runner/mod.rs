@@ -33,6 +33,8 @@ use crate::target::{self, BaseUrl, Capabilities, Receiver, Target};
 use crate::text;
 
 const FAILED_FAST: &str = "--fail-fast stopped the run";
+/// With so few jobs, starting long cases first gains little, and the order of the files is easier to follow.
+const SMALL_CREW: usize = 2;
 const INTERRUPTED: &str = "the run was interrupted";
 /// Where nothing says that all events are in, the last read waits this long for stragglers.
 const LINGER: Duration = Duration::from_secs(2);
@@ -91,8 +93,8 @@ impl Run {
                 secret.with_context(|| format!("$env.{variable} is used, but {variable} is not set"))?.trim(),
             );
         }
-        let needs = |need: fn(&Case) -> bool| cases.iter().any(|case| need(case));
-        let receiver = match needs(|case| case.needs.inbox || case.needs.receiver) {
+        let needs = |need: &dyn Fn(&Case) -> bool| cases.iter().any(|case| need(case));
+        let receiver = match needs(&|case| case.needs.inbox || case.needs.receiver) {
             true => Some(
                 Receiver::start(
                     settings.webhook_listen.unwrap_or(([127, 0, 0, 1], 0).into()),
@@ -103,8 +105,8 @@ impl Run {
             false => None,
         };
 
-        let ask = needs(|case| case.profile.is_some() || !case.needs.actions.is_empty() || case.needs.receiver)
-            || (test_agent_token.is_none() && needs(|case| case.needs.test_agent));
+        let ask = needs(&|case| suite.carries(case) || !case.needs.actions.is_empty() || case.needs.receiver)
+            || (test_agent_token.is_none() && needs(&|case| case.needs.test_agent));
         let meet = async {
             if !settings.wait.is_zero() {
                 target.wait_until_up(settings.wait).await;
@@ -176,7 +178,7 @@ impl Run {
         let mut tally = Tally { results: cases.iter().map(|_| None).collect(), each, stopped: false };
         let (alone, mut together): (Vec<_>, Vec<_>) =
             cases.iter().enumerate().partition(|(_, case)| self.runs_alone(case));
-        if self.settings.jobs > 1 {
+        if self.settings.jobs > SMALL_CREW {
             let really_waits = |case: &Case| self.settings.real_time && case.needs.moves_clock();
             together.sort_by_key(|(_, case)| {
                 std::cmp::Reverse((really_waits(case), case.profile.as_ref().map(|_| case.needs.weight)))

@@ -211,3 +211,26 @@ fn record<'a>(keys: impl IntoIterator<Item = &'a Key>) -> Value {
     }
     json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
 }
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::super::{files, yaml};
+    use super::*;
+
+    #[test]
+    fn the_editor_schema_accepts_what_loads_and_refuses_a_misspelt_key() {
+        let validator = jsonschema::validator_for(&editor_schema()).unwrap();
+        let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+        for file in files::read(&[root.join("cases"), root.join("docs/examples/driver.yaml")], files::YAML).unwrap() {
+            let document = yaml::parse(&file.source, &mut Vec::new()).ok().unwrap().to_json();
+            let errors: Vec<_> =
+                validator.iter_errors(&document).map(|error| error.instance_path().to_string()).collect();
+            assert_eq!(errors, [""; 0], "{}", file.name);
+        }
+        assert!(
+            !validator.is_valid(&json!({ "cases": [{ "id": "a", "steps": [{ "request": "GET /", "expct": {} }] }] }))
+        );
+    }
+}

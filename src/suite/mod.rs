@@ -43,6 +43,13 @@ pub struct Suite {
     pub built_in: bool,
 }
 
+impl Suite {
+    /// Whether a case is built in. Any other is the user's, and runs as written.
+    pub fn carries(&self, case: &Case) -> bool {
+        self.built_in && case.profile.is_some()
+    }
+}
+
 /// What a driver file says of its target, beside its actions.
 #[derive(Default)]
 pub struct Driver {

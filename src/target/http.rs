@@ -215,7 +215,8 @@ impl Http {
         if streamed || !self.reuse_connections.load(Relaxed) {
             outgoing.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
         }
-        if body.is_none() && matches!(request.method, Method::POST | Method::PUT | Method::PATCH) {
+        let is_empty = body.as_ref().is_none_or(|body| body.as_bytes().is_some_and(<[u8]>::is_empty));
+        if is_empty && matches!(request.method, Method::POST | Method::PUT | Method::PATCH) {
             outgoing.headers_mut().entry(reqwest::header::CONTENT_LENGTH).or_insert(HeaderValue::from_static("0"));
         }
         *outgoing.body_mut() = body;

@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# Mutation testing of src/reference, with the conformance suite as the only test.
+# Arguments go to cargo-mutants, such as `--shard 0/4 --output shard-0`. Results land in mutants.out.
+#
+# The reference shares no code with the harness, so it is built here as a crate of its own, and each mutant is run
+# against one prebuilt harness. That takes a few seconds a mutant, where rebuilding both would take half a minute.
+set -euo pipefail
+project=$(cd "$(dirname "$0")/.." && pwd)
+cargo build --release --manifest-path "$project/Cargo.toml"
+crate=$(mktemp -d)
+trap 'rm -rf "$crate"' EXIT
+mkdir "$crate/src"
+cp -r "$project/src/reference" "$crate/src/"
+cp "$project/Cargo.lock" "$project/target/release/relay-conformance" "$crate/"
+{
+  sed -n '/^\[package\]/,/^edition/p' "$project/Cargo.toml"
+  echo '[dependencies]'
+  sed -n '/^\[dependencies\]/,/^$/p' "$project/Cargo.toml" |
+    grep -E '^(axum|base64|bytes|fastrand|futures-util|getrandom|hmac|imagesize|jiff|reqwest|rustls|serde|serde_json|sha2|tokio|url) '
+  sed -n '/^\[profile.dev\]/,/^opt-level/p' "$project/Cargo.toml"
+} >"$crate/Cargo.toml"
+cat >"$crate/src/lib.rs" <<'RUST'
+pub mod reference;
+
+#[tokio::test(flavor = "multi_thread")]
+async fn certified_with_no_warning() {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    tokio::spawn(reference::serve(listener, Some("control-token".to_owned())));
+    let mut run = std::process::Command::new("./relay-conformance");
+    let run = run.env("RELAY_CONTROL_TOKEN", "control-token").args(["run", "--fail-fast", "--timeout", "2", "--target", &url]);
+    let said = String::from_utf8(run.output().unwrap().stdout).unwrap();
+    assert!(said.contains("\ncertified: ") && !said.contains("WARN"), "{said}");
+}
+RUST
+cargo mutants --dir "$crate" --in-place --output . --timeout 60 --no-shuffle "$@" -- --lib

@@ -1,0 +1,15 @@
+//! The product through its command line.
+
+mod acme;
+mod attach;
+mod bad_targets;
+mod certify;
+mod docs;
+mod drift;
+mod gate;
+mod language;
+mod legal;
+mod lint;
+mod reports;
+#[path = "../support/mod.rs"]
+mod support;

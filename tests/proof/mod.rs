@@ -1,0 +1,91 @@
+//! The suite never passes a broken server: each way of tampering with the reference has to fail a run.
+
+mod fields;
+mod musts;
+#[expect(dead_code, reason = "the tests of the command line use the rest")]
+#[path = "../support/proxy.rs"]
+mod proxy;
+
+use std::ops::ControlFlow;
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+use serde_json::Value;
+
+use self::proxy::{Layer, Proxy};
+use crate::report::CaseResult;
+use crate::runner::{Run, Settings};
+use crate::suite::{Case, Inputs, Suite};
+use crate::target::Target;
+
+static SUITE: LazyLock<Arc<Suite>> = LazyLock::new(|| Arc::new(Suite::load(Inputs::default()).unwrap()));
+
+/// How many tamperings are tried at once. They mostly wait for events that never come.
+const AT_ONCE: usize = 12;
+/// The reference has an event ready at once, and the runner always looks a last time, so this can be short.
+const HASTY: Duration = Duration::from_millis(700);
+const PATIENT: Duration = Duration::from_secs(20);
+
+async fn reference() -> String {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    tokio::spawn(crate::reference::serve(listener, None));
+    url
+}
+
+/// Runs cases through a proxy, until `enough` says so.
+async fn run(
+    upstream: &str,
+    layers: Vec<Layer>,
+    cases: &[Arc<Case>],
+    timeout: Duration,
+    enough: impl Fn(&CaseResult) -> bool,
+) -> Vec<CaseResult> {
+    let proxy = Proxy::start(upstream, layers).await;
+    let jobs = if timeout == PATIENT { 16 } else { 2 };
+    let target = Target::new(proxy.url.parse().unwrap(), None, Vec::new(), None, timeout, jobs).unwrap();
+    let (interrupt, interrupted) = tokio::sync::watch::channel(false);
+    let settings = Settings { jobs, trace: timeout == PATIENT, ..Settings::default() };
+    let run = Run::prepare(SUITE.clone(), cases, target, settings, interrupted).await.unwrap();
+    let each = |case: &mut CaseResult| {
+        if !enough(case) {
+            return ControlFlow::Continue(());
+        }
+        interrupt.send_replace(true);
+        ControlFlow::Break(())
+    };
+    run.all(cases, each).await
+}
+
+/// Another value of the same type, which its schema allows where that can be done.
+fn alter(value: &mut Value) {
+    const CHOICES: [&[&str]; 8] = [
+        &["user", "agent"],
+        &["sent", "failed"],
+        &["pending", "expired", "active", "completed"],
+        &["invited", "accepted", "declined"],
+        &["direct", "group"],
+        &["add", "remove"],
+        &["like", "love"],
+        &["membership.added", "membership.removed", "membership.left"],
+    ];
+    *value = match value.take() {
+        Value::Bool(flag) => (!flag).into(),
+        Value::Number(number) => (number.as_i64().unwrap_or(0) + 1).into(),
+        Value::Array(items) => items.into_iter().skip(1).collect(),
+        Value::String(mut text) => {
+            let next = |choices: &&[&'static str]| {
+                Some(choices[(choices.iter().position(|choice| **choice == text)? + 1) % choices.len()])
+            };
+            if let Some(other) = CHOICES.iter().find_map(next) {
+                other.into()
+            } else if let Ok(time) = text.parse::<jiff::Timestamp>() {
+                (time - Duration::from_secs(3 * 86_400)).to_string().into()
+            } else {
+                let last = if text.pop() == Some('0') { '1' } else { '0' };
+                format!("{text}{last}").into()
+            }
+        }
+        other => other,
+    };
+}
