@@ -36,7 +36,7 @@ requirements:
   webhook.delivered:
     level: must
     says: An event is sent to an enabled endpoint that subscribes to it.
-    source: guides/webhooks#register-an-endpoint
+    source: guides/webhooks
 
 actions:
   # As a person: write to an agent. The result is the message's id.

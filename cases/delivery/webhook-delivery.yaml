@@ -29,7 +29,7 @@ requirements:
   webhook.own-events:
     level: must
     says: An endpoint is sent no other agent's events.
-    source: guides/webhooks#register-an-endpoint
+    source: guides/webhooks
   webhook.filter:
     level: must
     says: An endpoint is sent the event types that its filter now names, and no others.

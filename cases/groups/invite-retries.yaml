@@ -20,7 +20,7 @@ requirements:
   invite.key-per-agent:
     level: must
     says: One agent's key has no bearing on another agent's proposal.
-    source: authentication#store-and-rotate
+    source: reference/data-and-permissions
   invite.duplicate:
     level: must
     says: While an invite is open, another by the same agent to the same targets and destination gets 409.

@@ -72,7 +72,7 @@ requirements:
   invite.events-private:
     level: must
     says: Invite events go to the proposing agent only.
-    source: reference/data-and-permissions#what-the-backend-receives
+    source: reference/data-and-permissions
 
 define:
   - &card { type: data, data: { $any_of: [{ type: group_invite }, { kind: group_invite }] } }

@@ -324,6 +324,7 @@ cases:
         with: { conversation_id: $chat.id, parts: [{ type: media, attachment_id: $file.id }] }
         matches: { message: &measured { parts: [{ width: 260, height: 3 }] } }
       - { as: alice, do: transcript, with: { in: $chat }, matches: [*measured] }
+      - { as: bot, do: history, with: { in: $chat }, matches: [*measured] }
 
   - id: declared-size-wins
     covers: [attachment.declared-size]

@@ -42,7 +42,7 @@ requirements:
   edit.no-group-components:
     level: must
     says: An edit cannot bring a component into a group.
-    source: api-reference/openapi.yaml#editMessage
+    source: components/index#fallback-and-compatibility
   edit.event:
     level: must
     says: A person's edit reaches the agent once, as message.edited with the new message and its number of revisions.

@@ -32,7 +32,7 @@ requirements:
   idempotency.per-agent:
     level: must
     says: Keys belong to an agent, so another agent's use of one has no effect, and a new token keeps them.
-    source: reference/data-and-permissions#what-the-backend-receives
+    source: reference/data-and-permissions
   idempotency.refusal-keeps-key:
     level: should
     says: A send that failed validation does not use up its key.

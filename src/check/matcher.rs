@@ -82,7 +82,10 @@ impl Matcher {
             "$not" => Self::Not(operand),
             "$any_of" => Self::AnyOf(list(operand)?),
             "$all_of" => Self::AllOf(list(operand)?),
-            "$regex" => Self::Regex(Regex::new(&text()?).map_err(|error| error.to_string())?),
+            "$regex" => Self::Regex(
+                Regex::new(&text()?)
+                    .map_err(|error| error.to_string().lines().last().unwrap_or_default().replace("error: ", ""))?,
+            ),
             "$mentions" => Self::Mentions(text()?),
             "$contains" => Self::Contains(operand),
             "$each" => Self::Each(operand),

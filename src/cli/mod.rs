@@ -62,7 +62,8 @@ fn complain(message: String) {
 }
 
 fn block_on(work: impl Future<Output = anyhow::Result<u8>>) -> anyhow::Result<u8> {
-    let runtime = tokio::runtime::Runtime::new()?;
+    // Steps inside actions inside steps recurse, as deep as the limits of nesting allow.
+    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(32 << 20).build()?;
     let code = runtime.block_on(work);
     runtime.shutdown_background();
     code

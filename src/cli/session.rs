@@ -189,7 +189,9 @@ pub fn draft(run: &Run, selection: Selection, again: &str, started: Instant, mut
         .map(|rule| RequirementResult { requirement: (**rule).clone(), result: Held::NotRun, cases: 0 })
         .collect();
     let broken = match &run.capabilities.control {
-        Control::Broken(why) => Some(run.presentable(why)),
+        Control::Broken(why) => {
+            Some(run.presentable(why)).filter(|why| cases.iter().any(|case| case.reason.as_ref() == Some(why)))
+        }
         _ => None,
     };
     let implementation = run.capabilities.implementation.clone();

@@ -61,6 +61,7 @@ pub fn compare(lock: &Lock, pages: &mut [Page]) -> Vec<Change> {
                 let follows = if now == 0 || old == 0 { now == old } else { origins[now - 1] == Some((page, old - 1)) };
                 let leads = origins.get(now + 1).map_or(old + 1 == was.len(), |next| *next == Some((page, old + 1)));
                 let same = match a.kind {
+                    Kind::Example if a.at == b.at => true,
                     Kind::Sentence | Kind::Row | Kind::Example => {
                         a.likeness(b) >= if a.at == b.at { REWORDED - 15 } else { REWORDED + 10 } || (follows && leads)
                     }

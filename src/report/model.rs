@@ -126,7 +126,7 @@ pub enum Held {
     Failed,
     Warned,
     KnownFailure,
-    /// Another finding stopped a case that covers it.
+    /// Other findings stopped every case that covers it.
     Blocked,
     NotRun,
     /// It is about something optional that the target does not serve.

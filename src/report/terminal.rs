@@ -146,8 +146,8 @@ fn write_holdup(f: &mut impl Write, holdup: &Holdup) -> fmt::Result {
         )?;
     }
     match holdup.rules().as_slice() {
-        [] => writeln!(f),
-        rules => writeln!(f, "{INDENT}{DIM}not tested:{DIM:#} {}\n", text::some(rules, 12)),
+        rules if rules.is_empty() || holdup.is_gap => writeln!(f),
+        rules => writeln!(f, "{INDENT}{DIM}not tested:{DIM:#} {}\n", text::some(rules, 40)),
     }
 }
 

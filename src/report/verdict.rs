@@ -122,8 +122,8 @@ impl Report {
                 Some(_) => Held::Warned,
                 None if judged.requirement.untestable.is_some() && cases.is_empty() => Held::Untestable,
                 None if cases.is_empty() || cases.iter().any(|case| case.undecided()) => Held::NotRun,
-                None if cases.iter().any(|case| !case.finished && case.outcome != Outcome::Warned) => Held::Blocked,
                 None if cases.iter().any(|case| case.finished) => Held::Passed,
+                None if cases.iter().any(|case| case.outcome != Outcome::Warned) => Held::Blocked,
                 None => Held::NotApplicable,
             };
         }

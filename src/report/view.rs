@@ -27,11 +27,15 @@ impl<'a> Example<'a> {
 pub struct Holdup<'a> {
     pub reason: &'a str,
     pub cases: Vec<&'a CaseResult>,
+    /// It stopped the whole run.
+    pub is_gap: bool,
 }
 
 impl<'a> Holdup<'a> {
     pub fn label(&self) -> &'static str {
-        if self.cases.iter().any(|case| case.outcome != Outcome::NotRun && case.outcome != Outcome::Warned) {
+        if self.is_gap
+            || self.cases.iter().any(|case| case.outcome != Outcome::NotRun && case.outcome != Outcome::Warned)
+        {
             "ERROR"
         } else {
             "SKIP"
@@ -89,7 +93,10 @@ impl Report {
         for case in &self.cases {
             case.reason.iter().for_each(|reason| by_reason.entry(reason).or_default().push(case));
         }
-        let mut holdups: Vec<_> = by_reason.into_iter().map(|(reason, cases)| Holdup { reason, cases }).collect();
+        let mut holdups: Vec<_> = by_reason
+            .into_iter()
+            .map(|(reason, cases)| Holdup { reason, cases, is_gap: self.gaps.iter().any(|gap| gap == reason) })
+            .collect();
         holdups.iter_mut().for_each(|holdup| holdup.cases.sort_by_key(|case| case.stopped_at.is_none()));
         holdups.sort_by_key(|holdup| (holdup.label(), std::cmp::Reverse(holdup.cases.len())));
         holdups

@@ -64,7 +64,7 @@ impl Here<'_> {
     /// An action that the runner needs for its own ends, whatever the step is about.
     pub async fn errand(&self, name: &str, given: Map<String, Value>) -> Flow<Yield> {
         let context =
-            Context { named: self.action(name)?.covers.clone(), passive: true, racing: false, ..self.context.clone() };
+            Context { named: self.action(name)?.covers.clone(), passive: true, urgent: false, ..self.context.clone() };
         match Box::pin(Here { context: &context, ..*self }.call(name, given, None)).await {
             Err(Stop::Refused(_)) => Err(self.error(format!("the app refused {name}, which sets the case up"))),
             outcome => outcome,
@@ -133,7 +133,7 @@ impl Here<'_> {
         let mut request = target.control_request(Method::POST, name);
         request.headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
         request.body = Some(Value::Object(given).to_string().into());
-        let pace = if self.context.racing { Pace::Free(Duration::ZERO) } else { Pace::Throttled };
+        let pace = if self.context.urgent { Pace::Free(Duration::ZERO) } else { Pace::Throttled };
         let answer = target.http.send(&request, pace, true).await;
         let (exchange, body) = self.take_in(request, answer, true)?;
         match (exchange.response.as_ref().map_or(0, |response| response.status), body) {

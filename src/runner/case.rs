@@ -25,45 +25,48 @@ pub struct Ended {
 }
 
 impl Run {
+    /// One try of a case, counted from 0.
     pub async fn attempt(
         self: &Arc<Self>,
         case: &Arc<Case>,
-        mut slot: Option<OwnedSemaphorePermit>,
-    ) -> (Ended, Option<OwnedSemaphorePermit>) {
-        let (mut attempt, mut reconnected) = (0, false);
-        loop {
-            let world = World::new(self.clone(), case.clone(), attempt, slot);
-            let outcome = world.live().await;
-            slot = world.state().slot.take();
-            // Only a case that makes its own world can safely run again.
-            let fresh_world = !case.needs.actions.is_empty() || case.read_only;
-            let again = match &outcome {
-                Err(Stop::Error { hung_up: true, .. }) if fresh_world && !reconnected => {
-                    self.target.http.stop_reusing_connections();
-                    reconnected = true;
-                    true
-                }
-                Err(Stop::Error { .. } | Stop::NotRun(_)) => false,
-                _ => {
-                    attempt += 1;
-                    attempt < case.tries
-                        && world.state().breaches.iter().any(|breach| !breach.finding.starts_with("schema:"))
-                }
-            };
-            if !again {
-                return (Ended { took: world.started.elapsed(), world, outcome }, slot);
-            }
+        attempt: u32,
+        slot: Option<OwnedSemaphorePermit>,
+    ) -> Ended {
+        let mut world = World::new(self.clone(), case.clone(), attempt, slot);
+        let mut outcome = world.live().await;
+        // Only a case that makes its own world, or changes nothing, can safely run again.
+        if matches!(outcome, Err(Stop::Error { hung_up: true, .. }))
+            && (case.read_only || !case.needs.actions.is_empty())
+        {
+            self.target.http.stop_reusing_connections();
             world.unsubscribe().await;
+            let slot = world.state().slot.take();
+            world = World::new(self.clone(), case.clone(), attempt, slot);
+            outcome = Box::pin(world.live()).await;
         }
+        Ended { took: world.started.elapsed(), world, outcome }
     }
 }
 
 impl Ended {
+    pub fn take_slot(&self) -> Option<OwnedSemaphorePermit> {
+        self.world.state().slot.take()
+    }
+
+    /// Whether timing may have spoilt it, and it has a try left.
+    pub fn deserves_retry(&self) -> bool {
+        let World { attempt, case, .. } = &self.world;
+        match self.outcome {
+            Err(Stop::Moot(Some(_))) => attempt + 1 < case.tries.max(2),
+            Err(Stop::Error { .. } | Stop::NotRun(_)) => false,
+            _ => attempt + 1 < case.tries && self.world.state().breaches.iter().any(|breach| !breach.is_of_schema()),
+        }
+    }
+
     /// Whether an event that comes late could still fail it.
     pub fn wants_last_read(&self) -> bool {
         let state = self.world.state();
-        let broken =
-            state.breaches.iter().any(|breach| breach.level == Level::Must && !breach.finding.starts_with("schema:"));
+        let broken = state.breaches.iter().any(|breach| breach.level == Level::Must && !breach.is_of_schema());
         self.outcome.is_ok()
             && !broken
             && !(state.feeds.is_empty() || state.canaries.is_empty() && state.standing.is_empty())
@@ -119,7 +122,8 @@ impl World {
     }
 
     async fn live(&self) -> Flow<()> {
-        let context = Context::default();
+        // Waiting for the throttle would count against a case that depends on timing.
+        let context = Context { urgent: self.case.tries > 1, ..Context::default() };
         let mut scope = self.scope(&context);
         let outcome = self
             .unless_halted(async {

@@ -6,7 +6,7 @@ use serde_json::Value;
 use similar::TextDiff;
 
 use super::redact::{Redactor, Run};
-use crate::check::{Expected, Mismatch, type_name};
+use crate::check::{Expected, Mismatch, is_matcher, type_name};
 use crate::target::Request;
 use crate::text;
 
@@ -93,10 +93,6 @@ pub fn diff(mismatches: &[Mismatch], redactor: &Redactor) -> String {
         lines.push("  …".to_owned());
     }
     lines.join("\n")
-}
-
-fn is_matcher(value: &Value) -> bool {
-    value.as_object().is_some_and(|fields| fields.keys().any(|key| key.starts_with('$')))
 }
 
 /// JSON with each list item or field on a line of its own only where one line would be long.

@@ -97,7 +97,7 @@ impl<'a> Here<'a> {
     ) -> Flow<Yield> {
         let pace = match held_for(&request, route) {
             Some(longer) => Pace::Free(longer),
-            None if self.context.racing => Pace::Free(Duration::ZERO),
+            None if self.context.urgent => Pace::Free(Duration::ZERO),
             None => Pace::Throttled,
         };
 

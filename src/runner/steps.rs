@@ -214,7 +214,7 @@ impl World {
                 self.rounds(here, vec![None; times as usize], until, steps, scope).await
             }
             Kind::Race(steps) => {
-                let context = Context { racing: true, ..here.context.clone() };
+                let context = Context { urgent: true, ..here.context.clone() };
                 let mut scopes = vec![scope.clone(); steps.len()];
                 let branches =
                     steps.chunks(1).zip(&mut scopes).map(|(step, scope)| self.steps(step, scope, &context, None));

@@ -76,6 +76,12 @@ pub struct Breach {
     pub exchange: Option<Arc<Exchange>>,
 }
 
+impl Breach {
+    pub fn is_of_schema(&self) -> bool {
+        self.finding.starts_with("schema:")
+    }
+}
+
 /// Why steps did not run to their end.
 pub enum Stop {
     /// A breach is on record, under this finding.
@@ -109,7 +115,8 @@ pub struct Context {
     pub control: bool,
     /// What is done here causes no event that the case is about.
     pub passive: bool,
-    pub racing: bool,
+    /// Requests go out at once, past the throttle.
+    pub urgent: bool,
 }
 
 impl Context {
@@ -233,7 +240,7 @@ impl World {
 
     /// The schema finding that already tells of this mismatch, if one does.
     pub fn explanation(&self, mismatch: &Mismatch) -> Option<Stop> {
-        self.violation(|known| known.field() == mismatch.field() && known.actual == mismatch.actual)
+        self.violation(|known| known.explains(mismatch))
     }
 
     pub fn violation(&self, fits: impl Fn(&Mismatch) -> bool) -> Option<Stop> {

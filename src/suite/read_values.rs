@@ -30,7 +30,7 @@ impl Reader<'_> {
         let written = self.text(node)?;
         let path = Path::parse(written.strip_prefix('$').unwrap_or(&written)).or_else(|| self.wrong(node, "a name"))?;
         self.check_path(&path, node.span, what);
-        Some(Template { span: node.span, form: Form::Variable(path) })
+        Some(Template { span: node.span, form: Form::Variable(Box::new(path)) })
     }
 
     pub fn expression(&mut self, text: &str, span: Span) -> Option<Expr> {
@@ -55,7 +55,7 @@ impl Reader<'_> {
             Data::Number(number) => Form::Number(number.clone()),
             Data::Text(text) if !text.contains('$') => Form::Literal(text.clone()),
             Data::Text(text) => match self.expression(text, node.span) {
-                Some(Expr::Whole(path)) => Form::Variable(path),
+                Some(Expr::Whole(path)) => Form::Variable(Box::new(path)),
                 Some(Expr::Text(pieces)) => Form::Text(pieces.into()),
                 None => Form::Null,
             },

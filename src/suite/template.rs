@@ -24,7 +24,7 @@ pub enum Form {
     Bool(bool),
     Number(serde_json::Number),
     Literal(Arc<str>),
-    Variable(Path),
+    Variable(Box<Path>),
     Text(Box<[Piece]>),
     List(Box<[Template]>),
     Map(Box<[(Arc<str>, Template)]>),

@@ -1,8 +1,8 @@
 //! YAML text to a tree that remembers where each node was written.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashSet, HashSetExt};
 use granit_parser::{Event, Marker, Parser, ScalarStyle};
 use serde_json::{Number, Value};
 
@@ -94,8 +94,15 @@ impl Node {
 
 /// Reads one document. Mistakes that leave the rest readable go to `problems`.
 pub fn parse(source: &Arc<Source>, problems: &mut Vec<Problem>) -> Result<Node, Problem> {
-    let mut builder =
-        Builder { source, problems, open: Vec::new(), done: Vec::new(), anchors: HashMap::new(), nodes: 0 };
+    let mut builder = Builder {
+        source,
+        problems,
+        open: Vec::new(),
+        done: Vec::new(),
+        anchors: HashMap::default(),
+        texts: HashSet::with_capacity(64),
+        nodes: 0,
+    };
     for next in Parser::new_from_str(&source.text) {
         let (event, at) = next.map_err(|error| {
             let at = builder.offset(error.marker());
@@ -119,6 +126,8 @@ struct Builder<'a> {
     open: Vec<(Span, usize, usize)>,
     done: Vec<Node>,
     anchors: HashMap<usize, Node>,
+    /// Keys and values repeat, and live as long as the cases do.
+    texts: HashSet<Arc<str>>,
     nodes: usize,
 }
 
@@ -136,7 +145,7 @@ impl Builder<'_> {
                     Some(tag) if !tag.is_yaml_core_schema_tag("str") => {
                         return Err("YAML tags are not supported".into());
                     }
-                    _ => Data::Text(value.into()),
+                    _ => self.text(&value),
                 };
                 (Node { span, data }, anchor_id)
             }
@@ -179,12 +188,20 @@ impl Builder<'_> {
         Ok(())
     }
 
+    fn text(&mut self, text: &str) -> Data {
+        Data::Text(self.texts.get(text).cloned().unwrap_or_else(|| {
+            let text = Arc::<str>::from(text);
+            self.texts.insert(text.clone());
+            text
+        }))
+    }
+
     fn plain(&mut self, text: &str, span: Span) -> Data {
         match text {
             "" | "~" | "null" | "Null" | "NULL" => return Data::Null,
             "true" | "True" | "TRUE" => return Data::Bool(true),
             "false" | "False" | "FALSE" => return Data::Bool(false),
-            _ if !is_yaml_number(text) => return Data::Text(text.into()),
+            _ if !is_yaml_number(text) => return self.text(text),
             _ => {}
         }
         match text.parse::<Number>() {

@@ -42,7 +42,8 @@ pub fn faults() -> Vec<Layer> {
 async fn a_team_adopts_the_gate_regresses_and_fixes_a_bug() {
     let folder = Folder::new();
     let gate = async |layers, flags: &str| {
-        folder.cli(&format!("run --profile groups --target {} {flags}", variant(layers).await.url)).await
+        let target = variant(layers).await;
+        folder.cli(&format!("run --profile groups --target {} {flags}", target.url)).await
     };
     gate(faults(), "--write-known-failures known.txt").await.exits(1);
     assert_eq!(folder.column("findings", "id").len(), 5, "{:?}", folder.column("findings", "id"));

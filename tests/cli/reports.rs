@@ -42,7 +42,7 @@ async fn each_format_is_as_expected() {
     for (varying, shown) in [
         (r"127\.0\.0\.1:\d+", "HOST"),
         (r"\d{4}-\d\d-\d\dT[\d:]+", "TIME"),
-        (r#"\d+\.\d+( s|"|,)"#, "0.0$1"),
+        (r#"(time="|seconds": |in |<dd>)\d+\.\d+"#, "${1}0.0"),
         (r#"(milliseconds": )\d+|\d+( ms)"#, "${1}0$2"),
         (r"[0-9a-f]{32}", "HASH"),
         (r"(?s)<style>.*</style>", "<style/>"),

@@ -209,9 +209,8 @@ async fn tampering_with_any_field_status_or_event_fails_the_run() {
             )
         });
         let cases: Vec<_> = cases.into_iter().map(|(case, _, bodies)| (case.clone(), bodies)).collect();
-        work.push((kind, tamperings, cases));
+        work.extend(tamperings.chunks(12).map(|some| (kind.clone(), some.to_vec(), cases.clone())));
     }
-    work.sort_by_key(|(_, tamperings, _)| std::cmp::Reverse(tamperings.len()));
     let each = stream::iter(work).map(|(kind, tamperings, cases)| survivors(upstream.clone(), kind, tamperings, cases));
     let survived: Vec<String> = each.buffer_unordered(AT_ONCE).concat().await;
     println!("{tried} tamperings tried, {excused} that the contract allows or cannot see");

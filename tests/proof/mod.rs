@@ -1,8 +1,8 @@
 //! The suite never passes a broken server: each way of tampering with the reference has to fail a run.
 
+mod aimed;
 mod fields;
 mod musts;
-#[expect(dead_code, reason = "the tests of the command line use the rest")]
 #[path = "../support/proxy.rs"]
 mod proxy;
 

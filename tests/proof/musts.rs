@@ -1,13 +1,13 @@
 //! No `must` is a check that cannot fail: for each, a search finds one tampered exchange that is blamed on it.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
 
 use super::proxy::{Call, Layer, Reply, on_events, on_reply, visit};
-use super::{AT_ONCE, HASTY, SUITE, alter, reference, run};
+use super::{AT_ONCE, HASTY, PATIENT, SUITE, aimed, alter, reference, run};
+use crate::report::CaseResult;
 use crate::suite::{Case, Level};
 
 /// The most rows and cases that are searched for one requirement.
@@ -102,7 +102,7 @@ impl Fault {
     /// Breaks the nth exchange or event, and counts the values of each.
     fn layers(self, nth: usize, sizes: Arc<Mutex<[Vec<usize>; 2]>>) -> Vec<Layer> {
         let seen = Arc::new(Mutex::new(Vec::new()));
-        let (event_sizes, event_seen, count) = (sizes.clone(), seen.clone(), AtomicUsize::new(0));
+        let (event_sizes, event_seen, world) = (sizes.clone(), seen.clone(), Mutex::new(Value::Null));
         let is_set_up = |call: &Call| {
             ["capabilities", "user.create", "agent.create", "agent.install", "settle"]
                 .iter()
@@ -111,10 +111,19 @@ impl Fault {
         vec![
             on_reply(move |call, reply| {
                 let mut seen = seen.lock().unwrap();
+                let sizes = &mut *sizes.lock().unwrap();
+                // Each try of a case meets the same fault.
+                if call
+                    .json
+                    .get("world")
+                    .is_some_and(|label| std::mem::replace(&mut *world.lock().unwrap(), label.clone()) != *label)
+                {
+                    *sizes = Default::default();
+                }
                 if !is_set_up(call) {
-                    sizes.lock().unwrap()[0].push(size(&mut reply.json));
+                    sizes[0].push(size(&mut reply.json));
                     let original = [call.json.clone(), reply.json.clone()];
-                    if count.fetch_add(1, Ordering::Relaxed) == nth {
+                    if sizes[0].len() - 1 == nth {
                         self.on_reply(reply, &seen);
                     }
                     seen.extend(original.into_iter().filter(|body| body.get("events").is_none()));
@@ -122,13 +131,10 @@ impl Fault {
             }),
             on_events(move |events| {
                 for mut event in std::mem::take(events) {
+                    let seen = event_seen.lock().unwrap();
                     let sizes = &mut event_sizes.lock().unwrap()[1];
                     sizes.push(size(&mut event));
-                    events.extend(if sizes.len() == nth.wrapping_add(1) {
-                        self.on_event(event, &event_seen.lock().unwrap())
-                    } else {
-                        vec![event]
-                    });
+                    events.extend(if sizes.len() - 1 == nth { self.on_event(event, &seen) } else { vec![event] });
                 }
             }),
         ]
@@ -136,6 +142,10 @@ impl Fault {
 }
 
 async fn trips(upstream: &str, id: &str, cases: Vec<Arc<Case>>) -> bool {
+    let is_blamed = |case: &CaseResult| case.failures.iter().any(|failure| failure.finding == id);
+    if let Some(layer) = aimed::at(id) {
+        return run(upstream, vec![layer], &cases, PATIENT, is_blamed).await.iter().any(is_blamed);
+    }
     let mut searches = Vec::new();
     for case in cases {
         let sizes = Arc::new(Mutex::new([Vec::new(), Vec::new()]));
@@ -165,13 +175,14 @@ async fn trips(upstream: &str, id: &str, cases: Vec<Arc<Case>>) -> bool {
         searches.extend(stages.into_iter().enumerate().map(|(stage, faults)| (stage, case.clone(), faults)));
     }
     searches.sort_by_key(|(stage, ..)| *stage);
-    for (_, case, faults) in searches {
-        for (fault, nth) in faults {
+    for (stage, case, faults) in searches {
+        let blamed = async |(fault, nth): (Fault, usize)| {
             let results =
                 run(upstream, fault.layers(nth, Arc::default()), std::slice::from_ref(&case), HASTY, |_| false).await;
-            if results[0].failures.iter().any(|failure| failure.finding == id) {
-                return true;
-            }
+            is_blamed(&results[0])
+        };
+        if stream::iter(faults).map(blamed).buffer_unordered(1 + 4 * stage).any(std::future::ready).await {
+            return true;
         }
     }
     false
@@ -186,12 +197,7 @@ async fn every_must_is_tripped_by_some_tampering() {
             SUITE.cases.iter().filter(|case| case.covers.iter().any(|rule| rule.id == id)).cloned().collect();
         cases.sort_by_key(|case| (case.blame.as_ref().is_none_or(|rule| rule.id != id), case.tries, case.needs.weight));
         cases.truncate(CASES);
-        let started = std::time::Instant::now();
-        let tripped = trips(&upstream, id, cases).await;
-        if started.elapsed().as_secs() > 5 {
-            println!("SLOW {id} {tripped} {:?}", started.elapsed());
-        }
-        (!tripped).then_some(id)
+        (!trips(&upstream, id, cases).await).then_some(id)
     };
     let each = stream::iter(musts.map(|rule| rule.id.as_str())).map(search).buffer_unordered(AT_ONCE);
     let untripped: Vec<&str> = each.filter_map(std::future::ready).collect().await;

@@ -1,5 +1,6 @@
 //! Running the binary as a user would, in a folder of its own.
 
+#[expect(dead_code, reason = "the proofs use the rest")]
 pub mod proxy;
 
 use std::path::PathBuf;

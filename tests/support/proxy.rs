@@ -59,6 +59,8 @@ pub enum Layer {
     Reply(Box<OnReply>),
     /// Sees each page of a poll and each webhook delivery, before any reply layer.
     Events(Box<OnEvents>),
+    /// Changes a webhook's id and timestamp, before it is signed.
+    Signed(fn(&mut String, &mut String)),
 }
 
 pub fn on_call(change: impl Fn(&mut Call) -> Option<Reply> + Send + Sync + 'static) -> Layer {
@@ -204,21 +206,31 @@ impl Shared {
         let header = |name: &str| headers[name].to_str().unwrap();
         let (timestamp, signatures) = (header("webhook-timestamp"), header("webhook-signature"));
         let original = format!("{}.{timestamp}.{event}", header("webhook-id"));
-        let secrets: Vec<String> = {
+        let count = signatures.split(' ').count();
+        let used = || -> Vec<String> {
             let known = self.secrets.lock().unwrap();
             let used = known.iter().rev().filter(|secret| signatures.contains(&sign(secret, &original)));
-            used.take(signatures.split(' ').count()).cloned().collect()
+            used.take(count).cloned().collect()
         };
         // A replay can overtake the answer that holds its secret.
-        if secrets.len() < signatures.split(' ').count() {
-            tokio::time::sleep(Duration::from_millis(5)).await;
-            return Box::pin(self.deliver(receiver, headers, event)).await;
+        for _ in (0..500).take_while(|_| used().len() < count) {
+            tokio::time::sleep(Duration::from_millis(10)).await;
         }
+        if used().len() < count {
+            return 503;
+        }
+        let secrets = used();
         let mut events = vec![event];
         self.change_events(&mut events);
         let mut first = None;
         for event in events {
-            let id = event["event_id"].as_str().unwrap_or("none");
+            let (mut id, mut timestamp) =
+                (event["event_id"].as_str().unwrap_or("none").to_owned(), timestamp.to_owned());
+            for layer in &self.layers {
+                if let Layer::Signed(change) = layer {
+                    change(&mut id, &mut timestamp);
+                }
+            }
             let signed: Vec<_> =
                 secrets.iter().map(|secret| sign(secret, &format!("{id}.{timestamp}.{event}"))).collect();
             let request = self.client.post(format!("http://{receiver}")).header("content-type", "application/json");
