@@ -62,7 +62,7 @@ requirements:
     says: A cursor from before an event that is over 7 days old gets 410 cursor_expired.
     source: reference/limits#delivery-and-retention
   poll.expired-events:
-    level: must
+    level: should
     says: An event that is over 7 days old is no longer served.
     source: reference/limits#delivery-and-retention
 

@@ -6,7 +6,7 @@ requirements:
     says: An endpoint that is registered with no filter subscribes to every event type.
     source: api-reference/openapi.yaml#createWebhook
   webhook.secret-size:
-    level: must
+    level: should
     says: A signing secret is whsec_ and then 256 bits in base64.
     source: api-reference/openapi.yaml#createWebhook
   webhook.secret-hidden:

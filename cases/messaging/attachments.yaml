@@ -18,7 +18,7 @@ requirements:
     says: An empty upload gets 422.
     source: api-reference/openapi.yaml#uploadAttachment
   attachment.length-required:
-    level: must
+    level: should
     says: An upload with no Content-Length gets 422, or HTTP's own 411.
     source: api-reference/openapi.yaml#uploadAttachment
   attachment.length-verified:

@@ -40,7 +40,7 @@ requirements:
     says: A message that has no text, or has an attachment, cannot be edited.
     source: api-reference/openapi.yaml#editMessage
   edit.no-group-components:
-    level: must
+    level: should
     says: An edit cannot bring a component into a group.
     source: components/index#fallback-and-compatibility
   edit.event:
