@@ -54,8 +54,9 @@ impl UiStream {
         out_of_order().unless(self.finish.is_none())?;
         match (field(&chunk, "type")?, &self.start) {
             ("abort" | "error", _) => return Err(invalid("the stream was aborted or failed")),
-            // The SDK lets a backend write its own data before the model starts.
+            // The SDK lets a backend write its own data and sources before the model starts.
             (kind, _) if kind.starts_with("data-") => self.accept_custom_data(kind, &chunk),
+            (kind, _) if kind.starts_with("source-") => self.accept_content(kind, &chunk)?,
             ("start", None) => self.start = Some(chunk),
             ("start", Some(_)) | (_, None) => return Err(out_of_order()),
             ("finish", _) => self.finish = Some(chunk),
