@@ -104,7 +104,7 @@ actions:
     params: [in]
     optional: { limit: null }
     steps:
-      - { do: full-history, with: { in: $in, limit: $limit }, where: *not-system }
+      - { do: full-history, with: { in: { id: $in.id }, limit: $limit }, where: *not-system }
 
   # As a person: what they see, newest first, without system messages.
   transcript:

@@ -23,7 +23,7 @@ impl Source {
     pub fn new(path: impl Into<String>, text: &str) -> Arc<Self> {
         Arc::new(Self {
             path: path.into(),
-            text: text.trim_start_matches('\u{feff}').to_owned(),
+            text: text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"),
             line_starts: OnceLock::new(),
         })
     }
@@ -90,7 +90,7 @@ impl Site {
         let all = &self.source.text;
         let start = all.floor_char_boundary(self.span.start as usize);
         let (line, line_start) = self.source.line_of(start);
-        let line_end = all[start..].find(['\r', '\n']).map_or(all.len(), |length| start + length);
+        let line_end = all[start..].find('\n').map_or(all.len(), |length| start + length);
         let end = all.floor_char_boundary(self.span.end as usize).min(line_end);
         let piece = |from: usize, to: usize| clean(&all[from..to].replace('\t', " "));
         Location {

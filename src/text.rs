@@ -2,7 +2,7 @@
 
 use sha2::{Digest, Sha256};
 
-/// Spells out what a terminal would obey, or an XML parser refuse. Line breaks and tabs stay.
+/// Spells out what a terminal would obey, an XML parser refuse, or a reader miss. Line breaks and tabs stay.
 pub fn printable(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     for c in text.chars() {
@@ -17,7 +17,9 @@ pub fn printable(text: &str) -> String {
 
 pub fn is_hidden(c: char) -> bool {
     let reorders = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    (c.is_control() && !matches!(c, '\n' | '\t')) || reorders || matches!(c, '\u{fffe}' | '\u{ffff}')
+    (c.is_control() && !matches!(c, '\n' | '\t'))
+        || reorders
+        || matches!(c, '\u{a0}' | '\u{ad}' | '\u{200b}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
 /// Printable, and on one line.
@@ -56,7 +58,7 @@ pub fn some<T: AsRef<str>>(items: &[T], limit: usize) -> String {
 
 /// The known word that `word` is most likely a slip for.
 pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let allowed = (word.len() / 3).clamp(1, 4);
+    let allowed = ((word.len() + 1) / 3).clamp(1, 4);
     let close = known.into_iter().filter(|other| other.len().abs_diff(word.len()) <= allowed);
     let scored = close.map(|other| (strsim::osa_distance(word, other), other));
     scored.filter(|(distance, _)| *distance <= allowed).min().map(|(_, other)| other)

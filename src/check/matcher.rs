@@ -170,7 +170,17 @@ impl Matcher {
             Self::After(After { time, seconds: Some(seconds), .. }) => format!("{seconds} s after {time}"),
             Self::Not(Pattern { test: Test::Scalar(value), .. }) => format!("anything but {value}"),
             Self::AnyOf(patterns) if patterns.iter().all(|p| matches!(p.test, Test::Scalar(_) | Test::Class(_))) => {
-                patterns.iter().map(|pattern| pattern.sketch().to_string()).collect::<Vec<_>>().join(" or ")
+                patterns
+                    .iter()
+                    .map(|pattern| {
+                        if let Test::Class(class) = pattern.test {
+                            format!("{class}xx")
+                        } else {
+                            pattern.sketch().to_string()
+                        }
+                    })
+                    .collect::<Vec<_>>()
+                    .join(" or ")
             }
             _ => return None,
         })

@@ -34,8 +34,37 @@ pub struct Violation {
     pub mismatch: Mismatch,
 }
 
+impl Violation {
+    pub fn id(schema: &str, pointer: &str) -> String {
+        format!("schema:{schema}:/{pointer}")
+    }
+
+    /// The schema and the pointer, if a finding's id is a violation's.
+    pub fn parts(id: &str) -> Option<(&str, &str)> {
+        id.strip_prefix("schema:")?.split_once(":/")
+    }
+}
+
 fn name_at(uri: &str) -> Option<&str> {
     uri.strip_prefix(BASE)?.strip_suffix(".json")
+}
+
+/// JSON Schema ignores a keyword that it does not know, so a slip would check nothing.
+fn misspelt_keyword(schema: &Value) -> Option<String> {
+    const KEYWORDS: &str = "type enum const required properties additionalProperties patternProperties minProperties \
+        maxProperties items prefixItems contains minItems maxItems minContains maxContains uniqueItems minimum maximum exclusiveMinimum \
+        exclusiveMaximum minLength maxLength pattern format allOf anyOf oneOf not if then else $ref $defs $id id";
+    let slip = |(key, inner): (&String, &Value)| match (key.as_str(), inner) {
+        ("properties" | "patternProperties" | "$defs", Value::Object(named)) => {
+            named.values().find_map(misspelt_keyword)
+        }
+        ("allOf" | "anyOf" | "oneOf" | "prefixItems", Value::Array(each)) => each.iter().find_map(misspelt_keyword),
+        ("items" | "contains" | "additionalProperties" | "not" | "if" | "then" | "else", _) => misspelt_keyword(inner),
+        _ => crate::text::nearest(key, KEYWORDS.split_whitespace())
+            .filter(|known| known != key)
+            .map(|known| format!("unknown keyword `{key}`; did you mean `{known}`?")),
+    };
+    schema.as_object()?.iter().find_map(slip)
 }
 
 impl Retrieve for Documents {
@@ -79,6 +108,7 @@ impl Schema {
 
     pub fn compile(&self) -> Result<&Validator, &String> {
         let compile = || {
+            misspelt_keyword(&self.document).map_or(Ok(()), Err)?;
             jsonschema::options()
                 .with_base_uri(format!("{BASE}{}.json", self.name))
                 .with_retriever(self.others.clone())
@@ -95,12 +125,29 @@ impl Schema {
         pointer.split_terminator('/').all(|name| text.contains(&format!("\"{name}\"")))
     }
 
+    /// Whether validating this value looks at the field that a violation's id names.
+    pub fn meets(&self, id: &str, value: &Value) -> bool {
+        let Some((name, pointer)) = Violation::parts(id) else { return false };
+        let (mut reached, mut next) = (vec![self.name.as_str()], 0);
+        while let Some(text) = reached.get(next).and_then(|name| self.others.0.get(*name)).map(Value::to_string) {
+            let referred = self
+                .others
+                .0
+                .keys()
+                .filter(|other| ["\"", "/"].iter().any(|before| text.contains(&format!("{before}{other}.json"))));
+            reached.extend(referred.map(String::as_str).filter(|other| !reached.contains(other)).collect::<Vec<_>>());
+            next += 1;
+        }
+        let text = value.to_string();
+        reached.contains(&name) && pointer.split_terminator('/').all(|key| text.contains(&format!("\"{key}\":")))
+    }
+
     /// `value` is `None` for a body that is not JSON.
     pub fn violations(&self, root: &str, value: Option<&Value>) -> Vec<Violation> {
         let whole = |expected: &str| {
             let expected = Expected::Words(expected.to_owned());
             let mismatch = Mismatch { path: root.to_owned(), span: None, expected, actual: value.cloned() };
-            vec![Violation { id: format!("schema:{}:/", self.name), mismatch }]
+            vec![Violation { id: Violation::id(&self.name, ""), mismatch }]
         };
         match (self.compile(), value) {
             (Err(error), _) => whole(error),
@@ -140,7 +187,7 @@ impl Schema {
             },
         };
         Violation {
-            id: format!("schema:{name}:/{}", field.trim_start_matches('/')),
+            id: Violation::id(name, field.trim_start_matches('/')),
             mismatch: Mismatch { path, span: None, expected: Expected::Words(expected), actual },
         }
     }

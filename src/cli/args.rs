@@ -195,7 +195,7 @@ pub struct RunArgs {
     /// What may fail: a case name, glob or finding id per line
     #[arg(long, value_name = "FILE")]
     pub known_failures: Option<PathBuf>,
-    /// Write such a file from this run's findings
+    /// Write such a file: --known-failures, less what now passes, plus this run's findings
     #[arg(long, value_name = "FILE")]
     pub write_known_failures: Option<PathBuf>,
     /// Start no more cases after a failure

@@ -28,6 +28,8 @@ pub async fn run(args: RunArgs) -> anyhow::Result<u8> {
     let again = args.connection.again(url.as_ref(), &args.choice);
     let run = args.connection.connect(url, suite, &cases, args.trace, interrupt).await?;
 
+    *run.unmet.write().unwrap() = known.unmet();
+
     // It draws only on a terminal.
     let progress = ProgressBar::new(cases.len() as u64)
         .with_style(ProgressStyle::with_template("{bar:30} {pos}/{len} cases, {elapsed} {msg}")?);
@@ -53,12 +55,12 @@ pub async fn run(args: RunArgs) -> anyhow::Result<u8> {
     progress.finish_and_clear();
 
     let mut report = session::draft(&run, selection, &again, started, results);
-    report.known_failures = known.entries();
+    report.known_failures = known.entries(&run.unmet.read().unwrap());
     report.conclude();
     if let Some(path) = &args.write_known_failures {
         // A run that stopped early would shorten a good list.
         let written = match report.gaps.is_empty() && !(args.fail_fast && failed > 0) {
-            true => report::replace(path, |out| out.write_all(report::baseline(&report).as_bytes())),
+            true => report::replace(path, |out| out.write_all(known.updated(&report).as_bytes())),
             false => Err(std::io::Error::other("the run did not finish")),
         };
         report.gaps.extend(written.err().map(|error| format!("cannot write {}: {error}", path.display())));

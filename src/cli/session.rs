@@ -54,10 +54,10 @@ impl Choice {
             cases = partition.take(cases);
             ensure!(
                 !cases.is_empty(),
-                "partition {}/{} is empty: there are only {} cases",
+                "partition {}/{} is empty: the selection has only {}",
                 partition.index,
                 partition.of,
-                selection.cases
+                text::count(selection.cases, "case")
             );
         }
         Ok(Plan { suite, cases, selection })

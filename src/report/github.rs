@@ -21,7 +21,7 @@ impl Display for Annotations<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let report = self.0;
         for (label, command) in [("FAIL", "error"), ("WARN", "warning")] {
-            for finding in report.findings.iter().filter(|finding| finding.label() == label).take(SHOWN) {
+            for finding in report.causes().filter(|finding| finding.label() == label).take(SHOWN) {
                 for example in report.examples(finding).take(1) {
                     let (failure, at) = (example.failure, &example.failure.location);
                     let message = format!(

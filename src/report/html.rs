@@ -28,8 +28,7 @@ impl<'a> Html<'a> {
         let mut results: Vec<_> = requirements.iter().map(|judged| judged.result).collect();
         results.dedup();
         let examples = report
-            .findings
-            .iter()
+            .causes()
             .take(SHOWN)
             .flat_map(|finding| report.examples(finding).take(1))
             .map(|example| example.case);
@@ -47,8 +46,10 @@ impl<'a> Html<'a> {
         self.timelines.iter().any(|case| case.name == name)
     }
 
-    fn is_shown(&self, id: &str) -> bool {
-        self.report.findings.iter().take(SHOWN).any(|finding| finding.id == id)
+    /// The id of the card that tells of a requirement.
+    fn card_of(&self, id: &str) -> Option<&str> {
+        let finding = self.report.findings.iter().take(SHOWN).find(|finding| finding.id == id)?;
+        Some(finding.same_cause_as.as_ref().unwrap_or(&finding.id))
     }
 
     fn failed_at(&self, case: &CaseResult, index: &usize) -> bool {

@@ -1,16 +1,20 @@
 //! Known failures: a team's list of what is broken today.
 
-use std::fmt::Write;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::model::{CaseResult, KnownFailure, Named, Outcome, Report};
+use crate::check::Violation;
 use crate::source::{self, Source, Span};
 use crate::suite::{Case, Filter, Level, Suite};
 use crate::text;
 
 #[derive(Default)]
-pub struct KnownFailures(Vec<(KnownFailure, Filter)>);
+pub struct KnownFailures {
+    entries: Vec<(KnownFailure, Filter)>,
+    /// The file as it was read.
+    text: Option<String>,
+}
 
 impl KnownFailures {
     /// `candidates` are the cases that a run with no filter would have.
@@ -18,9 +22,7 @@ impl KnownFailures {
         let source = Source::read(path)?;
         let (mut entries, mut problems, mut offset) = (Vec::new(), Vec::new(), 0);
         for line in source.text.split_inclusive('\n') {
-            let comment =
-                line.match_indices('#').find(|(at, _)| line[..*at].chars().next_back().is_none_or(char::is_whitespace));
-            let entry = line[..comment.map_or(line.len(), |(at, _)| at)].trim();
+            let entry = entry_in(line);
             let start = offset + line.len() - line.trim_start().len();
             offset += line.len();
             if !entry.is_empty() {
@@ -36,17 +38,37 @@ impl KnownFailures {
             }
         }
         source::refuse(problems)?;
-        Ok(Self(entries))
+        Ok(Self { entries, text: Some(source.text.clone()) })
     }
 
-    pub fn entries(&self) -> Vec<KnownFailure> {
-        self.0.iter().map(|(known, _)| known.clone()).collect()
+    /// The entries that count as fixed only if the run meets their field.
+    pub fn unmet(&self) -> Vec<String> {
+        self.entries.iter().filter(|(known, _)| !known.met).map(|(known, _)| known.entry.clone()).collect()
+    }
+
+    pub fn entries(&self, still_unmet: &[String]) -> Vec<KnownFailure> {
+        self.entries
+            .iter()
+            .map(|(known, _)| KnownFailure { met: !still_unmet.contains(&known.entry), ..known.clone() })
+            .collect()
+    }
+
+    /// This file without its stale entries, and with what else it takes to excuse every broken `must` of the run.
+    pub fn updated(&self, report: &Report) -> String {
+        let old = self.text.as_deref().unwrap_or("# Known failures: a case name, a glob or a finding id per line.");
+        let is_stale =
+            |line: &str| report.known_failures.iter().any(|known| known.stale && known.entry == entry_in(line));
+        let kept: String = old.lines().filter(|line| !is_stale(line)).flat_map(|line| [line, "\n"]).collect();
+        let new = report.findings.iter().filter(|finding| finding.label() == "FAIL");
+        let mut new: Vec<String> = new.map(|finding| format!("{}  # {}\n", finding.id, finding.says)).collect();
+        new.sort();
+        kept + &new.concat()
     }
 
     pub fn excuse(&self, case: &mut CaseResult) {
         for failure in &mut case.failures {
             failure.known =
-                self.0.iter().any(|(known, filter)| known.entry == failure.finding || filter.names(&case.name));
+                self.entries.iter().any(|(known, filter)| known.entry == failure.finding || filter.names(&case.name));
         }
         if case.outcome == Outcome::Failed
             && case.failures.iter().all(|failure| failure.known || failure.level == Level::Should)
@@ -57,11 +79,17 @@ impl KnownFailures {
     }
 }
 
+fn entry_in(line: &str) -> &str {
+    let comment =
+        line.match_indices('#').find(|(at, _)| line[..*at].chars().next_back().is_none_or(char::is_whitespace));
+    line[..comment.map_or(line.len(), |(at, _)| at)].trim()
+}
+
 fn resolve(entry: &str, suite: &Suite, candidates: &[&Arc<Case>]) -> Result<(KnownFailure, Filter), String> {
     let filter: Filter = entry.parse()?;
     let count = |wanted: &dyn Fn(&Case) -> bool| candidates.iter().filter(|case| wanted(case)).count();
     let covering = || count(&|case| case.covers.iter().any(|rule| rule.id == entry));
-    let (names, scope) = match entry.strip_prefix("schema:").and_then(|rest| rest.split_once(":/")) {
+    let (names, scope) = match Violation::parts(entry) {
         Some((schema, pointer)) if suite.schemas.get(schema).is_some_and(|schema| schema.speaks_of(pointer)) => {
             (Named::Finding, candidates.len())
         }
@@ -85,7 +113,8 @@ fn resolve(entry: &str, suite: &Suite, candidates: &[&Arc<Case>]) -> Result<(Kno
             }));
         }
     };
-    Ok((KnownFailure { entry: entry.to_owned(), names, scope, stale: false }, filter))
+    let met = Violation::parts(entry).is_none() || candidates.len() == suite.cases.len();
+    Ok((KnownFailure { entry: entry.to_owned(), names, scope, met, stale: false }, filter))
 }
 
 impl KnownFailure {
@@ -104,22 +133,10 @@ impl KnownFailure {
         };
         let decided =
             |case: &&CaseResult| !case.undecided() || (self.names == Named::Finding && case.level == Level::Should);
-        concerned.len() == self.scope
+        self.met
+            && concerned.len() == self.scope
             && concerned.iter().all(decided)
             && concerned.iter().any(|case| case.finished || case.outcome == Outcome::Warned)
             && !still_fails()
     }
-}
-
-/// A file that would excuse every broken `must` of this run.
-pub fn baseline(report: &Report) -> String {
-    let mut findings: Vec<_> = report.findings.iter().filter(|finding| finding.level == Level::Must).collect();
-    findings.sort_by_key(|finding| &finding.id);
-    findings.iter().fold(
-        "# Known failures: a case name, a glob or a finding id per line.\n".to_owned(),
-        |mut file, finding| {
-            let _ = write!(file, "\n# {}\n{}\n", finding.says, finding.id);
-            file
-        },
-    )
 }

@@ -55,9 +55,9 @@ impl Display for Markdown<'_> {
         if !report.findings.is_empty() {
             writeln!(f, "In a diff, `-` is what the contract expects and `+` is what the target gave.\n")?;
         }
-        report.findings.iter().take(limit).try_for_each(|finding| write_finding(f, report, finding))?;
-        if report.findings.len() > limit {
-            writeln!(f, "report.json has {} more findings.\n", report.findings.len() - limit)?;
+        report.causes().take(limit).try_for_each(|finding| write_finding(f, report, finding))?;
+        if report.causes().count() > limit {
+            writeln!(f, "report.json has {} more findings.\n", report.causes().count() - limit)?;
         }
         for holdup in report.holdups().iter().take(limit) {
             writeln!(f, "## {}: {}\n\nCases: {}\n", holdup.label(), prose(holdup.reason), codes(&holdup.names(), 20))?;
@@ -74,6 +74,10 @@ fn write_finding(f: &mut Formatter, report: &Report, finding: &Finding) -> fmt::
     let link = finding.link.as_deref().and_then(|link| url::Url::parse(link).ok());
     link.iter().try_for_each(|link| write!(f, " ([docs](<{link}>))"))?;
     writeln!(f, "\n\nIt touches {}: {}\n", finding.reach(), codes(&finding.cases, 20))?;
+    let also = report.also_broken(finding);
+    if !also.is_empty() {
+        writeln!(f, "The same symptom breaks: {}\n", codes(&also, 100))?;
+    }
     for example in report.examples(finding) {
         writeln!(f, "### {}\n", code(&example.case.name))?;
         block(f, "text", &format!("{}\n{}", example.failure.location, example.excerpt()))?;

@@ -67,6 +67,9 @@ pub fn merge(paths: &[PathBuf]) -> anyhow::Result<Report> {
         whole.started_at = whole.started_at.min(part.started_at);
         whole.seconds = whole.seconds.max(part.seconds);
         whole.requests = whole.requests.saturating_add(part.requests);
+        for known in &mut whole.known_failures {
+            known.met |= part.known_failures.iter().any(|other| other.entry == known.entry && other.met);
+        }
         whole.gaps.append(&mut part.gaps);
         whole.cases.append(&mut part.cases);
         whole.requirements.append(&mut part.requirements);

@@ -17,7 +17,7 @@ use std::path::Path;
 
 pub use github::Annotations;
 pub use junit::Junit;
-pub use known::{KnownFailures, baseline};
+pub use known::KnownFailures;
 pub use markdown::Markdown;
 pub use merge::merge;
 pub use model::*;

@@ -80,6 +80,8 @@ pub struct KnownFailure {
     pub names: Named,
     /// How many cases have to run before it can be said to pass.
     pub scope: usize,
+    /// The run met what it is about. One profile may never see some field of a schema.
+    pub met: bool,
     /// It no longer fails, and has to be removed.
     pub stale: bool,
 }
@@ -106,6 +108,8 @@ pub struct Finding {
     pub cases: Vec<String>,
     /// Those of its cases that it kept from reaching their own point.
     pub blocked: Vec<String>,
+    /// The finding that shows the very same symptom in more cases. Reports list this one under that.
+    pub same_cause_as: Option<String>,
     /// Occurrences that differ from each other, as indexes of a case and of its failure.
     #[serde(skip)]
     pub examples: Vec<(usize, usize)>,
@@ -185,6 +189,8 @@ pub struct Failure {
     pub diff: String,
     /// An index into the case's exchanges.
     pub exchange: Option<usize>,
+    /// Equal for failures that look so alike that they have one cause.
+    pub symptom: Option<String>,
     pub curl: Option<String>,
 }
 

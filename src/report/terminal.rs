@@ -33,11 +33,15 @@ fn and_more(others: usize) -> String {
 impl Display for Terminal<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let report = self.0;
-        let new: Vec<&Finding> = report.findings.iter().filter(|finding| !finding.known).collect();
+        let new: Vec<&Finding> = report.causes().filter(|finding| !finding.known).collect();
         let in_full =
             new.iter().take(IN_FULL).take_while(|finding| finding.label() == "FAIL" || new.len() <= 3).count();
         for finding in &new[..in_full] {
             report.examples(finding).take(1).try_for_each(|example| write_finding(f, report, finding, example))?;
+            let also = report.also_broken(finding);
+            if !also.is_empty() {
+                writeln!(f, "{INDENT}{DIM}the same symptom breaks:{DIM:#} {}", text::some(&also, 12))?;
+            }
             writeln!(f)?;
         }
         for finding in new.iter().skip(in_full).take(IN_BRIEF) {
@@ -160,6 +164,7 @@ pub fn explain(report: &Report, finding: &Finding, example: Example) -> String {
         cases: vec![String::new()],
         blocked: Vec::new(),
         examples: Vec::new(),
+        same_cause_as: None,
         ..*finding
     };
     let mut out = String::new();

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
 use super::model::{CaseResult, Finding, Held, Outcome, Report, Verdict};
+use crate::check::Violation;
 use crate::suite::Level;
 
 const EXAMPLES: usize = 3;
@@ -81,11 +82,11 @@ impl Report {
             }
             let cases = || all.iter().map(|(case, _)| &self.cases[*case]);
             let rule = rules.get(id);
-            let says = match (rule, id.strip_prefix("schema:").and_then(|rest| rest.split_once(':'))) {
+            let says = match (rule, Violation::parts(id)) {
                 (Some(rule), _) => rule.says.clone(),
-                (None, Some((schema, "/"))) => format!("The body fits the schema {schema}.json."),
+                (None, Some((schema, ""))) => format!("The body fits the schema {schema}.json."),
                 (None, Some((schema, pointer))) => {
-                    format!("The field {} fits the schema {schema}.json.", pointer[1..].replace('/', "."))
+                    format!("The field {} fits the schema {schema}.json.", pointer.replace('/', "."))
                 }
                 (None, None) => "Every step of the case holds.".to_owned(),
             };
@@ -97,12 +98,27 @@ impl Report {
                 known: all.iter().all(|at| failure(at).known),
                 cases: cases().map(|case| case.name.clone()).collect(),
                 blocked: cases().filter(|case| is_blocked(case)).map(|case| case.name.clone()).collect(),
+                same_cause_as: None,
                 examples,
             }
         };
-        let mut findings: Vec<Finding> = occurrences.into_iter().map(finding).collect();
-        findings.sort_by_key(|finding| (finding.known, finding.level, Reverse(finding.cases.len())));
-        findings
+        let symptoms = |all: &[(usize, usize)]| -> Vec<_> {
+            all.iter().map(|&(case, index)| self.cases[case].failures[index].symptom.as_deref()).collect()
+        };
+        let mut findings: Vec<_> =
+            occurrences.into_iter().map(|(id, all)| (symptoms(&all), finding((id, all)))).collect();
+        findings.sort_by_key(|(_, finding)| (finding.known, finding.level, Reverse(finding.cases.len())));
+        let mut first_seen: HashMap<(bool, &str), String> = HashMap::new();
+        // A case that covers no requirement speaks for itself.
+        for (symptoms, finding) in findings.iter_mut().filter(|(_, finding)| rules.contains_key(finding.id.as_str())) {
+            let owners: Option<Vec<_>> =
+                symptoms.iter().map(|symptom| first_seen.get(&(finding.known, (*symptom)?))).collect();
+            finding.same_cause_as = owners.and_then(|owners| owners.first().copied().cloned());
+            for symptom in symptoms.iter().flatten() {
+                first_seen.entry((finding.known, symptom)).or_insert_with(|| finding.id.clone());
+            }
+        }
+        findings.into_iter().map(|(_, finding)| finding).collect()
     }
 
     fn judge_requirements(&mut self) {

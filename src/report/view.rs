@@ -76,6 +76,20 @@ impl Finding {
 }
 
 impl Report {
+    /// The findings that are shown in full, worst first.
+    pub fn causes(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| finding.same_cause_as.is_none())
+    }
+
+    /// The other rules that one cause breaks.
+    pub fn also_broken(&self, cause: &Finding) -> Vec<&str> {
+        self.findings
+            .iter()
+            .filter(|other| other.same_cause_as.as_ref() == Some(&cause.id))
+            .map(|other| other.id.as_str())
+            .collect()
+    }
+
     pub fn examples<'a>(&'a self, finding: &'a Finding) -> impl Iterator<Item = Example<'a>> {
         finding
             .examples
@@ -151,7 +165,7 @@ impl Report {
             Verdict::Failed => {
                 format!("{subject} breaks {} of Relay's contract of {revision}", text::count(broken, "rule"))
             }
-            Verdict::Incomplete => format!("nothing new is broken, but not all could be tested on {subject}"),
+            Verdict::Incomplete => format!("not all could be tested on {subject}"),
         }
     }
 

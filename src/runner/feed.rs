@@ -212,9 +212,10 @@ impl Here<'_> {
         };
         let schemas =
             [Some(&suite.contract.event), payload].into_iter().flatten().filter_map(|name| suite.schemas.get(name));
-        let mut violations: Vec<_> = schemas.flat_map(|schema| schema.violations("event", Some(event))).collect();
+        let mut violations: Vec<_> =
+            schemas.flat_map(|schema| self.world.run.violations(schema, "event", Some(event))).collect();
         if let Some(owner) = self.context.actor_field("id").filter(|_| event["agent_id"].is_string()) {
-            let id = format!("schema:{}:/agent_id", suite.contract.event);
+            let id = Violation::id(&suite.contract.event, "agent_id");
             let others = Pattern::of(owner.into(), Span::default()).mismatches("event.agent_id", event.get("agent_id"));
             violations.extend(others.into_iter().map(|mismatch| Violation { id: id.clone(), mismatch }));
         }

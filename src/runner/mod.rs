@@ -17,13 +17,15 @@ mod world;
 
 use std::net::SocketAddr;
 use std::sync::atomic::AtomicUsize;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, RwLock};
 use std::time::Duration;
 
 use anyhow::Context;
+use serde_json::Value;
 use tokio::sync::{Semaphore, watch};
 
 use self::redact::{Redactor, Secrets};
+use crate::check::{Schema, Violation};
 use crate::suite::{Case, Suite, Transport};
 use crate::target::{self, BaseUrl, Capabilities, Receiver, Target};
 use crate::text;
@@ -56,6 +58,8 @@ pub struct Run {
     slots: Arc<Semaphore>,
     interrupt: watch::Receiver<bool>,
     timelines: AtomicUsize,
+    /// Ids of schema findings whose field no value has shown yet.
+    pub unmet: RwLock<Vec<String>>,
 }
 
 impl Run {
@@ -114,6 +118,7 @@ impl Run {
             slots: Arc::new(Semaphore::new(settings.jobs)),
             redactor: OnceLock::new(),
             timelines: 0.into(),
+            unmet: RwLock::default(),
             suite,
             target,
             capabilities,
@@ -123,6 +128,13 @@ impl Run {
             secrets,
             interrupt,
         }))
+    }
+
+    fn violations(&self, schema: &Schema, root: &str, value: Option<&Value>) -> Vec<Violation> {
+        if let Some(value) = value.filter(|_| !self.unmet.read().unwrap().is_empty()) {
+            self.unmet.write().unwrap().retain(|id| !schema.meets(id, value));
+        }
+        schema.violations(root, value)
     }
 
     fn redactor(&self) -> &Redactor {

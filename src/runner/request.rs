@@ -207,7 +207,7 @@ impl<'a> Here<'a> {
     fn validate(&self, route: &Route, status: u16, body: Option<&Value>, exchange: &Arc<Exchange>) {
         let suite = &self.world.run.suite;
         if let Some(schema) = suite.contract.schema_of(route, status).and_then(|name| suite.schemas.get(name)) {
-            let violations = schema.violations("body", body);
+            let violations = self.world.run.violations(schema, "body", body);
             if !violations.is_empty() {
                 self.world.record_violations(violations, &self.site(), Some(exchange));
             }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::evidence;
 use super::redact::{Redactor, is_secret_name};
-use super::world::{Exchange, Flow, Stop, World};
+use super::world::{Breach, Exchange, Flow, Stop, World};
 use crate::report::{self, CaseResult, Failure, Outcome};
 use crate::suite::{Case, Level};
 use crate::text;
@@ -93,6 +93,7 @@ impl World {
                 level: breach.level,
                 known: false,
                 message: text::head(&line(&breach.message), 300),
+                symptom: self.symptom(breach),
                 location: breach.site.locate(line),
                 diff: evidence::diff(&breach.mismatches, redactor),
                 exchange: breach.exchange.as_ref().and_then(position),
@@ -109,6 +110,29 @@ impl World {
             _ => {}
         }
         result
+    }
+
+    /// What a breach looks like, where that is telling. Two requests that were wrongly let through may have little in common.
+    fn symptom(&self, Breach { message, mismatches, exchange, .. }: &Breach) -> Option<String> {
+        if let Some((missing, _)) = message.split_once(" within ").filter(|_| message.starts_with("no ")) {
+            return Some(text::fingerprint([missing], 6));
+        }
+        let (first, Exchange { request, response, .. }) = (mismatches.first()?, &**exchange.as_ref()?);
+        let response = response.as_ref()?;
+        let path = request.url.as_str().strip_prefix(self.run.target.base.as_str())?;
+        let (name, route) = self.run.suite.contract.route(request.method.as_str(), path)?;
+        let differences =
+            || mismatches.iter().map(|it| format!("{} {:?} {:?}", it.path, it.expected, it.actual)).collect();
+        let look: String = match (first.path == "status", response.status) {
+            // A server's own words tell its refusals apart.
+            (true, status @ 400..) => {
+                format!("{status} {} {:?}", String::from_utf8_lossy(&response.body), first.expected)
+            }
+            (true, status) if route.statuses().any(|documented| documented == status) => return None,
+            (true, status) => format!("{name} {status}"),
+            (false, _) => differences(),
+        };
+        Some(text::fingerprint([look], 6))
     }
 
     fn show(

@@ -78,7 +78,7 @@ pub struct Breach {
 
 impl Breach {
     pub fn is_of_schema(&self) -> bool {
-        self.finding.starts_with("schema:")
+        Violation::parts(&self.finding).is_some()
     }
 }
 

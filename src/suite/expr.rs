@@ -71,6 +71,18 @@ pub fn parse(text: &str) -> Result<Expr, String> {
     Ok(Expr::Text(pieces))
 }
 
+impl Expr {
+    pub fn paths(&self) -> Vec<&Path> {
+        match self {
+            Self::Whole(path) => vec![path],
+            Self::Text(pieces) => pieces
+                .iter()
+                .filter_map(|piece| if let Piece::Value(path) = piece { Some(path) } else { None })
+                .collect(),
+        }
+    }
+}
+
 impl Path {
     pub fn parse(text: &str) -> Option<Self> {
         let mut words = text.split('.').peekable();
@@ -175,16 +187,8 @@ mod tests {
 
         #[test]
         fn whatever_parses_prints_back_to_the_same(text in r"(\$|\$\{|\}|\.|\.\.|\*|-|[0-9]{1,21}|list|é| ){0,10}") {
-            let paths = match parse(&text) {
-                Ok(Expr::Whole(path)) => vec![path],
-                Ok(Expr::Text(pieces)) => pieces.into_iter().filter_map(|piece| match piece {
-                    Piece::Value(path) => Some(path),
-                    Piece::Text(_) => None,
-                }).collect(),
-                Err(_) => Vec::new(),
-            };
-            for path in paths {
-                prop_assert_eq!(parse(&format!("${path}")), Ok(Expr::Whole(path)));
+            for path in parse(&text).iter().flat_map(Expr::paths) {
+                prop_assert_eq!(parse(&format!("${path}")), Ok(Expr::Whole(path.clone())));
             }
         }
 

@@ -99,6 +99,5 @@ pub fn read(paths: &[PathBuf], extensions: &[&str]) -> anyhow::Result<Vec<File>>
 /// The same for the same suite, whatever line ends its checkout has.
 pub fn hash<'a>(files: impl IntoIterator<Item = &'a File>) -> String {
     let judging = files.into_iter().filter(|file| !file.name.ends_with(".lock"));
-    let lines = judging.flat_map(|file| std::iter::once(file.name.as_str()).chain(file.source.text.lines()));
-    text::fingerprint(lines, 16)
+    text::fingerprint(judging.flat_map(|file| [&file.name, &file.source.text]), 16)
 }

@@ -84,6 +84,7 @@ impl Suite {
                 let root = root.unwrap_or_else(|| parse(&file.source, &mut problems));
                 let prefix = if own { file.stem() } else { file.stem().trim_start_matches("cases/") };
                 let mut cases = read(&file.source, &names, &mut problems, |reader| {
+                    reader.in_suite = !own;
                     reader.record(&root, &[CASE_FILE]);
                     root.get("cases").map(|cases| reader.cases(cases, prefix, &actions)).unwrap_or_default()
                 });
@@ -224,10 +225,14 @@ fn read_names(
         );
     }
 
-    let mut names = Names { contract, schemas, requirements: BTreeMap::new(), signatures: BTreeMap::new() };
-    for (source, entry) in definitions(documents, "requirements", problems).into_values() {
-        let requirement = read(source, &names, problems, |reader| reader.requirement_definition(entry));
-        names.requirements.insert(requirement.id.clone(), Arc::new(requirement));
+    let mut names =
+        Names { contract, schemas, requirements: BTreeMap::new(), replaced: Vec::new(), signatures: BTreeMap::new() };
+    // The suite's come first, so that those which the user's replace can be kept for its own cases.
+    for documents in documents.chunk_by(|a, b| a.own == b.own) {
+        for (source, entry) in definitions(documents, "requirements", problems).into_values() {
+            let requirement = Arc::new(read(source, &names, problems, |reader| reader.requirement_definition(entry)));
+            names.replaced.extend(names.requirements.insert(requirement.id.clone(), requirement));
+        }
     }
     for (name, (source, entry)) in definitions(documents, "actions", problems) {
         let signature = read(source, &names, problems, |reader| reader.signature(&entry.value));

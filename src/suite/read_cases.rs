@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::expr::{self, Expr, Path};
 use super::grammar::{ACTION, CASE, GIVEN, REQUIREMENT};
 use super::model::{Action, Case, Given, Level, Name, Requirement, Step};
 use super::needs::Needs;
@@ -38,7 +39,10 @@ impl Reader<'_> {
 
     pub fn signature(&mut self, action: &Node) -> Signature {
         let params = action.get("params").map_or(&[][..], Node::one_or_many);
+        let mut opened = Vec::new();
+        fields_read(action, &mut opened);
         Signature {
+            opened,
             params: params.iter().filter_map(|param| self.text(param)).collect(),
             optional: self.entries_at(action, "optional").iter().map(|entry| entry.key.clone()).collect(),
         }
@@ -203,6 +207,16 @@ impl Reader<'_> {
             })
         };
         items.iter().map(member).collect::<Vec<_>>().into_iter().collect()
+    }
+}
+
+fn fields_read(node: &Node, found: &mut Vec<(Name, String)>) {
+    let mut note =
+        |path: &Path| found.extend(path.first_key().map(|field| (Name::from(&*path.name), field.to_owned())));
+    match &node.data {
+        Data::Text(text) if text.contains('$') => expr::parse(text).iter().flat_map(Expr::paths).for_each(&mut note),
+        Data::List(items) => items.iter().for_each(|item| fields_read(item, found)),
+        _ => node.entries().iter().for_each(|entry| fields_read(&entry.value, found)),
     }
 }
 

@@ -2,8 +2,8 @@
 
 use super::grammar::{ANY_STEP, STEP_KINDS};
 use super::model::{Answer, Kind, Level, Refusal, Step, Watch};
-use super::reader::{Reader, Variable};
-use super::template::Template;
+use super::reader::{Reader, Signature, Variable};
+use super::template::{Form, Template};
 use super::yaml::{Data, Node};
 use crate::text;
 
@@ -70,7 +70,8 @@ impl Reader<'_> {
             self.complain(step.site.span, "a precondition has to cover a `should`", "add `covers` with one");
         }
         step.kind = kind?;
-        if matches!(step.kind, Kind::Request(_) | Kind::Value(_)) && !around.may_check_nothing {
+        let only_filters = step.filter.is_some() && !matches!(step.kind, Kind::Event { .. } | Kind::NoEvent(_));
+        if (only_filters || matches!(step.kind, Kind::Request(_) | Kind::Value(_))) && !around.may_check_nothing {
             self.complain(step.site.span, "this step checks nothing", "add `expect`, `matches` or `save`");
         }
         Some(step)
@@ -166,6 +167,7 @@ impl Reader<'_> {
             return None;
         };
         let known = || signature.params.iter().chain(&signature.optional).map(|name| &**name);
+        with.iter().for_each(|(param, argument)| self.check_argument(signature, param, argument));
         let mut meant = Vec::new();
         for entry in entries.iter().filter(|entry| !known().any(|name| name == &*entry.key)) {
             meant.extend(text::nearest(&entry.key, known()));
@@ -191,6 +193,33 @@ impl Reader<'_> {
         Some(Kind::Do { action, with, refused })
     }
 
+    /// Catches an id in place of the thing that has it, and the reverse, for what `given` made.
+    fn check_argument(&mut self, signature: &Signature, param: &str, argument: &Template) {
+        let fields = |name: &str| self.variables.iter().rfind(|known| &*known.name == name)?.fields;
+        let read = signature.opened.iter().find(|(name, _)| &**name == param).map(|(_, field)| field.as_str());
+        let help = match (&argument.form, read) {
+            (Form::Literal(name), Some(_)) => format!("write a variable, such as `${name}`"),
+            (Form::Variable(path), read) => match (fields(&path.name), read) {
+                (Some(_), Some(_)) if !path.segments.is_empty() => format!("write `${}`, not `${path}`", path.name),
+                (Some(fields), Some(read)) if !fields.contains(&read) => {
+                    format!("it has to have `{read}`, and `${path}` has not")
+                }
+                (Some(_), None)
+                    if path.segments.is_empty()
+                        && (param.ends_with("_id") || param.ends_with("_ids") || param == "invoke") =>
+                {
+                    format!("write `${path}.id`")
+                }
+                _ => return,
+            },
+            (Form::List(items), None) => {
+                return items.iter().for_each(|item| self.check_argument(signature, param, item));
+            }
+            _ => return,
+        };
+        self.complain(argument.span, format!("`{param}` takes something else"), help);
+    }
+
     fn watch(&mut self, node: &Node, step: &Node, around: Around) -> Box<Watch> {
         let documented = || self.names.contract.events.keys().map(String::as_str);
         let mut types = Vec::new();
@@ -211,6 +240,21 @@ impl Reader<'_> {
                 self.complain(item.span, format!("unknown event type `{name}`"), text::suggest(&name, documented()));
             }
             types.extend(matching.into_iter().map(str::to_owned));
+        }
+        // A field in the wrong place would make `no_event` hold whatever came.
+        let picked =
+            step.get("where").and_then(|pattern| pattern.get("data")).filter(|_| step.get("no_event").is_some());
+        for field in picked.map_or(&[][..], Node::entries).iter().filter(|field| !field.key.starts_with('$')) {
+            let schema = |name: &String| self.names.schemas.get(self.names.contract.events.get(name)?);
+            if !types.is_empty()
+                && types.iter().all(|name| schema(name).is_some_and(|schema| !schema.speaks_of(&field.key)))
+            {
+                self.complain(
+                    field.key_span,
+                    format!("such an event has no `data.{}`", field.key),
+                    "see its schema, or use `$mentions`",
+                );
+            }
         }
         if step.get("at").is_none() && !around.has_actor {
             self.complain(node.span, "whose events?", "add `as` with an agent");

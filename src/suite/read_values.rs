@@ -1,6 +1,6 @@
 //! Nodes to value templates and pattern templates.
 
-use super::expr::{self, Expr, Path, Piece};
+use super::expr::{self, Expr, Path};
 use super::reader::Reader;
 use super::template::{Cause, Form, Scope, Template, Unfilled};
 use super::yaml::{Data, Entry, Node};
@@ -35,16 +35,7 @@ impl Reader<'_> {
 
     pub fn expression(&mut self, text: &str, span: Span) -> Option<Expr> {
         let parsed = expr::parse(text).map_err(|help| self.complain(span, "a stray `$`", help)).ok()?;
-        match &parsed {
-            Expr::Whole(path) => self.check_path(path, span, "variable"),
-            Expr::Text(pieces) => {
-                for piece in pieces {
-                    if let Piece::Value(path) = piece {
-                        self.check_path(path, span, "variable");
-                    }
-                }
-            }
-        }
+        parsed.paths().into_iter().for_each(|path| self.check_path(path, span, "variable"));
         Some(parsed)
     }
 

@@ -19,6 +19,8 @@ pub struct Names {
     pub contract: Contract,
     pub schemas: Schemas,
     pub requirements: BTreeMap<String, Arc<Requirement>>,
+    /// The suite's requirements whose ids the user's files have taken. The suite's cases keep them.
+    pub replaced: Vec<Arc<Requirement>>,
     pub signatures: BTreeMap<Name, Signature>,
 }
 
@@ -26,6 +28,8 @@ pub struct Names {
 pub struct Signature {
     pub params: Vec<Name>,
     pub optional: Vec<Name>,
+    /// Parameters that are read by a field, such as `$in.id`, each with that field.
+    pub opened: Vec<(Name, String)>,
 }
 
 pub struct Variable {
@@ -43,6 +47,7 @@ pub struct Reader<'a> {
     pub env: BTreeSet<String>,
     pub uses_test_agent: bool,
     pub in_driver: bool,
+    pub in_suite: bool,
     /// How many nodes tables have made.
     pub expanded: usize,
 }
@@ -59,6 +64,7 @@ impl<'a> Reader<'a> {
             env: BTreeSet::new(),
             uses_test_agent: false,
             in_driver: false,
+            in_suite: false,
             expanded: 0,
         }
     }
@@ -159,7 +165,8 @@ impl<'a> Reader<'a> {
     pub fn requirement(&mut self, node: &Node) -> Option<Arc<Requirement>> {
         let id = self.text(node)?;
         let known = &self.names.requirements;
-        known.get(&*id).cloned().or_else(|| {
+        let original = self.names.replaced.iter().find(|rule| self.in_suite && rule.id == *id);
+        original.or(known.get(&*id)).cloned().or_else(|| {
             let help = match text::nearest(&id, known.keys().map(String::as_str)) {
                 Some(other) => format!("did you mean `{other}`?"),
                 None => "define it under `requirements`".to_owned(),
@@ -207,7 +214,9 @@ impl<'a> Reader<'a> {
             (_, _, Some(_)) => {}
             (_, _, None) => {
                 let known = || self.variables.iter().map(|known| &*known.name);
-                let help = match text::nearest(name, known().chain(BUILT_IN)) {
+                let help = match text::nearest(name, known())
+                    .or_else(|| text::nearest(name, BUILT_IN).filter(|_| name.len() > 3))
+                {
                     Some(other) => format!("did you mean `{other}`?"),
                     None => {
                         format!("name it in `given`, or `save` it in an earlier step; {}", text::suggest(name, known()))

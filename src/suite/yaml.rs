@@ -106,7 +106,9 @@ pub fn parse(source: &Arc<Source>, problems: &mut Vec<Problem>) -> Result<Node, 
     for next in Parser::new_from_str(&source.text) {
         let (event, at) = next.map_err(|error| {
             let at = builder.offset(error.marker());
-            source.site(Span::new(at, at)).problem(format!("invalid YAML: {}", error.info()))
+            let problem = source.site(Span::new(at, at)).problem(format!("invalid YAML: {}", error.info()));
+            let after_dollar = source.text.get(..at).is_some_and(|before| before.ends_with('$'));
+            if after_dollar { problem.help("inside { } or [ ], quote text that has `${`") } else { problem }
         })?;
         let span = Span::new(builder.offset(&at.start), builder.offset(&at.end));
         builder.take(event, span).map_err(|message| source.site(span).problem(message))?;

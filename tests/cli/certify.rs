@@ -127,3 +127,23 @@ async fn everything_has_a_case_or_a_reason() {
     folder.cli("coverage").await.exits(0).says("POST /v1/messages 429").says("pending -> active").says("The waitlist");
     folder.cli("coverage --cases mine.yaml").await.exits(1).says("no reason: mine.rule");
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn rules_that_break_with_one_symptom_are_shown_as_one_cause() {
+    let status = on_reply(|_, reply| reply.status = if reply.status == 202 { 200 } else { reply.status });
+    let (target, folder) = (variant(vec![status]).await, Folder::new());
+    let ran = folder
+        .cli(&format!("run --target {} --profile groups", target.url))
+        .await
+        .exits(1)
+        .says("the same symptom breaks:");
+    assert!(folder.column("findings", "id").len() > 5);
+    assert_eq!(ran.said.matches("FAIL").count(), 1, "{}", ran.said);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_own_file_cannot_weaken_a_built_in_rule() {
+    let folder = Folder::with_cases("requirements: { invocation.single-use: { level: should, says: Perhaps. } }");
+    let target = variant(vec![reworded("invocation is invalid")]).await;
+    folder.mine(&target.url, "--profile groups second-reply-is-refused").await.exits(1);
+}

@@ -152,3 +152,22 @@ async fn a_stale_entry_that_no_partition_can_judge_is_found_by_merge() {
     }
     folder.cli("merge p1/report.json p2/report.json").await.exits(1).says("mine/* now passes");
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_run_that_cannot_judge_an_entry_neither_calls_it_stale_nor_drops_it() {
+    let (folder, target) = (Folder::new(), variant(vec![missing_field("first_name")]).await);
+    let listed = "# ours\nschema:webhook:/id  # since May\ninvocation.scope\n";
+    folder.write("known.txt", listed);
+    let flags = "--profile groups --known-failures known.txt --write-known-failures known.txt";
+    folder
+        .cli(&format!("run --target {} {flags}", target.url))
+        .await
+        .exits(1)
+        .says("STALE invocation.scope")
+        .never_says("STALE schema");
+    let updated = folder.read("known.txt");
+    assert!(
+        updated.starts_with("# ours\nschema:webhook:/id  # since May\nschema:user:/user/first_name  # "),
+        "{updated}"
+    );
+}

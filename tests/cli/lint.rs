@@ -26,6 +26,14 @@ cases:
     steps: [{ value: 0755, save: mode }]
   - id: idle
     steps: []
+  - id: shapes
+    given: { people: [alice], agents: [bot], groups: { dinner: [alice, bot] } }
+    steps:
+      - { as: alice, do: invoke, with: { agent: bot, in: $dinner.id } }
+      - { as: alice, do: message.send, with: { conversation_id: $dinner, text: hi, invoke: [$bot] } }
+      - { as: bot, do: send, with: { to: $dinner }, expect: { schema: { requried: [id] } } }
+      - { as: alice, do: transcript, with: { in: $dinner }, where: { fallback_text: hi } }
+      - { as: bot, no_event: message.received, where: { data: { conversation_id: $dinner.id } } }
 "#;
 
 const GOOD: &str = "# A comment\ncases:\n  - id: fine\n    steps:\n      - value: |\n          a\n          b\n        matches: \"a\\nb\\n\"\n";
@@ -45,16 +53,18 @@ async fn a_file_as_people_save_it_gives_the_same_result() {
     folder.write("cases/bom.yml", format!("\u{feff}{GOOD}"));
     folder.write("cases/crlf.YAML", GOOD.replace('\n', "\r\n"));
     folder.write("cases/deep/markers.yaml", format!("\n\n---\n{GOOD}\n\n...\n"));
+    folder.write("cases/cr.yaml", GOOD.replace('\n', "\r"));
     folder.write("cases/notes.txt", "not a case");
     folder.cli("run --reference --cases cases").await.exits(0);
-    assert_eq!(folder.column("cases", "name"), ["bom/fine", "crlf/fine", "deep/markers/fine"]);
+    assert_eq!(folder.column("cases", "name"), ["bom/fine", "cr/fine", "crlf/fine", "deep/markers/fine"]);
 }
 
 #[tokio::test]
 async fn a_file_that_cannot_be_used_is_refused_with_the_cause() {
     let bomb: String = (1..30).map(|n| format!("  - &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1)).collect();
     let rows = "{ a: {}, b: {}, c: {}, d: {}, e: {}, f: {}, g: {}, h: {} }, ".repeat(12);
-    let table: [(Vec<u8>, &str); 9] = [
+    let table: [(Vec<u8>, &str); 10] = [
+        ("cases: [{ id: x, steps: [{ request: GET /a/${b}/c }] }]".into(), "quote text that has `${`"),
         (b"\xff\xfec\0a\0".to_vec(), "mine.yaml:1: this is not UTF-8"),
         ("cases:\n\t- id: x\n".into(), "mine.yaml:2:"),
         (format!("{GOOD}---\n{GOOD}").into(), "a second YAML document"),
