@@ -327,6 +327,7 @@ cases:
       - { as: bot, no_event: [message.edited, message.received], where: { $mentions: $draft.id } }
 
   - id: own-edit-does-not-come-back
+    covers: [edit.no-echo]
     given: *world
     steps:
       - *served

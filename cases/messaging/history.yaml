@@ -182,6 +182,7 @@ cases:
         covers: history.full-pages
 
   - id: limit-out-of-range-is-clamped
+    covers: [history.clamped]
     rows: { zero: { limit: 0, most: 1 }, negative: { limit: -1, most: 1 }, too-high: { limit: 101, most: 100 } }
     given: *world
     steps:

@@ -37,6 +37,10 @@ requirements:
     level: must
     says: A link preview keeps its URL exactly as sent.
     source: guides/rich-link-previews#preview-metadata-and-fallback
+  part.link-public:
+    level: should
+    says: A link preview of a host that is not public gets 422.
+    source: guides/sending-messages#part-types
   part.link-https:
     level: must
     says: A link preview needs an HTTPS URL.
@@ -245,6 +249,15 @@ cases:
       - { each: $row.bad, steps: [{ as: bot, do: send-invalid-parts, with: { in: $chat, parts: [$item] } }] }
       - *nothing-stored
       - { each: $row.good, steps: [{ as: bot, do: send-parts, with: { in: $chat, parts: [$item] } }] }
+
+  - id: link-to-a-private-host-is-refused
+    covers: [part.link-public]
+    given: *chat
+    steps:
+      - as: bot
+        do: send
+        with: { conversation_id: $chat.id, parts: [{ <<: *link, url: "https://localhost/first" }] }
+        expect: { status: 422 }
 
   - id: size-limits-are-per-part
     rows:

@@ -23,6 +23,10 @@ requirements:
     level: must
     says: A reaction with a bad or missing operation, type, emoji or part gets 422 invalid_request.
     source: api-reference/openapi.yaml#reactToMessage
+  reaction.composed-emoji:
+    level: should
+    says: One emoji may be made of several code points.
+    source: guides/reactions#add-or-remove-a-reaction
   reaction.strict-emoji:
     level: should
     says: The emoji field holds one emoji, and goes with no type but emoji.
@@ -172,7 +176,19 @@ cases:
         expect: { status: 422, body: { error: { code: invalid_request } } }
       - *none-left
 
+  - id: composed-emoji-is-one-emoji
+    covers: [reaction.composed-emoji]
+    rows: { flag: { emoji: 🇳🇴 }, keycap: { emoji: 7️⃣ }, skin-tone: { emoji: 👍🏽 }, joined: { emoji: 🧑‍🍳 } }
+    given: *world
+    steps:
+      - *hers
+      - as: bot
+        do: agent-reacts
+        with: { id: $said.id, type: emoji, emoji: $row.emoji }
+        covers: reaction.composed-emoji
+
   - id: stray-emoji-is-refused
+    covers: [reaction.strict-emoji]
     rows:
       with-a-tapback: { type: like, emoji: 🔥 }
       words: { type: emoji, emoji: well done }

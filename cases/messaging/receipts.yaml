@@ -132,6 +132,16 @@ cases:
       - *nothing-read
       - { as: bot, do: history, with: { in: $chat }, matches: [{ status: *unread }, {}], covers: receipt.status }
 
+  - id: reading-past-its-own-message-does-not-mark-that
+    covers: [receipt.status]
+    given: *world
+    steps:
+      - { as: bot, do: agent-says, with: { in: $chat }, save: own }
+      - { as: alice, do: person-says, with: { in: $chat }, save: said }
+      - { as: bot, do: agent-reads, with: { in: $chat, id: $said.id } }
+      - { as: bot, do: history, with: { in: $chat }, where: { id: $own.id }, matches: [{ status: *unread }] }
+      - { as: bot, no_event: message.read }
+
   - id: outsider-cannot-mark-read
     covers: [receipt.participants-only]
     given: { people: [alice], agents: [bot, rival], direct: { chat: [alice, bot], aside: [alice, rival] } }
@@ -215,6 +225,7 @@ cases:
       - { as: bot, do: history, with: { in: $chat }, matches: [{ status: read }, { status: read }] }
 
   - id: each-reader-in-a-group-has-a-watermark
+    covers: [receipt.group-event]
     given: *group
     steps:
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }

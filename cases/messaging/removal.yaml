@@ -75,6 +75,7 @@ cases:
       - { as: bot, do: finish-stream, with: { held: $held }, expect: { status: [403, 0] } }
 
   - id: other-writes-stop-too
+    covers: [removal.stops-other-writes]
     rows: *acts
     given: *world
     steps:
@@ -88,6 +89,7 @@ cases:
           - { do: agent-reads, with: { in: $chat, id: $hers.id }, expect: *refused }
 
   - id: changes-stop-too
+    covers: [removal.stops-other-writes]
     rows:
       - *acts
       - edit: { try: try-an-edit, if: edit.served, do: edit-message }

@@ -15,7 +15,7 @@ requirements:
     source: guides/streaming#pipe-an-ai-sdk-response
   stream.sse:
     level: should
-    says: Any valid spelling of server-sent events is read, with CRLF, comments or no space after the colon.
+    says: Any valid spelling of server-sent events is read, with CRLF, comments, split data or no space after the colon.
     source: api-reference/openapi.yaml#sendMessage
   stream.text-blocks:
     level: must
@@ -144,7 +144,7 @@ cases:
           : keep-alive\r\n\r\n\
           data:{\"type\":\"text-start\",\"id\":\"answer\"}\r\n\r\n\
           id: 3\r\ndata: {\"type\":\"text-delta\",\"id\":\"answer\",\"delta\":\"Thursday works\"}\r\n\r\n\
-          data: {\"type\":\"text-end\",\"id\":\"answer\"}\r\n\r\n\
+          data: {\"type\":\"text-end\",\r\ndata: \"id\":\"answer\"}\r\n\r\n\
           data: {\"type\":\"finish\"}\r\n\r\n\
           data: [DONE]\r\n\r\n"
         expect: { status: 202, body: { message: { parts: [*text] } } }

@@ -57,6 +57,7 @@ cases:
       - { as: bot, do: agent-types, with: { in: $chat, started: false } }
 
   - id: long-label-is-cut-short
+    covers: [typing.long-label]
     given: *world
     steps:
       - { as: bot, do: agent-types, with: { in: $chat, label: { $repeat: [x, 81] } }, covers: typing.long-label }

@@ -207,6 +207,7 @@ cases:
       - { as: bot, do: history, with: { in: $chat }, matches: [{ status: deleted }] }
 
   - id: own-unsend-does-not-come-back
+    covers: [unsend.no-echo]
     given: *world
     steps:
       - *served

@@ -58,6 +58,7 @@ impl Pattern {
             Test::Items(items) => Test::Matcher(Box::new(any_of(items))),
             Test::Matcher(matcher) => Test::Matcher(Box::new(match *matcher {
                 Matcher::AnyOf(items) => any_of(items),
+                Matcher::AllOf(items) => Matcher::AllOf(items.into_iter().map(Self::into_status).collect()),
                 Matcher::Not(inner) => Matcher::Not(inner.into_status()),
                 other => other,
             })),

@@ -44,7 +44,8 @@ impl Choice {
             profiles,
             filters: texts(&self.selector.filters),
             skips: texts(&self.selector.skips),
-            built_in: suite.built_in,
+            // A user's file can replace an action or a schema.
+            built_in: suite.built_in && self.cases.is_empty(),
             driver: driver.is_some(),
             cases: cases.len(),
             hash: Selection::hash_of(cases.iter().map(|case| case.name.as_str())),

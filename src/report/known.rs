@@ -136,7 +136,7 @@ impl KnownFailure {
         self.met
             && concerned.len() == self.scope
             && concerned.iter().all(decided)
-            && concerned.iter().any(|case| case.finished || case.outcome == Outcome::Warned)
+            && concerned.iter().any(|case| case.finished || (case.outcome == Outcome::Warned && case.reason.is_none()))
             && !still_fails()
     }
 }

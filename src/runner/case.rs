@@ -10,7 +10,7 @@ use super::Run;
 use super::action::arguments;
 use super::feed::{SharedFeed, Source};
 use super::steps::Here;
-use super::world::{Context, Flow, Stop, World};
+use super::world::{Context, Flow, Origin, Stop, World, all_of};
 use crate::report::CaseResult;
 use crate::suite::{Case, Level, Scope, builtin};
 
@@ -35,9 +35,9 @@ impl Run {
         let mut world = World::new(self.clone(), case.clone(), attempt, slot);
         let mut outcome = world.live().await;
         // Only a case that makes its own world, or changes nothing, can safely run again.
-        if matches!(outcome, Err(Stop::Error { hung_up: true, .. }))
-            && (case.read_only || !case.needs.actions.is_empty())
-        {
+        let can_run_again = (case.read_only || !case.needs.actions.is_empty())
+            && !world.has_breach(|breach| breach.level == Level::Must);
+        if can_run_again && matches!(outcome, Err(Stop::Error { hung_up: true, .. })) {
             self.target.http.stop_reusing_connections();
             world.unsubscribe().await;
             let slot = world.state().slot.take();
@@ -57,17 +57,18 @@ impl Ended {
     pub fn deserves_retry(&self) -> bool {
         let World { attempt, case, .. } = &self.world;
         match self.outcome {
-            Err(Stop::Moot(Some(_))) => attempt + 1 < case.tries.max(2),
+            _ if self.world.has_breach(|breach| breach.origin == Origin::Leak) => false,
+            Err(Stop::TooSlow(_)) => attempt + 1 < case.tries.max(2),
             Err(Stop::Error { .. } | Stop::NotRun(_)) => false,
-            _ => attempt + 1 < case.tries && self.world.state().breaches.iter().any(|breach| !breach.is_of_schema()),
+            _ => attempt + 1 < case.tries && self.world.has_breach(|breach| breach.origin == Origin::Step),
         }
     }
 
     /// Whether an event that comes late could still fail it.
     pub fn wants_last_read(&self) -> bool {
         let state = self.world.state();
-        let broken = state.breaches.iter().any(|breach| breach.level == Level::Must && !breach.is_of_schema());
-        self.outcome.is_ok()
+        let broken = state.breaches.iter().any(|breach| breach.level == Level::Must && breach.origin != Origin::Schema);
+        self.outcome.as_ref().err().is_none_or(Stop::is_mild)
             && !broken
             && !(state.feeds.is_empty() || state.canaries.is_empty() && state.standing.is_empty())
     }
@@ -82,7 +83,7 @@ impl Ended {
 
     pub async fn close(mut self) -> CaseResult {
         if self.wants_last_read() {
-            self.outcome = self.world.unless_halted(Box::pin(self.world.last_read())).await;
+            self.outcome = self.world.unless_halted(Box::pin(self.world.last_read())).await.and(self.outcome);
         }
         self.world.unsubscribe().await;
         self.world.result(self.outcome, self.took)
@@ -130,8 +131,11 @@ impl World {
                 if !self.case.needs.actions.is_empty() || self.case.needs.test_agent {
                     Box::pin(self.here(&context).set_up(&mut scope)).await?;
                 }
-                self.steps(&self.case.steps, &mut scope, &context, None).await?;
-                Box::pin(self.final_checks(&context)).await
+                let steps = self.steps(&self.case.steps, &mut scope, &context, None).await.map(drop);
+                if steps.as_ref().err().is_none_or(Stop::is_mild) {
+                    Box::pin(self.final_checks(&context)).await?;
+                }
+                steps
             })
             .await;
         self.state().held.clear();
@@ -142,7 +146,7 @@ impl World {
     }
 
     async fn finally(&self, mut scope: Scope) {
-        let context = Context { passive: true, ..Context::default() };
+        let context = Context::default();
         for step in self.case.finally.chunks(1) {
             let _ = self.steps(step, &mut scope, &context, None).await;
         }
@@ -153,8 +157,7 @@ impl World {
         let here = self.here(context);
         let (mut feeds, agents) = {
             let state = &mut *self.state();
-            let acts = state.acts;
-            state.standing.retain(|standing| standing.until_act.is_none_or(|until| until == acts));
+            state.drop_outdated_claims();
             let hidden_from = state.canaries.iter().filter_map(|canary| state.actors.get(&canary.hidden_from));
             let agents: Vec<_> = hidden_from.filter(|actor| actor.get("user_id").is_none()).cloned().collect();
             (state.standing.iter().map(|standing| standing.feed.clone()).collect::<Vec<_>>(), agents)
@@ -164,10 +167,7 @@ impl World {
         }
         feeds.sort_by_key(Arc::as_ptr);
         feeds.dedup_by_key(|feed| Arc::as_ptr(feed));
-        join_all(feeds.iter().map(|feed| here.catch_up(feed)).collect::<Vec<_>>())
-            .await
-            .into_iter()
-            .collect::<Flow<()>>()?;
+        all_of(join_all(feeds.iter().map(|feed| here.catch_up(feed)).collect::<Vec<_>>()).await)?;
         // Nothing else needs a last read, or memory until then.
         for feed in self.feeds() {
             if !feeds.iter().any(|watched| Arc::ptr_eq(watched, &feed)) && feed.lock().await.mailbox().is_none() {
@@ -183,6 +183,7 @@ impl World {
     }
 
     async fn check_standing(&self) {
+        self.state().drop_outdated_claims();
         let all = std::mem::take(&mut self.state().standing);
         for standing in &all {
             let feed = standing.feed.lock().await;

@@ -7,8 +7,9 @@ use serde_json::{Map, Value};
 use super::action::arguments;
 use super::feed::{Feed, SharedFeed, Standing};
 use super::steps::{Here, Yield};
-use super::world::{Context, Flow, Stop};
+use super::world::{Blame, Context, Flow, Stop, World};
 use crate::check::{Expected, Matcher, Mismatch, Pattern, Test};
+use crate::source::Site;
 use crate::suite::{Scope, Template, Watch, builtin};
 use crate::text;
 
@@ -50,7 +51,7 @@ impl Here<'_> {
                 }
                 return Ok(event);
             }
-            if let Some(stop) = feed.events.iter().find_map(|event| self.spoilt(&pattern, &event.value)) {
+            if let Some(stop) = feed.events.iter().find_map(|event| self.spoilt(&pattern, event)) {
                 return Err(stop);
             }
             if last_look {
@@ -73,12 +74,13 @@ impl Here<'_> {
     }
 
     /// The event came, but a schema finding keeps it from matching.
-    fn spoilt(&self, pattern: &Pattern, event: &Value) -> Option<Stop> {
-        self.world.violation(|_| true)?;
+    fn spoilt(&self, pattern: &Pattern, event: &Yield) -> Option<Stop> {
+        let of = event.exchange.as_ref();
+        self.world.violation(of, |_| true)?;
         let explanations = pattern
-            .mismatches("event", Some(event))
+            .mismatches("event", Some(&event.value))
             .iter()
-            .map(|mismatch| self.world.explanation(mismatch))
+            .map(|mismatch| self.world.explanation(mismatch, of))
             .collect::<Option<Vec<_>>>();
         explanations?.pop()
     }
@@ -197,8 +199,8 @@ fn arrival(feed: &Feed) -> impl Future<Output = ()> + use<> {
     }
 }
 
-impl super::world::World {
-    pub fn unwanted(&self, blame: &super::world::Blame, site: crate::source::Site, event: &Yield, how: &str) -> Stop {
+impl World {
+    pub fn unwanted(&self, blame: &Blame, site: Site, event: &Yield, how: &str) -> Stop {
         let message = format!("a {} {how}", event.value["event_type"].as_str().unwrap_or("event"));
         let actual = Some(event.value["data"].clone());
         let mismatch = Mismatch {

@@ -13,10 +13,8 @@ use super::world::{Blame, Context, Exchange, Flow, World};
 use crate::check::{Pattern, Violation};
 use crate::source::{Site, Span};
 use crate::suite::{Answer, Transport, builtin};
-use crate::target::Mailbox;
+use crate::target::{MAX_EVENT_BYTES, MAX_EVENTS, Mailbox};
 
-const MAX_EVENTS: usize = 5000;
-const MAX_BYTES: usize = 16 << 20;
 const TOO_MANY: &str = "one agent got more than the limit of 5,000 events, or 16 MiB of them";
 
 pub type SharedFeed = Arc<Mutex<Feed>>;
@@ -45,7 +43,7 @@ pub struct Standing {
     pub pattern: Pattern,
     pub blame: Blame,
     pub site: Site,
-    /// For `no_event`, the count of acts so far: a later act may rightly cause such an event.
+    /// For `no_event`, the count of acts so far.
     pub until_act: Option<u64>,
 }
 
@@ -140,11 +138,14 @@ impl Here<'_> {
                 let page = here
                     .errand(builtin::POLL, arguments([("cursor", cursor.clone()), ("timeout", u8::from(hold).into())]))
                     .await?;
-                let next = page.value["cursor"].as_f64().map(|next| json!(next as i64));
+                let cursor_given = &page.value["cursor"];
+                let next = cursor_given
+                    .as_f64()
+                    .map(|next| if cursor_given.is_f64() { json!(next as i64) } else { cursor_given.clone() });
                 let Some((next, events)) = next.zip(page.value["events"].as_array()) else {
                     return Err(self
                         .world
-                        .violation(|_| true)
+                        .violation(page.exchange.as_ref(), |_| true)
                         .unwrap_or_else(|| self.error("a poll gave no events or no cursor")));
                 };
                 let moved = std::mem::replace(cursor, next) != *cursor;
@@ -175,7 +176,7 @@ impl Here<'_> {
                 moved
             }
         };
-        if feed.count > MAX_EVENTS || feed.bytes > MAX_BYTES {
+        if feed.count > MAX_EVENTS || feed.bytes > MAX_EVENT_BYTES {
             return Err(self.error(TOO_MANY));
         }
         Ok(moved)

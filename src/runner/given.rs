@@ -8,11 +8,11 @@ use serde_json::{Value, json};
 
 use super::action::arguments;
 use super::steps::Here;
-use super::world::{Context, Flow, World};
+use super::world::{Context, Flow, World, all_of};
 use crate::suite::{Name, Scope, builtin};
 
 async fn all<T>(making: impl IntoIterator<Item = impl Future<Output = Flow<T>>>) -> Flow<Vec<T>> {
-    join_all(making).await.into_iter().collect()
+    all_of(join_all(making).await)
 }
 
 impl World {

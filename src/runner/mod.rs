@@ -88,6 +88,9 @@ impl Run {
                 secret.with_context(|| format!("$env.{variable} is used, but {variable} is not set"))?.trim(),
             );
         }
+        for variable in suite.actions.values().flat_map(|action| &action.env) {
+            secrets.add(variable, std::env::var(variable).unwrap_or_default().trim());
+        }
         let needs = |need: &dyn Fn(&Case) -> bool| cases.iter().any(|case| need(case));
         let receiver = match needs(&|case| case.needs.inbox || case.needs.receiver) {
             true => Some(

@@ -62,7 +62,8 @@ impl<'a> Here<'a> {
                 self.world.fail(self.context, self.site(), message, Vec::new(), page.exchange.clone())
             };
             let Some(found) = found else {
-                let known = self.world.violation(|known| ["body", field].contains(&known.field()));
+                let known =
+                    self.world.violation(page.exchange.as_ref(), |known| ["body", field].contains(&known.field()));
                 return if status >= Some(400) {
                     Ok(page)
                 } else {
@@ -83,7 +84,10 @@ impl<'a> Here<'a> {
                 || asked.len() >= MAX_ROUNDS as usize
                 || items.len() > 100 * MAX_ROUNDS as usize
             {
-                return Err(self.world.violation(|_| true).unwrap_or_else(|| fail("the pages never end".to_owned())));
+                return Err(self
+                    .world
+                    .violation(page.exchange.as_ref(), |_| true)
+                    .unwrap_or_else(|| fail("the pages never end".to_owned())));
             }
         }
     }
@@ -183,7 +187,7 @@ impl<'a> Here<'a> {
             let violations = expect.schema.iter().flat_map(|schema| schema.violations("body", body.as_ref()));
             mismatches.extend(violations.map(|violation| violation.mismatch));
         }
-        if body.is_none() && self.world.violation(|known| known.path == "body").is_some() {
+        if body.is_none() && self.world.violation(Some(&exchange), |known| known.path == "body").is_some() {
             mismatches.retain(|mismatch| mismatch.path != "body");
         }
         if !mismatches.is_empty() {

@@ -78,8 +78,12 @@ impl World {
             Err(Stop::Breach { finding, .. }) => {
                 result.blocked_by = Some(finding).filter(|id| *id != result.name && !result.covers.contains(id));
             }
-            Err(Stop::Moot(_)) if state.breaches.iter().any(|breach| breach.level == Level::Must) => {}
-            Err(Stop::Moot(reason)) => (result.outcome, result.reason) = (Outcome::Warned, reason),
+            Err(Stop::Moot | Stop::TooSlow(_)) if state.breaches.iter().any(|breach| breach.level == Level::Must) => {}
+            Err(Stop::Moot) => result.outcome = Outcome::Warned,
+            Err(Stop::TooSlow(limit)) => {
+                (result.outcome, result.reason) =
+                    (Outcome::Warned, Some(format!("not judged: the target took more than {limit} s")))
+            }
             Err(Stop::NotRun(reason)) => (result.outcome, result.reason) = (Outcome::NotRun, Some(reason)),
             Err(Stop::Error { message, site, .. }) => {
                 (result.outcome, result.reason) = (Outcome::Error, Some(text::head(&line(&message), 400)));

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::evidence::summary;
 use super::request::Expectation;
-use super::world::{Canary, Context, Exchange, Flow, Stop, World};
+use super::world::{Canary, Context, Exchange, Flow, Origin, Stop, World, all_of};
 use crate::check::{Mismatch, Pattern, type_name};
 use crate::source::Site;
 use crate::suite::{Kind, Level, MAX_ROUNDS, Scope, Step, Template};
@@ -55,7 +55,8 @@ impl Here<'_> {
 
     /// Fails the step on the mismatches that no schema finding explains.
     pub fn judge(&self, mut mismatches: Vec<Mismatch>, exchange: Option<&Arc<Exchange>>) -> Flow<()> {
-        mismatches.retain(|mismatch| self.context.control || self.world.explanation(mismatch).is_none());
+        let of = |mismatch: &Mismatch| exchange.filter(|_| mismatch.path.starts_with("body"));
+        mismatches.retain(|mismatch| self.context.control || self.world.explanation(mismatch, of(mismatch)).is_none());
         let Some(first) = mismatches.first() else { return Ok(()) };
         let site = self.context.site(self.step, first.span);
         Err(self.world.fail(self.context, site, summary(&mismatches), mismatches, exchange.cloned()))
@@ -64,7 +65,7 @@ impl Here<'_> {
     fn list<'v>(&self, value: &'v Value, exchange: Option<&Arc<Exchange>>) -> Flow<&'v [Value]> {
         value.as_array().map(Vec::as_slice).ok_or_else(|| {
             let message = format!("expected a list, got {}", type_name(value));
-            let known = self.world.violation(|known| known.actual.as_ref() == Some(value));
+            let known = self.world.violation(None, |known| known.actual.as_ref() == Some(value));
             known.unwrap_or_else(|| self.world.fail(self.context, self.site(), message, Vec::new(), exchange.cloned()))
         })
     }
@@ -120,19 +121,18 @@ impl World {
         if let Some(limit) = step.within.filter(|limit| started.elapsed() > Duration::from_secs((*limit).into()))
             && !matches!(outcome, Err(Stop::Error { .. }))
         {
-            self.state().breaches.truncate(known);
-            return Err(Stop::Moot(Some(format!("not judged: the target took more than {limit} s"))));
+            self.withdraw(known, Origin::Step);
+            return Err(Stop::TooSlow(limit));
         }
-        let owns_blame = outer.named.is_none() && step.covers.is_some();
+        // After a broken `should`, the steps that follow may still be about something else.
+        let goes_on = outer.named.is_none() && (step.covers.is_some() || self.case.level() == Level::Must);
         match outcome {
             Err(Stop::Breach { level: Level::Should, .. }) if step.precondition => {
                 // What an unserved route answered says nothing of its schema.
-                let breaches = &mut self.state().breaches;
-                let since = breaches.split_off(known.min(breaches.len()));
-                breaches.extend(since.into_iter().filter(|breach| breach.level == Level::Should));
-                Err(Stop::Moot(None))
+                self.withdraw(known, Origin::Schema);
+                Err(Stop::Moot)
             }
-            Err(Stop::Breach { level: Level::Should, .. }) if owns_blame => Ok(Yield::default()),
+            Err(Stop::Breach { level: Level::Should, .. }) if goes_on => Ok(Yield::default()),
             outcome => outcome,
         }
     }
@@ -218,7 +218,7 @@ impl World {
                 let mut scopes = vec![scope.clone(); steps.len()];
                 let branches =
                     steps.chunks(1).zip(&mut scopes).map(|(step, scope)| self.steps(step, scope, &context, None));
-                let ends = join_all(branches).await.into_iter().collect::<Flow<Vec<_>>>()?;
+                let ends = all_of(join_all(branches).await)?;
                 scope.join(scopes);
                 Ok(Yield {
                     value: Arc::new(ends.iter().map(response_of).collect()),

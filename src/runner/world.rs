@@ -17,7 +17,6 @@ use crate::target::{Held, Request, Response};
 use crate::text;
 
 const KEPT_EXCHANGES: usize = 24;
-const MAX_FAULTS: usize = 50;
 
 pub struct World {
     pub run: Arc<Run>,
@@ -34,7 +33,7 @@ pub struct State {
     pub slot: Option<OwnedSemaphorePermit>,
     pub exchanges: VecDeque<Arc<Exchange>>,
     pub breaches: Vec<Breach>,
-    pub violations: Vec<Violation>,
+    pub violations: Vec<(Violation, Option<Arc<Exchange>>)>,
     pub secrets: Secrets,
     /// People and agents by id, with their newest credentials.
     pub actors: HashMap<String, Arc<Value>>,
@@ -68,6 +67,7 @@ pub type Blame = Option<Arc<Requirement>>;
 
 /// A broken rule, as it was seen: nothing is redacted or cut yet.
 pub struct Breach {
+    pub origin: Origin,
     pub finding: String,
     pub level: Level,
     pub message: String,
@@ -76,10 +76,12 @@ pub struct Breach {
     pub exchange: Option<Arc<Exchange>>,
 }
 
-impl Breach {
-    pub fn is_of_schema(&self) -> bool {
-        Violation::parts(&self.finding).is_some()
-    }
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    Step,
+    Schema,
+    /// A canary got out. Nothing excuses that, and no second try undoes it.
+    Leak,
 }
 
 /// Why steps did not run to their end.
@@ -92,7 +94,9 @@ pub enum Stop {
     /// The app refused a control action.
     Refused(Option<Arc<Exchange>>),
     /// After a broken `should`, the rest does not apply.
-    Moot(Option<String>),
+    Moot,
+    /// The target took longer than a step's `within`, so it is not judged.
+    TooSlow(u32),
     Error {
         message: String,
         site: Option<Site>,
@@ -119,6 +123,13 @@ pub struct Context {
     pub urgent: bool,
 }
 
+impl State {
+    /// An act after a `no_event` may rightly cause such an event.
+    pub fn drop_outdated_claims(&mut self) {
+        self.standing.retain(|standing| standing.until_act.is_none_or(|until| until == self.acts));
+    }
+}
+
 impl Context {
     pub fn actor_field(&self, field: &str) -> Option<&str> {
         self.actor.as_ref()?.get(field)?.as_str()
@@ -133,7 +144,22 @@ impl Context {
     }
 }
 
+/// The values of work done side by side, or else the gravest of its stops.
+pub fn all_of<T>(ends: Vec<Flow<T>>) -> Flow<Vec<T>> {
+    let (done, stopped): (Vec<_>, Vec<_>) = ends.into_iter().partition(Result::is_ok);
+    let gravest = stopped
+        .into_iter()
+        .filter_map(Result::err)
+        .min_by_key(|stop| (stop.is_mild(), !matches!(stop, Stop::Error { .. })));
+    gravest.map_or_else(|| done.into_iter().collect(), Err)
+}
+
 impl Stop {
+    /// It makes the case a warning, and no more.
+    pub fn is_mild(&self) -> bool {
+        matches!(self, Self::Moot | Self::TooSlow(_) | Self::Breach { level: Level::Should, .. })
+    }
+
     pub fn error(message: impl Into<String>, site: Site) -> Self {
         Self::Error { message: message.into(), site: Some(site), hung_up: false }
     }
@@ -180,13 +206,27 @@ impl World {
         Ok(outcome)
     }
 
-    pub fn record(&self, breach: Breach) -> Stop {
+    /// Takes back the breaches of one origin that came after the first `kept`.
+    pub fn withdraw(&self, kept: usize, origin: Origin) {
+        let mut index = 0..;
+        self.state().breaches.retain(|breach| index.next() < Some(kept) || breach.origin != origin);
+    }
+
+    pub fn has_breach(&self, fits: impl Fn(&Breach) -> bool) -> bool {
+        self.state().breaches.iter().any(fits)
+    }
+
+    fn record(&self, breach: Breach) -> Stop {
         let stop = Stop::Breach { finding: breach.finding.clone(), level: breach.level };
         let breaches = &mut self.state().breaches;
-        if breaches.len() < MAX_FAULTS && !breaches.iter().any(|known| known.finding == breach.finding) {
+        if !breaches.iter().any(|known| known.finding == breach.finding) {
             breaches.push(breach);
         }
         stop
+    }
+
+    fn finding(&self, blame: &Blame) -> (String, Level) {
+        blame.as_ref().map_or_else(|| (self.case.name.clone(), Level::Must), |rule| (rule.id.clone(), rule.level))
     }
 
     pub fn breach(
@@ -197,11 +237,8 @@ impl World {
         mismatches: Vec<Mismatch>,
         exchange: Option<Arc<Exchange>>,
     ) -> Stop {
-        let (finding, level) = match blame {
-            Some(rule) => (rule.id.clone(), rule.level),
-            None => (self.case.name.clone(), Level::Must),
-        };
-        self.record(Breach { finding, level, message, site, mismatches, exchange })
+        let (finding, level) = self.finding(blame);
+        self.record(Breach { origin: Origin::Step, finding, level, message, site, mismatches, exchange })
     }
 
     /// A step did not hold.
@@ -224,6 +261,7 @@ impl World {
             let mismatches = vec![violation.mismatch.clone()];
             let (finding, message) = (violation.id.clone(), super::evidence::summary(&mismatches));
             self.record(Breach {
+                origin: Origin::Schema,
                 finding,
                 level: Level::Must,
                 message,
@@ -233,36 +271,41 @@ impl World {
             });
             let known = &mut self.state().violations;
             if known.len() < 1000 {
-                known.push(violation);
+                known.push((violation, exchange.cloned()));
             }
         }
     }
 
     /// The schema finding that already tells of this mismatch, if one does.
-    pub fn explanation(&self, mismatch: &Mismatch) -> Option<Stop> {
-        self.violation(|known| known.explains(mismatch))
+    pub fn explanation(&self, mismatch: &Mismatch, of: Option<&Arc<Exchange>>) -> Option<Stop> {
+        self.violation(of, |known| known.explains(mismatch))
     }
 
-    pub fn violation(&self, fits: impl Fn(&Mismatch) -> bool) -> Option<Stop> {
+    /// `of` narrows the search to one exchange. A saved value may come from any.
+    pub fn violation(&self, of: Option<&Arc<Exchange>>, fits: impl Fn(&Mismatch) -> bool) -> Option<Stop> {
         let state = self.state();
-        let violation = state.violations.iter().find(|violation| fits(&violation.mismatch))?;
+        let is_of = |exchange: &Option<Arc<Exchange>>| {
+            of.is_none_or(|of| exchange.as_ref().is_some_and(|exchange| Arc::ptr_eq(exchange, of)))
+        };
+        let (violation, _) =
+            state.violations.iter().find(|(violation, exchange)| is_of(exchange) && fits(&violation.mismatch))?;
         Some(Stop::Breach { finding: violation.id.clone(), level: Level::Must })
     }
 
     pub fn unfilled(&self, context: &Context, step: &Site, Unfilled { span, cause }: Unfilled) -> Stop {
         let site = context.site(step, Some(span));
         match cause {
-            Cause::NeverSaved(_) if self.state().breaches.iter().any(|breach| breach.level == Level::Should) => {
-                Stop::Moot(None)
-            }
+            Cause::NeverSaved(_) if self.has_breach(|breach| breach.level == Level::Should) => Stop::Moot,
             Cause::NeverSaved(path) => Stop::error(format!("`${path}` has no value here"), site),
-            Cause::Misuse(why) => self.violation(|_| true).unwrap_or_else(|| Stop::error(why, site)),
+            Cause::Misuse(why) => {
+                self.violation(None, |known| known.actual.is_some()).unwrap_or_else(|| Stop::error(why, site))
+            }
             Cause::NoField { path, field } => {
                 let on_path = |known: &Mismatch| {
                     known.field() == field || known.field() == "body" || path.split('.').any(|key| key == known.field())
                 };
                 let last = self.state().exchanges.back().cloned();
-                self.violation(on_path).unwrap_or_else(|| {
+                self.violation(None, on_path).unwrap_or_else(|| {
                     self.fail(context, site, format!("`${path}` finds no `{field}`"), Vec::new(), last)
                 })
             }
@@ -279,13 +322,17 @@ impl World {
         for canary in leaked {
             let mismatches =
                 received.iter().filter_map(|bytes| super::evidence::find_text(bytes, &canary.text)).collect();
-            self.breach(
-                &canary.blame,
-                canary.site,
-                "this text reached someone it is hidden from".to_owned(),
+            let ((finding, level), message) =
+                (self.finding(&canary.blame), "this text reached someone it is hidden from".to_owned());
+            self.record(Breach {
+                origin: Origin::Leak,
+                finding,
+                level,
+                message,
+                site: canary.site,
                 mismatches,
-                exchange.cloned(),
-            );
+                exchange: exchange.cloned(),
+            });
         }
     }
 }

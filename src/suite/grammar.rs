@@ -90,7 +90,7 @@ pub const ACTION: &[Key] = &[
     key("result", Shape::Any, "Its value. The default is the last step's."),
     key("returns", Shape::Any, "A pattern for the result"),
     key("covers", TEXT, "The requirement to blame, unless the caller names one"),
-    key("read_only", FLAG, "It changes nothing on the target"),
+    key("read_only", FLAG, "It causes no event"),
 ];
 
 pub const EXPECT: &[Key] = &[

@@ -264,6 +264,18 @@ fn read_driver(
                 reader.complain(entry.key_span, format!("unknown action `{}`", entry.key), help);
                 continue;
             };
+            for ignored in entry
+                .value
+                .entries()
+                .iter()
+                .filter(|key| ["params", "optional", "returns", "covers", "read_only"].contains(&&*key.key))
+            {
+                reader.complain(
+                    ignored.key_span,
+                    format!("`{}` is the suite's to say", ignored.key),
+                    "a driver gives only `steps` and `result`",
+                );
+            }
             let mapped = reader.action(entry);
             if mapped.steps.is_none() {
                 reader.complain(entry.key_span, "`steps` is missing", "add the requests that do this on your target");

@@ -65,7 +65,8 @@ pub struct Case {
 
 impl Case {
     pub fn level(&self) -> Level {
-        self.covers.iter().map(|requirement| requirement.level).min().unwrap_or(Level::Must)
+        let has_no_blame = self.blame.is_none().then_some(Level::Must);
+        self.covers.iter().map(|requirement| requirement.level).chain(has_no_blame).min().unwrap_or(Level::Must)
     }
 }
 

@@ -104,9 +104,12 @@ fn misuse(
     while let Some(Kind::Do { action, .. }) = last.and_then(last_kind) {
         last = actions.get(action);
     }
-    let ends_in_request = matches!(last.and_then(last_kind), Some(Kind::Request(_) | Kind::Resume { .. }));
+    let ends_in_request = match last.and_then(last_kind) {
+        Some(Kind::Request(request)) => !request.hold,
+        other => matches!(other, Some(Kind::Resume { .. })),
+    };
     if step.expect.is_some() && !ends_in_request {
-        let problem = step.site.problem(format!("`{name}` does not end in a request, so it takes no `expect`"));
+        let problem = step.site.problem(format!("`{name}` does not end with a response, so it takes no `expect`"));
         return Some(problem.help("use `matches` for its result, or `refused: true`"));
     }
     (refused && ends_in_request)

@@ -121,7 +121,7 @@ impl Reader<'_> {
             name,
             profile: None,
             site: self.source.site(span),
-            blame: blame.or_else(|| strongest(&covers)),
+            blame: blame.or_else(|| strongest(&covers).filter(|rule| rule.level == Level::Must)),
             covers,
             given,
             steps,

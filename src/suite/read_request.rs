@@ -18,6 +18,16 @@ const METHODS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OP
 const BODIES: [(&str, Encoding); 4] =
     [("json", Encoding::Json), ("body", Encoding::Text), ("base64", Encoding::Base64), ("stream", Encoding::Stream)];
 
+/// Header names have no case, also inside a matcher.
+fn lower_names(pattern: &mut Template) {
+    match &mut pattern.form {
+        Form::Map(entries) => entries.iter_mut().for_each(|(name, _)| *name = name.to_lowercase().into()),
+        Form::Matcher(_, inner) => lower_names(inner),
+        Form::List(items) => items.iter_mut().for_each(lower_names),
+        _ => {}
+    }
+}
+
 impl Reader<'_> {
     pub fn request(&mut self, line: &Node, step: &Node) -> Option<Request> {
         let mut body = None;
@@ -125,9 +135,7 @@ impl Reader<'_> {
         let headers = node.get("headers").map(|headers| {
             self.entries(headers);
             let mut pattern = self.pattern(headers);
-            if let Form::Map(entries) = &mut pattern.form {
-                entries.iter_mut().for_each(|(name, _)| *name = name.to_lowercase().into());
-            }
+            lower_names(&mut pattern);
             pattern
         });
         let schema = node.get("schema").and_then(|schema| self.schema(schema));

@@ -124,7 +124,7 @@ impl Reader<'_> {
             "each" => Kind::Each(self.value(node), self.body(step, &["item", "index"], around)),
             "repeat" => {
                 if node.text().is_none_or(|text| !text.starts_with('$')) {
-                    self.count(node, 0..=MAX_ROUNDS);
+                    self.count(node, 1..=MAX_ROUNDS);
                 }
                 let until = self.pattern_at(step, "until").map(Box::new);
                 let around = Around { may_check_nothing: around.may_check_nothing || until.is_some(), ..around };
@@ -231,7 +231,7 @@ impl Reader<'_> {
             let matching: Vec<&str> = match name.strip_suffix('*') {
                 Some(prefix) => documented().filter(|known| known.starts_with(prefix)).collect(),
                 // A type that the docs have gained since is welcome; a slip of the pen is not.
-                None if documented().any(|known| strsim::osa_distance(known, &name) <= 2) => {
+                None if documented().any(|known| strsim::osa_distance(known, &name) <= 2 || known.contains(&*name)) => {
                     documented().filter(|known| *known == &*name).collect()
                 }
                 None => vec![&*name].into_iter().filter(|name| !name.contains(['$', '*', ' '])).collect(),

@@ -20,6 +20,10 @@ pub use receiver::{Mailbox, Receiver, headers_json};
 pub const CONTROL_TOKEN: &str = "RELAY_CONTROL_TOKEN";
 pub const TEST_AGENT_TOKEN: &str = "RELAY_TEST_AGENT_TOKEN";
 
+/// For one inbox or receiver of one case.
+pub const MAX_EVENTS: usize = 5000;
+pub const MAX_EVENT_BYTES: usize = 16 << 20;
+
 /// An HTTP URL that paths are appended to.
 #[derive(Clone, Debug)]
 pub struct BaseUrl(Url);

@@ -16,12 +16,9 @@ use tokio::net::TcpListener;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 
-use super::BaseUrl;
+use super::{BaseUrl, MAX_EVENT_BYTES, MAX_EVENTS};
 use crate::suite::Answer;
 use crate::text;
-
-const MAX_DELIVERIES: usize = 5000;
-const MAX_BYTES: usize = 16 << 20;
 
 type Mailboxes = Arc<Mutex<HashMap<String, Weak<Mailbox>>>>;
 
@@ -90,13 +87,13 @@ async fn deliver(mailboxes: Mailboxes, request: Request<Incoming>) -> anyhow::Re
     let Some(mailbox) = mailbox else {
         return Ok(Response::builder().status(410).body(Body::empty())?);
     };
-    let body = to_bytes(Body::new(body), MAX_BYTES).await?;
+    let body = to_bytes(Body::new(body), MAX_EVENT_BYTES).await?;
     let event_id =
         serde_json::from_slice::<Value>(&body).map(|event| event["event_id"].to_string()).unwrap_or_default();
     let mut attempt = 0;
     mailbox.received.send_modify(|received| {
         received.bytes += body.len();
-        received.overflowed |= received.deliveries.len() >= MAX_DELIVERIES || received.bytes > MAX_BYTES;
+        received.overflowed |= received.deliveries.len() >= MAX_EVENTS || received.bytes > MAX_EVENT_BYTES;
         if !received.overflowed {
             attempt = *received.tries.entry(event_id).and_modify(|tries| *tries += 1).or_insert(1);
             let (method, headers) = (head.method.as_str(), headers_json(&head.headers));

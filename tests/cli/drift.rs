@@ -1,5 +1,9 @@
 //! `drift`, on a small set of docs written for these tests.
 
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
 use crate::support::Folder;
 
 const SOURCE: &str = r#"---
@@ -167,4 +171,20 @@ async fn a_skeleton_is_refused_until_it_is_filled_in_and_accept_ties_it_to_the_d
     folder.cli("drift --suite suite tables.md --accept").await.exits(0);
     folder.cli("drift --suite suite tables.md docs/tables-api.yaml").await.exits(0);
     folder.cli("drift --suite suite docs").await.exits(1).says("REMOVED").says("No dogs.");
+}
+
+#[tokio::test]
+async fn the_built_in_lock_ties_every_requirement_and_no_other_to_the_docs() {
+    let lock: Value = serde_json::from_str(include_str!("../../cases/docs.lock")).unwrap();
+    let statements = lock["pages"].as_object().unwrap().values().flat_map(|page| page.as_array().unwrap());
+    let tied: BTreeSet<&str> =
+        statements.flat_map(|it| it["requirements"].as_array().unwrap()).filter_map(Value::as_str).collect();
+    let coverage = Folder::new().cli("coverage").await.said;
+    let defined: BTreeSet<&str> = coverage
+        .lines()
+        .filter_map(|line| line.split_once(" (must)").or(line.split_once(" (should)")))
+        .map(|(id, _)| id.trim())
+        .collect();
+    assert!(defined.len() > 400);
+    assert_eq!(tied.symmetric_difference(&defined).collect::<Vec<_>>(), [&""; 0]);
 }

@@ -171,3 +171,16 @@ async fn a_run_that_cannot_judge_an_entry_neither_calls_it_stale_nor_drops_it() 
         "{updated}"
     );
 }
+
+#[tokio::test]
+async fn a_known_schema_finding_explains_nothing_on_another_route() {
+    let folder = Folder::with_cases(
+        "cases: [{ id: two, steps: [{ request: GET /v1/agents/me, save: me }, { request: GET /other, expect: { body: { agent: 1 } } }] }]",
+    );
+    folder.write("known.txt", "schema:agent:/agent");
+    folder
+        .mine(&mock(json_answer(200, json!({}))).await.uri(), "--known-failures known.txt")
+        .await
+        .exits(1)
+        .says("FAIL  mine/two");
+}

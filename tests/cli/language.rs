@@ -212,3 +212,39 @@ async fn list_shows_cases_with_their_requirements() {
         listed.as_array().unwrap().iter().all(|case| case["profile"] == "delivery" && case["covers"][0].is_string())
     );
 }
+
+#[tokio::test]
+async fn nothing_that_ends_a_case_gently_hides_a_broken_must() {
+    let folder = Folder::with_cases(
+        "requirements: { nice: { level: should, says: Nice. }, needed: { level: must, says: Needed. } }
+actions: { nicety: { covers: nice, steps: [{ value: 1, matches: 2 }] } }
+define:
+  - &chat { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
+  - &leak [{ canary: secret, hidden_from: bot }, { as: alice, do: message.send, with: { conversation_id: $chat.id, text: $secret } }]
+  - &unserved { value: 1, matches: 2, covers: nice, precondition: true }
+  - &wrong { value: 1, matches: 2 }
+cases:
+  - { id: leak-before-a-precondition, given: *chat, steps: [*leak, *unserved] }
+  - { id: leak-in-a-precondition, given: *chat, steps: [*leak, { as: bot, do: history, with: { in: $chat }, matches: [], covers: nice, precondition: true }] }
+  - { id: leak-in-a-try, tries: 2, given: *chat, steps: [*leak] }
+  - { id: beside-a-precondition, steps: [{ race: [*unserved, *wrong] }] }
+  - { id: after-an-actions-should, steps: [{ do: nicety }, *wrong] }
+  - { id: after-the-cases-should, covers: nice, steps: [*wrong, { <<: *wrong, covers: needed }] }
+  - { id: after-a-steps-should, steps: [{ value: 1, matches: 1, covers: nice }, *wrong] }
+  - { id: class-in-a-matcher, steps: [{ request: GET /nowhere, expect: { status: { $not: 4xx, $gte: 200 } } }] }
+  - { id: header-in-a-matcher, steps: [{ request: GET /nowhere, expect: { status: 404, headers: { $not: { Content-Type: { $type: string } } } } }] }",
+    );
+    folder.cli("run --reference --cases mine.yaml").await.exits(1).says("9 cases: 9 failed");
+}
+
+#[tokio::test]
+async fn what_finally_causes_is_held_against_nobody() {
+    let folder = Folder::with_cases(
+        "cases:
+          - id: tidy
+            given: { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
+            steps: [{ as: bot, no_event: message.received }]
+            finally: [{ as: alice, do: message.send, with: { conversation_id: $chat.id, text: Bye } }]",
+    );
+    folder.cli("run --reference --cases mine.yaml").await.exits(0);
+}

@@ -82,16 +82,18 @@ fn short_pages() -> Vec<Layer> {
 }
 
 fn cursor_gaps() -> Vec<Layer> {
+    // Past what a float can hold exactly.
+    const GAP: u64 = (1 << 53) + 1;
     let inward = on_call(|call| {
         for (_, cursor) in call.query.iter_mut().filter(|(name, _)| name == "cursor" && call.path == "/v1/events") {
-            *cursor = cursor.parse::<u64>().map_or(cursor.clone(), |cursor| cursor.div_ceil(7).to_string());
+            *cursor = cursor.parse::<u64>().map_or(cursor.clone(), |cursor| cursor.div_ceil(GAP).to_string());
         }
         None
     });
     let outward = on_reply(|_, reply| {
         for pointer in ["/next_cursor", "/error/details/highest_delivered_cursor"] {
             if let Some(cursor) = reply.json.pointer_mut(pointer).filter(|cursor| cursor.is_u64()) {
-                *cursor = (cursor.as_u64().unwrap() * 7).into();
+                *cursor = (cursor.as_u64().unwrap() * GAP).into();
             }
         }
     });
