@@ -157,7 +157,7 @@ pub const STEP_KINDS: &[&[Key]] = &[
         required("hidden_from", NAMES, "Who must never receive it"),
     ],
     &[key("value", Shape::Any, "A value, for `where`, `matches` and `save`")],
-    &[key("each", LIST, "Runs `steps` per item, with `$item`"), STEPS],
+    &[key("each", Shape::Is(&["array", "object"]), "Runs `steps` per item, with `$item`"), STEPS],
     &[
         key("repeat", COUNT, "Runs `steps` this often, with `$index`"),
         key("until", Shape::Any, "Stops at a value that matches"),
