@@ -173,7 +173,7 @@ pub fn refuse(mut problems: Vec<Problem>) -> anyhow::Result<()> {
     problems.dedup_by(|a, b| key(a) == key(b));
     let mut shown: Vec<String> = problems.iter().take(SHOWN).map(Problem::to_string).collect();
     if problems.len() > SHOWN {
-        shown.push(format!("and {} more", problems.len() - SHOWN));
+        shown.push(format!("and at least {} more", problems.len() - SHOWN));
     }
     ensure!(shown.is_empty(), shown.join("\n\nerror: "));
     Ok(())

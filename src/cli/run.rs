@@ -17,6 +17,11 @@ const FINDINGS_IN_SUMMARY: usize = 10;
 
 pub async fn run(args: RunArgs) -> anyhow::Result<u8> {
     let started = Instant::now();
+    // Huge pages speed up thousands of own cases by a third. The built-in suite mostly waits, so there they only add memory.
+    #[cfg(target_os = "linux")]
+    if args.choice.cases.is_empty() {
+        let _ = rustix::thread::disable_transparent_huge_pages(true);
+    }
     report::clear(&args.report_dir);
     let url = args.whom.url()?;
     let interrupt = session::interrupts()?;

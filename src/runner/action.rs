@@ -7,10 +7,10 @@ use reqwest::Method;
 use reqwest::header::{CONTENT_TYPE, HeaderValue};
 use serde_json::{Map, Value};
 
+use super::assess::Expectation;
 use super::evidence::summary;
-use super::request::Expectation;
+use super::flow::{Context, Flow, Stop};
 use super::steps::{Here, Yield};
-use super::world::{Context, Flow, Stop};
 use crate::suite::{Action, Clock, Name, Refusal, Scope, Template, Transport, builtin, plain};
 use crate::target::Pace;
 

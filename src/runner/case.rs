@@ -8,9 +8,11 @@ use tokio::sync::OwnedSemaphorePermit;
 
 use super::Run;
 use super::action::arguments;
+use super::breach::Origin;
 use super::feed::{SharedFeed, Source};
+use super::flow::{Context, Flow, Stop, all_of};
 use super::steps::Here;
-use super::world::{Context, Flow, Origin, Stop, World, all_of};
+use super::world::World;
 use crate::report::CaseResult;
 use crate::suite::{Case, Level, Scope, builtin};
 

@@ -9,8 +9,8 @@ use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderName, HeaderValue};
 use serde_json::{Map, Value, json};
 use url::Url;
 
+use super::flow::Flow;
 use super::steps::Here;
-use super::world::Flow;
 use crate::suite::{self, Encoding, Scope, Template, plain};
 use crate::target::Request;
 
@@ -91,7 +91,8 @@ impl Here<'_> {
         Ok(match (encoding, value) {
             (Encoding::Json, value) => value.unwrap_or(json!({})).to_string().into(),
             (_, None) => Bytes::new(),
-            (Encoding::Text, Some(value)) => plain(&value).into_owned().into(),
+            (Encoding::Text, Some(Value::String(text))) => text.into(),
+            (Encoding::Text, Some(value)) => value.to_string().into(),
             (Encoding::Base64, Some(value)) => {
                 let bytes =
                     base64::engine::general_purpose::STANDARD.decode(plain(&value).replace(char::is_whitespace, ""));

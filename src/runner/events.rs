@@ -5,9 +5,11 @@ use std::time::{Duration, Instant};
 use serde_json::{Map, Value};
 
 use super::action::arguments;
+use super::breach::Blame;
 use super::feed::{Feed, SharedFeed, Standing};
+use super::flow::{Context, Flow, Stop};
 use super::steps::{Here, Yield};
-use super::world::{Blame, Context, Flow, Stop, World};
+use super::world::World;
 use crate::check::{Expected, Matcher, Mismatch, Pattern, Test};
 use crate::source::Site;
 use crate::suite::{Scope, Template, Watch, builtin};

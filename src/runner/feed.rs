@@ -8,8 +8,10 @@ use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
 use super::action::arguments;
+use super::breach::Blame;
+use super::flow::{Context, Flow};
 use super::steps::{Here, Yield};
-use super::world::{Blame, Context, Exchange, Flow, World};
+use super::world::{Exchange, World};
 use crate::check::{Pattern, Violation};
 use crate::source::{Site, Span};
 use crate::suite::{Answer, Transport, builtin};

@@ -7,8 +7,9 @@ use futures_util::future::join_all;
 use serde_json::{Value, json};
 
 use super::action::arguments;
+use super::flow::{Context, Flow, all_of};
 use super::steps::Here;
-use super::world::{Context, Flow, World, all_of};
+use super::world::World;
 use crate::suite::{Name, Scope, builtin};
 
 async fn all<T>(making: impl IntoIterator<Item = impl Future<Output = Flow<T>>>) -> Flow<Vec<T>> {

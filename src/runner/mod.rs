@@ -1,13 +1,17 @@
 //! Running cases against a target.
 
 mod action;
+mod assess;
+mod breach;
 mod case;
 mod compose;
 mod events;
 mod evidence;
 mod feed;
 mod fit;
+mod flow;
 mod given;
+mod held;
 mod redact;
 mod request;
 mod result;

@@ -5,9 +5,11 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
+use super::breach::Breach;
 use super::evidence;
+use super::flow::{Flow, Stop};
 use super::redact::{Redactor, is_secret_name};
-use super::world::{Breach, Exchange, Flow, Stop, World};
+use super::world::{Exchange, World};
 use crate::report::{self, CaseResult, Failure, Outcome};
 use crate::suite::{Case, Level};
 use crate::text;

@@ -6,9 +6,11 @@ use std::time::{Duration, Instant};
 use futures_util::future::{BoxFuture, join_all};
 use serde_json::{Value, json};
 
+use super::assess::Expectation;
+use super::breach::{Canary, Origin};
 use super::evidence::summary;
-use super::request::Expectation;
-use super::world::{Canary, Context, Exchange, Flow, Origin, Stop, World, all_of};
+use super::flow::{Context, Flow, Stop, all_of};
+use super::world::{Exchange, World};
 use crate::check::{Mismatch, Pattern, type_name};
 use crate::source::Site;
 use crate::suite::{Kind, Level, MAX_ROUNDS, Scope, Step, Template};

@@ -24,6 +24,8 @@ const TEXT: Shape = Shape::Is(&["string"]);
 const FLAG: Shape = Shape::Is(&["boolean"]);
 const COUNT: Shape = Shape::Is(&["integer"]);
 const LIST: Shape = Shape::Is(&["array"]);
+/// A list, or a `$repeat` or `$concat` that makes one.
+const MADE_LIST: Shape = Shape::Is(&["array", "object"]);
 const NAMES: Shape = Shape::Is(&["array", "string"]);
 const MAPPING: Shape = Shape::Is(&["object"]);
 
@@ -117,7 +119,7 @@ pub const ANY_STEP: &[Key] = &[
 
 const EXPECTS: Key = key("expect", Shape::Record(EXPECT), "What the response must be");
 const SAVE_RESPONSE: Key = key("save_response", TEXT, "Keeps {status, headers, cookies, body} under this name");
-const STREAM: Key = key("stream", LIST, "The body as server-sent events, a frame per item");
+const STREAM: Key = key("stream", MADE_LIST, "The body as server-sent events, a frame per item");
 const REFUSED: Key = key(
     "refused",
     Shape::Is(&["boolean", "string", "array"]),
@@ -157,7 +159,7 @@ pub const STEP_KINDS: &[&[Key]] = &[
         required("hidden_from", NAMES, "Who must never receive it"),
     ],
     &[key("value", Shape::Any, "A value, for `where`, `matches` and `save`")],
-    &[key("each", Shape::Is(&["array", "object"]), "Runs `steps` per item, with `$item`"), STEPS],
+    &[key("each", MADE_LIST, "Runs `steps` per item, with `$item`"), STEPS],
     &[
         key("repeat", COUNT, "Runs `steps` this often, with `$index`"),
         key("until", Shape::Any, "Stops at a value that matches"),

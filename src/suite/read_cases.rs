@@ -12,6 +12,7 @@ use super::yaml::{Data, Entry, Node};
 use crate::source::Span;
 use crate::text;
 
+const MAX_PROBLEMS: usize = 2000;
 const ACTOR: &[&str] = &["id", "name", "token"];
 const UNCHECKED: Around = Around { has_actor: true, may_check_nothing: true };
 
@@ -83,6 +84,10 @@ impl Reader<'_> {
         let items = self.items(node);
         let columns = super::rows::columns(items);
         for written in items {
+            // Far more than are shown, and each suggestion is a search.
+            if self.problems.len() > MAX_PROBLEMS {
+                break;
+            }
             let sound = self.record(written, &[CASE]);
             let id = written.get("id").and_then(|id| {
                 let text = if let Data::Number(number) = &id.data { number.to_string().into() } else { self.text(id)? };

@@ -263,3 +263,10 @@ async fn events_that_differ_by_webhook() {
     certifies(layers.into_iter().flatten().collect(), "", "--profile groups --profile messaging --events webhook")
         .await;
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_shared_clock_that_an_earlier_run_has_moved() {
+    let (target, folder) = (variant(shared_clock()).await, Folder::new());
+    folder.cli(&format!("run --target {} cursor-expires-after-seven-days", target.url)).await.exits(0);
+    folder.cli(&format!("run --target {}", target.url)).await.exits(0).says("\ncertified: ");
+}
