@@ -18,12 +18,19 @@ const METHODS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OP
 const BODIES: [(&str, Encoding); 4] =
     [("json", Encoding::Json), ("body", Encoding::Text), ("base64", Encoding::Base64), ("stream", Encoding::Stream)];
 
-/// Header names have no case, also inside a matcher.
-fn lower_names(pattern: &mut Template) {
+/// Header names have no case, also inside a matcher, and their values are text.
+fn as_headers(pattern: &mut Template) {
     match &mut pattern.form {
-        Form::Map(entries) => entries.iter_mut().for_each(|(name, _)| *name = name.to_lowercase().into()),
-        Form::Matcher(_, inner) => lower_names(inner),
-        Form::List(items) => items.iter_mut().for_each(lower_names),
+        Form::Map(entries) => {
+            for (name, value) in entries {
+                *name = name.to_lowercase().into();
+                if let Form::Number(number) = &value.form {
+                    value.form = Form::Literal(number.to_string().into());
+                }
+            }
+        }
+        Form::Matcher(_, inner) => as_headers(inner),
+        Form::List(items) => items.iter_mut().for_each(as_headers),
         _ => {}
     }
 }
@@ -135,7 +142,7 @@ impl Reader<'_> {
         let headers = node.get("headers").map(|headers| {
             self.entries(headers);
             let mut pattern = self.pattern(headers);
-            lower_names(&mut pattern);
+            as_headers(&mut pattern);
             pattern
         });
         let schema = node.get("schema").and_then(|schema| self.schema(schema));

@@ -157,8 +157,8 @@ impl<'a> Reader<'a> {
     }
 
     pub fn check_id(&mut self, id: &str, span: Span) {
-        if id.is_empty() || !id.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c)) {
-            self.complain(span, format!("`{id}` is not an id"), "use letters, digits, `-`, `_` and `.`");
+        if id.is_empty() || id.trim() != id || text::line(id) != id {
+            self.complain(span, format!("`{id}` is not an id"), "write it on one line, with no space around it");
         }
     }
 

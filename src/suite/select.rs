@@ -35,10 +35,8 @@ impl FromStr for Filter {
 impl Filter {
     /// A glob may start at any `/` of the name.
     pub fn matches(&self, name: &str) -> bool {
-        match &self.glob {
-            Some(glob) => glob.is_match(name) || name.match_indices('/').any(|(at, _)| glob.is_match(&name[at + 1..])),
-            None => name.contains(&self.text),
-        }
+        let tails = || std::iter::once(name).chain(name.match_indices('/').map(|(at, _)| &name[at + 1..]));
+        name.contains(&self.text) || self.glob.as_ref().is_some_and(|glob| tails().any(|tail| glob.is_match(tail)))
     }
 
     /// Stricter: the whole name, or a glob of the whole name.

@@ -248,3 +248,16 @@ async fn what_finally_causes_is_held_against_nobody() {
     );
     folder.cli("run --reference --cases mine.yaml").await.exits(0);
 }
+
+#[tokio::test]
+async fn expect_checks_what_it_names_and_an_id_may_be_any_line() {
+    let folder = Folder::with_cases(
+        r#"cases: [{ id: 'Bo''s <b> & "[x]"', steps: [{ request: GET /x, expect: { headers: { Retry-After: 3 }, body: { a: 2 } } }] }]"#,
+    );
+    let target = mock(json_answer(404, json!({ "a": 1 })).insert_header("retry-after", "3")).await;
+    let ran = folder.mine(&target.uri(), "--write-known-failures known.txt").await.exits(1).says("body.a is 1\n");
+    let again = ran.said.lines().find_map(|line| line.trim().strip_prefix("again: relay-conformance ")).unwrap();
+    folder.cli(&format!("{again} --known-failures known.txt")).await.exits(0).says("1 known failure");
+    roxmltree::Document::parse(&folder.read("reports/junit.xml")).unwrap();
+    assert!(!folder.read("reports/report.html").contains("<b>"));
+}
