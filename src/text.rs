@@ -58,7 +58,7 @@ pub fn some<T: AsRef<str>>(items: &[T], limit: usize) -> String {
 
 /// The known word that `word` is most likely a slip for.
 pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let allowed = ((word.len() + 1) / 3).clamp(1, 4);
+    let allowed = ((word.len() + 1) / 3).clamp(1, 2);
     let close = known.into_iter().filter(|other| other.len().abs_diff(word.len()) <= allowed);
     let scored = close.map(|other| (strsim::osa_distance(word, other), other));
     scored.filter(|(distance, _)| *distance <= allowed).min().map(|(_, other)| other)
@@ -66,7 +66,9 @@ pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
 
 /// What to write in place of an unknown word.
 pub fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    let known: Vec<&str> = known.into_iter().collect();
+    let mut known: Vec<&str> = known.into_iter().collect();
+    // Those that start as it does come first, since a long list is cut short.
+    known.sort_by_key(|other| std::cmp::Reverse(word.chars().zip(other.chars()).take_while(|(a, b)| a == b).count()));
     match nearest(word, known.iter().copied()) {
         Some(other) => format!("did you mean `{other}`?"),
         None if known.is_empty() => "there is none here".to_owned(),
