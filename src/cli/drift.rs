@@ -33,7 +33,7 @@ pub fn drift(args: &DriftArgs) -> anyhow::Result<u8> {
         return Ok(u8::from(!drift.is_empty()));
     };
     let lock = drift.accepted();
-    crate::report::replace(&path, |out| lock.write(out)).with_context(|| format!("cannot write {}", path.display()))?;
+    crate::report::replace(&path, |out| lock.write(out))?;
     print(format_args!("updated {}\n", path.display()));
     Ok(0)
 }

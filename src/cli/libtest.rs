@@ -11,7 +11,6 @@ use libtest_mimic::{Arguments, Failed, Trial};
 use super::args::{Choice, Connection};
 use super::session::{self, Plan};
 use crate::report::{Junit, Outcome};
-use crate::suite::Level;
 
 #[derive(Parser)]
 #[command(no_binary_name = true)]
@@ -64,7 +63,7 @@ fn trials(flags: &Flags, mut arguments: Arguments, start: impl FnOnce() -> Strin
         Trial::test(case.name.clone(), move || {
             let _turn = if run.runs_alone(&case) { (Some(turn.write()), None) } else { (None, Some(turn.read())) };
             let result = handle.block_on(run.one(&case));
-            if result.outcome != Outcome::Failed && !(result.undecided() && result.level == Level::Must) {
+            if result.outcome != Outcome::Failed && !result.leaves_a_must_open() {
                 return Ok(());
             }
             let mut report = session::draft(&run, selection, &again, Instant::now(), vec![result]);

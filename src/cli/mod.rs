@@ -142,9 +142,7 @@ fn export(folder: &Path) -> anyhow::Result<()> {
         ensure!(!part.exists(), "{} is already there; name a new folder", part.display());
     }
     for file in &files {
-        let path = folder.join(&file.name);
-        crate::report::replace(&path, |out| out.write_all(file.source.text.as_bytes()))
-            .with_context(|| format!("cannot write {}", path.display()))?;
+        crate::report::replace(&folder.join(&file.name), |out| out.write_all(file.source.text.as_bytes()))?;
     }
     print(format_args!(
         "wrote {}; use them with --suite {}\n",

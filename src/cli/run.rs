@@ -63,12 +63,12 @@ pub async fn run(args: RunArgs) -> anyhow::Result<u8> {
     report.known_failures = known.entries(&run.unmet.read().unwrap());
     report.conclude();
     if let Some(path) = &args.write_known_failures {
-        // A run that stopped early would shorten a good list.
+        // A run that stopped early has not seen every failure.
         let written = match report.gaps.is_empty() && !(args.fail_fast && failed > 0) {
             true => report::replace(path, |out| out.write_all(known.updated(&report).as_bytes())),
-            false => Err(std::io::Error::other("the run did not finish")),
+            false => Err(anyhow::anyhow!("cannot write {}: the run did not finish", path.display())),
         };
-        report.gaps.extend(written.err().map(|error| format!("cannot write {}: {error}", path.display())));
+        report.gaps.extend(written.err().map(|error| format!("{error:#}")));
         report.conclude();
     }
     let code = publish(&mut report, &args.report_dir);

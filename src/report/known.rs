@@ -59,7 +59,7 @@ impl KnownFailures {
         let is_stale =
             |line: &str| report.known_failures.iter().any(|known| known.stale && known.entry == entry_in(line));
         let kept: String = old.lines().filter(|line| !is_stale(line)).flat_map(|line| [line, "\n"]).collect();
-        let new = report.findings.iter().filter(|finding| finding.label() == "FAIL");
+        let new = report.findings.iter().filter(|finding| finding.fails_the_run());
         let mut new: Vec<String> = new.map(|finding| format!("{}  # {}\n", finding.id, finding.says)).collect();
         new.sort();
         kept + &new.concat()

@@ -1,7 +1,6 @@
 //! One report from those of a run's partitions.
 
 use std::collections::BTreeSet;
-use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
@@ -19,7 +18,7 @@ fn read(path: &Path) -> anyhow::Result<Report> {
     }
     let file = std::fs::File::open(path)?;
     ensure!(file.metadata()?.len() <= 1 << 30, "it is larger than the limit of 1 GiB");
-    let text = std::io::read_to_string(BufReader::new(file))?;
+    let text = std::io::read_to_string(file)?;
     let text = text.trim_start_matches('\u{feff}');
     let report = serde_json::from_str::<Report>(text);
     let version = report

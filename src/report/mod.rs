@@ -15,6 +15,7 @@ mod view;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
+use anyhow::Context;
 pub use github::Annotations;
 pub use junit::Junit;
 pub use known::KnownFailures;
@@ -45,30 +46,30 @@ pub fn clear(folder: &Path) {
 }
 
 /// Replaces a file whole, or leaves it alone.
-pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    std::fs::create_dir_all(folder)?;
-    let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-    let mut out = BufWriter::with_capacity(64 << 10, &mut file);
-    write(&mut out)?;
-    out.into_inner()?;
-    file.persist(path).map(drop).map_err(|error| error.error)
+    let attempt = || {
+        std::fs::create_dir_all(folder)?;
+        let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+        let mut out = BufWriter::with_capacity(64 << 10, &mut file);
+        write(&mut out)?;
+        out.into_inner()?;
+        file.persist(path).map(drop).map_err(|error| error.error)
+    };
+    attempt().with_context(|| format!("cannot write {}", path.display()))
 }
 
 impl Report {
     /// A report that cannot be written makes the run incomplete, and the others then say so.
     pub fn save(&mut self, folder: &Path) {
-        let write_all = |report: &Self| -> Vec<String> {
-            let failed = FILES.par_iter().filter_map(|(name, render)| {
-                let path = folder.join(name);
-                replace(&path, |out| render(report, out))
-                    .err()
-                    .map(|error| format!("cannot write {}: {error}", path.display()))
-            });
-            failed.collect()
+        let write_all = |report: &Self| -> Vec<anyhow::Error> {
+            FILES
+                .par_iter()
+                .filter_map(|(name, render)| replace(&folder.join(name), |out| render(report, out)).err())
+                .collect()
         };
         if let Some(first) = write_all(self).first() {
-            self.gaps.push(crate::text::line(first));
+            self.gaps.push(crate::text::line(&format!("{first:#}")));
             self.conclude();
             write_all(self);
         }

@@ -34,8 +34,7 @@ impl Display for Terminal<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let report = self.0;
         let new: Vec<&Finding> = report.causes().filter(|finding| !finding.known).collect();
-        let in_full =
-            new.iter().take(IN_FULL).take_while(|finding| finding.label() == "FAIL" || new.len() <= 3).count();
+        let in_full = new.iter().take(IN_FULL).take_while(|finding| finding.fails_the_run() || new.len() <= 3).count();
         for finding in &new[..in_full] {
             report.examples(finding).take(1).try_for_each(|example| write_finding(f, report, finding, example))?;
             let also = report.also_broken(finding);

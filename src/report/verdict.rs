@@ -13,6 +13,11 @@ impl CaseResult {
     pub fn undecided(&self) -> bool {
         matches!(self.outcome, Outcome::Error | Outcome::NotRun)
     }
+
+    /// Whether the case keeps a run from passing although nothing in it failed.
+    pub fn leaves_a_must_open(&self) -> bool {
+        self.undecided() && self.level == Level::Must
+    }
 }
 
 impl Report {
@@ -37,10 +42,10 @@ impl Report {
     }
 
     fn verdict_on(&self, cases: &[&CaseResult], whole: bool) -> Verdict {
-        let open = |case: &&CaseResult| case.undecided() && case.level == Level::Must;
+        let open = cases.iter().any(|case| case.leaves_a_must_open());
         if cases.iter().any(|case| case.outcome == Outcome::Failed) {
             Verdict::Failed
-        } else if !self.gaps.is_empty() || cases.iter().any(open) || cases.iter().all(|case| case.undecided()) {
+        } else if !self.gaps.is_empty() || open || cases.iter().all(|case| case.undecided()) {
             Verdict::Incomplete
         } else if whole && self.selection.built_in && self.known_failures.is_empty() {
             Verdict::Certified

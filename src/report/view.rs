@@ -59,6 +59,10 @@ impl<'a> Holdup<'a> {
 }
 
 impl Finding {
+    pub fn fails_the_run(&self) -> bool {
+        !self.known && self.level == Level::Must
+    }
+
     pub fn label(&self) -> &'static str {
         match (self.known, self.level) {
             (true, _) => "KNOWN",
@@ -149,7 +153,7 @@ impl Report {
     /// The verdict, as the end of a sentence that starts with it.
     pub fn meaning(&self) -> String {
         let (subject, revision) = (self.subject(), &self.revision);
-        let broken = self.findings.iter().filter(|finding| finding.label() == "FAIL").count();
+        let broken = self.findings.iter().filter(|finding| finding.fails_the_run()).count();
         match self.verdict {
             Verdict::Certified => {
                 format!(

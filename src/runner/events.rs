@@ -16,7 +16,7 @@ use crate::suite::{Scope, Template, Watch, builtin};
 use crate::text;
 
 /// Webhooks have no order, so a marker proves nothing until this long has passed with no more of them.
-pub const QUIET: Duration = Duration::from_millis(300);
+const QUIET: Duration = Duration::from_millis(300);
 const MAX_PAGES_AT_ONCE: usize = 50;
 
 impl Here<'_> {

@@ -152,11 +152,7 @@ impl Here<'_> {
                 };
                 let moved = std::mem::replace(cursor, next) != *cursor;
                 if !events.is_empty() {
-                    feed.bytes += page
-                        .exchange
-                        .as_ref()
-                        .and_then(|exchange| exchange.response.as_ref())
-                        .map_or(0, |response| response.body.len());
+                    feed.bytes += page.response().map_or(0, |response| response.body.len());
                 }
                 events.iter().for_each(|event| feed.keep(event.clone(), page.exchange.clone()));
                 moved

@@ -35,7 +35,7 @@ impl<'a> Here<'a> {
         loop {
             let page = Box::pin(self.exchange(request.clone(), route, &written.refused, expect)).await?;
             let found = page.value.get(&**field).and_then(Value::as_array);
-            let status = page.exchange.as_ref().and_then(|exchange| Some(exchange.response.as_ref()?.status));
+            let status = page.response().map(|response| response.status);
             let fail = |message: String| {
                 self.world.fail(self.context, self.site(), message, Vec::new(), page.exchange.clone())
             };

@@ -14,6 +14,7 @@ use super::world::{Exchange, World};
 use crate::check::{Mismatch, Pattern, type_name};
 use crate::source::Site;
 use crate::suite::{Kind, Level, MAX_ROUNDS, Scope, Step, Template};
+use crate::target::Response;
 use crate::text;
 
 /// What a step gives: its value, and the last exchange behind it.
@@ -21,6 +22,12 @@ use crate::text;
 pub struct Yield {
     pub value: Arc<Value>,
     pub exchange: Option<Arc<Exchange>>,
+}
+
+impl Yield {
+    pub fn response(&self) -> Option<&Response> {
+        self.exchange.as_ref()?.response.as_ref()
+    }
 }
 
 impl From<Value> for Yield {
@@ -263,7 +270,7 @@ impl World {
 
 /// `{status, headers, cookies, body}` of the last response behind a value.
 fn response_of(yielded: &Yield) -> Value {
-    let Some(response) = yielded.exchange.as_ref().and_then(|exchange| exchange.response.as_ref()) else {
+    let Some(response) = yielded.response() else {
         return json!({ "body": *yielded.value });
     };
     json!({
