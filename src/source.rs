@@ -23,7 +23,10 @@ impl Source {
     pub fn new(path: impl Into<String>, text: &str) -> Arc<Self> {
         Arc::new(Self {
             path: path.into(),
-            text: text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"),
+            text: text
+                .trim_start_matches('\u{feff}')
+                .replace("\r\n", "\n")
+                .replace('\r', "\n"),
             line_starts: OnceLock::new(),
         })
     }
@@ -34,7 +37,10 @@ impl Source {
         std::fs::File::open(path)
             .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
             .with_context(|| format!("cannot read {name}"))?;
-        ensure!(bytes.len() as u64 <= MAX_BYTES, "{name} is larger than the limit of 16 MiB");
+        ensure!(
+            bytes.len() as u64 <= MAX_BYTES,
+            "{name} is larger than the limit of 16 MiB"
+        );
         let text = str::from_utf8(&bytes).map_err(|error| {
             let line = memchr::memchr_iter(b'\n', &bytes[..error.valid_up_to()]).count() + 1;
             anyhow!("{name}:{line}: this is not UTF-8 text; save the file as UTF-8")
@@ -53,7 +59,10 @@ impl Source {
     }
 
     pub fn site(self: &Arc<Self>, span: Span) -> Site {
-        Site { source: self.clone(), span }
+        Site {
+            source: self.clone(),
+            span,
+        }
     }
 }
 
@@ -66,11 +75,17 @@ pub struct Span {
 
 impl Span {
     pub fn new(start: usize, end: usize) -> Self {
-        Self { start: start as u32, end: end.max(start) as u32 }
+        Self {
+            start: start as u32,
+            end: end.max(start) as u32,
+        }
     }
 
     pub fn to(self, other: Self) -> Self {
-        Self { start: self.start, end: self.end.max(other.end) }
+        Self {
+            start: self.start,
+            end: self.end.max(other.end),
+        }
     }
 }
 
@@ -90,8 +105,12 @@ impl Site {
         let all = &self.source.text;
         let start = all.floor_char_boundary(self.span.start as usize);
         let (line, line_start) = self.source.line_of(start);
-        let line_end = all[start..].find('\n').map_or(all.len(), |length| start + length);
-        let end = all.floor_char_boundary(self.span.end as usize).min(line_end);
+        let line_end = all[start..]
+            .find('\n')
+            .map_or(all.len(), |length| start + length);
+        let end = all
+            .floor_char_boundary(self.span.end as usize)
+            .min(line_end);
         let piece = |from: usize, to: usize| clean(&all[from..to].replace('\t', " "));
         Location {
             file: text::line(&self.source.path),
@@ -106,7 +125,11 @@ impl Site {
     }
 
     pub fn problem(&self, message: impl Into<String>) -> Problem {
-        Problem { site: self.clone(), message: message.into(), help: None }
+        Problem {
+            site: self.clone(),
+            message: message.into(),
+            help: None,
+        }
     }
 }
 
@@ -128,7 +151,9 @@ impl Location {
         let indent = " ".repeat(before.chars().count());
         let carets = "^".repeat(marked.chars().count().max(1));
         let line = self.line;
-        let shown = format!("{gutter} |\n{line} | {before}{marked}{after}\n{gutter} | {indent}{carets} {label}");
+        let shown = format!(
+            "{gutter} |\n{line} | {before}{marked}{after}\n{gutter} | {indent}{carets} {label}"
+        );
         shown.trim_end().to_owned()
     }
 }
@@ -158,7 +183,12 @@ impl fmt::Display for Problem {
         let short = |words: &str| text::head(&text::line(words), 400);
         let location = self.site.locate(text::line);
         let help = self.help.as_deref().map(short).unwrap_or_default();
-        write!(f, "{}\n --> {location}\n{}", short(&self.message), location.underlined(&help))
+        write!(
+            f,
+            "{}\n --> {location}\n{}",
+            short(&self.message),
+            location.underlined(&help)
+        )
     }
 }
 
@@ -167,11 +197,19 @@ pub fn refuse(mut problems: Vec<Problem>) -> anyhow::Result<()> {
     const SHOWN: usize = 200;
     // Rows and aliases repeat a mistake that was written once.
     fn key(problem: &Problem) -> (&str, Span, &str) {
-        (&problem.site.source.path, problem.site.span, &problem.message)
+        (
+            &problem.site.source.path,
+            problem.site.span,
+            &problem.message,
+        )
     }
     problems.sort_by(|a, b| key(a).cmp(&key(b)));
     problems.dedup_by(|a, b| key(a) == key(b));
-    let mut shown: Vec<String> = problems.iter().take(SHOWN).map(Problem::to_string).collect();
+    let mut shown: Vec<String> = problems
+        .iter()
+        .take(SHOWN)
+        .map(Problem::to_string)
+        .collect();
     if problems.len() > SHOWN {
         shown.push(format!("and at least {} more", problems.len() - SHOWN));
     }

@@ -19,7 +19,10 @@ pub fn is_hidden(c: char) -> bool {
     let reorders = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     (c.is_control() && !matches!(c, '\n' | '\t'))
         || reorders
-        || matches!(c, '\u{a0}' | '\u{ad}' | '\u{200b}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+        || matches!(
+            c,
+            '\u{a0}' | '\u{ad}' | '\u{200b}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
+        )
 }
 
 /// Printable, and on one line.
@@ -59,16 +62,28 @@ pub fn some<T: AsRef<str>>(items: &[T], limit: usize) -> String {
 /// The known word that `word` is most likely a slip for.
 pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let allowed = ((word.len() + 1) / 3).clamp(1, 2);
-    let close = known.into_iter().filter(|other| other.len().abs_diff(word.len()) <= allowed);
+    let close = known
+        .into_iter()
+        .filter(|other| other.len().abs_diff(word.len()) <= allowed);
     let scored = close.map(|other| (strsim::osa_distance(word, other), other));
-    scored.filter(|(distance, _)| *distance <= allowed).min().map(|(_, other)| other)
+    scored
+        .filter(|(distance, _)| *distance <= allowed)
+        .min()
+        .map(|(_, other)| other)
 }
 
 /// What to write in place of an unknown word.
 pub fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let mut known: Vec<&str> = known.into_iter().collect();
     // Those that start as it does come first, since a long list is cut short.
-    known.sort_by_key(|other| std::cmp::Reverse(word.chars().zip(other.chars()).take_while(|(a, b)| a == b).count()));
+    known.sort_by_key(|other| {
+        std::cmp::Reverse(
+            word.chars()
+                .zip(other.chars())
+                .take_while(|(a, b)| a == b)
+                .count(),
+        )
+    });
     match nearest(word, known.iter().copied()) {
         Some(other) => format!("did you mean `{other}`?"),
         None if known.is_empty() => "there is none here".to_owned(),
@@ -78,12 +93,18 @@ pub fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Stri
 
 /// A word that a POSIX shell reads back unchanged.
 pub fn shell_word(word: &str) -> String {
-    shlex::Quoter::new().allow_nul(true).quote(word).unwrap_or_default().into_owned()
+    shlex::Quoter::new()
+        .allow_nul(true)
+        .quote(word)
+        .unwrap_or_default()
+        .into_owned()
 }
 
 /// Lower-case letters and digits, which no encoding changes.
 pub fn random(length: usize) -> String {
-    std::iter::repeat_with(|| fastrand::digit(36)).take(length).collect()
+    std::iter::repeat_with(|| fastrand::digit(36))
+        .take(length)
+        .collect()
 }
 
 /// The first `bytes` of the SHA-256 of some pieces, in hex.
@@ -93,5 +114,9 @@ pub fn fingerprint<T: AsRef<[u8]>>(pieces: impl IntoIterator<Item = T>, bytes: u
         hash.update(piece);
         hash.update([0]);
     }
-    hash.finalize().iter().take(bytes).map(|byte| format!("{byte:02x}")).collect()
+    hash.finalize()
+        .iter()
+        .take(bytes)
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }

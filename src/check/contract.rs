@@ -44,21 +44,40 @@ impl Contract {
         let path = path.split('?').next()?;
         let fits = |name: &str| {
             let mut actual = path.split('/');
-            name.strip_prefix(method).and_then(|rest| rest.strip_prefix(' ')).is_some_and(|template| {
-                let fits = |word: &str| actual.next().is_some_and(|given| word == given || word.starts_with('{'));
-                template.split('/').all(fits) && actual.next().is_none()
-            })
+            name.strip_prefix(method)
+                .and_then(|rest| rest.strip_prefix(' '))
+                .is_some_and(|template| {
+                    let fits = |word: &str| {
+                        actual
+                            .next()
+                            .is_some_and(|given| word == given || word.starts_with('{'))
+                    };
+                    template.split('/').all(fits) && actual.next().is_none()
+                })
         };
-        self.routes.iter().map(|(name, route)| (name.as_str(), route)).find(|(name, _)| fits(name))
+        self.routes
+            .iter()
+            .map(|(name, route)| (name.as_str(), route))
+            .find(|(name, _)| fits(name))
     }
 
     pub fn schema_of<'a>(&'a self, route: &'a Route, status: u16) -> Option<&'a str> {
-        if status >= 400 { Some(&self.error) } else { route.bodies.get(&status)?.as_deref() }
+        if status >= 400 {
+            Some(&self.error)
+        } else {
+            route.bodies.get(&status)?.as_deref()
+        }
     }
 
     pub fn schema_names(&self) -> impl Iterator<Item = &String> {
-        let bodies = self.routes.values().flat_map(|route| route.bodies.values().flatten());
-        [&self.error, &self.event].into_iter().chain(self.events.values()).chain(bodies)
+        let bodies = self
+            .routes
+            .values()
+            .flat_map(|route| route.bodies.values().flatten());
+        [&self.error, &self.event]
+            .into_iter()
+            .chain(self.events.values())
+            .chain(bodies)
     }
 
     /// The address of a requirement's `source`.
@@ -67,6 +86,10 @@ impl Contract {
             return source.to_owned();
         }
         let (page, section) = source.split_at(source.find('#').unwrap_or(source.len()));
-        format!("{}{page}{}{section}", self.docs, if page.contains('.') { "" } else { ".mdx" })
+        format!(
+            "{}{page}{}{section}",
+            self.docs,
+            if page.contains('.') { "" } else { ".mdx" }
+        )
     }
 }

@@ -9,7 +9,9 @@ use serde_json::{Value, json};
 
 use super::{Pattern, Test, type_name};
 
-const TYPES: [&str; 7] = ["string", "integer", "number", "boolean", "array", "object", "null"];
+const TYPES: [&str; 7] = [
+    "string", "integer", "number", "boolean", "array", "object", "null",
+];
 
 #[derive(Clone, Debug)]
 pub enum Matcher {
@@ -69,33 +71,54 @@ impl Matcher {
 
     pub fn new(key: &'static str, operand: Pattern) -> Result<Self, String> {
         let takes = |what: &str| format!("`{key}` takes {what}");
-        let text = || operand.sketch().as_str().map(str::to_owned).ok_or_else(|| takes("text"));
+        let text = || {
+            operand
+                .sketch()
+                .as_str()
+                .map(str::to_owned)
+                .ok_or_else(|| takes("text"))
+        };
         let list = |operand: Pattern| match operand.test {
             Test::Items(items) => Ok(items),
             _ => Err(takes("a list")),
         };
         Ok(match key {
-            "$absent" => Self::Absent(operand.sketch().as_bool().ok_or_else(|| takes("true or false"))?),
+            "$absent" => Self::Absent(
+                operand
+                    .sketch()
+                    .as_bool()
+                    .ok_or_else(|| takes("true or false"))?,
+            ),
             "$type" if TYPES.contains(&text()?.as_str()) => Self::Type(text()?),
             "$type" => return Err(takes(&format!("one of {}", TYPES.join(", ")))),
             "$equals" => Self::Equals(operand.sketch()),
             "$not" => Self::Not(operand),
             "$any_of" => Self::AnyOf(list(operand)?),
             "$all_of" => Self::AllOf(list(operand)?),
-            "$regex" => Self::Regex(
-                Regex::new(&text()?)
-                    .map_err(|error| error.to_string().lines().last().unwrap_or_default().replace("error: ", ""))?,
-            ),
+            "$regex" => Self::Regex(Regex::new(&text()?).map_err(|error| {
+                error
+                    .to_string()
+                    .lines()
+                    .last()
+                    .unwrap_or_default()
+                    .replace("error: ", "")
+            })?),
             "$mentions" => Self::Mentions(text()?),
             "$contains" => Self::Contains(operand),
             "$each" => Self::Each(operand),
             "$unordered" => Self::Unordered(list(operand)?),
             "$length" => Self::Length(operand),
-            "$after" => {
-                Self::After(serde_json::from_value(operand.sketch()).map_err(|error| format!("`{key}`: {error}"))?)
-            }
+            "$after" => Self::After(
+                serde_json::from_value(operand.sketch())
+                    .map_err(|error| format!("`{key}`: {error}"))?,
+            ),
             "$signed_with" => Self::SignedWith(text()?),
-            _ => Self::Bound(key, Some(operand.sketch()).filter(Value::is_number).ok_or_else(|| takes("a number"))?),
+            _ => Self::Bound(
+                key,
+                Some(operand.sketch())
+                    .filter(Value::is_number)
+                    .ok_or_else(|| takes("a number"))?,
+            ),
         })
     }
 
@@ -107,34 +130,46 @@ impl Matcher {
             (Self::AnyOf(patterns), _) => patterns.iter().any(|pattern| pattern.holds(actual)),
             (Self::AllOf(patterns), _) => patterns.iter().all(|pattern| pattern.holds(actual)),
             (_, None) => false,
-            (Self::Type(name), Some(value)) if name == "integer" => value.as_f64().is_some_and(|n| n.fract() == 0.0),
+            (Self::Type(name), Some(value)) if name == "integer" => {
+                value.as_f64().is_some_and(|n| n.fract() == 0.0)
+            }
             (Self::Type(name), Some(value)) => type_name(value) == name,
             (Self::Equals(expected), Some(value)) => same(expected, value),
-            (Self::Regex(regex), Some(value)) => value.as_str().is_some_and(|text| regex.is_match(text)),
+            (Self::Regex(regex), Some(value)) => {
+                value.as_str().is_some_and(|text| regex.is_match(text))
+            }
             (Self::Mentions(text), Some(value)) => mentions(value, text),
             (Self::Contains(pattern), _) => {
                 items.is_some_and(|items| items.iter().any(|item| pattern.holds(Some(item))))
             }
-            (Self::Each(pattern), _) => items.is_some_and(|items| items.iter().all(|item| pattern.holds(Some(item)))),
+            (Self::Each(pattern), _) => {
+                items.is_some_and(|items| items.iter().all(|item| pattern.holds(Some(item))))
+            }
             (Self::Unordered(patterns), _) => items.is_some_and(|items| pairs_up(patterns, items)),
             (Self::Length(pattern), Some(value)) => {
-                let length = items.map(Vec::len).or(value.as_str().map(|text| text.chars().count()));
+                let length = items
+                    .map(Vec::len)
+                    .or(value.as_str().map(|text| text.chars().count()));
                 length.is_some_and(|length| pattern.holds(Some(&length.into())))
             }
-            (Self::Bound(key, bound), Some(value)) => {
-                value.as_f64().zip(bound.as_f64()).is_some_and(|(n, bound)| match *key {
+            (Self::Bound(key, bound), Some(value)) => value
+                .as_f64()
+                .zip(bound.as_f64())
+                .is_some_and(|(n, bound)| match *key {
                     "$gt" => n > bound,
                     "$gte" => n >= bound,
                     "$lt" => n < bound,
                     _ => n <= bound,
-                })
+                }),
+            (Self::After(after), Some(value)) => instant(value)
+                .zip(instant(&after.time))
+                .is_some_and(|(time, start)| {
+                    (time - start - after.seconds.unwrap_or(0) as f64).abs()
+                        <= after.within.unwrap_or(1.0)
+                }),
+            (Self::SignedWith(secret), Some(delivery)) => {
+                is_signed(delivery, secret).unwrap_or(false)
             }
-            (Self::After(after), Some(value)) => {
-                instant(value).zip(instant(&after.time)).is_some_and(|(time, start)| {
-                    (time - start - after.seconds.unwrap_or(0) as f64).abs() <= after.within.unwrap_or(1.0)
-                })
-            }
-            (Self::SignedWith(secret), Some(delivery)) => is_signed(delivery, secret).unwrap_or(false),
         }
     }
 
@@ -166,10 +201,25 @@ impl Matcher {
             Self::Absent(true) => "absent".to_owned(),
             Self::Absent(false) => "present".to_owned(),
             Self::Type(name) => format!("any {name}"),
-            Self::After(After { time, seconds: None, .. }) => format!("the time {time}"),
-            Self::After(After { time, seconds: Some(seconds), .. }) => format!("{seconds} s after {time}"),
-            Self::Not(Pattern { test: Test::Scalar(value), .. }) => format!("anything but {value}"),
-            Self::AnyOf(patterns) if patterns.iter().all(|p| matches!(p.test, Test::Scalar(_) | Test::Class(_))) => {
+            Self::After(After {
+                time,
+                seconds: None,
+                ..
+            }) => format!("the time {time}"),
+            Self::After(After {
+                time,
+                seconds: Some(seconds),
+                ..
+            }) => format!("{seconds} s after {time}"),
+            Self::Not(Pattern {
+                test: Test::Scalar(value),
+                ..
+            }) => format!("anything but {value}"),
+            Self::AnyOf(patterns)
+                if patterns
+                    .iter()
+                    .all(|p| matches!(p.test, Test::Scalar(_) | Test::Class(_))) =>
+            {
                 patterns
                     .iter()
                     .map(|pattern| {
@@ -190,10 +240,16 @@ impl Matcher {
 /// JSON equality, in which `1` and `1.0` are one number.
 pub fn same(a: &Value, b: &Value) -> bool {
     match (a, b) {
-        (Value::Number(a), Value::Number(b)) if a.is_f64() || b.is_f64() => a.as_f64() == b.as_f64(),
-        (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b)),
+        (Value::Number(a), Value::Number(b)) if a.is_f64() || b.is_f64() => {
+            a.as_f64() == b.as_f64()
+        }
+        (Value::Array(a), Value::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b))
+        }
         (Value::Object(a), Value::Object(b)) => {
-            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| same(a, b)))
+            a.len() == b.len()
+                && a.iter()
+                    .all(|(key, a)| b.get(key).is_some_and(|b| same(a, b)))
         }
         _ => a == b,
     }
@@ -203,14 +259,21 @@ fn mentions(value: &Value, wanted: &str) -> bool {
     match value {
         Value::String(text) => text.contains(wanted),
         Value::Array(items) => items.iter().any(|item| mentions(item, wanted)),
-        Value::Object(fields) => fields.iter().any(|(key, item)| key.contains(wanted) || mentions(item, wanted)),
+        Value::Object(fields) => fields
+            .iter()
+            .any(|(key, item)| key.contains(wanted) || mentions(item, wanted)),
         _ => false,
     }
 }
 
 /// Bipartite matching, since taking the first item that fits can starve a stricter pattern.
 fn pairs_up(patterns: &[Pattern], items: &[Value]) -> bool {
-    fn seat(pattern: usize, fits: &[Vec<usize>], owners: &mut [Option<usize>], tried: &mut [bool]) -> bool {
+    fn seat(
+        pattern: usize,
+        fits: &[Vec<usize>],
+        owners: &mut [Option<usize>],
+        tried: &mut [bool],
+    ) -> bool {
         fits[pattern].iter().any(|&item| {
             let free = !std::mem::replace(&mut tried[item], true)
                 && owners[item].is_none_or(|owner| seat(owner, fits, owners, tried));
@@ -224,7 +287,11 @@ fn pairs_up(patterns: &[Pattern], items: &[Value]) -> bool {
     if patterns.len() != count {
         return false;
     }
-    let fitting = |pattern: &Pattern| (0..count).filter(|&item| pattern.holds(Some(&items[item]))).collect();
+    let fitting = |pattern: &Pattern| {
+        (0..count)
+            .filter(|&item| pattern.holds(Some(&items[item])))
+            .collect()
+    };
     let fits: Vec<Vec<usize>> = patterns.iter().map(fitting).collect();
     let mut owners = vec![None; count];
     (0..count).all(|pattern| seat(pattern, &fits, &mut owners, &mut vec![false; count]))
@@ -234,8 +301,11 @@ fn pairs_up(patterns: &[Pattern], items: &[Value]) -> bool {
 fn instant(value: &Value) -> Option<f64> {
     value.as_f64().or_else(|| {
         let text = value.as_str()?;
-        let time = text.parse::<jiff::Timestamp>().map(|time| time.as_millisecond() as f64 / 1000.0);
-        time.ok().or_else(|| text.parse::<u32>().ok().map(f64::from))
+        let time = text
+            .parse::<jiff::Timestamp>()
+            .map(|time| time.as_millisecond() as f64 / 1000.0);
+        time.ok()
+            .or_else(|| text.parse::<u32>().ok().map(f64::from))
     })
 }
 
@@ -244,8 +314,16 @@ fn is_signed(delivery: &Value, secret: &str) -> Option<bool> {
     let header = |name: &str| delivery["headers"][name].as_str();
     let key = STANDARD.decode(secret.strip_prefix("whsec_")?).ok()?;
     let mut mac = Hmac::<sha2::Sha256>::new_from_slice(&key).ok()?;
-    let (id, timestamp, body) = (header("webhook-id")?, header("webhook-timestamp")?, delivery["body"].as_str()?);
+    let (id, timestamp, body) = (
+        header("webhook-id")?,
+        header("webhook-timestamp")?,
+        delivery["body"].as_str()?,
+    );
     mac.update(format!("{id}.{timestamp}.{body}").as_bytes());
     let signature = format!("v1,{}", STANDARD.encode(mac.finalize().into_bytes()));
-    Some(header("webhook-signature")?.split(' ').any(|given| given == signature))
+    Some(
+        header("webhook-signature")?
+            .split(' ')
+            .any(|given| given == signature),
+    )
 }

@@ -40,10 +40,13 @@ impl Mismatch {
     pub fn explains(&self, other: &Self) -> bool {
         match (&other.expected, &other.actual) {
             // A matcher such as `$unordered` fails as a whole, so the field is looked for inside it.
-            (Expected::Like(sketch), Some(whole)) if is_matcher(sketch) && other.field() != self.field() => {
+            (Expected::Like(sketch), Some(whole))
+                if is_matcher(sketch) && other.field() != self.field() =>
+            {
                 let (key, whole) = (format!("\"{}\":", self.field()), whole.to_string());
                 let is_there = |value| whole.contains(&format!("{key}{value}"));
-                sketch.to_string().contains(&key) && self.actual.as_ref().map_or(!whole.contains(&key), is_there)
+                sketch.to_string().contains(&key)
+                    && self.actual.as_ref().map_or(!whole.contains(&key), is_there)
             }
             _ => self.field() == other.field() && self.actual == other.actual,
         }
@@ -51,7 +54,9 @@ impl Mismatch {
 }
 
 pub fn is_matcher(sketch: &Value) -> bool {
-    sketch.as_object().is_some_and(|fields| fields.keys().any(|key| key.starts_with('$')))
+    sketch
+        .as_object()
+        .is_some_and(|fields| fields.keys().any(|key| key.starts_with('$')))
 }
 
 pub fn type_name(value: &Value) -> &'static str {

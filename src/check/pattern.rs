@@ -40,29 +40,45 @@ impl Pattern {
     /// Data as a pattern. Nothing in it is read as a matcher.
     pub fn of(value: Value, span: Span) -> Self {
         let test = match value {
-            Value::Object(fields) => Test::Fields(fields.into_iter().map(|(k, v)| (k, Self::of(v, span))).collect()),
-            Value::Array(items) => Test::Items(items.into_iter().map(|item| Self::of(item, span)).collect()),
+            Value::Object(fields) => Test::Fields(
+                fields
+                    .into_iter()
+                    .map(|(k, v)| (k, Self::of(v, span)))
+                    .collect(),
+            ),
+            Value::Array(items) => {
+                Test::Items(items.into_iter().map(|item| Self::of(item, span)).collect())
+            }
             scalar => Test::Scalar(scalar),
         };
         Self { span, test }
     }
 
     pub fn matcher(matcher: Matcher, span: Span) -> Self {
-        Self { span, test: Test::Matcher(Box::new(matcher)) }
+        Self {
+            span,
+            test: Test::Matcher(Box::new(matcher)),
+        }
     }
 
     /// Reads this as a status, where a list means any of its items and `4xx` is a class.
     pub fn into_status(self) -> Self {
-        let any_of = |items: Vec<Self>| Matcher::AnyOf(items.into_iter().map(Self::into_status).collect());
+        let any_of =
+            |items: Vec<Self>| Matcher::AnyOf(items.into_iter().map(Self::into_status).collect());
         let test = match self.test {
             Test::Items(items) => Test::Matcher(Box::new(any_of(items))),
             Test::Matcher(matcher) => Test::Matcher(Box::new(match *matcher {
                 Matcher::AnyOf(items) => any_of(items),
-                Matcher::AllOf(items) => Matcher::AllOf(items.into_iter().map(Self::into_status).collect()),
+                Matcher::AllOf(items) => {
+                    Matcher::AllOf(items.into_iter().map(Self::into_status).collect())
+                }
                 Matcher::Not(inner) => Matcher::Not(inner.into_status()),
                 other => other,
             })),
-            Test::Scalar(value) => match value.as_str().and_then(|text| text.strip_suffix("xx")?.parse().ok()) {
+            Test::Scalar(value) => match value
+                .as_str()
+                .and_then(|text| text.strip_suffix("xx")?.parse().ok())
+            {
                 Some(class) => Test::Class(class),
                 None => Test::Scalar(value),
             },
@@ -90,26 +106,38 @@ impl Pattern {
 
     pub fn mismatches(&self, root: &str, actual: Option<&Value>) -> Vec<Mismatch> {
         let mut found = Vec::new();
-        self.walk(actual, &Trail(None, &root), &mut |pattern, actual, trail| {
-            let expected = pattern.sketch();
-            found.push(Mismatch {
-                path: trail.to_string(),
-                span: Some(pattern.span),
-                actual: actual.map(|actual| project(actual, &expected)),
-                expected: match &pattern.test {
-                    Test::Class(class) => Expected::Words(format!("{class}xx")),
-                    Test::Matcher(matcher) => matcher.in_words().map_or(Expected::Like(expected), Expected::Words),
-                    _ => Expected::Like(expected),
-                },
-            });
-        });
+        self.walk(
+            actual,
+            &Trail(None, &root),
+            &mut |pattern, actual, trail| {
+                let expected = pattern.sketch();
+                found.push(Mismatch {
+                    path: trail.to_string(),
+                    span: Some(pattern.span),
+                    actual: actual.map(|actual| project(actual, &expected)),
+                    expected: match &pattern.test {
+                        Test::Class(class) => Expected::Words(format!("{class}xx")),
+                        Test::Matcher(matcher) => matcher
+                            .in_words()
+                            .map_or(Expected::Like(expected), Expected::Words),
+                        _ => Expected::Like(expected),
+                    },
+                });
+            },
+        );
         found
     }
 
-    fn walk(&self, actual: Option<&Value>, trail: &Trail, differs: &mut dyn FnMut(&Self, Option<&Value>, &Trail)) {
+    fn walk(
+        &self,
+        actual: Option<&Value>,
+        trail: &Trail,
+        differs: &mut dyn FnMut(&Self, Option<&Value>, &Trail),
+    ) {
         match (&self.test, actual) {
             (Test::Scalar(expected), Some(actual)) if same(expected, actual) => {}
-            (Test::Class(class), Some(actual)) if actual.as_u64().is_some_and(|status| status / 100 == *class) => {}
+            (Test::Class(class), Some(actual))
+                if actual.as_u64().is_some_and(|status| status / 100 == *class) => {}
             (Test::Fields(fields), Some(Value::Object(actual))) => {
                 for (key, pattern) in fields {
                     pattern.walk(actual.get(key), &Trail(Some(trail), key), differs);
@@ -122,9 +150,9 @@ impl Pattern {
             }
             (Test::Matcher(matcher), _) => match (&**matcher, actual) {
                 // These two can point at the very field that differs.
-                (Matcher::AllOf(patterns), _) => {
-                    patterns.iter().for_each(|pattern| pattern.walk(actual, trail, differs))
-                }
+                (Matcher::AllOf(patterns), _) => patterns
+                    .iter()
+                    .for_each(|pattern| pattern.walk(actual, trail, differs)),
                 (Matcher::Each(pattern), Some(Value::Array(items))) => {
                     for (index, item) in items.iter().enumerate() {
                         pattern.walk(Some(item), &Trail(Some(trail), &index), differs);
@@ -141,7 +169,10 @@ impl Pattern {
     pub fn sketch(&self) -> Value {
         match &self.test {
             Test::Scalar(value) => value.clone(),
-            Test::Fields(fields) => fields.iter().map(|(key, pattern)| (key, pattern.sketch())).collect(),
+            Test::Fields(fields) => fields
+                .iter()
+                .map(|(key, pattern)| (key, pattern.sketch()))
+                .collect(),
             Test::Items(items) => items.iter().map(Self::sketch).collect(),
             Test::Class(class) => format!("{class}xx").into(),
             Test::Matcher(matcher) => matcher.sketch(),
@@ -154,11 +185,23 @@ fn project(actual: &Value, sketch: &Value) -> Value {
     let sketch = sketch.get("$unordered").unwrap_or(sketch);
     match (actual, sketch) {
         (Value::Array(items), _) => {
-            let shape = |index| sketch.get(index).or(sketch.get(0)).or(sketch.get("$contains")).unwrap_or(&Value::Null);
-            items.iter().enumerate().map(|(index, item)| project(item, shape(index))).collect()
+            let shape = |index| {
+                sketch
+                    .get(index)
+                    .or(sketch.get(0))
+                    .or(sketch.get("$contains"))
+                    .unwrap_or(&Value::Null)
+            };
+            items
+                .iter()
+                .enumerate()
+                .map(|(index, item)| project(item, shape(index)))
+                .collect()
         }
         (Value::Object(fields), Value::Object(shape)) => {
-            let kept = shape.iter().filter_map(|(key, shape)| Some((key.clone(), project(fields.get(key)?, shape))));
+            let kept = shape
+                .iter()
+                .filter_map(|(key, shape)| Some((key.clone(), project(fields.get(key)?, shape))));
             Some(kept.collect::<Map<_, _>>())
                 .filter(|kept| !kept.is_empty())
                 .map_or_else(|| actual.clone(), Value::Object)

@@ -58,8 +58,12 @@ fn misspelt_keyword(schema: &Value) -> Option<String> {
         ("properties" | "patternProperties" | "$defs", Value::Object(named)) => {
             named.values().find_map(misspelt_keyword)
         }
-        ("allOf" | "anyOf" | "oneOf" | "prefixItems", Value::Array(each)) => each.iter().find_map(misspelt_keyword),
-        ("items" | "contains" | "additionalProperties" | "not" | "if" | "then" | "else", _) => misspelt_keyword(inner),
+        ("allOf" | "anyOf" | "oneOf" | "prefixItems", Value::Array(each)) => {
+            each.iter().find_map(misspelt_keyword)
+        }
+        ("items" | "contains" | "additionalProperties" | "not" | "if" | "then" | "else", _) => {
+            misspelt_keyword(inner)
+        }
         _ => crate::text::nearest(key, KEYWORDS.split_whitespace())
             .filter(|known| known != key)
             .map(|known| format!("unknown keyword `{key}`; did you mean `{known}`?")),
@@ -68,9 +72,14 @@ fn misspelt_keyword(schema: &Value) -> Option<String> {
 }
 
 impl Retrieve for Documents {
-    fn retrieve(&self, uri: &Uri<String>) -> Result<Value, Box<dyn std::error::Error + Send + Sync>> {
+    fn retrieve(
+        &self,
+        uri: &Uri<String>,
+    ) -> Result<Value, Box<dyn std::error::Error + Send + Sync>> {
         let found = name_at(uri.as_str()).and_then(|name| self.0.get(name));
-        Ok(found.ok_or("`$ref` can only name another schema of the suite, such as message.json")?.clone())
+        Ok(found
+            .ok_or("`$ref` can only name another schema of the suite, such as message.json")?
+            .clone())
     }
 }
 
@@ -81,7 +90,9 @@ impl Schemas {
             others
                 .0
                 .iter()
-                .map(|(name, document)| (name.clone(), Schema::new(name, document.clone(), &others)))
+                .map(|(name, document)| {
+                    (name.clone(), Schema::new(name, document.clone(), &others))
+                })
                 .collect(),
         )
     }
@@ -103,7 +114,12 @@ impl Schemas {
 
 impl Schema {
     fn new(name: &str, document: Value, others: &Documents) -> Arc<Self> {
-        Arc::new(Self { name: name.to_owned(), document, others: others.clone(), validator: OnceLock::new() })
+        Arc::new(Self {
+            name: name.to_owned(),
+            document,
+            others: others.clone(),
+            validator: OnceLock::new(),
+        })
     }
 
     pub fn compile(&self) -> Result<&Validator, &String> {
@@ -122,40 +138,66 @@ impl Schema {
     /// Whether each name of a violation's pointer occurs in this schema.
     pub fn speaks_of(&self, pointer: &str) -> bool {
         let text = self.document.to_string();
-        pointer.split_terminator('/').all(|name| text.contains(&format!("\"{name}\"")))
+        pointer
+            .split_terminator('/')
+            .all(|name| text.contains(&format!("\"{name}\"")))
     }
 
     /// Whether validating this value looks at the field that a violation's id names.
     pub fn meets(&self, id: &str, value: &Value) -> bool {
-        let Some((name, pointer)) = Violation::parts(id) else { return false };
+        let Some((name, pointer)) = Violation::parts(id) else {
+            return false;
+        };
         let (mut reached, mut next) = (vec![self.name.as_str()], 0);
-        while let Some(text) = reached.get(next).and_then(|name| self.others.0.get(*name)).map(Value::to_string) {
-            let referred = self
-                .others
-                .0
-                .keys()
-                .filter(|other| ["\"", "/"].iter().any(|before| text.contains(&format!("{before}{other}.json"))));
-            reached.extend(referred.map(String::as_str).filter(|other| !reached.contains(other)).collect::<Vec<_>>());
+        while let Some(text) = reached
+            .get(next)
+            .and_then(|name| self.others.0.get(*name))
+            .map(Value::to_string)
+        {
+            let referred = self.others.0.keys().filter(|other| {
+                ["\"", "/"]
+                    .iter()
+                    .any(|before| text.contains(&format!("{before}{other}.json")))
+            });
+            reached.extend(
+                referred
+                    .map(String::as_str)
+                    .filter(|other| !reached.contains(other))
+                    .collect::<Vec<_>>(),
+            );
             next += 1;
         }
         let text = value.to_string();
-        reached.contains(&name) && pointer.split_terminator('/').all(|key| text.contains(&format!("\"{key}\":")))
+        reached.contains(&name)
+            && pointer
+                .split_terminator('/')
+                .all(|key| text.contains(&format!("\"{key}\":")))
     }
 
     /// `value` is `None` for a body that is not JSON.
     pub fn violations(&self, root: &str, value: Option<&Value>) -> Vec<Violation> {
         let whole = |expected: &str| {
             let expected = Expected::Words(expected.to_owned());
-            let mismatch = Mismatch { path: root.to_owned(), span: None, expected, actual: value.cloned() };
-            vec![Violation { id: Violation::id(&self.name, ""), mismatch }]
+            let mismatch = Mismatch {
+                path: root.to_owned(),
+                span: None,
+                expected,
+                actual: value.cloned(),
+            };
+            vec![Violation {
+                id: Violation::id(&self.name, ""),
+                mismatch,
+            }]
         };
         match (self.compile(), value) {
             (Err(error), _) => whole(error),
             (_, None) => whole("JSON, at most 128 levels deep"),
             (Ok(validator), Some(value)) if validator.is_valid(value) => Vec::new(),
-            (Ok(validator), Some(value)) => {
-                validator.iter_errors(value).take(MAX_VIOLATIONS).map(|error| self.describe(root, &error)).collect()
-            }
+            (Ok(validator), Some(value)) => validator
+                .iter_errors(value)
+                .take(MAX_VIOLATIONS)
+                .map(|error| self.describe(root, &error))
+                .collect(),
         }
     }
 
@@ -181,14 +223,25 @@ impl Schema {
                 "present".to_owned()
             }
             Kind::FalseSchema => "absent".to_owned(),
-            kind => match self.others.0.get(name).unwrap_or(&self.document).pointer(pointer) {
+            kind => match self
+                .others
+                .0
+                .get(name)
+                .unwrap_or(&self.document)
+                .pointer(pointer)
+            {
                 Some(rule) => format!("{} {rule}", kind.keyword()),
                 None => kind.keyword().to_owned(),
             },
         };
         Violation {
             id: Violation::id(name, field.trim_start_matches('/')),
-            mismatch: Mismatch { path, span: None, expected: Expected::Words(expected), actual },
+            mismatch: Mismatch {
+                path,
+                span: None,
+                expected: Expected::Words(expected),
+                actual,
+            },
         }
     }
 }

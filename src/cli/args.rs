@@ -183,8 +183,13 @@ pub struct Connection {
 }
 
 fn seconds(text: &str, least: f64) -> Result<Duration, String> {
-    let seconds = text.parse().ok().filter(|seconds| (least..=86_400.0).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or_else(|| format!("write a number of seconds from {least} to 86400"))
+    let seconds = text
+        .parse()
+        .ok()
+        .filter(|seconds| (least..=86_400.0).contains(seconds));
+    seconds
+        .map(Duration::from_secs_f64)
+        .ok_or_else(|| format!("write a number of seconds from {least} to 86400"))
 }
 
 #[derive(Args)]

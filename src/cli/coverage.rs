@@ -30,12 +30,20 @@ fn count(suite: &Suite) -> Counts<'_> {
                     let path: String = request
                         .path
                         .iter()
-                        .map(|piece| if let Piece::Text(text) = piece { text } else { "x" })
+                        .map(|piece| {
+                            if let Piece::Text(text) = piece {
+                                text
+                            } else {
+                                "x"
+                            }
+                        })
                         .collect();
                     suite.contract.route(request.method.as_str(), &path)
                 }
                 Kind::Resume { .. } => held,
-                Kind::Event { watch, .. } => return events.extend(watch.types.iter().map(String::as_str)),
+                Kind::Event { watch, .. } => {
+                    return events.extend(watch.types.iter().map(String::as_str));
+                }
                 _ => return,
             };
             if matches!(&step.kind, Kind::Request(request) if request.hold) {
@@ -45,16 +53,27 @@ fn count(suite: &Suite) -> Counts<'_> {
                 .and_then(|expect| expect.status.as_ref()?.pattern(&Scope::default()).ok()?)
                 .map(|status| status.into_status());
             if let Some(((name, route), expected)) = route.zip(expected) {
-                statuses.extend(route.statuses().filter(|status| expected.names(*status)).map(|status| (name, status)));
+                statuses.extend(
+                    route
+                        .statuses()
+                        .filter(|status| expected.names(*status))
+                        .map(|status| (name, status)),
+                );
             }
         });
         statuses.sort_unstable();
         statuses.dedup();
         events.sort_unstable();
         events.dedup();
-        statuses.into_iter().for_each(|status| *counts.statuses.entry(status).or_default() += 1);
-        events.into_iter().for_each(|event| *counts.events.entry(event).or_default() += 1);
-        case.covers.iter().for_each(|rule| *counts.requirements.entry(&rule.id).or_default() += 1);
+        statuses
+            .into_iter()
+            .for_each(|status| *counts.statuses.entry(status).or_default() += 1);
+        events
+            .into_iter()
+            .for_each(|event| *counts.events.entry(event).or_default() += 1);
+        case.covers
+            .iter()
+            .for_each(|rule| *counts.requirements.entry(&rule.id).or_default() += 1);
     }
     counts
 }
@@ -62,19 +81,27 @@ fn count(suite: &Suite) -> Counts<'_> {
 pub fn coverage(suite: &Suite) -> anyhow::Result<u8> {
     let counts = count(suite);
     let (mut out, mut gaps) = (String::new(), Vec::new());
-    let mut row = |out: &mut String, name: &str, cases: Option<&usize>, excuse: Option<&String>| match (cases, excuse) {
-        (Some(cases), _) => writeln!(out, "  {name:<58} {}", text::count(*cases, "case")),
-        (None, Some(why)) => writeln!(out, "  {name:<58} untestable: {why}"),
-        (None, None) => {
-            gaps.push(name.to_owned());
-            writeln!(out, "  {name:<58} {RED}NO CASE{RED:#}")
-        }
-    };
+    let mut row =
+        |out: &mut String, name: &str, cases: Option<&usize>, excuse: Option<&String>| match (
+            cases, excuse,
+        ) {
+            (Some(cases), _) => writeln!(out, "  {name:<58} {}", text::count(*cases, "case")),
+            (None, Some(why)) => writeln!(out, "  {name:<58} untestable: {why}"),
+            (None, None) => {
+                gaps.push(name.to_owned());
+                writeln!(out, "  {name:<58} {RED}NO CASE{RED:#}")
+            }
+        };
 
     let mut pages: BTreeMap<&str, Vec<_>> = BTreeMap::new();
     for rule in suite.requirements.values() {
         pages
-            .entry(rule.source.as_deref().and_then(|source| source.split('#').next()).unwrap_or("(no page)"))
+            .entry(
+                rule.source
+                    .as_deref()
+                    .and_then(|source| source.split('#').next())
+                    .unwrap_or("(no page)"),
+            )
             .or_default()
             .push(rule);
     }
@@ -119,11 +146,18 @@ pub fn coverage(suite: &Suite) -> anyhow::Result<u8> {
     for (topic, routes) in &suite.contract.out_of_scope {
         writeln!(out, "  {topic}: {}", routes.join(", "))?;
     }
-    let totals =
-        format!("{}, {}", text::count(suite.requirements.len(), "requirement"), text::count(suite.cases.len(), "case"));
+    let totals = format!(
+        "{}, {}",
+        text::count(suite.requirements.len(), "requirement"),
+        text::count(suite.cases.len(), "case")
+    );
     match gaps.as_slice() {
         [] => writeln!(out, "\n{totals}; everything has a case or a reason")?,
-        gaps => writeln!(out, "\n{totals}; with no case and no reason: {}", text::some(gaps, 20))?,
+        gaps => writeln!(
+            out,
+            "\n{totals}; with no case and no reason: {}",
+            text::some(gaps, 20)
+        )?,
     }
     print(out);
     Ok(u8::from(!gaps.is_empty()))

@@ -24,8 +24,10 @@ fn say(style: Style, label: &str, words: impl std::fmt::Display) {
 
 pub async fn doctor(args: DoctorArgs) -> anyhow::Result<u8> {
     let url = args.whom.url()?;
-    let extra =
-        Some(File { name: "doctor.yaml".to_owned(), source: Source::new("doctor.yaml", include_str!("doctor.yaml")) });
+    let extra = Some(File {
+        name: "doctor.yaml".to_owned(),
+        source: Source::new("doctor.yaml", include_str!("doctor.yaml")),
+    });
     let inputs = Inputs {
         suite: args.suite.folder.as_deref(),
         driver: args.connection.driver.as_deref(),
@@ -33,18 +35,32 @@ pub async fn doctor(args: DoctorArgs) -> anyhow::Result<u8> {
         ..Inputs::default()
     };
     let suite = Suite::load(inputs)?;
-    let selected = Selector { profiles: args.profiles.clone(), ..Selector::default() }.select(&suite)?;
-    let run = args.connection.connect(url, suite, &selected, false, session::interrupts()?).await?;
-    let (cases, probes): (Vec<_>, Vec<_>) = selected.iter().partition(|case| case.profile.is_some());
+    let selected = Selector {
+        profiles: args.profiles.clone(),
+        ..Selector::default()
+    }
+    .select(&suite)?;
+    let run = args
+        .connection
+        .connect(url, suite, &selected, false, session::interrupts()?)
+        .await?;
+    let (cases, probes): (Vec<_>, Vec<_>) =
+        selected.iter().partition(|case| case.profile.is_some());
 
     match (&run.capabilities.control, run.halted()) {
         (_, Some(why)) => return Ok(hopeless(&why)),
         (Control::Broken(why), _) => return Ok(hopeless(&run.presentable(why))),
-        (Control::Served, _) => say(GOOD, "ok", format_args!("the control API at {}", run.target.control.as_str())),
+        (Control::Served, _) => say(
+            GOOD,
+            "ok",
+            format_args!("the control API at {}", run.target.control.as_str()),
+        ),
         (Control::Absent, _) if run.suite.driver.is_some() => say(GOOD, "ok", "the driver"),
-        (Control::Absent, _) => {
-            say(LACKING, "missing", format_args!("the control API at {}", run.target.control.as_str()))
-        }
+        (Control::Absent, _) => say(
+            LACKING,
+            "missing",
+            format_args!("the control API at {}", run.target.control.as_str()),
+        ),
     }
     let mut broken: Vec<&str> = Vec::new();
     let uses = |case: &Case, name: &str| {
@@ -58,21 +74,35 @@ pub async fn doctor(args: DoctorArgs) -> anyhow::Result<u8> {
         let name = probe.name.trim_start_matches("doctor/");
         let cost = text::count(cases.iter().filter(|case| uses(case, name)).count(), "case");
         if let Some(first) = broken.iter().find(|first| uses(probe, first)) {
-            say(LACKING, "untried", format_args!("{name}, which needs {first}"));
+            say(
+                LACKING,
+                "untried",
+                format_args!("{name}, which needs {first}"),
+            );
             continue;
         }
         let result = run.one(probe).await;
-        let why = result.failures.first().map(|failure| failure.message.clone()).or(result.reason);
+        let why = result
+            .failures
+            .first()
+            .map(|failure| failure.message.clone())
+            .or(result.reason);
         match result.outcome {
             Outcome::Passed => say(GOOD, "ok", name),
             Outcome::NotRun => say(LACKING, "missing", format_args!("{name}, used by {cost}")),
             _ => {
-                say(BAD, "broken", format_args!("{name}, used by {cost}: {}", why.unwrap_or_default()));
-                result
-                    .exchanges
-                    .last()
-                    .iter()
-                    .for_each(|last| say(BAD, "", format_args!("{last} {}", text::line(&last.response_body))));
+                say(
+                    BAD,
+                    "broken",
+                    format_args!("{name}, used by {cost}: {}", why.unwrap_or_default()),
+                );
+                result.exchanges.last().iter().for_each(|last| {
+                    say(
+                        BAD,
+                        "",
+                        format_args!("{last} {}", text::line(&last.response_body)),
+                    )
+                });
                 broken.push(name);
             }
         }
@@ -80,17 +110,36 @@ pub async fn doctor(args: DoctorArgs) -> anyhow::Result<u8> {
 
     let mut lost: BTreeMap<String, Vec<&Arc<Case>>> = BTreeMap::new();
     for case in &cases {
-        let unmet = || broken.iter().find(|name| uses(case, name)).map(|name| format!("needs {name}, which is broken"));
-        run.obstacle(case).or_else(unmet).into_iter().for_each(|why| lost.entry(why).or_default().push(case));
+        let unmet = || {
+            broken
+                .iter()
+                .find(|name| uses(case, name))
+                .map(|name| format!("needs {name}, which is broken"))
+        };
+        run.obstacle(case)
+            .or_else(unmet)
+            .into_iter()
+            .for_each(|why| lost.entry(why).or_default().push(case));
     }
     print("\n");
-    lost.iter().for_each(|(why, cases)| print(format_args!("{}: {why}\n", text::count(cases.len(), "case"))));
+    lost.iter().for_each(|(why, cases)| {
+        print(format_args!(
+            "{}: {why}\n",
+            text::count(cases.len(), "case")
+        ))
+    });
     print(format_args!(
         "{} of {} can run\n",
         cases.len() - lost.values().map(Vec::len).sum::<usize>(),
         text::count(cases.len(), "case")
     ));
-    Ok(u8::from(!broken.is_empty() || lost.values().flatten().any(|case| case.level() == Level::Must)))
+    Ok(u8::from(
+        !broken.is_empty()
+            || lost
+                .values()
+                .flatten()
+                .any(|case| case.level() == Level::Must),
+    ))
 }
 
 fn hopeless(why: &str) -> u8 {

@@ -28,7 +28,10 @@ struct Flags {
 /// gives its base URL. It is not called when the tests are only listed, and it may use [`tokio::spawn`].
 ///
 /// A test fails if a `must` is broken, or cannot be tested on this target.
-pub fn test<'a>(flags: impl IntoIterator<Item = &'a str>, start: impl FnOnce() -> String) -> ExitCode {
+pub fn test<'a>(
+    flags: impl IntoIterator<Item = &'a str>,
+    start: impl FnOnce() -> String,
+) -> ExitCode {
     let arguments = Arguments::from_args();
     trials(&Flags::parse_from(flags), arguments, start).unwrap_or_else(|error| {
         super::complain(format!("{error:#}"));
@@ -36,8 +39,16 @@ pub fn test<'a>(flags: impl IntoIterator<Item = &'a str>, start: impl FnOnce() -
     })
 }
 
-fn trials(flags: &Flags, mut arguments: Arguments, start: impl FnOnce() -> String) -> anyhow::Result<ExitCode> {
-    let Plan { suite, cases, selection } = flags.choice.plan(flags.connection.driver.as_deref())?;
+fn trials(
+    flags: &Flags,
+    mut arguments: Arguments,
+    start: impl FnOnce() -> String,
+) -> anyhow::Result<ExitCode> {
+    let Plan {
+        suite,
+        cases,
+        selection,
+    } = flags.choice.plan(flags.connection.driver.as_deref())?;
     let named = || cases.iter().map(|case| Trial::test(&case.name, || Ok(())));
     if arguments.list || named().all(|trial| arguments.is_filtered_out(&trial)) {
         return Ok(libtest_mimic::run(&arguments, named().collect()).exit_code());
@@ -58,10 +69,20 @@ fn trials(flags: &Flags, mut arguments: Arguments, start: impl FnOnce() -> Strin
     // A case that moves a shared clock has the target to itself.
     let turn = Arc::new(RwLock::new(()));
     let trial = |case: &Arc<crate::suite::Case>| {
-        let (run, case, turn, selection, again, handle) =
-            (run.clone(), case.clone(), turn.clone(), selection.clone(), again.clone(), runtime.handle().clone());
+        let (run, case, turn, selection, again, handle) = (
+            run.clone(),
+            case.clone(),
+            turn.clone(),
+            selection.clone(),
+            again.clone(),
+            runtime.handle().clone(),
+        );
         Trial::test(case.name.clone(), move || {
-            let _turn = if run.runs_alone(&case) { (Some(turn.write()), None) } else { (None, Some(turn.read())) };
+            let _turn = if run.runs_alone(&case) {
+                (Some(turn.write()), None)
+            } else {
+                (None, Some(turn.read()))
+            };
             let result = handle.block_on(run.one(&case));
             if result.outcome != Outcome::Failed && !result.leaves_a_must_open() {
                 return Ok(());
@@ -72,6 +93,8 @@ fn trials(flags: &Flags, mut arguments: Arguments, start: impl FnOnce() -> Strin
         })
     };
     // Cases mostly wait, so the number of cores is too few.
-    arguments.test_threads.get_or_insert(flags.connection.jobs.into());
+    arguments
+        .test_threads
+        .get_or_insert(flags.connection.jobs.into());
     Ok(libtest_mimic::run(&arguments, cases.iter().map(trial).collect()).exit_code())
 }

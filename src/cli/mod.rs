@@ -38,10 +38,15 @@ pub fn main() -> ExitCode {
 
 /// Where a `run` whose arguments do not parse would have written. An older report must not stand in for it.
 fn meant_report_dir() -> Option<PathBuf> {
-    let words: Vec<String> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
-    let named = words.iter().enumerate().find_map(|(index, word)| match word.strip_prefix("--report-dir")? {
-        "" => words.get(index + 1).map(String::as_str),
-        joined => joined.strip_prefix('='),
+    let words: Vec<String> = std::env::args_os()
+        .skip(1)
+        .map(|word| word.to_string_lossy().into_owned())
+        .collect();
+    let named = words.iter().enumerate().find_map(|(index, word)| {
+        match word.strip_prefix("--report-dir")? {
+            "" => words.get(index + 1).map(String::as_str),
+            joined => joined.strip_prefix('='),
+        }
     });
     (words.first()? == "run").then(|| named.unwrap_or(args::REPORT_DIR).into())
 }
@@ -49,21 +54,27 @@ fn meant_report_dir() -> Option<PathBuf> {
 /// A reader that has gone away, like `head`, changes neither the exit code nor the reports.
 fn print(text: impl Display) {
     let mut out = anstream::stdout().lock();
-    let _ = out.write_all(text.to_string().as_bytes()).and_then(|()| out.flush());
+    let _ = out
+        .write_all(text.to_string().as_bytes())
+        .and_then(|()| out.flush());
 }
 
 fn complain(message: String) {
     let red = anstyle::AnsiColor::Red.on_default().bold();
     let message = format!("error: {}\n", text::printable(&message));
-    let lines = message
-        .split_inclusive('\n')
-        .map(|line| line.strip_prefix("error:").map_or(line.to_owned(), |rest| format!("{red}error{red:#}:{rest}")));
+    let lines = message.split_inclusive('\n').map(|line| {
+        line.strip_prefix("error:")
+            .map_or(line.to_owned(), |rest| format!("{red}error{red:#}:{rest}"))
+    });
     let _ = anstream::stderr().write_all(lines.collect::<String>().as_bytes());
 }
 
 fn block_on(work: impl Future<Output = anyhow::Result<u8>>) -> anyhow::Result<u8> {
     // Steps inside actions inside steps recurse, as deep as the limits of nesting allow.
-    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(32 << 20).build()?;
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .enable_all()
+        .thread_stack_size(32 << 20)
+        .build()?;
     let code = runtime.block_on(work);
     runtime.shutdown_background();
     code
@@ -75,18 +86,32 @@ fn dispatch(command: Command) -> anyhow::Result<u8> {
         Command::Doctor(args) => return block_on(doctor::doctor(*args)),
         Command::Drift(args) => return drift::drift(&args),
         Command::Coverage { cases, suite } => {
-            let inputs = Inputs { suite: suite.folder.as_deref(), own: &cases, ..Inputs::default() };
+            let inputs = Inputs {
+                suite: suite.folder.as_deref(),
+                own: &cases,
+                ..Inputs::default()
+            };
             return coverage::coverage(&Suite::load(inputs)?);
         }
-        Command::Merge { reports, report_dir } => return run::merge(&reports, &report_dir),
+        Command::Merge {
+            reports,
+            report_dir,
+        } => return run::merge(&reports, &report_dir),
         Command::Serve { port, host } => return block_on(serve(SocketAddr::new(host, port))),
         Command::List { choice, json } => list(&choice, json)?,
-        Command::Lint { paths, suite, driver } => lint(&paths, suite.folder.as_deref(), driver.as_deref())?,
+        Command::Lint {
+            paths,
+            suite,
+            driver,
+        } => lint(&paths, suite.folder.as_deref(), driver.as_deref())?,
         Command::Export { folder } => export(&folder)?,
-        Command::Schema { of: Format::Cases } => print(format_args!("{:#}\n", suite::editor_schema())),
-        Command::Schema { of: Format::Report } => {
-            print(format_args!("{:#}\n", schemars::schema_for!(crate::report::Report).as_value()))
+        Command::Schema { of: Format::Cases } => {
+            print(format_args!("{:#}\n", suite::editor_schema()))
         }
+        Command::Schema { of: Format::Report } => print(format_args!(
+            "{:#}\n",
+            schemars::schema_for!(crate::report::Report).as_value()
+        )),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "relay-conformance", &mut script);
@@ -102,24 +127,44 @@ async fn serve(address: SocketAddr) -> anyhow::Result<u8> {
         address.ip().is_loopback() || token.is_some(),
         "beyond loopback, anyone could use the control API; set {CONTROL_TOKEN}"
     );
-    let listener =
-        tokio::net::TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))?;
-    print(format_args!("listening http://{}\n", listener.local_addr()?));
+    let listener = tokio::net::TcpListener::bind(address)
+        .await
+        .with_context(|| format!("cannot listen on {address}"))?;
+    print(format_args!(
+        "listening http://{}\n",
+        listener.local_addr()?
+    ));
     crate::reference::serve(listener, token).await?;
     Ok(0)
 }
 
 fn list(choice: &Choice, as_json: bool) -> anyhow::Result<()> {
     let cases = choice.plan(None)?.cases;
-    let covers = |case: &suite::Case| case.covers.iter().map(|rule| rule.id.clone()).collect::<Vec<_>>();
+    let covers = |case: &suite::Case| {
+        case.covers
+            .iter()
+            .map(|rule| rule.id.clone())
+            .collect::<Vec<_>>()
+    };
     if as_json {
         let entry = |case: &suite::Case| json!({ "name": case.name, "profile": case.profile, "level": case.level(), "covers": covers(case), "file": case.site.source.path, "line": case.site.line() });
-        print(format_args!("{:#}\n", cases.iter().map(|case| entry(case)).collect::<serde_json::Value>()));
+        print(format_args!(
+            "{:#}\n",
+            cases
+                .iter()
+                .map(|case| entry(case))
+                .collect::<serde_json::Value>()
+        ));
     } else {
         print(
             cases
                 .iter()
-                .map(|case| format!("{}  {}", case.name, covers(case).join(", ")).trim_end().to_owned() + "\n")
+                .map(|case| {
+                    format!("{}  {}", case.name, covers(case).join(", "))
+                        .trim_end()
+                        .to_owned()
+                        + "\n"
+                })
                 .collect::<String>(),
         );
     }
@@ -127,11 +172,21 @@ fn list(choice: &Choice, as_json: bool) -> anyhow::Result<()> {
 }
 
 fn lint(own: &[PathBuf], folder: Option<&Path>, driver: Option<&Path>) -> anyhow::Result<()> {
-    let suite = Suite::load(Inputs { extra: None, suite: folder, own, driver, only_own: !own.is_empty() })?;
+    let suite = Suite::load(Inputs {
+        extra: None,
+        suite: folder,
+        own,
+        driver,
+        only_own: !own.is_empty(),
+    })?;
     print(format_args!(
         "no mistakes in {}{}\n",
         text::count(suite.cases.len(), "case"),
-        if driver.is_some() { " and the driver" } else { "" }
+        if driver.is_some() {
+            " and the driver"
+        } else {
+            ""
+        }
     ));
     Ok(())
 }
@@ -139,10 +194,16 @@ fn lint(own: &[PathBuf], folder: Option<&Path>, driver: Option<&Path>) -> anyhow
 fn export(folder: &Path) -> anyhow::Result<()> {
     let files = suite::files::of_suite(None)?;
     for part in ["cases", "schemas"].map(|part| folder.join(part)) {
-        ensure!(!part.exists(), "{} is already there; name a new folder", part.display());
+        ensure!(
+            !part.exists(),
+            "{} is already there; name a new folder",
+            part.display()
+        );
     }
     for file in &files {
-        crate::report::replace(&folder.join(&file.name), |out| out.write_all(file.source.text.as_bytes()))?;
+        crate::report::replace(&folder.join(&file.name), |out| {
+            out.write_all(file.source.text.as_bytes())
+        })?;
     }
     print(format_args!(
         "wrote {}; use them with --suite {}\n",

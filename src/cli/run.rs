@@ -25,19 +25,31 @@ pub async fn run(args: RunArgs) -> anyhow::Result<u8> {
     report::clear(&args.report_dir);
     let url = args.whom.url()?;
     let interrupt = session::interrupts()?;
-    let Plan { suite, cases, selection } = args.choice.plan(args.connection.driver.as_deref())?;
+    let Plan {
+        suite,
+        cases,
+        selection,
+    } = args.choice.plan(args.connection.driver.as_deref())?;
     let known = match &args.known_failures {
-        Some(path) => KnownFailures::read(path, &suite, &args.choice.selector.candidates(&suite).collect::<Vec<_>>())?,
+        Some(path) => KnownFailures::read(
+            path,
+            &suite,
+            &args.choice.selector.candidates(&suite).collect::<Vec<_>>(),
+        )?,
         None => KnownFailures::default(),
     };
     let again = args.connection.again(url.as_ref(), &args.choice);
-    let run = args.connection.connect(url, suite, &cases, args.trace, interrupt).await?;
+    let run = args
+        .connection
+        .connect(url, suite, &cases, args.trace, interrupt)
+        .await?;
 
     *run.unmet.write().unwrap() = known.unmet();
 
     // It draws only on a terminal.
-    let progress = ProgressBar::new(cases.len() as u64)
-        .with_style(ProgressStyle::with_template("{bar:30} {pos}/{len} cases, {elapsed} {msg}")?);
+    let progress = ProgressBar::new(cases.len() as u64).with_style(ProgressStyle::with_template(
+        "{bar:30} {pos}/{len} cases, {elapsed} {msg}",
+    )?);
     if !progress.is_hidden() {
         progress.enable_steady_tick(Duration::from_millis(200));
     }
@@ -54,7 +66,11 @@ pub async fn run(args: RunArgs) -> anyhow::Result<u8> {
             }
             failed += 1;
             progress.set_message(format!("({failed} failed)"));
-            if args.fail_fast { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if args.fail_fast {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
         })
         .await;
     progress.finish_and_clear();
@@ -66,9 +82,14 @@ pub async fn run(args: RunArgs) -> anyhow::Result<u8> {
         // A run that stopped early has not seen every failure.
         let written = match report.gaps.is_empty() && !(args.fail_fast && failed > 0) {
             true => report::replace(path, |out| out.write_all(known.updated(&report).as_bytes())),
-            false => Err(anyhow::anyhow!("cannot write {}: the run did not finish", path.display())),
+            false => Err(anyhow::anyhow!(
+                "cannot write {}: the run did not finish",
+                path.display()
+            )),
         };
-        report.gaps.extend(written.err().map(|error| format!("{error:#}")));
+        report
+            .gaps
+            .extend(written.err().map(|error| format!("{error:#}")));
         report.conclude();
     }
     let code = publish(&mut report, &args.report_dir);
@@ -80,7 +101,9 @@ pub async fn run(args: RunArgs) -> anyhow::Result<u8> {
 pub fn merge(parts: &[PathBuf], folder: &Path) -> anyhow::Result<u8> {
     let merged = report::merge(parts);
     let is_output = |part: &PathBuf| {
-        part.canonicalize().ok().is_some_and(|part| Some(part) == folder.join("report.json").canonicalize().ok())
+        part.canonicalize()
+            .ok()
+            .is_some_and(|part| Some(part) == folder.join("report.json").canonicalize().ok())
     };
     if !parts.iter().any(is_output) {
         report::clear(folder);
@@ -94,10 +117,13 @@ fn publish(report: &mut Report, folder: &Path) -> u8 {
         // The runner obeys `##[command]` anywhere in a line.
         print(format!("{}{}", Annotations(report), Terminal(report)).replace("##[", "## ["));
         if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY") {
-            let summary = std::fs::OpenOptions::new().create(true).append(true).open(path);
-            if let Err(error) = summary
-                .and_then(|mut file| file.write_all(Markdown(report, FINDINGS_IN_SUMMARY).to_string().as_bytes()))
-            {
+            let summary = std::fs::OpenOptions::new()
+                .create(true)
+                .append(true)
+                .open(path);
+            if let Err(error) = summary.and_then(|mut file| {
+                file.write_all(Markdown(report, FINDINGS_IN_SUMMARY).to_string().as_bytes())
+            }) {
                 super::complain(format!("cannot write the job summary: {error}"));
             }
         }

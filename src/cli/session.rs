@@ -36,10 +36,19 @@ impl Choice {
         })?;
         let mut cases = self.selector.select(&suite)?;
         let mut profiles = BTreeMap::new();
-        for profile in self.selector.candidates(&suite).filter_map(|case| case.profile.clone()) {
+        for profile in self
+            .selector
+            .candidates(&suite)
+            .filter_map(|case| case.profile.clone())
+        {
             *profiles.entry(profile).or_default() += 1;
         }
-        let texts = |filters: &[Filter]| filters.iter().map(|filter| text::line(&filter.text)).collect();
+        let texts = |filters: &[Filter]| {
+            filters
+                .iter()
+                .map(|filter| text::line(&filter.text))
+                .collect()
+        };
         let selection = Selection {
             profiles,
             filters: texts(&self.selector.filters),
@@ -61,7 +70,11 @@ impl Choice {
                 text::count(selection.cases, "case")
             );
         }
-        Ok(Plan { suite, cases, selection })
+        Ok(Plan {
+            suite,
+            cases,
+            selection,
+        })
     }
 
     /// The flags that find the same cases again.
@@ -71,8 +84,12 @@ impl Choice {
             .iter()
             .map(|path| ("--cases", path))
             .chain(self.suite.folder.iter().map(|path| ("--suite", path)));
-        let profiles =
-            self.selector.profiles.iter().filter(|_| !self.cases.is_empty()).map(|name| ("--profile", name.clone()));
+        let profiles = self
+            .selector
+            .profiles
+            .iter()
+            .filter(|_| !self.cases.is_empty())
+            .map(|name| ("--profile", name.clone()));
         paths
             .map(|(flag, path)| (flag, path.display().to_string()))
             .chain(profiles)
@@ -93,9 +110,14 @@ impl Whom {
 }
 
 async fn start_reference() -> anyhow::Result<BaseUrl> {
-    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.context("cannot start the reference")?;
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0")
+        .await
+        .context("cannot start the reference")?;
     let url = format!("http://{}", listener.local_addr()?);
-    tokio::spawn(crate::reference::serve(listener, target::secret(target::CONTROL_TOKEN)?));
+    tokio::spawn(crate::reference::serve(
+        listener,
+        target::secret(target::CONTROL_TOKEN)?,
+    ));
     url.parse()
 }
 
@@ -105,7 +127,10 @@ pub fn interrupts() -> anyhow::Result<watch::Receiver<bool>> {
     #[cfg(unix)]
     let signals = {
         use tokio::signal::unix::{SignalKind, signal};
-        [signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]
+        [
+            signal(SignalKind::interrupt())?,
+            signal(SignalKind::terminate())?,
+        ]
     };
     #[cfg(windows)]
     let signals = [tokio::signal::windows::ctrl_c()?];
@@ -152,47 +177,88 @@ impl Connection {
 
     /// The command that reaches the same target and cases in the same way.
     pub fn again(&self, url: Option<&BaseUrl>, choice: &Choice) -> String {
-        let path = |path: &Option<std::path::PathBuf>| path.as_ref().map(|path| path.display().to_string());
+        let path = |path: &Option<std::path::PathBuf>| {
+            path.as_ref().map(|path| path.display().to_string())
+        };
         let valued = [
             ("--target", url.map(|url| url.as_str().to_owned())),
-            ("--control-url", self.control_url.as_ref().map(|url| url.as_str().to_owned())),
+            (
+                "--control-url",
+                self.control_url.as_ref().map(|url| url.as_str().to_owned()),
+            ),
             ("--driver", path(&self.driver)),
-            ("--events", self.events.map(|transport| transport.to_string())),
-            ("--webhook-listen", self.webhook_listen.map(|address| address.to_string())),
-            ("--webhook-url", self.webhook_url.as_ref().map(|url| url.as_str().to_owned())),
+            (
+                "--events",
+                self.events.map(|transport| transport.to_string()),
+            ),
+            (
+                "--webhook-listen",
+                self.webhook_listen.map(|address| address.to_string()),
+            ),
+            (
+                "--webhook-url",
+                self.webhook_url.as_ref().map(|url| url.as_str().to_owned()),
+            ),
             ("--ca-cert", path(&self.ca_cert)),
         ];
-        let headers =
-            self.header_env.iter().map(|header| ("--header-env", Some(format!("{}={}", header.name, header.variable))));
-        let valued =
-            valued.into_iter().chain(headers).filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten();
-        let switches =
-            [("--reference", url.is_none()), ("--real-time", self.real_time)].into_iter().filter(|(_, set)| *set);
-        let words = switches.map(|(flag, _)| flag.to_owned()).chain(valued).chain(choice.flags());
-        words.fold("relay-conformance run".to_owned(), |command, word| format!("{command} {}", text::shell_word(&word)))
+        let headers = self.header_env.iter().map(|header| {
+            (
+                "--header-env",
+                Some(format!("{}={}", header.name, header.variable)),
+            )
+        });
+        let valued = valued
+            .into_iter()
+            .chain(headers)
+            .filter_map(|(flag, value)| Some([flag.to_owned(), value?]))
+            .flatten();
+        let switches = [
+            ("--reference", url.is_none()),
+            ("--real-time", self.real_time),
+        ]
+        .into_iter()
+        .filter(|(_, set)| *set);
+        let words = switches
+            .map(|(flag, _)| flag.to_owned())
+            .chain(valued)
+            .chain(choice.flags());
+        words.fold("relay-conformance run".to_owned(), |command, word| {
+            format!("{command} {}", text::shell_word(&word))
+        })
     }
 }
 
 /// A report that is yet to be concluded.
-pub fn draft(run: &Run, selection: Selection, again: &str, started: Instant, mut cases: Vec<CaseResult>) -> Report {
+pub fn draft(
+    run: &Run,
+    selection: Selection,
+    again: &str,
+    started: Instant,
+    mut cases: Vec<CaseResult>,
+) -> Report {
     cases.sort_by(|a, b| a.name.cmp(&b.name));
     let mentioned: BTreeSet<&String> = cases
         .iter()
-        .flat_map(|case| case.covers.iter().chain(case.failures.iter().map(|failure| &failure.finding)))
+        .flat_map(|case| {
+            case.covers
+                .iter()
+                .chain(case.failures.iter().map(|failure| &failure.finding))
+        })
         .collect();
     let whole_profiles = !selection.profiles.is_empty() && selection.filters.is_empty();
-    let requirements = run
-        .suite
-        .requirements
-        .values()
-        .filter(|rule| mentioned.contains(&rule.id) || (whole_profiles && rule.untestable.is_some()));
+    let requirements = run.suite.requirements.values().filter(|rule| {
+        mentioned.contains(&rule.id) || (whole_profiles && rule.untestable.is_some())
+    });
     let requirements = requirements
-        .map(|rule| RequirementResult { requirement: (**rule).clone(), result: Held::NotRun, cases: 0 })
+        .map(|rule| RequirementResult {
+            requirement: (**rule).clone(),
+            result: Held::NotRun,
+            cases: 0,
+        })
         .collect();
     let broken = match &run.capabilities.control {
-        Control::Broken(why) => {
-            Some(run.presentable(why)).filter(|why| cases.iter().any(|case| case.reason.as_ref() == Some(why)))
-        }
+        Control::Broken(why) => Some(run.presentable(why))
+            .filter(|why| cases.iter().any(|case| case.reason.as_ref() == Some(why))),
         _ => None,
     };
     let implementation = run.capabilities.implementation.clone();

@@ -35,8 +35,13 @@ pub struct Print {
 
 impl Print {
     pub(super) fn of(statement: &Statement) -> Self {
-        let words = statement.text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-        let bits = words.fold(0u128, |bits, word| bits | 1 << (Sha256::digest(word.to_lowercase())[0] % 128));
+        let words = statement
+            .text
+            .split(|c: char| !c.is_alphanumeric())
+            .filter(|word| !word.is_empty());
+        let bits = words.fold(0u128, |bits, word| {
+            bits | 1 << (Sha256::digest(word.to_lowercase())[0] % 128)
+        });
         Self {
             hash: text::fingerprint([&statement.text], 6),
             words: format!("{bits:x}"),
@@ -55,7 +60,8 @@ impl Print {
 
 impl Lock {
     pub fn read(source: &Source) -> anyhow::Result<Self> {
-        let lock: Self = serde_json::from_str(&source.text).map_err(|error| anyhow!("{}: {error}", source.path))?;
+        let lock: Self = serde_json::from_str(&source.text)
+            .map_err(|error| anyhow!("{}: {error}", source.path))?;
         ensure!(
             lock.version == VERSION,
             "{} has format version {}, and this harness reads version {VERSION}",
@@ -68,10 +74,25 @@ impl Lock {
     /// A line for each statement, so that a change to it reads well in a diff.
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         let page = |(name, prints): (&String, &Vec<Print>)| {
-            let lines = prints.iter().map(serde_json::to_string).collect::<Result<Vec<_>, _>>()?;
-            Ok(format!("{}: [\n{}\n]", serde_json::to_string(name)?, lines.join(",\n")))
+            let lines = prints
+                .iter()
+                .map(serde_json::to_string)
+                .collect::<Result<Vec<_>, _>>()?;
+            Ok(format!(
+                "{}: [\n{}\n]",
+                serde_json::to_string(name)?,
+                lines.join(",\n")
+            ))
         };
-        let pages = self.pages.iter().map(page).collect::<io::Result<Vec<_>>>()?;
-        writeln!(out, "{{\"version\": {VERSION}, \"pages\": {{\n{}\n}}}}", pages.join(",\n"))
+        let pages = self
+            .pages
+            .iter()
+            .map(page)
+            .collect::<io::Result<Vec<_>>>()?;
+        writeln!(
+            out,
+            "{{\"version\": {VERSION}, \"pages\": {{\n{}\n}}}}",
+            pages.join(",\n")
+        )
     }
 }

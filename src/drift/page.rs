@@ -10,8 +10,9 @@ use super::{Kind, Statement, squeeze};
 /// Code spans, which stay, and then MDX comments, imports and tags, which go.
 static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
     let attributes = r#"(?:\s+[\w-]+(?:=(?:"[^"]*"|'[^']*'|\{[^<>]*\}))?)*"#;
-    let pattern =
-        format!(r#"(`[^`]+`)|\{{/\*(?s:.*?)\*/\}}|(?m:^import .* from ["'].*$)|</?[A-Za-z][\w.]*{attributes}\s*/?>"#);
+    let pattern = format!(
+        r#"(`[^`]+`)|\{{/\*(?s:.*?)\*/\}}|(?m:^import .* from ["'].*$)|</?[A-Za-z][\w.]*{attributes}\s*/?>"#
+    );
     Regex::new(&pattern).expect("the pattern is valid")
 });
 
@@ -24,7 +25,11 @@ pub fn statements(page: &str) -> Vec<Statement> {
     let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
     for event in Parser::new_ext(&markdown, options) {
         let mut push = |kind, text: &str| {
-            out.extend((!text.is_empty()).then(|| Statement { place: section.clone(), kind, text: text.to_owned() }))
+            out.extend((!text.is_empty()).then(|| Statement {
+                place: section.clone(),
+                kind,
+                text: text.to_owned(),
+            }))
         };
         match event {
             Event::Text(text) => words.push_str(&text),
@@ -33,23 +38,34 @@ pub fn statements(page: &str) -> Vec<Statement> {
             Event::Start(Tag::BlockQuote(_)) => quoted += 1,
             Event::End(TagEnd::BlockQuote(_)) => quoted -= 1,
             Event::End(TagEnd::TableCell) => words.push_str(" | "),
-            Event::End(TagEnd::MetadataBlock(_) | TagEnd::Heading(HeadingLevel::H1)) => words.clear(),
+            Event::End(TagEnd::MetadataBlock(_) | TagEnd::Heading(HeadingLevel::H1)) => {
+                words.clear()
+            }
             Event::End(TagEnd::Heading(_)) => {
                 in_preamble &= quoted > 0;
-                section = if in_preamble { String::new() } else { slug(&words) };
+                section = if in_preamble {
+                    String::new()
+                } else {
+                    slug(&words)
+                };
                 words.clear();
             }
-            Event::End(TagEnd::TableHead | TagEnd::TableRow) => {
-                push(Kind::Row, squeeze(&std::mem::take(&mut words)).trim_end_matches([' ', '|']))
-            }
+            Event::End(TagEnd::TableHead | TagEnd::TableRow) => push(
+                Kind::Row,
+                squeeze(&std::mem::take(&mut words)).trim_end_matches([' ', '|']),
+            ),
             Event::End(TagEnd::CodeBlock) if in_diagram => words.clear(),
-            Event::End(TagEnd::CodeBlock) => push(Kind::Example, &squeeze(&std::mem::take(&mut words))),
+            Event::End(TagEnd::CodeBlock) => {
+                push(Kind::Example, &squeeze(&std::mem::take(&mut words)))
+            }
             Event::End(TagEnd::Paragraph | TagEnd::Item)
             | Event::Start(Tag::List(_) | Tag::CodeBlock(_) | Tag::Table(_)) => {
                 in_diagram = matches!(&event, Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) if info.starts_with("mermaid"));
                 in_preamble &= quoted > 0;
                 let prose = squeeze(&std::mem::take(&mut words));
-                sentences(&prose).filter(|_| !in_preamble).for_each(|sentence| push(Kind::Sentence, sentence));
+                sentences(&prose)
+                    .filter(|_| !in_preamble)
+                    .for_each(|sentence| push(Kind::Sentence, sentence));
             }
             _ => {}
         }
@@ -60,12 +76,20 @@ pub fn statements(page: &str) -> Vec<Statement> {
 /// Without tags, and without the indentation inside them, which Markdown would read as code.
 fn plain_markdown(page: &str) -> String {
     let strip = |prose: &str| {
-        let replace = |found: &Captures| found.get(1).map_or("\n\n", |code| code.as_str()).to_owned();
-        MARKUP.replace_all(prose, replace).lines().flat_map(|line| [line.trim_start(), "\n"]).collect::<String>()
+        let replace =
+            |found: &Captures| found.get(1).map_or("\n\n", |code| code.as_str()).to_owned();
+        MARKUP
+            .replace_all(prose, replace)
+            .lines()
+            .flat_map(|line| [line.trim_start(), "\n"])
+            .collect::<String>()
     };
     let (mut out, mut prose, mut fence) = (String::new(), String::new(), None);
     for line in page.trim_start().lines().map(str::trim) {
-        let marks = line.split(|c| c != '`' && c != '~').next().filter(|marks| marks.len() >= 3);
+        let marks = line
+            .split(|c| c != '`' && c != '~')
+            .next()
+            .filter(|marks| marks.len() >= 3);
         match fence {
             None if marks.is_none() => {
                 prose.extend([line, "\n"]);
@@ -86,13 +110,19 @@ fn plain_markdown(page: &str) -> String {
 pub fn sentences(prose: &str) -> impl Iterator<Item = &str> {
     let ends = prose.match_indices(' ').map(|(at, _)| at).filter(|at| {
         let before = &prose[..*at];
-        before.ends_with(['.', '!', '?']) && !["e.g.", "i.e."].iter().any(|short| before.ends_with(short))
+        before.ends_with(['.', '!', '?'])
+            && !["e.g.", "i.e."].iter().any(|short| before.ends_with(short))
     });
     let mut start = 0;
-    ends.chain([prose.len()]).map(move |end| prose[std::mem::replace(&mut start, end)..end].trim())
+    ends.chain([prose.len()])
+        .map(move |end| prose[std::mem::replace(&mut start, end)..end].trim())
 }
 
 /// A heading's anchor, as GitHub makes it.
 fn slug(heading: &str) -> String {
-    heading.trim().to_lowercase().replace(' ', "-").replace(|c: char| !c.is_alphanumeric() && c != '-' && c != '_', "")
+    heading
+        .trim()
+        .to_lowercase()
+        .replace(' ', "-")
+        .replace(|c: char| !c.is_alphanumeric() && c != '-' && c != '_', "")
 }

@@ -120,10 +120,13 @@ impl Relay {
         forbidden("the agent is blocked").unless(!person.blocked.contains(&agent))?;
         let direct = *person.directs.entry(agent).or_insert_with(|| {
             let now = self.clock.now(world);
-            self.conversations.add(Conversation::new(world, now, Kind::Direct(user), user))
+            self.conversations
+                .add(Conversation::new(world, now, Kind::Direct(user), user))
         });
         let members = &mut self.conversations[direct].members;
-        members.entry(Actor::Agent(agent)).or_insert(Member::joining_after(0));
+        members
+            .entry(Actor::Agent(agent))
+            .or_insert(Member::joining_after(0));
         self.agents[agent].conversations.insert(direct);
         Ok(json!({ "conversation_id": direct }))
     }
@@ -164,7 +167,11 @@ impl Relay {
             let mut shared = self.agents[agent].conversations.iter();
             shared.any(|&id| self.conversations[id].has(Actor::User(user)))
         };
-        let id = self.users.find(id).filter(is_known).ok_or(not_found("user not found"))?;
+        let id = self
+            .users
+            .find(id)
+            .filter(is_known)
+            .ok_or(not_found("user not found"))?;
         let user = &self.users[id];
         let (first_name, last_name) = user.name.split_once(' ').unwrap_or((&user.name, ""));
         Ok(json!({ "user": {

@@ -26,9 +26,15 @@ pub(super) struct App {
 impl App {
     pub(super) fn new(control_token: Option<String>) -> reqwest::Result<Arc<Self>> {
         // This fails only if a provider is installed already.
-        #[expect(deprecated, reason = "reqwest needs a provider, but this client never speaks TLS")]
+        #[expect(
+            deprecated,
+            reason = "reqwest needs a provider, but this client never speaks TLS"
+        )]
         let _ = rustls::crypto::ring::default_provider().install_default();
-        let loopback: [SocketAddr; 2] = [(Ipv4Addr::LOCALHOST, 0).into(), (Ipv6Addr::LOCALHOST, 0).into()];
+        let loopback: [SocketAddr; 2] = [
+            (Ipv4Addr::LOCALHOST, 0).into(),
+            (Ipv6Addr::LOCALHOST, 0).into(),
+        ];
         let client = reqwest::Client::builder()
             .tls_certs_only([])
             .no_proxy()
@@ -39,7 +45,12 @@ impl App {
             .timeout(ATTEMPT_TIMEOUT)
             .build()?;
         let delivery_slots = Semaphore::new(MAX_CONCURRENT_DELIVERIES);
-        Ok(Arc::new(Self { relay: Mutex::default(), control_token, client, delivery_slots }))
+        Ok(Arc::new(Self {
+            relay: Mutex::default(),
+            control_token,
+            client,
+            delivery_slots,
+        }))
     }
 
     /// Applies a rule atomically, with nothing overdue before it or after it.
@@ -76,7 +87,11 @@ impl App {
         for (name, value) in &attempt.headers {
             request = request.header(*name, value);
         }
-        let status = request.send().await.ok().map(|response| response.status().as_u16());
+        let status = request
+            .send()
+            .await
+            .ok()
+            .map(|response| response.status().as_u16());
         self.with(|relay| relay.finish_attempt(&attempt, status));
     }
 }

@@ -26,7 +26,10 @@ pub(super) struct Attachment {
 
 impl Attachment {
     pub(super) fn is_of_family(&self, prefix: &str) -> bool {
-        self.upload.content_type.to_ascii_lowercase().starts_with(prefix)
+        self.upload
+            .content_type
+            .to_ascii_lowercase()
+            .starts_with(prefix)
     }
 
     pub(super) fn dimensions(&self) -> Option<(usize, usize)> {
@@ -37,19 +40,32 @@ impl Attachment {
 }
 
 pub(super) fn check_declared_size(content_length: Option<&str>) -> Outcome<usize> {
-    let size = content_length.and_then(|text| text.parse().ok()).filter(|&size| size != 0);
+    let size = content_length
+        .and_then(|text| text.parse().ok())
+        .filter(|&size| size != 0);
     let size = size.ok_or(invalid("a Content-Length of at least 1 is required"))?;
-    Refusal::new(413, "payload_too_large", "an attachment is at most 100 MB").unless(size <= MAX_UPLOAD_BYTES)?;
+    Refusal::new(413, "payload_too_large", "an attachment is at most 100 MB")
+        .unless(size <= MAX_UPLOAD_BYTES)?;
     Ok(size)
 }
 
 impl Relay {
     /// `origin` is the scheme and authority by which the uploader reached this server.
-    pub(super) fn store_attachment(&mut self, uploader: Actor, origin: &str, upload: Upload) -> Outcome {
+    pub(super) fn store_attachment(
+        &mut self,
+        uploader: Actor,
+        origin: &str,
+        upload: Upload,
+    ) -> Outcome {
         let secret = new_token("");
         let url = format!("{origin}{DOWNLOAD_PATH}/{secret}");
         let created_at = self.clock.now(self.world_of(uploader));
-        let id = self.attachments.add(Attachment { uploader, upload, url, created_at });
+        let id = self.attachments.add(Attachment {
+            uploader,
+            upload,
+            url,
+            created_at,
+        });
         self.downloads.insert(secret, id);
         self.get_attachment(uploader, &id.to_string())
     }
@@ -59,7 +75,9 @@ impl Relay {
     }
 
     pub(super) fn get_attachment(&self, uploader: Actor, id: &str) -> Outcome {
-        let attachment = self.own_attachment(uploader, id).ok_or(not_found("attachment not found"))?;
+        let attachment = self
+            .own_attachment(uploader, id)
+            .ok_or(not_found("attachment not found"))?;
         Ok(json!({ "attachment": {
             "id": id,
             "state": "available",
@@ -71,7 +89,10 @@ impl Relay {
     }
 
     pub(super) fn download(&self, secret: &str) -> Outcome<&Upload> {
-        let &id = self.downloads.get(secret).ok_or(not_found("attachment not found"))?;
+        let &id = self
+            .downloads
+            .get(secret)
+            .ok_or(not_found("attachment not found"))?;
         Ok(&self.attachments[id].upload)
     }
 }

@@ -52,7 +52,10 @@ impl Call {
 
     /// The bearer token, or empty.
     pub(super) fn token(&self) -> &str {
-        match self.header("authorization").and_then(|value| value.split_once(' ')) {
+        match self
+            .header("authorization")
+            .and_then(|value| value.split_once(' '))
+        {
             Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => token,
             _ => "",
         }
@@ -83,7 +86,9 @@ impl Payload {
     }
 
     pub(super) fn bytes(&self) -> Outcome<&[u8]> {
-        self.0.as_deref().ok_or(invalid("the body is too large or was cut short"))
+        self.0
+            .as_deref()
+            .ok_or(invalid("the body is too large or was cut short"))
     }
 
     /// No body counts as an empty object.
@@ -99,7 +104,9 @@ impl Payload {
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
         let status = StatusCode::from_u16(self.status).expect("refusals have standard statuses");
-        let retry_after = self.retry_after.map(|seconds| (header::RETRY_AFTER, seconds));
+        let retry_after = self
+            .retry_after
+            .map(|seconds| (header::RETRY_AFTER, seconds));
         (status, AppendHeaders(retry_after), Json(self.envelope())).into_response()
     }
 }

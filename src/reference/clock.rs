@@ -107,7 +107,8 @@ impl Clock {
     fn set_alarm(&mut self, id: WorldId) {
         let world = &self.worlds[id.0];
         if let Some((due, _)) = world.timers.first() {
-            self.alarms.insert((Time(due.0.saturating_sub(world.offset)), id));
+            self.alarms
+                .insert((Time(due.0.saturating_sub(world.offset)), id));
         }
     }
 }

@@ -6,7 +6,13 @@ use serde_json::{Map, Value, json};
 use super::error::{Outcome, invalid};
 use super::input::{check_distinct, check_length, check_public_url, check_range, parse};
 
-const KINDS: [&str; 5] = ["buttons", "select", "card", "confirm", "agent_permission_request"];
+const KINDS: [&str; 5] = [
+    "buttons",
+    "select",
+    "card",
+    "confirm",
+    "agent_permission_request",
+];
 
 #[derive(Deserialize)]
 struct Common {
@@ -81,7 +87,10 @@ pub(super) fn is_component(data: &Value) -> bool {
 }
 
 /// Checks a component and gives it a fallback if it has none. Other data passes unchanged.
-pub(super) fn complete_component(data: &mut Value, check_media: impl Fn(&mut CardMedia) -> Outcome<()>) -> Outcome<()> {
+pub(super) fn complete_component(
+    data: &mut Value,
+    check_media: impl Fn(&mut CardMedia) -> Outcome<()>,
+) -> Outcome<()> {
     if !is_component(data) {
         return Ok(());
     }
@@ -96,12 +105,16 @@ pub(super) fn complete_component(data: &mut Value, check_media: impl Fn(&mut Car
     let choices = component.into_choices()?;
     choices.iter().try_for_each(Choice::check)?;
     check_distinct("option ids", choices.iter().map(|choice| &choice.id))?;
-    let primaries = choices.iter().filter(|choice| choice.style == Some(Style::Primary));
+    let primaries = choices
+        .iter()
+        .filter(|choice| choice.style == Some(Style::Primary));
     check_range("the number of primary options", primaries.count(), 0..=1)?;
 
     if fallback.is_none() {
         let enabled = choices.iter().filter(|choice| !choice.disabled);
-        let numbered = (1..).zip(enabled).map(|(n, choice)| format!("{n}. {}", choice.label));
+        let numbered = (1..)
+            .zip(enabled)
+            .map(|(n, choice)| format!("{n}. {}", choice.label));
         data["fallback"] = json!(Vec::from_iter(heading.into_iter().chain(numbered)).join("\n"));
     }
     Ok(())
@@ -115,7 +128,10 @@ impl Component {
                 check_range("the number of options", options.len(), 1..=5)?;
                 undescribed(options)
             }
-            Self::Select { button_label, sections } => {
+            Self::Select {
+                button_label,
+                sections,
+            } => {
                 check_length("button_label", &button_label, 1..=20)?;
                 check_range("the number of sections", sections.len(), 1..=5)?;
                 let mut options = Vec::new();
@@ -127,7 +143,15 @@ impl Component {
                 check_range("the number of options", options.len(), 1..=12)?;
                 Ok(options)
             }
-            Self::Card { title, subtitle, caption, trailing_caption, url, options, .. } => {
+            Self::Card {
+                title,
+                subtitle,
+                caption,
+                trailing_caption,
+                url,
+                options,
+                ..
+            } => {
                 check_length("title", &title, 1..=60)?;
                 check_optional("subtitle", &subtitle, 60)?;
                 check_optional("caption", &caption, 60)?;
@@ -137,11 +161,17 @@ impl Component {
                 Ok(options)
             }
             Self::Confirm { confirm, deny } => undescribed(vec![confirm, deny]),
-            Self::AgentPermissionRequest { request_id, options } => {
+            Self::AgentPermissionRequest {
+                request_id,
+                options,
+            } => {
                 invalid("request_id must not be empty").unless(!request_id.is_empty())?;
                 invalid("options must not be empty").unless(!options.is_empty())?;
-                invalid("a permission option has an origin and no url")
-                    .unless(options.iter().all(|it| it.origin.is_some() && it.url.is_none()))?;
+                invalid("a permission option has an origin and no url").unless(
+                    options
+                        .iter()
+                        .all(|it| it.origin.is_some() && it.url.is_none()),
+                )?;
                 undescribed(options)
             }
         }
@@ -151,8 +181,11 @@ impl Component {
 impl Choice {
     fn check(&self) -> Outcome<()> {
         check_length("an option id", &self.id, 1..=200)?;
-        invalid("an option id holds only letters, digits and _.:-")
-            .unless(self.id.chars().all(|c| c.is_ascii_alphanumeric() || "_.:-".contains(c)))?;
+        invalid("an option id holds only letters, digits and _.:-").unless(
+            self.id
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "_.:-".contains(c)),
+        )?;
         check_length("an option label", &self.label, 1..=24)?;
         check_optional("an option description", &self.description, 72)?;
         self.url.as_deref().map_or(Ok(()), check_public_url)

@@ -14,10 +14,18 @@ use super::state::Relay;
 type Action = fn(&mut Relay, &Arguments) -> Outcome;
 
 const ACTIONS: &[(&str, Action)] = &[
-    ("user.create", |relay, args| relay.create_user(args.world, args.get("name")?)),
-    ("agent.create", |relay, args| relay.create_agent(args.world, args.get("name")?)),
-    ("agent.rotate_token", |relay, args| Ok(json!({ "token": relay.rotate_token(args.agent(relay)?) }))),
-    ("agent.install", |relay, args| relay.install(args.world, args.user(relay)?, args.agent(relay)?)),
+    ("user.create", |relay, args| {
+        relay.create_user(args.world, args.get("name")?)
+    }),
+    ("agent.create", |relay, args| {
+        relay.create_agent(args.world, args.get("name")?)
+    }),
+    ("agent.rotate_token", |relay, args| {
+        Ok(json!({ "token": relay.rotate_token(args.agent(relay)?) }))
+    }),
+    ("agent.install", |relay, args| {
+        relay.install(args.world, args.user(relay)?, args.agent(relay)?)
+    }),
     ("agent.uninstall", |relay, args| {
         relay.uninstall(args.user(relay)?, args.agent(relay)?);
         Ok(json!({}))
@@ -28,13 +36,19 @@ const ACTIONS: &[(&str, Action)] = &[
     }),
     ("group.create", create_group),
     ("group.add", |relay, args| {
-        done(relay.add_to_group(args.user(relay)?, args.conversation()?, args.participant(relay)?))
+        done(relay.add_to_group(
+            args.user(relay)?,
+            args.conversation()?,
+            args.participant(relay)?,
+        ))
     }),
     ("group.remove", |relay, args| {
         let member = args.participant(relay)?;
         done(relay.remove_from_group(args.user(relay)?, args.conversation()?, member))
     }),
-    ("group.leave", |relay, args| done(relay.leave_group(args.user(relay)?, args.conversation()?))),
+    ("group.leave", |relay, args| {
+        done(relay.leave_group(args.user(relay)?, args.conversation()?))
+    }),
     ("group.update", update_group),
     ("group.members", list_members),
     ("message.send", send_message),
@@ -43,7 +57,11 @@ const ACTIONS: &[(&str, Action)] = &[
         Ok(relay.history_page(relay.transcript(viewer, args.conversation()?)?))
     }),
     ("message.react", |relay, args| {
-        done(relay.react(Actor::User(args.user(relay)?), args.get("message_id")?, args.body))
+        done(relay.react(
+            Actor::User(args.user(relay)?),
+            args.get("message_id")?,
+            args.body,
+        ))
     }),
     ("message.mark", |relay, args| {
         let reader = Actor::User(args.user(relay)?);
@@ -53,7 +71,10 @@ const ACTIONS: &[(&str, Action)] = &[
     ("settle", |_, _| Ok(json!({}))),
     ("clock.advance", |relay, args| {
         let span = Duration::try_from_secs_f64(args.get("seconds")?);
-        done(relay.clock.advance(args.world, span.map_err(|error| malformed("seconds", error))?))
+        done(relay.clock.advance(
+            args.world,
+            span.map_err(|error| malformed("seconds", error))?,
+        ))
     }),
 ];
 
@@ -115,7 +136,9 @@ impl<'a> Arguments<'a> {
 
     fn participant(&self, relay: &Relay) -> Outcome<Actor> {
         let id = self.get("participant_id")?;
-        find_agent(relay, id).map(Actor::Agent).or_else(|_| find_user(relay, id).map(Actor::User))
+        find_agent(relay, id)
+            .map(Actor::Agent)
+            .or_else(|_| find_user(relay, id).map(Actor::User))
     }
 }
 
@@ -130,28 +153,55 @@ fn find_agent(relay: &Relay, id: &str) -> Outcome<AgentId> {
 fn create_group(relay: &mut Relay, args: &Arguments) -> Outcome {
     let (users, agents): (Vec<&str>, Vec<&str>) = (args.get("user_ids")?, args.get("agent_ids")?);
     let users = users.iter().map(|id| find_user(relay, id).map(Actor::User));
-    let agents = agents.iter().map(|id| find_agent(relay, id).map(Actor::Agent));
+    let agents = agents
+        .iter()
+        .map(|id| find_agent(relay, id).map(Actor::Agent));
     let others: Vec<_> = users.chain(agents).collect::<Outcome<_>>()?;
     let id = relay.create_group(args.world, args.user(relay)?, args.get("title")?, &others)?;
     Ok(json!({ "conversation_id": id }))
 }
 
 fn update_group(relay: &mut Relay, args: &Arguments) -> Outcome {
-    let avatar_url = args.body.get("avatar_url").map(|_| args.get("avatar_url")).transpose()?;
-    done(relay.update_group(args.user(relay)?, args.conversation()?, args.get("title")?, avatar_url))
+    let avatar_url = args
+        .body
+        .get("avatar_url")
+        .map(|_| args.get("avatar_url"))
+        .transpose()?;
+    done(relay.update_group(
+        args.user(relay)?,
+        args.conversation()?,
+        args.get("title")?,
+        avatar_url,
+    ))
 }
 
 fn list_members(relay: &mut Relay, args: &Arguments) -> Outcome {
     let id = relay.joined(Actor::User(args.user(relay)?), args.conversation()?)?;
-    let members = relay.conversations[id].members.keys().map(|member| member.id());
+    let members = relay.conversations[id]
+        .members
+        .keys()
+        .map(|member| member.id());
     Ok(json!({ "participant_ids": Vec::from_iter(members) }))
 }
 
 fn send_message(relay: &mut Relay, args: &Arguments) -> Outcome {
     let invoke: Option<Vec<&str>> = args.get("invoke")?;
-    let invoked = invoke.iter().flatten().map(|id| find_agent(relay, id)).collect::<Outcome<_>>()?;
+    let invoked = invoke
+        .iter()
+        .flatten()
+        .map(|id| find_agent(relay, id))
+        .collect::<Outcome<_>>()?;
     let reply_to: Option<String> = args.get("reply_to")?;
-    let reply_to = reply_to.map(|message_id| ReplyTo { message_id, part_index: None });
+    let reply_to = reply_to.map(|message_id| ReplyTo {
+        message_id,
+        part_index: None,
+    });
     let user = args.user(relay)?;
-    relay.send_as_person(user, args.conversation()?, args.get("text")?, invoked, reply_to)
+    relay.send_as_person(
+        user,
+        args.conversation()?,
+        args.get("text")?,
+        invoked,
+        reply_to,
+    )
 }

@@ -44,7 +44,10 @@ pub(super) struct Member {
 
 impl Member {
     pub(super) fn joining_after(joined_after: usize) -> Self {
-        Self { joined_after, ..Self::default() }
+        Self {
+            joined_after,
+            ..Self::default()
+        }
     }
 }
 
@@ -69,7 +72,9 @@ impl Conversation {
     }
 
     pub(super) fn member_mut(&mut self, actor: Actor) -> &mut Member {
-        self.members.get_mut(&actor).expect("the caller has checked membership")
+        self.members
+            .get_mut(&actor)
+            .expect("the caller has checked membership")
     }
 
     pub(super) fn agents(&self) -> impl Iterator<Item = AgentId> {
@@ -93,7 +98,10 @@ impl Relay {
 
     /// The conversation with this id, if the actor is active in it.
     pub(super) fn joined(&self, actor: Actor, id: &str) -> Outcome<ConversationId> {
-        let found = self.conversations.find(id).filter(|&id| self.conversations[id].has(actor));
+        let found = self
+            .conversations
+            .find(id)
+            .filter(|&id| self.conversations[id].has(actor));
         found.ok_or(forbidden("not an active participant in this conversation"))
     }
 
@@ -107,11 +115,18 @@ impl Relay {
     }
 
     pub(super) fn get_conversation(&self, agent: AgentId, id: &str) -> Outcome {
-        let id = self.joined(Actor::Agent(agent), id).or(Err(not_found("conversation not found")))?;
+        let id = self
+            .joined(Actor::Agent(agent), id)
+            .or(Err(not_found("conversation not found")))?;
         Ok(json!({ "conversation": self.conversation_view(id) }))
     }
 
-    pub(super) fn list_conversations(&self, agent: AgentId, cursor: Option<&str>, limit: Option<usize>) -> Outcome {
+    pub(super) fn list_conversations(
+        &self,
+        agent: AgentId,
+        cursor: Option<&str>,
+        limit: Option<usize>,
+    ) -> Outcome {
         let limit = limit.unwrap_or(DEFAULT_PAGE);
         check_range("limit", limit, 1..=MAX_PAGE)?;
         let start = cursor.map(|text| parse_cursor(text).ok_or(invalid("cursor is invalid")));
@@ -121,7 +136,10 @@ impl Relay {
             .filter(|&position| Some(position) >= start)
             .collect();
         positions.sort();
-        let page = positions.iter().take(limit).map(|&(_, id)| self.conversation_view(id));
+        let page = positions
+            .iter()
+            .take(limit)
+            .map(|&(_, id)| self.conversation_view(id));
         let mut list = json!({ "conversations": Value::from_iter(page) });
         if let Some((Reverse(time), id)) = positions.get(limit) {
             list["next_cursor"] = json!(format!("{}.{id}", time.0.as_nanos()));
@@ -130,7 +148,10 @@ impl Relay {
     }
 
     fn last_message_at(&self, id: ConversationId) -> Option<Time> {
-        self.conversations[id].messages.last().map(|&last| self.messages[last].created_at)
+        self.conversations[id]
+            .messages
+            .last()
+            .map(|&last| self.messages[last].created_at)
     }
 
     fn conversation_view(&self, id: ConversationId) -> Value {

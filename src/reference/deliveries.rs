@@ -37,7 +37,10 @@ pub(super) struct Attempt {
 
 fn sign(secret: Secret, content: &str) -> String {
     let mac = Hmac::<Sha256>::new_from_slice(&secret).expect("HMAC takes a key of any length");
-    format!("v1,{}", STANDARD.encode(mac.chain_update(content).finalize().into_bytes()))
+    format!(
+        "v1,{}",
+        STANDARD.encode(mac.chain_update(content).finalize().into_bytes())
+    )
 }
 
 /// One to two seconds after the first attempt, and twice as long after each further one.
@@ -48,7 +51,12 @@ fn backoff(attempt: u32) -> Duration {
 impl Relay {
     pub(super) fn fan_out(&mut self, agent: AgentId, event: usize) {
         for webhook in Vec::from_iter(self.agents[agent].webhooks.iter().map(|it| it.id)) {
-            self.attempt_delivery(Delivery { agent, event, webhook, attempt: 1 });
+            self.attempt_delivery(Delivery {
+                agent,
+                event,
+                webhook,
+                attempt: 1,
+            });
         }
     }
 
@@ -57,7 +65,12 @@ impl Relay {
         let recent = log.count_older_than(REPLAY_SPAN, self.agent_time(agent))..log.events.len();
         let wanted = Vec::from_iter(recent.filter(|&event| webhook.wants(log.events[event].kind)));
         for &event in &wanted[wanted.len().saturating_sub(MAX_REPLAYED)..] {
-            self.attempt_delivery(Delivery { agent, event, webhook: webhook.id, attempt: 1 });
+            self.attempt_delivery(Delivery {
+                agent,
+                event,
+                webhook: webhook.id,
+                attempt: 1,
+            });
         }
     }
 
@@ -65,15 +78,21 @@ impl Relay {
     pub(super) fn attempt_delivery(&mut self, delivery: Delivery) {
         let agent = &self.agents[delivery.agent];
         let event = &agent.log.events[delivery.event];
-        let webhook = agent.webhooks.iter().find(|webhook| webhook.id == delivery.webhook);
+        let webhook = agent
+            .webhooks
+            .iter()
+            .find(|webhook| webhook.id == delivery.webhook);
         // A test server must never call out, so other endpoints are registered and left alone.
-        let Some(webhook) = webhook.filter(|it| it.wants(event.kind) && is_loopback_url(&it.url)) else {
+        let Some(webhook) = webhook.filter(|it| it.wants(event.kind) && is_loopback_url(&it.url))
+        else {
             return;
         };
         let signed_at = self.agent_time(delivery.agent);
         let timestamp = signed_at.0.as_secs();
         let content = format!("{}.{timestamp}.{}", event.id, event.body);
-        let signatures = webhook.signing_secrets(signed_at).map(|secret| sign(secret, &content));
+        let signatures = webhook
+            .signing_secrets(signed_at)
+            .map(|secret| sign(secret, &content));
         let headers = [
             ("content-type", "application/json".to_owned()),
             ("webhook-id", event.id.to_string()),
@@ -81,7 +100,13 @@ impl Relay {
             ("webhook-signature", Vec::from_iter(signatures).join(" ")),
         ];
         let (url, body) = (webhook.url.clone(), event.body.clone());
-        self.outbox.push(Attempt { delivery, signed_at, url, headers, body });
+        self.outbox.push(Attempt {
+            delivery,
+            signed_at,
+            url,
+            headers,
+            body,
+        });
     }
 
     /// `status` is None when the endpoint did not answer.
@@ -93,8 +118,15 @@ impl Relay {
                 // Counted from the signing, so that it is the same whether the clock is advanced
                 // just before the answer arrives or just after.
                 let due = attempt.signed_at.plus(backoff(delivery.attempt));
-                let retry = Delivery { attempt: delivery.attempt + 1, ..delivery };
-                self.clock.schedule(self.agents[delivery.agent].world, due, Timer::Deliver(retry));
+                let retry = Delivery {
+                    attempt: delivery.attempt + 1,
+                    ..delivery
+                };
+                self.clock.schedule(
+                    self.agents[delivery.agent].world,
+                    due,
+                    Timer::Deliver(retry),
+                );
             }
             _ => {}
         }

@@ -25,14 +25,16 @@ struct Edit {
 fn check_editable(parts: &[Part]) -> Outcome<()> {
     invalid("only a message with text can be edited")
         .unless(parts.iter().any(|part| matches!(part, Part::Text { .. })))?;
-    invalid("a message with attachments cannot be edited").unless(!parts.iter().any(Part::is_attachment))
+    invalid("a message with attachments cannot be edited")
+        .unless(!parts.iter().any(Part::is_attachment))
 }
 
 impl Relay {
     pub(super) fn edit_message(&mut self, sender: Actor, id: &str, request: &Value) -> Outcome {
         let id = self.own_recent_message(sender, id, EDIT_WINDOW)?;
         let message = &self.messages[id];
-        conflict("the message has no edits left").unless(message.revisions.len() < MAX_REVISIONS)?;
+        conflict("the message has no edits left")
+            .unless(message.revisions.len() < MAX_REVISIONS)?;
         let Edit { parts } = parse(request)?;
         check_editable(&message.body.content.parts)?;
         check_editable(&parts)?;
@@ -66,7 +68,9 @@ impl Relay {
         let id = self.standing_message(sender, id)?;
         let message = &self.messages[id];
         not_found("message not found").unless(message.sender == Some(sender))?;
-        let age = self.conversation_time(message.conversation).since(message.created_at);
+        let age = self
+            .conversation_time(message.conversation)
+            .since(message.created_at);
         conflict("the time for this change has passed").unless(age <= window)?;
         Ok(id)
     }

@@ -68,7 +68,8 @@ pub(super) struct EventLog {
 
 impl EventLog {
     pub(super) fn count_older_than(&self, age: Duration, now: Time) -> usize {
-        self.events.partition_point(|event| now.since(event.created_at) >= age)
+        self.events
+            .partition_point(|event| now.since(event.created_at) >= age)
     }
 
     /// Makes a held poll look again.
@@ -118,22 +119,40 @@ impl Relay {
             .with_details(json!({ "highest_delivered_cursor": log.highest_delivered_cursor }))
             .unless(cursor <= log.highest_delivered_cursor)?;
         // Zero means the start of whatever is retained.
-        Refusal::new(410, "cursor_expired", "events after this cursor are no longer retained")
-            .unless(cursor == 0 || cursor >= log.count_older_than(RETENTION, now))?;
+        Refusal::new(
+            410,
+            "cursor_expired",
+            "events after this cursor are no longer retained",
+        )
+        .unless(cursor == 0 || cursor >= log.count_older_than(RETENTION, now))?;
 
         log.newest_poll += 1;
         log.wake();
         let hold = Duration::from_secs(timeout as u64);
-        Ok(Poll { number: log.newest_poll, cursor, limit, hold, changed: log.changed.subscribe() })
+        Ok(Poll {
+            number: log.newest_poll,
+            cursor,
+            limit,
+            hold,
+            changed: log.changed.subscribe(),
+        })
     }
 
     pub(super) fn read_page(&mut self, agent: AgentId, poll: &Poll) -> Outcome<Page> {
-        conflict("a webhook is enabled; disable or delete it to poll")
-            .unless(!self.agents[agent].webhooks.iter().any(|webhook| webhook.is_enabled))?;
+        conflict("a webhook is enabled; disable or delete it to poll").unless(
+            !self.agents[agent]
+                .webhooks
+                .iter()
+                .any(|webhook| webhook.is_enabled),
+        )?;
         let now = self.agent_time(agent);
         let log = &mut self.agents[agent].log;
-        Refusal::new(409, "terminated_by_other_consumer", "a newer poll took over")
-            .unless(log.newest_poll == poll.number)?;
+        Refusal::new(
+            409,
+            "terminated_by_other_consumer",
+            "a newer poll took over",
+        )
+        .unless(log.newest_poll == poll.number)?;
 
         let start = poll.cursor.max(log.count_older_than(RETENTION, now));
         let page = start..log.events.len().min(start + poll.limit);
@@ -141,7 +160,10 @@ impl Relay {
         let next_cursor = if is_empty { poll.cursor } else { page.end };
         log.highest_delivered_cursor = log.highest_delivered_cursor.max(next_cursor);
         let events = Vec::from_iter(log.events[page.clone()].iter().map(|event| &*event.body));
-        let json = format!(r#"{{"events":[{}],"next_cursor":{next_cursor}}}"#, events.join(","));
+        let json = format!(
+            r#"{{"events":[{}],"next_cursor":{next_cursor}}}"#,
+            events.join(",")
+        );
         page.for_each(|event| self.note_handed_over(agent, event));
         Ok(Page { is_empty, json })
     }
@@ -154,7 +176,13 @@ impl Relay {
         }
     }
 
-    fn log_event(&mut self, agent: AgentId, kind: EventType, data: &Value, carries: Option<MessageId>) {
+    fn log_event(
+        &mut self,
+        agent: AgentId,
+        kind: EventType,
+        data: &Value,
+        carries: Option<MessageId>,
+    ) {
         let (id, created_at) = (EventId::random(), self.agent_time(agent));
         let envelope = json!({
             "event_id": id,
@@ -165,7 +193,13 @@ impl Relay {
         });
         let log = &mut self.agents[agent].log;
         let index = log.events.len();
-        log.events.push(Event { id, kind, body: envelope.to_string(), created_at, carries });
+        log.events.push(Event {
+            id,
+            kind,
+            body: envelope.to_string(),
+            created_at,
+            carries,
+        });
         log.wake();
         self.fan_out(agent, index);
     }

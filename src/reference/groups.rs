@@ -53,16 +53,31 @@ impl Relay {
     ) -> Outcome<ConversationId> {
         check_title(title)?;
         let everyone = [others, &[Actor::User(creator)]].concat();
-        check_range("the number of participants", everyone.len(), 1..=MAX_PARTICIPANTS)?;
+        check_range(
+            "the number of participants",
+            everyone.len(),
+            1..=MAX_PARTICIPANTS,
+        )?;
         check_distinct("participants", everyone)?;
         invalid("a group needs an agent").unless(others.iter().any(|it| it.agent().is_some()))?;
-        others.iter().try_for_each(|&other| self.check_may_bring(creator, other))?;
+        others
+            .iter()
+            .try_for_each(|&other| self.check_may_bring(creator, other))?;
 
         let title = title.to_owned();
-        let kind = Kind::Group(Group { title, avatar_url: None, creator, membership_version: 1 });
+        let kind = Kind::Group(Group {
+            title,
+            avatar_url: None,
+            creator,
+            membership_version: 1,
+        });
         let now = self.clock.now(world);
-        let id = self.conversations.add(Conversation::new(world, now, kind, creator));
-        others.iter().try_for_each(|&other| self.admit(id, creator, other))?;
+        let id = self
+            .conversations
+            .add(Conversation::new(world, now, kind, creator));
+        others
+            .iter()
+            .try_for_each(|&other| self.admit(id, creator, other))?;
         Ok(id)
     }
 
@@ -77,19 +92,31 @@ impl Relay {
         let group = &mut self.conversations[id];
         conflict("already a participant").unless(!group.has(newcomer))?;
         limit_exceeded("the group is full").unless(group.members.len() < MAX_PARTICIPANTS)?;
-        let others_ever =
-            group.members.len() + group.former_members.iter().filter(|&&former| former != newcomer).count();
-        limit_exceeded("the group has had too many participants").unless(others_ever < MAX_HISTORICAL_PARTICIPANTS)?;
+        let others_ever = group.members.len()
+            + group
+                .former_members
+                .iter()
+                .filter(|&&former| former != newcomer)
+                .count();
+        limit_exceeded("the group has had too many participants")
+            .unless(others_ever < MAX_HISTORICAL_PARTICIPANTS)?;
 
         group.former_members.remove(&newcomer);
-        group.members.insert(newcomer, Member::joining_after(group.messages.len()));
+        group
+            .members
+            .insert(newcomer, Member::joining_after(group.messages.len()));
         if let Actor::Agent(agent) = newcomer {
             self.agents[agent].conversations.insert(id);
         }
         self.announce_movement(id, by, newcomer, Movement::Added)
     }
 
-    pub(super) fn remove_from_group(&mut self, by: UserId, group: &str, member: Actor) -> Outcome<()> {
+    pub(super) fn remove_from_group(
+        &mut self,
+        by: UserId,
+        group: &str,
+        member: Actor,
+    ) -> Outcome<()> {
         let id = self.managed_group(by, group)?;
         let group = &self.conversations[id];
         not_found("not a participant").unless(group.has(member))?;
@@ -156,17 +183,44 @@ impl Relay {
     }
 
     fn check_may_bring(&self, user: UserId, newcomer: Actor) -> Outcome<()> {
-        forbidden("install the agent before adding it to a group")
-            .unless(newcomer.agent().is_none_or(|agent| self.installation(user, agent).is_some()))
+        forbidden("install the agent before adding it to a group").unless(
+            newcomer
+                .agent()
+                .is_none_or(|agent| self.installation(user, agent).is_some()),
+        )
     }
 
-    fn announce_movement(&mut self, id: ConversationId, by: UserId, member: Actor, movement: Movement) -> Outcome<()> {
+    fn announce_movement(
+        &mut self,
+        id: ConversationId,
+        by: UserId,
+        member: Actor,
+        movement: Movement,
+    ) -> Outcome<()> {
         use EventType::{ConversationAdded, ConversationRemoved};
         let active = Some("active");
         let (name, old, new, verb, event) = match movement {
-            Movement::Added => ("membership.added", None, "active", "was added", ConversationAdded),
-            Movement::Removed => ("membership.removed", active, "removed", "was removed", ConversationRemoved),
-            Movement::Left => ("membership.left", active, "left", "left", ConversationRemoved),
+            Movement::Added => (
+                "membership.added",
+                None,
+                "active",
+                "was added",
+                ConversationAdded,
+            ),
+            Movement::Removed => (
+                "membership.removed",
+                active,
+                "removed",
+                "was removed",
+                ConversationRemoved,
+            ),
+            Movement::Left => (
+                "membership.left",
+                active,
+                "left",
+                "left",
+                ConversationRemoved,
+            ),
         };
         let version = &mut self.group(id)?.membership_version;
         let old_version = *version;
@@ -176,7 +230,13 @@ impl Relay {
             "membership_version": { "old": old_version, "new": version },
         });
         let text = format!("{} {verb}", self.name_of(member));
-        let mutation = Mutation { name, by, affected: Some(member), changes, text };
+        let mutation = Mutation {
+            name,
+            by,
+            affected: Some(member),
+            changes,
+            text,
+        };
         self.announce(id, mutation, event, Vec::from_iter(member.agent()))
     }
 
@@ -196,7 +256,14 @@ impl Relay {
         record["mutation"] = json!(mutation.name);
         record["changes"] = mutation.changes;
 
-        let parts = vec![Part::Text { text: mutation.text }, Part::Data { data: record.clone() }];
+        let parts = vec![
+            Part::Text {
+                text: mutation.text,
+            },
+            Part::Data {
+                data: record.clone(),
+            },
+        ];
         let message = self.append(id, None, Draft::of(Content::of(parts)));
         data["conversation_id"] = json!(id);
         data["membership_version"] = json!(self.group(id)?.membership_version);

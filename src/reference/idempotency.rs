@@ -25,13 +25,18 @@ impl<T> Ledger<T> {
         let Some((first, result)) = self.0.get(key) else {
             return Ok(None);
         };
-        Refusal::new(409, "idempotency_conflict", "this key was used for a different request")
-            .unless(*first == fingerprint(request))?;
+        Refusal::new(
+            409,
+            "idempotency_conflict",
+            "this key was used for a different request",
+        )
+        .unless(*first == fingerprint(request))?;
         Ok(Some(result))
     }
 
     pub(super) fn record(&mut self, key: &str, request: &Value, result: T) {
-        self.0.insert(key.to_owned(), (fingerprint(request), result));
+        self.0
+            .insert(key.to_owned(), (fingerprint(request), result));
     }
 }
 

@@ -24,7 +24,11 @@ pub(super) fn check_range(what: &str, count: usize, range: RangeInclusive<usize>
 }
 
 pub(super) fn check_length(field: &str, text: &str, range: RangeInclusive<usize>) -> Outcome<()> {
-    check_range(&format!("the length of {field}"), text.chars().count(), range)
+    check_range(
+        &format!("the length of {field}"),
+        text.chars().count(),
+        range,
+    )
 }
 
 /// Text for people to read, which blanks alone do not make.
@@ -33,7 +37,10 @@ pub(super) fn check_wording(field: &str, text: &str, max: usize) -> Outcome<()> 
     check_length(field, text, 1..=max)
 }
 
-pub(super) fn check_distinct<T: Ord>(what: &str, items: impl IntoIterator<Item = T>) -> Outcome<()> {
+pub(super) fn check_distinct<T: Ord>(
+    what: &str,
+    items: impl IntoIterator<Item = T>,
+) -> Outcome<()> {
     let mut seen = BTreeSet::new();
     invalid(format!("{what} must be distinct")).unless(items.into_iter().all(|it| seen.insert(it)))
 }
@@ -70,7 +77,10 @@ fn is_uri(text: &str) -> bool {
     let is_allowed = |c: char| c.is_ascii_alphanumeric() || "-._~:/?#@!$&'()*+,;=%".contains(c);
     let is_escape = |rest: &str| rest.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
     text.len() <= MAX_URL_LENGTH
-        && text.trim_start_matches("http://[::1]").chars().all(is_allowed)
+        && text
+            .trim_start_matches("http://[::1]")
+            .chars()
+            .all(is_allowed)
         && text.split('%').skip(1).all(is_escape)
         && text.matches('#').count() <= 1
 }

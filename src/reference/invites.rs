@@ -66,9 +66,14 @@ impl Proposal {
         if let Some(reason) = &self.reason {
             check_wording("reason", reason, MAX_REASON_LENGTH)?;
         }
-        check_range("the number of user_ids", self.user_ids.len(), 1..=MAX_TARGETS)?;
+        check_range(
+            "the number of user_ids",
+            self.user_ids.len(),
+            1..=MAX_TARGETS,
+        )?;
         check_distinct("user_ids", &self.user_ids)?;
-        invalid("user_ids must be user ids").unless(self.user_ids.iter().all(|id| id.starts_with("usr_")))?;
+        invalid("user_ids must be user ids")
+            .unless(self.user_ids.iter().all(|id| id.starts_with("usr_")))?;
         invalid("conversation_id must be a conversation id")
             .unless(self.conversation_id.iter().all(|id| id.starts_with("cnv_")))
     }
@@ -89,8 +94,13 @@ impl Relay {
             members.push((user, Answer::Invited));
             directs.push(direct);
         }
-        let destination = proposal.conversation_id.map(|id| self.joined(Actor::Agent(agent), &id));
-        let ttl = proposal.ttl_seconds.unwrap_or(DEFAULT_TTL).clamp(MIN_TTL, MAX_TTL);
+        let destination = proposal
+            .conversation_id
+            .map(|id| self.joined(Actor::Agent(agent), &id));
+        let ttl = proposal
+            .ttl_seconds
+            .unwrap_or(DEFAULT_TTL)
+            .clamp(MIN_TTL, MAX_TTL);
         let created_at = self.agent_time(agent);
         let expires_at = created_at.plus(Duration::from_secs(ttl.unsigned_abs()));
         let invite = Invite {
@@ -112,18 +122,24 @@ impl Relay {
 
         let id = self.invites.add(invite);
         self.agents[agent].open_invites.insert(id);
-        self.clock.schedule(self.agents[agent].world, expires_at, Timer::CloseInvite(id));
+        self.clock
+            .schedule(self.agents[agent].world, expires_at, Timer::CloseInvite(id));
         for direct in directs {
             let card = self.card(id, destination.as_ref());
             self.append(direct, Some(Actor::Agent(agent)), Draft::of(card));
         }
         let response = self.invite_view(id);
-        self.agents[agent].proposals.record(key, request, response.clone());
+        self.agents[agent]
+            .proposals
+            .record(key, request, response.clone());
         Ok(response)
     }
 
     pub(super) fn get_invite(&self, agent: AgentId, id: &str) -> Outcome {
-        let id = self.invites.find(id).filter(|&id| self.invites[id].agent == agent);
+        let id = self
+            .invites
+            .find(id)
+            .filter(|&id| self.invites[id].agent == agent);
         Ok(self.invite_view(id.ok_or(not_found("invite not found"))?))
     }
 
@@ -173,8 +189,12 @@ impl Relay {
         };
         let named = json!({ "id": id, "title": self.group(id)?.title });
         let group = &self.conversations[id];
-        invalid("a target is already in the group")
-            .unless(!invite.members.iter().any(|&(user, _)| group.has(Actor::User(user))))?;
+        invalid("a target is already in the group").unless(
+            !invite
+                .members
+                .iter()
+                .any(|&(user, _)| group.has(Actor::User(user))),
+        )?;
         invalid("the group has no room for every target")
             .unless(group.members.len() + invite.members.len() <= MAX_PARTICIPANTS)?;
         Ok(Some(named))
@@ -183,7 +203,10 @@ impl Relay {
     /// Finds the invite, and tells whether the person has given this answer before.
     fn check_answer(&self, user: UserId, id: &str, answer: Answer) -> Outcome<(InviteId, bool)> {
         let found = self.invites.find(id).and_then(|id| {
-            let member = self.invites[id].members.iter().find(|member| member.0 == user)?;
+            let member = self.invites[id]
+                .members
+                .iter()
+                .find(|member| member.0 == user)?;
             Some((id, member.1))
         });
         let (id, earlier) = found.ok_or(not_found("invite not found"))?;
@@ -198,12 +221,14 @@ impl Relay {
     fn join_by_invite(&mut self, id: InviteId, user: UserId) -> Outcome<ConversationId> {
         let invite = &self.invites[id];
         let agent = Actor::Agent(invite.agent);
-        conflict("the agent is no longer installed").unless(self.installation(user, invite.agent).is_some())?;
+        conflict("the agent is no longer installed")
+            .unless(self.installation(user, invite.agent).is_some())?;
         let Some(group) = invite.live.or(invite.destination) else {
             let (world, title) = (self.agents[invite.agent].world, invite.title.clone());
             return self.create_group(world, user, &title, &[agent]);
         };
-        conflict("the agent is no longer in the group").unless(self.conversations[group].has(agent))?;
+        conflict("the agent is no longer in the group")
+            .unless(self.conversations[group].has(agent))?;
         self.admit(group, user, Actor::User(user))?;
         Ok(group)
     }
@@ -219,7 +244,9 @@ impl Relay {
     }
 
     fn is_open(&self, id: InviteId) -> bool {
-        self.agents[self.invites[id].agent].open_invites.contains(&id)
+        self.agents[self.invites[id].agent]
+            .open_invites
+            .contains(&id)
     }
 
     /// The fields that an invite and its card have in common.
@@ -228,7 +255,8 @@ impl Relay {
             let name = &self.users[user].name;
             json!({ "user_id": user, "display_name": name, "avatar_url": null, "state": state })
         }));
-        let mut terms = json!({ "title": invite.title, "expires_at": invite.expires_at, "members": members });
+        let mut terms =
+            json!({ "title": invite.title, "expires_at": invite.expires_at, "members": members });
         if let Some(reason) = &invite.reason {
             terms["reason"] = json!(reason);
         }
@@ -244,7 +272,10 @@ impl Relay {
             data["conversation"] = destination.clone();
         }
         let fallback_text = format!("Group invite: {}", invite.title);
-        Content { parts: vec![Part::Data { data }], fallback_text }
+        Content {
+            parts: vec![Part::Data { data }],
+            fallback_text,
+        }
     }
 
     fn invite_view(&self, id: InviteId) -> Value {

@@ -45,7 +45,12 @@ fn unusable() -> Refusal {
 
 impl Relay {
     pub(super) fn invoke(&mut self, agent: AgentId, message: MessageId) -> InvocationId {
-        self.invocations.add(Invocation { agent, message, is_spent: false, claim: None })
+        self.invocations.add(Invocation {
+            agent,
+            message,
+            is_spent: false,
+            claim: None,
+        })
     }
 
     /// The pending invocation that lets the agent act here. Only a direct conversation needs none.
@@ -60,7 +65,8 @@ impl Relay {
             forbidden(if_missing).unless(!self.conversations[conversation].is_group())?;
             return Ok(None);
         };
-        invalid("invocation_id must be a Relay invocation id").unless(InvocationId::parse(id).is_some())?;
+        invalid("invocation_id must be a Relay invocation id")
+            .unless(InvocationId::parse(id).is_some())?;
         let id = self.invocations.find(id).ok_or_else(unusable)?;
         let invocation = &self.invocations[id];
         unusable().unless(
@@ -81,21 +87,39 @@ impl Relay {
     }
 
     pub(super) fn claim(&mut self, invocation: InvocationId, key: &str) -> Claim {
-        let lapses_at = self.agent_time(self.invocations[invocation].agent).plus(CLAIM_LIFETIME);
-        let claim = Claim { invocation, key: key.to_owned(), lapses_at };
+        let lapses_at = self
+            .agent_time(self.invocations[invocation].agent)
+            .plus(CLAIM_LIFETIME);
+        let claim = Claim {
+            invocation,
+            key: key.to_owned(),
+            lapses_at,
+        };
         self.invocations[invocation].claim = Some(claim.clone());
         claim
     }
 
     pub(super) fn release(&mut self, claim: &Claim) {
-        self.invocations[claim.invocation].claim.take_if(|held| held == claim);
+        self.invocations[claim.invocation]
+            .claim
+            .take_if(|held| held == claim);
     }
 
-    pub(super) fn set_typing(&self, agent: AgentId, conversation: &str, request: &Value) -> Outcome {
+    pub(super) fn set_typing(
+        &self,
+        agent: AgentId,
+        conversation: &str,
+        request: &Value,
+    ) -> Outcome {
         let conversation = self.joined(Actor::Agent(agent), conversation)?;
         let typing: Typing = parse(request)?;
         let if_missing = "group typing requires invocation_id";
-        self.pending_invocation(agent, conversation, typing.invocation_id.as_deref(), if_missing)?;
+        self.pending_invocation(
+            agent,
+            conversation,
+            typing.invocation_id.as_deref(),
+            if_missing,
+        )?;
         Ok(Value::Null)
     }
 }

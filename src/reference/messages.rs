@@ -22,7 +22,10 @@ pub(super) struct Content {
 
 impl Content {
     pub(super) fn of(parts: Vec<Part>) -> Self {
-        Self { fallback_text: fallback_text(&parts).to_owned(), parts }
+        Self {
+            fallback_text: fallback_text(&parts).to_owned(),
+            parts,
+        }
     }
 
     fn view(&self) -> Value {
@@ -59,7 +62,10 @@ pub(super) struct Draft {
 
 impl Draft {
     pub(super) fn of(content: Content) -> Self {
-        Self { content, ..Self::default() }
+        Self {
+            content,
+            ..Self::default()
+        }
     }
 }
 
@@ -85,7 +91,12 @@ impl Message {
 }
 
 impl Relay {
-    pub(super) fn append(&mut self, to: ConversationId, sender: Option<Actor>, body: Draft) -> MessageId {
+    pub(super) fn append(
+        &mut self,
+        to: ConversationId,
+        sender: Option<Actor>,
+        body: Draft,
+    ) -> MessageId {
         let id = self.messages.add(Message {
             conversation: to,
             sequence: self.conversations[to].messages.len() + 1,
@@ -134,9 +145,17 @@ impl Relay {
     }
 
     /// All that the viewer sees in a conversation, newest first.
-    pub(super) fn transcript(&self, viewer: Actor, id: &str) -> Outcome<impl Iterator<Item = MessageId>> {
+    pub(super) fn transcript(
+        &self,
+        viewer: Actor,
+        id: &str,
+    ) -> Outcome<impl Iterator<Item = MessageId>> {
         let messages = &self.conversations[self.joined(viewer, id)?].messages;
-        Ok(messages.iter().rev().copied().filter(move |&id| self.can_see(viewer, id)))
+        Ok(messages
+            .iter()
+            .rev()
+            .copied()
+            .filter(move |&id| self.can_see(viewer, id)))
     }
 
     pub(super) fn history(
@@ -174,7 +193,11 @@ impl Relay {
 
     pub(super) fn message_view(&self, id: MessageId) -> Value {
         let message = &self.messages[id];
-        let mut view = if message.is_unsent { json!({}) } else { standing_view(message) };
+        let mut view = if message.is_unsent {
+            json!({})
+        } else {
+            standing_view(message)
+        };
         view["id"] = json!(id);
         view["conversation_id"] = json!(message.conversation);
         view["sequence"] = json!(message.sequence);
@@ -183,9 +206,16 @@ impl Relay {
             None => json!({ "kind": "system", "id": "system" }),
         };
         view["status"] = json!(match message {
-            Message { is_unsent: true, .. } => "deleted",
-            Message { read_at: Some(_), .. } => "read",
-            Message { delivered_at: Some(_), .. } => "delivered",
+            Message {
+                is_unsent: true, ..
+            } => "deleted",
+            Message {
+                read_at: Some(_), ..
+            } => "read",
+            Message {
+                delivered_at: Some(_),
+                ..
+            } => "delivered",
             _ => "sent",
         });
         view["created_at"] = json!(message.created_at);

@@ -38,7 +38,10 @@ use axum::serve::ListenerExt;
 /// Serves the agent API and the control API until the future is dropped.
 ///
 /// With a `control_token`, every control call must carry it as its bearer token.
-pub async fn serve(listener: tokio::net::TcpListener, control_token: Option<String>) -> std::io::Result<()> {
+pub async fn serve(
+    listener: tokio::net::TcpListener,
+    control_token: Option<String>,
+) -> std::io::Result<()> {
     let app = app::App::new(control_token).map_err(std::io::Error::other)?;
     let listener = listener.tap_io(|connection| {
         // This fails only on a connection that is already gone.

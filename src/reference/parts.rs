@@ -67,18 +67,27 @@ pub(super) fn fallback_text(parts: &[Part]) -> &str {
         Part::VoiceMemo { .. } => Some((3, "Voice memo")),
         Part::Media { .. } => None,
     });
-    ranked.min_by_key(|&(rank, _)| rank).map_or("[attachment]", |(_, text)| text)
+    ranked
+        .min_by_key(|&(rank, _)| rank)
+        .map_or("[attachment]", |(_, text)| text)
 }
 
 impl Relay {
     /// Checks a sender's parts, and fills in what the server derives.
-    pub(super) fn accept_parts(&self, sender: Actor, to: ConversationId, mut parts: Vec<Part>) -> Outcome<Content> {
+    pub(super) fn accept_parts(
+        &self,
+        sender: Actor,
+        to: ConversationId,
+        mut parts: Vec<Part>,
+    ) -> Outcome<Content> {
         check_range("the number of parts", parts.len(), 1..=MAX_PARTS)?;
         let components = parts.iter().filter(|part| part.is_component()).count();
         check_range("the number of components", components, 0..=MAX_COMPONENTS)?;
         invalid("components are valid only in direct conversations")
             .unless(components == 0 || !self.conversations[to].is_group())?;
-        parts.iter_mut().try_for_each(|part| self.accept_part(sender, part))?;
+        parts
+            .iter_mut()
+            .try_for_each(|part| self.accept_part(sender, part))?;
         Ok(Content::of(parts))
     }
 
@@ -87,15 +96,26 @@ impl Relay {
             Part::Text { text } => check_range("the bytes of text", text.len(), 1..=MAX_TEXT_BYTES),
             Part::LinkPreview { url } => check_public_url(url),
             Part::Data { data } => {
-                check_range("the bytes of data", data.to_string().len(), 1..=MAX_DATA_BYTES)?;
+                check_range(
+                    "the bytes of data",
+                    data.to_string().len(),
+                    1..=MAX_DATA_BYTES,
+                )?;
                 invalid("only the invite endpoint commits an invite card")
                     .unless(data["type"] != CARD_TYPE && data["kind"] != CARD_TYPE)?;
                 complete_component(data, |media| {
-                    self.resolve_source(sender, &mut media.url, &media.attachment_id).map(drop)
+                    self.resolve_source(sender, &mut media.url, &media.attachment_id)
+                        .map(drop)
                 })
             }
-            Part::Media { url, attachment_id, width, height } => {
-                invalid("width and height come together").unless(width.is_some() == height.is_some())?;
+            Part::Media {
+                url,
+                attachment_id,
+                width,
+                height,
+            } => {
+                invalid("width and height come together")
+                    .unless(width.is_some() == height.is_some())?;
                 for &pixels in width.iter().chain(&*height) {
                     check_range("width and height", pixels, 1..=MAX_PIXELS)?;
                 }
@@ -105,9 +125,12 @@ impl Relay {
                 }
                 Ok(())
             }
-            Part::VoiceMemo { url, attachment_id, .. } => {
+            Part::VoiceMemo {
+                url, attachment_id, ..
+            } => {
                 let upload = self.resolve_source(sender, url, attachment_id)?;
-                invalid("a voice memo must be audio").unless(upload.is_none_or(|upload| upload.is_of_family("audio/")))
+                invalid("a voice memo must be audio")
+                    .unless(upload.is_none_or(|upload| upload.is_of_family("audio/")))
             }
         }
     }

@@ -72,29 +72,47 @@ impl Reaction {
 fn is_single_emoji(text: &str) -> bool {
     const JOINER: char = '\u{200D}';
     const FLAG_LETTERS: std::ops::RangeInclusive<char> = '\u{1F1E6}'..='\u{1F1FF}';
-    let is_modifier = |c: &char| matches!(c, '\u{FE0F}' | '\u{1F3FB}'..='\u{1F3FF}' | '\u{E0020}'..='\u{E007F}');
-    text.split(JOINER).all(|joined| match Vec::from_iter(joined.chars().filter(|c| !is_modifier(c)))[..] {
-        ['©' | '®' | '\u{203C}'..='\u{3299}' | '\u{1F000}'..='\u{1FAFF}'] => true,
-        ['0'..='9' | '#' | '*', '\u{20E3}'] => true,
-        [first, second] => [first, second].iter().all(|c| FLAG_LETTERS.contains(c)),
-        _ => false,
+    let is_modifier =
+        |c: &char| matches!(c, '\u{FE0F}' | '\u{1F3FB}'..='\u{1F3FF}' | '\u{E0020}'..='\u{E007F}');
+    text.split(JOINER).all(|joined| {
+        match Vec::from_iter(joined.chars().filter(|c| !is_modifier(c)))[..] {
+            ['©' | '®' | '\u{203C}'..='\u{3299}' | '\u{1F000}'..='\u{1FAFF}'] => true,
+            ['0'..='9' | '#' | '*', '\u{20E3}'] => true,
+            [first, second] => [first, second].iter().all(|c| FLAG_LETTERS.contains(c)),
+            _ => false,
+        }
     })
 }
 
 impl Relay {
     pub(super) fn react(&mut self, actor: Actor, message: &str, request: &Value) -> Outcome {
         let id = self.standing_message(actor, message)?;
-        let ReactionRequest { operation, kind, emoji, part_index } = parse(request)?;
-        invalid("emoji is required if and only if type is emoji").unless(emoji.is_some() == (kind == Kind::Emoji))?;
-        invalid("emoji must be a single emoji").unless(emoji.as_deref().is_none_or(is_single_emoji))?;
+        let ReactionRequest {
+            operation,
+            kind,
+            emoji,
+            part_index,
+        } = parse(request)?;
+        invalid("emoji is required if and only if type is emoji")
+            .unless(emoji.is_some() == (kind == Kind::Emoji))?;
+        invalid("emoji must be a single emoji")
+            .unless(emoji.as_deref().is_none_or(is_single_emoji))?;
         let message = &mut self.messages[id];
         invalid("part_index names a missing part").unless(message.has_part(part_index))?;
 
-        let reaction = Reaction { part_index, kind, emoji, actor };
+        let reaction = Reaction {
+            part_index,
+            kind,
+            emoji,
+            actor,
+        };
         let mut data = json!({ "reaction": reaction });
         data["reaction"]["message_id"] = json!(id);
         data["reaction"]["operation"] = json!(operation);
-        let event = match (operation, message.reactions.iter().position(|it| *it == reaction)) {
+        let event = match (
+            operation,
+            message.reactions.iter().position(|it| *it == reaction),
+        ) {
             (Operation::Add, None) => {
                 message.reactions.push(reaction);
                 EventType::ReactionAdded
@@ -106,7 +124,10 @@ impl Relay {
             _ => return Ok(data),
         };
         let author = message.sender.filter(|&author| author != actor);
-        if let Some(agent) = author.filter(|&it| self.can_see(it, id)).and_then(Actor::agent) {
+        if let Some(agent) = author
+            .filter(|&it| self.can_see(it, id))
+            .and_then(Actor::agent)
+        {
             self.emit(agent, event, &data);
         }
         Ok(data)

@@ -45,7 +45,13 @@ impl Watermarks {
 }
 
 impl Relay {
-    pub(super) fn mark(&mut self, reader: Actor, conversation: &str, receipt: Receipt, request: &Value) -> Outcome {
+    pub(super) fn mark(
+        &mut self,
+        reader: Actor,
+        conversation: &str,
+        receipt: Receipt,
+        request: &Value,
+    ) -> Outcome {
         let Mark { message_id } = parse(request)?;
         invalid("message_id must be a message id").unless(message_id.starts_with("msg_"))?;
         let conversation = self.joined(reader, conversation)?;
@@ -53,18 +59,34 @@ impl Relay {
             .filter(|&id| self.messages[id].conversation == conversation)
             .filter(|&id| self.can_see(reader, id))
             .ok_or(not_found("message not found"))?;
-        invalid("a receipt is for another participant's message").unless(self.messages[id].sender != Some(reader))?;
+        invalid("a receipt is for another participant's message")
+            .unless(self.messages[id].sender != Some(reader))?;
         self.advance_watermark(reader, id, receipt);
         Ok(json!({ "receipt": self.conversations[conversation].members[&reader].watermarks }))
     }
 
     /// The reader must see `through`.
-    pub(super) fn advance_watermark(&mut self, reader: Actor, through: MessageId, receipt: Receipt) {
-        let (conversation, sequence) = (self.messages[through].conversation, self.messages[through].sequence);
+    pub(super) fn advance_watermark(
+        &mut self,
+        reader: Actor,
+        through: MessageId,
+        receipt: Receipt,
+    ) {
+        let (conversation, sequence) = (
+            self.messages[through].conversation,
+            self.messages[through].sequence,
+        );
         let now = self.conversation_time(conversation);
         let thread = &mut self.conversations[conversation];
-        let before = thread.member_mut(reader).watermarks.raise(receipt, sequence);
-        let covered = thread.messages.get(before..sequence).unwrap_or_default().to_vec();
+        let before = thread
+            .member_mut(reader)
+            .watermarks
+            .raise(receipt, sequence);
+        let covered = thread
+            .messages
+            .get(before..sequence)
+            .unwrap_or_default()
+            .to_vec();
 
         // An agent hears of its own newest message only, so that a receipt names nothing ambient.
         let mut newest = BTreeMap::new();
@@ -73,7 +95,9 @@ impl Relay {
             if sender == Some(reader) || !self.can_see(reader, id) {
                 continue;
             }
-            let author = sender.filter(|&sender| self.can_see(sender, id)).and_then(Actor::agent);
+            let author = sender
+                .filter(|&sender| self.can_see(sender, id))
+                .and_then(Actor::agent);
             newest.extend(author.map(|agent| (agent, id)));
             let message = &mut self.messages[id];
             message.delivered_at.get_or_insert(now);

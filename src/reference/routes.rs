@@ -38,23 +38,39 @@ pub(super) fn router(app: Arc<App>) -> Router {
         .route("/_conformance/v1/{action}", post(perform_action))
         .fallback(|body: Body| refuse(body, not_found("no such route")))
         .method_not_allowed_fallback(|body: Body| {
-            refuse(body, Refusal::new(405, "method_not_allowed", "no such method on this route"))
+            refuse(
+                body,
+                Refusal::new(405, "method_not_allowed", "no such method on this route"),
+            )
         })
         .with_state(app)
 }
 
 fn conversation_routes() -> Router<Arc<App>> {
     let by_agent = Relay::authenticate_agent;
-    let me = rule(GET, by_agent, |relay, agent, _, _| Ok(relay.agent_profile(agent)));
-    let user = rule(GET, by_agent, |relay, agent, call, _| relay.user_profile(agent, &call.id));
+    let me = rule(GET, by_agent, |relay, agent, _, _| {
+        Ok(relay.agent_profile(agent))
+    });
+    let user = rule(GET, by_agent, |relay, agent, call, _| {
+        relay.user_profile(agent, &call.id)
+    });
     let list = rule(GET, by_agent, |relay, agent, call, _| {
         relay.list_conversations(agent, call.text("cursor"), call.parsed("limit")?)
     });
-    let one = rule(GET, by_agent, |relay, agent, call, _| relay.get_conversation(agent, &call.id));
-    let history = rule(GET, by_agent, |relay, agent, call, _| {
-        relay.history(agent, &call.id, call.parsed("before_sequence")?, call.parsed("limit")?)
+    let one = rule(GET, by_agent, |relay, agent, call, _| {
+        relay.get_conversation(agent, &call.id)
     });
-    let typing = rule(POST_204, by_agent, |relay, agent, call, body| relay.set_typing(agent, &call.id, &body.json()?));
+    let history = rule(GET, by_agent, |relay, agent, call, _| {
+        relay.history(
+            agent,
+            &call.id,
+            call.parsed("before_sequence")?,
+            call.parsed("limit")?,
+        )
+    });
+    let typing = rule(POST_204, by_agent, |relay, agent, call, body| {
+        relay.set_typing(agent, &call.id, &body.json()?)
+    });
     let read = rule(POST, by_agent, |relay, agent, call, body| {
         relay.mark(Actor::Agent(agent), &call.id, Receipt::Read, &body.json()?)
     });
@@ -70,19 +86,30 @@ fn conversation_routes() -> Router<Arc<App>> {
 
 fn message_routes() -> Router<Arc<App>> {
     let by_anyone = Relay::authenticate;
-    let edit = rule(PATCH, by_anyone, |relay, sender, call, body| relay.edit_message(sender, &call.id, &body.json()?));
-    let unsend = rule(DELETE, by_anyone, |relay, sender, call, _| relay.unsend_message(sender, &call.id));
-    let react = rule(POST, Relay::authenticate_agent, |relay, agent, call, body| {
-        relay.react(Actor::Agent(agent), &call.id, &body.json()?)
+    let edit = rule(PATCH, by_anyone, |relay, sender, call, body| {
+        relay.edit_message(sender, &call.id, &body.json()?)
     });
-    let attachment = rule(GET, by_anyone, |relay, owner, call, _| relay.get_attachment(owner, &call.id));
+    let unsend = rule(DELETE, by_anyone, |relay, sender, call, _| {
+        relay.unsend_message(sender, &call.id)
+    });
+    let react = rule(
+        POST,
+        Relay::authenticate_agent,
+        |relay, agent, call, body| relay.react(Actor::Agent(agent), &call.id, &body.json()?),
+    );
+    let attachment = rule(GET, by_anyone, |relay, owner, call, _| {
+        relay.get_attachment(owner, &call.id)
+    });
     Router::new()
         .route("/v1/messages", post(transfers::send_message))
         .route("/v1/messages/{id}", edit.merge(unsend))
         .route("/v1/messages/{id}/reactions", react)
         .route("/v1/attachments", post(transfers::upload))
         .route("/v1/attachments/{id}", attachment)
-        .route(&format!("{DOWNLOAD_PATH}/{{secret}}"), get(transfers::download))
+        .route(
+            &format!("{DOWNLOAD_PATH}/{{secret}}"),
+            get(transfers::download),
+        )
 }
 
 fn invite_routes() -> Router<Arc<App>> {
@@ -90,9 +117,15 @@ fn invite_routes() -> Router<Arc<App>> {
     let propose = rule(POST_201, by_agent, |relay, agent, call, body| {
         relay.propose_group(agent, call.idempotency_key()?, &body.json()?)
     });
-    let one = rule(GET, by_agent, |relay, agent, call, _| relay.get_invite(agent, &call.id));
-    let accept = rule(POST, by_user, |relay, user, call, _| relay.accept_invite(user, &call.id));
-    let decline = rule(POST, by_user, |relay, user, call, _| relay.decline_invite(user, &call.id));
+    let one = rule(GET, by_agent, |relay, agent, call, _| {
+        relay.get_invite(agent, &call.id)
+    });
+    let accept = rule(POST, by_user, |relay, user, call, _| {
+        relay.accept_invite(user, &call.id)
+    });
+    let decline = rule(POST, by_user, |relay, user, call, _| {
+        relay.decline_invite(user, &call.id)
+    });
     Router::new()
         .route("/v1/groups/invites", propose)
         .route("/v1/groups/invites/{id}", one)
@@ -102,11 +135,21 @@ fn invite_routes() -> Router<Arc<App>> {
 
 fn event_routes() -> Router<Arc<App>> {
     let by_agent = Relay::authenticate_agent;
-    let list = rule(GET, by_agent, |relay, agent, _, _| Ok(relay.list_webhooks(agent)));
-    let register = rule(POST_201, by_agent, |relay, agent, _, body| relay.register_webhook(agent, &body.json()?));
-    let update = rule(PATCH, by_agent, |relay, agent, call, body| relay.update_webhook(agent, &call.id, &body.json()?));
-    let delete = rule(DELETE_204, by_agent, |relay, agent, call, _| relay.delete_webhook(agent, &call.id));
-    let rotate = rule(POST, by_agent, |relay, agent, call, _| relay.rotate_webhook_secret(agent, &call.id));
+    let list = rule(GET, by_agent, |relay, agent, _, _| {
+        Ok(relay.list_webhooks(agent))
+    });
+    let register = rule(POST_201, by_agent, |relay, agent, _, body| {
+        relay.register_webhook(agent, &body.json()?)
+    });
+    let update = rule(PATCH, by_agent, |relay, agent, call, body| {
+        relay.update_webhook(agent, &call.id, &body.json()?)
+    });
+    let delete = rule(DELETE_204, by_agent, |relay, agent, call, _| {
+        relay.delete_webhook(agent, &call.id)
+    });
+    let rotate = rule(POST, by_agent, |relay, agent, call, _| {
+        relay.rotate_webhook_secret(agent, &call.id)
+    });
     Router::new()
         .route("/v1/events", get(transfers::poll_events))
         .route("/v1/webhooks", list.merge(register))
@@ -147,6 +190,8 @@ async fn capabilities(call: Call) -> Outcome<Response> {
 async fn perform_action(call: Call, body: Body) -> Outcome<Response> {
     let body = Payload::read(body).await;
     call.app.check_control_token(call.token())?;
-    let answer = call.app.with(|relay| control::perform(relay, &call.id, body.bytes()?))?;
+    let answer = call
+        .app
+        .with(|relay| control::perform(relay, &call.id, body.bytes()?))?;
     Ok(Json(answer).into_response())
 }

@@ -42,11 +42,18 @@ pub(super) struct RateWindow {
 impl RateWindow {
     fn admit(&mut self, now: Time, limit: u32) -> Outcome<()> {
         if self.closes_at <= now {
-            *self = Self { closes_at: now.plus(RATE_WINDOW), count: 0 };
+            *self = Self {
+                closes_at: now.plus(RATE_WINDOW),
+                count: 0,
+            };
         }
-        Refusal::new(429, "rate_limited", "too many messages in this conversation")
-            .with_retry_after(self.closes_at.since(now).as_secs_f64().ceil() as u64)
-            .unless(self.count < limit)?;
+        Refusal::new(
+            429,
+            "rate_limited",
+            "too many messages in this conversation",
+        )
+        .with_retry_after(self.closes_at.since(now).as_secs_f64().ceil() as u64)
+        .unless(self.count < limit)?;
         self.count += 1;
         Ok(())
     }
@@ -67,7 +74,12 @@ impl Relay {
     }
 
     /// Checks all that is known before a stream's body, and claims its invocation.
-    pub(super) fn open_stream(&mut self, agent: AgentId, key: &str, request: &Value) -> Outcome<Option<Claim>> {
+    pub(super) fn open_stream(
+        &mut self,
+        agent: AgentId,
+        key: &str,
+        request: &Value,
+    ) -> Outcome<Option<Claim>> {
         // Only its content can tell a retry from a conflict.
         if self.agents[agent].sends.knows(key) {
             return Ok(None);
@@ -92,7 +104,11 @@ impl Relay {
         invalid("only a participant can be invoked").unless(invoked.is_subset(&agents))?;
         if let Some(reply_to) = &reply_to {
             let author = self.messages[self.reply_target(sender, to, reply_to)?].sender;
-            invoked.extend(author.and_then(Actor::agent).filter(|agent| agents.contains(agent)));
+            invoked.extend(
+                author
+                    .and_then(Actor::agent)
+                    .filter(|agent| agents.contains(agent)),
+            );
         }
         let is_group = self.conversations[to].is_group();
         let draft = Draft {
@@ -115,14 +131,28 @@ impl Relay {
     fn send_new(&mut self, agent: AgentId, key: &str, request: SendRequest) -> Outcome<MessageId> {
         let if_missing = "group agent replies require invocation_id";
         let (to, invocation) = self.authorize(agent, key, &request, if_missing)?;
-        let SendRequest { parts, reply_to, suggestions, .. } = request;
-        check_range("the number of suggestions", suggestions.len(), 0..=MAX_SUGGESTIONS)?;
+        let SendRequest {
+            parts,
+            reply_to,
+            suggestions,
+            ..
+        } = request;
+        check_range(
+            "the number of suggestions",
+            suggestions.len(),
+            0..=MAX_SUGGESTIONS,
+        )?;
         for suggestion in &suggestions {
             check_length("a suggestion", &suggestion.text, 1..=MAX_SUGGESTION_LENGTH)?;
         }
         let sender = Actor::Agent(agent);
         let content = self.accept_parts(sender, to, parts)?;
-        let draft = Draft { content, reply_to, suggestions, invoked: Vec::new() };
+        let draft = Draft {
+            content,
+            reply_to,
+            suggestions,
+            invoked: Vec::new(),
+        };
         let id = self.commit(to, sender, AGENT_RATE, draft)?;
         if let Some(invocation) = invocation {
             self.invocations[invocation].is_spent = true;
@@ -152,11 +182,17 @@ impl Relay {
         Ok((to, invocation))
     }
 
-    fn reply_target(&self, sender: Actor, conversation: ConversationId, reply_to: &ReplyTo) -> Outcome<MessageId> {
+    fn reply_target(
+        &self,
+        sender: Actor,
+        conversation: ConversationId,
+        reply_to: &ReplyTo,
+    ) -> Outcome<MessageId> {
         let id = (self.messages.find(&reply_to.message_id))
             .filter(|&id| self.messages[id].conversation == conversation)
             .ok_or(invalid("reply_to must name a message in this conversation"))?;
-        forbidden("message is outside this agent's invocation scope").unless(self.can_see(sender, id))?;
+        forbidden("message is outside this agent's invocation scope")
+            .unless(self.can_see(sender, id))?;
         let target = &self.messages[id];
         invalid("reply_to names an unsent message").unless(!target.is_unsent)?;
         invalid("reply_to names a missing part").unless(target.has_part(reply_to.part_index))?;
@@ -164,9 +200,18 @@ impl Relay {
     }
 
     /// The rate comes last among the checks, so that only a committed message counts.
-    fn commit(&mut self, to: ConversationId, sender: Actor, rate: u32, draft: Draft) -> Outcome<MessageId> {
+    fn commit(
+        &mut self,
+        to: ConversationId,
+        sender: Actor,
+        rate: u32,
+        draft: Draft,
+    ) -> Outcome<MessageId> {
         let now = self.conversation_time(to);
-        self.conversations[to].member_mut(sender).rate.admit(now, rate)?;
+        self.conversations[to]
+            .member_mut(sender)
+            .rate
+            .admit(now, rate)?;
         Ok(self.append(to, Some(sender), draft))
     }
 }

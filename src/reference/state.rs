@@ -7,7 +7,9 @@ use super::attachments::Attachment;
 use super::clock::{Clock, Timer};
 use super::conversations::Conversation;
 use super::deliveries::Attempt;
-use super::ids::{Actor, AgentId, AttachmentId, ConversationId, InviteId, InvocationId, MessageId, Table, UserId};
+use super::ids::{
+    Actor, AgentId, AttachmentId, ConversationId, InviteId, InvocationId, MessageId, Table, UserId,
+};
 use super::invites::Invite;
 use super::invocations::Invocation;
 use super::messages::Message;

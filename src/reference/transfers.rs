@@ -52,13 +52,22 @@ impl Drop for HeldClaim<'_> {
 }
 
 async fn send_stream(call: &Call, body: &mut BodyDataStream) -> Outcome {
-    let agent = call.app.with(|relay| relay.authenticate_agent(call.token()))?;
+    let agent = call
+        .app
+        .with(|relay| relay.authenticate_agent(call.token()))?;
     let key = call.idempotency_key()?;
-    let content_type = call.header("content-type").unwrap_or_default().to_ascii_lowercase();
-    invalid("a stream is sent as text/event-stream").unless(content_type.starts_with("text/event-stream"))?;
+    let content_type = call
+        .header("content-type")
+        .unwrap_or_default()
+        .to_ascii_lowercase();
+    invalid("a stream is sent as text/event-stream")
+        .unless(content_type.starts_with("text/event-stream"))?;
     invalid("x-vercel-ai-ui-message-stream must be v1")
         .unless(call.header("x-vercel-ai-ui-message-stream") == Some("v1"))?;
-    let reply_to = match (call.text("reply_to"), call.parsed::<usize>("reply_to_part_index")?) {
+    let reply_to = match (
+        call.text("reply_to"),
+        call.parsed::<usize>("reply_to_part_index")?,
+    ) {
         (None, None) => None,
         (message, part) => Some(json!({ "message_id": message, "part_index": part })),
     };
@@ -67,14 +76,17 @@ async fn send_stream(call: &Call, body: &mut BodyDataStream) -> Outcome {
         "invocation_id": call.text("invocation_id"),
         "reply_to": reply_to,
     });
-    let claim = call.app.with(|relay| relay.open_stream(agent, key, &request))?;
+    let claim = call
+        .app
+        .with(|relay| relay.open_stream(agent, key, &request))?;
     let _held = claim.map(|claim| HeldClaim(&call.app, claim));
 
     let Finished { parts, summary } = read_stream(body).await?;
     request["parts"] = parts;
     // Anything may have changed while the stream was open, so every check is made again.
-    let mut answer =
-        call.app.with(|relay| relay.send_as_agent(relay.authenticate_agent(call.token())?, key, &request))?;
+    let mut answer = call.app.with(|relay| {
+        relay.send_as_agent(relay.authenticate_agent(call.token())?, key, &request)
+    })?;
     answer["stream"] = summary;
     Ok(answer)
 }
@@ -85,7 +97,9 @@ async fn read_stream(body: &mut BodyDataStream) -> Outcome<Finished> {
     // The end of the body also ends a last event that has no blank line after it.
     let mut body = body.chain(futures_util::stream::iter([Ok("\n\n".into())]));
     while let Some(Ok(bytes)) = body.next().await {
-        room = room.checked_sub(bytes.len()).ok_or(invalid("the stream is too long"))?;
+        room = room
+            .checked_sub(bytes.len())
+            .ok_or(invalid("the stream is too long"))?;
         for data in decoder.feed(&bytes) {
             if let Some(finished) = stream.accept(&data)? {
                 return Ok(finished);
@@ -97,7 +111,9 @@ async fn read_stream(body: &mut BodyDataStream) -> Outcome<Finished> {
 
 /// Closing a socket with unread bytes resets it, which could cost the client an early answer.
 fn discard(body: BodyDataStream) {
-    let rest = body.take_while(|bytes| std::future::ready(bytes.is_ok())).count();
+    let rest = body
+        .take_while(|bytes| std::future::ready(bytes.is_ok()))
+        .count();
     tokio::spawn(timeout(LINGER, rest));
 }
 
@@ -109,7 +125,9 @@ pub(super) async fn poll_events(call: Call) -> Outcome<Response> {
     })?;
     let deadline = Instant::now() + poll.hold;
     loop {
-        let page = call.app.with(|relay| relay.read_page(relay.authenticate_agent(call.token())?, &poll))?;
+        let page = call
+            .app
+            .with(|relay| relay.read_page(relay.authenticate_agent(call.token())?, &poll))?;
         let may_wait = page.is_empty && !poll.hold.is_zero();
         if !may_wait || timeout_at(deadline, poll.changed.changed()).await.is_err() {
             return Ok(([(CONTENT_TYPE, "application/json")], page.json).into_response());
@@ -121,7 +139,12 @@ pub(super) async fn upload(call: Call, body: Body) -> Outcome<Response> {
     let admitted = call
         .app
         .with(|relay| relay.authenticate(call.token()))
-        .and_then(|uploader| Ok((uploader, check_declared_size(call.header("content-length"))?)));
+        .and_then(|uploader| {
+            Ok((
+                uploader,
+                check_declared_size(call.header("content-length"))?,
+            ))
+        });
     let (uploader, size) = match admitted {
         Ok(admitted) => admitted,
         // The point of refusing on the declared size is to read none of it.
@@ -134,23 +157,44 @@ pub(super) async fn upload(call: Call, body: Body) -> Outcome<Response> {
     let bytes = axum::body::to_bytes(body, size).await;
     let upload = Upload {
         // A copy, as a slice of the connection's buffer would keep all of that buffer alive.
-        bytes: bytes.or(Err(invalid("the body is shorter than Content-Length")))?.to_vec().into(),
-        content_type: call.header("content-type").unwrap_or("application/octet-stream").to_owned(),
+        bytes: bytes
+            .or(Err(invalid("the body is shorter than Content-Length")))?
+            .to_vec()
+            .into(),
+        content_type: call
+            .header("content-type")
+            .unwrap_or("application/octet-stream")
+            .to_owned(),
         filename: call.header("x-relay-filename").map(str::to_owned),
     };
-    let reached_at = Url::parse(&format!("http://{}", call.header("host").unwrap_or_default()));
-    let origin = reached_at.or(Err(invalid("Host is invalid")))?.origin().ascii_serialization();
-    let answer = call.app.with(|relay| relay.store_attachment(uploader, &origin, upload))?;
+    let reached_at = Url::parse(&format!(
+        "http://{}",
+        call.header("host").unwrap_or_default()
+    ));
+    let origin = reached_at
+        .or(Err(invalid("Host is invalid")))?
+        .origin()
+        .ascii_serialization();
+    let answer = call
+        .app
+        .with(|relay| relay.store_attachment(uploader, &origin, upload))?;
     Ok((StatusCode::CREATED, Json(answer)).into_response())
 }
 
 pub(super) async fn download(call: Call) -> Outcome<Response> {
     call.app.with(|relay| {
         let upload = relay.download(&call.id)?;
-        let filename = upload.filename.as_deref().unwrap_or("attachment").replace(['"', '\\'], "_");
+        let filename = upload
+            .filename
+            .as_deref()
+            .unwrap_or("attachment")
+            .replace(['"', '\\'], "_");
         let headers = [
             (CONTENT_TYPE, upload.content_type.clone()),
-            (CONTENT_DISPOSITION, format!("attachment; filename=\"{filename}\"")),
+            (
+                CONTENT_DISPOSITION,
+                format!("attachment; filename=\"{filename}\""),
+            ),
         ];
         Ok((headers, upload.bytes.clone()).into_response())
     })

@@ -32,7 +32,9 @@ fn out_of_order() -> Refusal {
 }
 
 fn field<'a>(chunk: &'a Value, name: &str) -> Outcome<&'a str> {
-    chunk[name].as_str().ok_or_else(|| invalid(format!("a stream chunk lacks {name}")))
+    chunk[name]
+        .as_str()
+        .ok_or_else(|| invalid(format!("a stream chunk lacks {name}")))
 }
 
 /// Copies those fields that the chunk has, under Relay's names for them.
@@ -76,19 +78,28 @@ impl UiStream {
         if let Some(reason) = finish["finishReason"].as_str() {
             summary["finish_reason"] = json!(reason);
         }
-        self.parts.retain(|part| !matches!(part, Part::Text { text } if text.is_empty()));
-        Ok(Finished { parts: json!(self.parts), summary })
+        self.parts
+            .retain(|part| !matches!(part, Part::Text { text } if text.is_empty()));
+        Ok(Finished {
+            parts: json!(self.parts),
+            summary,
+        })
     }
 
     fn accept_content(&mut self, kind: &str, chunk: &Value) -> Outcome<()> {
         let id = || field(chunk, "id");
         match kind {
             "text-start" => {
-                let place = self.push(Part::Text { text: String::new() });
+                let place = self.push(Part::Text {
+                    text: String::new(),
+                });
                 out_of_order().unless(self.open_texts.insert(id()?.to_owned(), place).is_none())
             }
             "text-delta" => {
-                let open = self.open_texts.get(id()?).map(|&place| &mut self.parts[place]);
+                let open = self
+                    .open_texts
+                    .get(id()?)
+                    .map(|&place| &mut self.parts[place]);
                 let Some(Part::Text { text }) = open else {
                     return Err(out_of_order());
                 };
@@ -112,8 +123,14 @@ impl UiStream {
                 let url = field(chunk, "url")?;
                 // One that no client could open, such as a data URL, is left out.
                 if check_public_url(url).is_ok() {
-                    let link = Part::LinkPreview { url: url.to_owned() };
-                    self.push(if kind == "file" { artifact(chunk) } else { link });
+                    let link = Part::LinkPreview {
+                        url: url.to_owned(),
+                    };
+                    self.push(if kind == "file" {
+                        artifact(chunk)
+                    } else {
+                        link
+                    });
                 }
                 Ok(())
             }
@@ -147,7 +164,15 @@ impl UiStream {
             return Err(out_of_order());
         };
         data["state"] = json!(kind.trim_start_matches("tool-"));
-        copy_fields(chunk, data, &[("input", "input"), ("output", "output"), ("errorText", "error")]);
+        copy_fields(
+            chunk,
+            data,
+            &[
+                ("input", "input"),
+                ("output", "output"),
+                ("errorText", "error"),
+            ],
+        );
         Ok(())
     }
 
@@ -156,8 +181,12 @@ impl UiStream {
         if chunk["transient"] == true {
             return;
         }
-        let part = Part::Data { data: json!({ "kind": kind, "data": chunk["data"] }) };
-        let key = chunk["id"].as_str().map(|id| (kind.to_owned(), id.to_owned()));
+        let part = Part::Data {
+            data: json!({ "kind": kind, "data": chunk["data"] }),
+        };
+        let key = chunk["id"]
+            .as_str()
+            .map(|id| (kind.to_owned(), id.to_owned()));
         match key.as_ref().and_then(|key| self.custom_data.get(key)) {
             Some(&place) => self.parts[place] = part,
             None => {
@@ -176,7 +205,12 @@ impl UiStream {
 
 fn artifact(chunk: &Value) -> Part {
     let mut data = json!({ "kind": "artifact" });
-    let names = [("url", "url"), ("mediaType", "media_type"), ("title", "title"), ("filename", "filename")];
+    let names = [
+        ("url", "url"),
+        ("mediaType", "media_type"),
+        ("title", "title"),
+        ("filename", "filename"),
+    ];
     copy_fields(chunk, &mut data, &names);
     Part::Data { data }
 }

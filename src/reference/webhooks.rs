@@ -154,7 +154,10 @@ impl Relay {
 
     fn webhook_position(&self, agent: AgentId, id: &str) -> Outcome<usize> {
         let id = WebhookId::parse(id);
-        let position = self.agents[agent].webhooks.iter().position(|it| Some(it.id) == id);
+        let position = self.agents[agent]
+            .webhooks
+            .iter()
+            .position(|it| Some(it.id) == id);
         position.ok_or(not_found("webhook not found"))
     }
 }

@@ -10,7 +10,9 @@ const SHOWN: usize = 10;
 pub struct Annotations<'a>(pub &'a Report);
 
 fn data(text: &str) -> String {
-    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+    text.replace('%', "%25")
+        .replace('\r', "%0D")
+        .replace('\n', "%0A")
 }
 
 fn property(text: &str) -> String {
@@ -21,7 +23,11 @@ impl Display for Annotations<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let report = self.0;
         for (label, command) in [("FAIL", "error"), ("WARN", "warning")] {
-            for finding in report.causes().filter(|finding| finding.label() == label).take(SHOWN) {
+            for finding in report
+                .causes()
+                .filter(|finding| finding.label() == label)
+                .take(SHOWN)
+            {
                 for example in report.examples(finding).take(1) {
                     let (failure, at) = (example.failure, &example.failure.location);
                     let message = format!(
@@ -42,9 +48,21 @@ impl Display for Annotations<'_> {
                 }
             }
         }
-        let holdups = report.holdups().into_iter().map(|holdup| holdup.reason.to_owned());
-        let command = if report.verdict.exit_code() == 0 { "warning" } else { "error" };
-        let all = report.stale().chain(report.other_gaps().into_iter().map(str::to_owned)).chain(holdups);
-        all.take(SHOWN).try_for_each(|message| writeln!(f, "::{command} title=relay-conformance::{}", data(&message)))
+        let holdups = report
+            .holdups()
+            .into_iter()
+            .map(|holdup| holdup.reason.to_owned());
+        let command = if report.verdict.exit_code() == 0 {
+            "warning"
+        } else {
+            "error"
+        };
+        let all = report
+            .stale()
+            .chain(report.other_gaps().into_iter().map(str::to_owned))
+            .chain(holdups);
+        all.take(SHOWN).try_for_each(|message| {
+            writeln!(f, "::{command} title=relay-conformance::{}", data(&message))
+        })
     }
 }

@@ -32,14 +32,23 @@ impl<'a> Html<'a> {
             .take(SHOWN)
             .flat_map(|finding| report.examples(finding).take(1))
             .map(|example| example.case);
-        let others = report.cases.iter().filter(|case| !case.failures.is_empty() || case.reason.is_some());
+        let others = report
+            .cases
+            .iter()
+            .filter(|case| !case.failures.is_empty() || case.reason.is_some());
         let mut seen = std::collections::HashSet::new();
         let timelines = examples
             .chain(others)
             .filter(|case| !case.exchanges.is_empty() && seen.insert(&case.name))
             .take(SHOWN)
             .collect();
-        Self { report, machine: Machine::draw(&report.requirements), requirements, results, timelines }
+        Self {
+            report,
+            machine: Machine::draw(&report.requirements),
+            requirements,
+            results,
+            timelines,
+        }
     }
 
     fn has_timeline(&self, name: &str) -> bool {
@@ -48,12 +57,19 @@ impl<'a> Html<'a> {
 
     /// The id of the card that tells of a requirement.
     fn card_of(&self, id: &str) -> Option<&str> {
-        let finding = self.report.findings.iter().take(SHOWN).find(|finding| finding.id == id)?;
+        let finding = self
+            .report
+            .findings
+            .iter()
+            .take(SHOWN)
+            .find(|finding| finding.id == id)?;
         Some(finding.same_cause_as.as_ref().unwrap_or(&finding.id))
     }
 
     fn failed_at(&self, case: &CaseResult, index: &usize) -> bool {
-        case.failures.iter().any(|failure| failure.exchange == Some(*index))
+        case.failures
+            .iter()
+            .any(|failure| failure.exchange == Some(*index))
     }
 
     /// A merged report is a user's file, and could hold any scheme.

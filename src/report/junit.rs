@@ -23,12 +23,27 @@ impl<'a> Junit<'a> {
     pub fn new(report: &'a Report) -> Self {
         let mut suites: BTreeMap<&str, Vec<&CaseResult>> = BTreeMap::new();
         for case in &report.cases {
-            suites.entry(case.profile.as_deref().unwrap_or("own")).or_default().push(case);
+            suites
+                .entry(case.profile.as_deref().unwrap_or("own"))
+                .or_default()
+                .push(case);
         }
         let stale = report.stale().map(|stale| ("failure", stale));
-        let gaps = report.other_gaps().into_iter().map(|gap| ("error", gap.to_owned()));
-        let findings = report.findings.iter().map(|finding| (finding.id.as_str(), finding)).collect();
-        Self { report, findings, suites, of_the_run: stale.chain(gaps).collect() }
+        let gaps = report
+            .other_gaps()
+            .into_iter()
+            .map(|gap| ("error", gap.to_owned()));
+        let findings = report
+            .findings
+            .iter()
+            .map(|finding| (finding.id.as_str(), finding))
+            .collect();
+        Self {
+            report,
+            findings,
+            suites,
+            of_the_run: stale.chain(gaps).collect(),
+        }
     }
 
     /// The element inside a case's `testcase`.
@@ -37,16 +52,26 @@ impl<'a> Junit<'a> {
             Outcome::Passed | Outcome::Warned => None,
             Outcome::Failed => Some("failure"),
             Outcome::Error if case.level == Level::Must => Some("error"),
-            _ if case.reason.as_ref().is_some_and(|reason| self.report.gaps.contains(reason)) => Some("error"),
+            _ if case
+                .reason
+                .as_ref()
+                .is_some_and(|reason| self.report.gaps.contains(reason)) =>
+            {
+                Some("error")
+            }
             Outcome::Error | Outcome::KnownFailure | Outcome::NotRun => Some("skipped"),
         }
     }
 
     fn totals(&self, cases: &[&CaseResult], of_the_run: &[(&str, String)]) -> String {
-        let elements =
-            || cases.iter().filter_map(|case| self.element(case)).chain(of_the_run.iter().map(|(element, _)| *element));
-        let [failures, errors, skipped] =
-            ["failure", "error", "skipped"].map(|name| elements().filter(|element| *element == name).count());
+        let elements = || {
+            cases
+                .iter()
+                .filter_map(|case| self.element(case))
+                .chain(of_the_run.iter().map(|(element, _)| *element))
+        };
+        let [failures, errors, skipped] = ["failure", "error", "skipped"]
+            .map(|name| elements().filter(|element| *element == name).count());
         format!(
             r#"tests="{}" failures="{failures}" errors="{errors}" skipped="{skipped}""#,
             cases.len() + of_the_run.len()
@@ -62,17 +87,28 @@ impl<'a> Junit<'a> {
     }
 
     fn class(&self, case: &CaseResult) -> String {
-        case.name.rsplit_once('/').map_or("", |(path, _)| path).replace('/', ".")
+        case.name
+            .rsplit_once('/')
+            .map_or("", |(path, _)| path)
+            .replace('/', ".")
     }
 
     fn message(&self, case: &CaseResult) -> String {
-        let worst = case.failures.iter().min_by_key(|failure| (failure.level, failure.known));
+        let worst = case
+            .failures
+            .iter()
+            .min_by_key(|failure| (failure.level, failure.known));
         match (worst.filter(|_| !case.undecided()), &case.reason) {
             (Some(failure), _) if case.blocked_by.as_ref() == Some(&failure.finding) => {
                 format!("blocked by {}: {}", failure.finding, failure.message)
             }
             (Some(failure), _) => {
-                format!("{}{}: {}", if failure.known { "known failure " } else { "" }, failure.finding, failure.message)
+                format!(
+                    "{}{}: {}",
+                    if failure.known { "known failure " } else { "" },
+                    failure.finding,
+                    failure.message
+                )
             }
             (None, reason) => reason.clone().unwrap_or_default(),
         }
@@ -80,9 +116,19 @@ impl<'a> Junit<'a> {
 
     pub fn details(&self, case: &CaseResult) -> String {
         let each = case.failures.iter().filter_map(|failure| {
-            Some(explain(self.report, self.findings.get(failure.finding.as_str())?, Example { case, failure }))
+            Some(explain(
+                self.report,
+                self.findings.get(failure.finding.as_str())?,
+                Example { case, failure },
+            ))
         });
-        let stop = case.stopped_at.iter().map(|location| format!("  --> {location}\n{}", location.underlined("")));
-        each.chain(case.reason.clone()).chain(stop).collect::<Vec<_>>().join("\n")
+        let stop = case
+            .stopped_at
+            .iter()
+            .map(|location| format!("  --> {location}\n{}", location.underlined("")));
+        each.chain(case.reason.clone())
+            .chain(stop)
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 }

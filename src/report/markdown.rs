@@ -35,32 +35,70 @@ fn code(text: &str) -> String {
 }
 
 fn codes<T: AsRef<str>>(items: &[T], limit: usize) -> String {
-    let mut shown: Vec<String> = items.iter().take(limit).map(|item| code(item.as_ref())).collect();
+    let mut shown: Vec<String> = items
+        .iter()
+        .take(limit)
+        .map(|item| code(item.as_ref()))
+        .collect();
     shown.resize(items.len(), String::new());
     text::some(&shown, limit)
 }
 
 fn block(f: &mut Formatter, language: &str, text: &str) -> fmt::Result {
     let fence = ticks(text, 3);
-    if text.is_empty() { Ok(()) } else { writeln!(f, "{fence}{language}\n{}\n{fence}\n", text.trim_end()) }
+    if text.is_empty() {
+        Ok(())
+    } else {
+        writeln!(f, "{fence}{language}\n{}\n{fence}\n", text.trim_end())
+    }
 }
 
 impl Display for Markdown<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let Self(report, limit) = *self;
-        writeln!(f, "# {}: {}\n\n{}.\n", report.verdict, prose(&report.meaning()), report.tally())?;
-        report.caveat().iter().try_for_each(|caveat| writeln!(f, "{caveat}\n"))?;
-        report.stale().try_for_each(|stale| writeln!(f, "**Stale:** {}\n", prose(&stale)))?;
-        report.other_gaps().iter().try_for_each(|gap| writeln!(f, "**Error:** {}\n", prose(gap)))?;
+        writeln!(
+            f,
+            "# {}: {}\n\n{}.\n",
+            report.verdict,
+            prose(&report.meaning()),
+            report.tally()
+        )?;
+        report
+            .caveat()
+            .iter()
+            .try_for_each(|caveat| writeln!(f, "{caveat}\n"))?;
+        report
+            .stale()
+            .try_for_each(|stale| writeln!(f, "**Stale:** {}\n", prose(&stale)))?;
+        report
+            .other_gaps()
+            .iter()
+            .try_for_each(|gap| writeln!(f, "**Error:** {}\n", prose(gap)))?;
         if !report.findings.is_empty() {
-            writeln!(f, "In a diff, `-` is what the contract expects and `+` is what the target gave.\n")?;
+            writeln!(
+                f,
+                "In a diff, `-` is what the contract expects and `+` is what the target gave.\n"
+            )?;
         }
-        report.causes().take(limit).try_for_each(|finding| write_finding(f, report, finding))?;
+        report
+            .causes()
+            .take(limit)
+            .try_for_each(|finding| write_finding(f, report, finding))?;
         if report.causes().count() > limit {
-            writeln!(f, "report.json has {} more findings.\n", report.causes().count() - limit)?;
+            writeln!(
+                f,
+                "report.json has {} more findings.\n",
+                report.causes().count() - limit
+            )?;
         }
         for holdup in report.holdups().iter().take(limit) {
-            writeln!(f, "## {}: {}\n\nCases: {}\n", holdup.label(), prose(holdup.reason), codes(&holdup.names(), 20))?;
+            writeln!(
+                f,
+                "## {}: {}\n\nCases: {}\n",
+                holdup.label(),
+                prose(holdup.reason),
+                codes(&holdup.names(), 20)
+            )?;
             if !holdup.rules().is_empty() {
                 writeln!(f, "Not tested: {}\n", codes(&holdup.rules(), 500))?;
             }
@@ -70,25 +108,58 @@ impl Display for Markdown<'_> {
 }
 
 fn write_finding(f: &mut Formatter, report: &Report, finding: &Finding) -> fmt::Result {
-    write!(f, "## {} {}\n\nRule: {}", finding.label(), code(&finding.id), prose(&finding.says))?;
-    let link = finding.link.as_deref().and_then(|link| url::Url::parse(link).ok());
-    link.iter().try_for_each(|link| write!(f, " ([docs](<{link}>))"))?;
-    writeln!(f, "\n\nIt touches {}: {}\n", finding.reach(), codes(&finding.cases, 20))?;
+    write!(
+        f,
+        "## {} {}\n\nRule: {}",
+        finding.label(),
+        code(&finding.id),
+        prose(&finding.says)
+    )?;
+    let link = finding
+        .link
+        .as_deref()
+        .and_then(|link| url::Url::parse(link).ok());
+    link.iter()
+        .try_for_each(|link| write!(f, " ([docs](<{link}>))"))?;
+    writeln!(
+        f,
+        "\n\nIt touches {}: {}\n",
+        finding.reach(),
+        codes(&finding.cases, 20)
+    )?;
     let also = report.also_broken(finding);
     if !also.is_empty() {
         writeln!(f, "The same symptom breaks: {}\n", codes(&also, 100))?;
     }
     for example in report.examples(finding) {
         writeln!(f, "### {}\n", code(&example.case.name))?;
-        block(f, "text", &format!("{}\n{}", example.failure.location, example.excerpt()))?;
+        block(
+            f,
+            "text",
+            &format!("{}\n{}", example.failure.location, example.excerpt()),
+        )?;
         block(f, "diff", &example.failure.diff)?;
         if let Some(exchange) = example.exchange() {
-            let lines =
-                |arrow: &str, body: &str| body.lines().map(|line| format!("\n{arrow} {line}")).collect::<String>();
-            let [sent, got] = [&exchange.request_body, &exchange.response_body].map(|body| text::head(body, 600));
-            block(f, "text", &format!("{exchange}{}{}", lines(">", &sent), lines("<", &got)))?;
+            let lines = |arrow: &str, body: &str| {
+                body.lines()
+                    .map(|line| format!("\n{arrow} {line}"))
+                    .collect::<String>()
+            };
+            let [sent, got] =
+                [&exchange.request_body, &exchange.response_body].map(|body| text::head(body, 600));
+            block(
+                f,
+                "text",
+                &format!("{exchange}{}{}", lines(">", &sent), lines("<", &got)),
+            )?;
         }
-        let commands: Vec<_> = example.failure.curl.clone().into_iter().chain([report.rerun(example.case)]).collect();
+        let commands: Vec<_> = example
+            .failure
+            .curl
+            .clone()
+            .into_iter()
+            .chain([report.rerun(example.case)])
+            .collect();
         block(f, "sh", &commands.join("\n"))?;
     }
     Ok(())

@@ -32,9 +32,15 @@ const FILES: [(&str, Render); 4] = [
         serde_json::to_writer_pretty(&mut *out, report)?;
         writeln!(out)
     }),
-    ("junit.xml", |report, out| write!(out, "{}", Junit::new(report))),
-    ("diff.md", |report, out| write!(out, "{}", Markdown(report, 500))),
-    ("report.html", |report, out| write!(out, "{}", html::Html::new(report))),
+    ("junit.xml", |report, out| {
+        write!(out, "{}", Junit::new(report))
+    }),
+    ("diff.md", |report, out| {
+        write!(out, "{}", Markdown(report, 500))
+    }),
+    ("report.html", |report, out| {
+        write!(out, "{}", html::Html::new(report))
+    }),
 ];
 
 /// Removes an earlier run's reports, so that one which dies cannot leave them looking current.
@@ -46,11 +52,18 @@ pub fn clear(folder: &Path) {
 }
 
 /// Replaces a file whole, or leaves it alone.
-pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+pub fn replace(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> anyhow::Result<()> {
+    let folder = path
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."));
     let attempt = || {
         std::fs::create_dir_all(folder)?;
-        let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+        let mut file =
+            tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
         let mut out = BufWriter::with_capacity(64 << 10, &mut file);
         write(&mut out)?;
         out.into_inner()?;
@@ -65,7 +78,9 @@ impl Report {
         let write_all = |report: &Self| -> Vec<anyhow::Error> {
             FILES
                 .par_iter()
-                .filter_map(|(name, render)| replace(&folder.join(name), |out| render(report, out)).err())
+                .filter_map(|(name, render)| {
+                    replace(&folder.join(name), |out| render(report, out)).err()
+                })
                 .collect()
         };
         if let Some(first) = write_all(self).first() {

@@ -124,7 +124,9 @@ pub struct RequirementResult {
     pub cases: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Held {
     Failed,
@@ -167,7 +169,9 @@ pub struct CaseResult {
     pub exchanges: Vec<Exchange>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     Passed,
@@ -230,7 +234,9 @@ display_as_serialized!(Verdict, Held, Outcome, Level, Transport);
 impl fmt::Display for Exchange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.request)?;
-        self.actor.iter().try_for_each(|actor| write!(f, " as {actor}"))?;
+        self.actor
+            .iter()
+            .try_for_each(|actor| write!(f, " as {actor}"))?;
         match self.status {
             Some(status) => write!(f, " -> {status}"),
             None => f.write_str(" -> no answer"),

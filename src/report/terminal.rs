@@ -22,24 +22,44 @@ const DIM: Style = Style::new().dimmed();
 pub struct Terminal<'a>(pub &'a Report);
 
 fn heading(f: &mut impl Write, label: &str, words: impl Display) -> fmt::Result {
-    let style = if matches!(label, "FAIL" | "ERROR" | "STALE") { RED } else { YELLOW }.bold();
+    let style = if matches!(label, "FAIL" | "ERROR" | "STALE") {
+        RED
+    } else {
+        YELLOW
+    }
+    .bold();
     writeln!(f, "{style}{label:<5}{style:#} {words}")
 }
 
 fn and_more(others: usize) -> String {
-    if others == 0 { String::new() } else { format!(" (and {others} more)") }
+    if others == 0 {
+        String::new()
+    } else {
+        format!(" (and {others} more)")
+    }
 }
 
 impl Display for Terminal<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let report = self.0;
         let new: Vec<&Finding> = report.causes().filter(|finding| !finding.known).collect();
-        let in_full = new.iter().take(IN_FULL).take_while(|finding| finding.fails_the_run() || new.len() <= 3).count();
+        let in_full = new
+            .iter()
+            .take(IN_FULL)
+            .take_while(|finding| finding.fails_the_run() || new.len() <= 3)
+            .count();
         for finding in &new[..in_full] {
-            report.examples(finding).take(1).try_for_each(|example| write_finding(f, report, finding, example))?;
+            report
+                .examples(finding)
+                .take(1)
+                .try_for_each(|example| write_finding(f, report, finding, example))?;
             let also = report.also_broken(finding);
             if !also.is_empty() {
-                writeln!(f, "{INDENT}{DIM}the same symptom breaks:{DIM:#} {}", text::some(&also, 12))?;
+                writeln!(
+                    f,
+                    "{INDENT}{DIM}the same symptom breaks:{DIM:#} {}",
+                    text::some(&also, 12)
+                )?;
             }
             writeln!(f)?;
         }
@@ -47,7 +67,12 @@ impl Display for Terminal<'_> {
             heading(
                 f,
                 finding.label(),
-                format_args!("{BOLD}{}{BOLD:#}: {} {DIM}({}){DIM:#}", finding.id, finding.says, finding.reach()),
+                format_args!(
+                    "{BOLD}{}{BOLD:#}: {} {DIM}({}){DIM:#}",
+                    finding.id,
+                    finding.says,
+                    finding.reach()
+                ),
             )?;
         }
         if new.len() > in_full {
@@ -58,14 +83,29 @@ impl Display for Terminal<'_> {
             )?;
         }
         let holdups = report.holdups();
-        holdups.iter().take(IN_FULL).try_for_each(|holdup| write_holdup(f, holdup))?;
+        holdups
+            .iter()
+            .take(IN_FULL)
+            .try_for_each(|holdup| write_holdup(f, holdup))?;
         if holdups.len() > IN_FULL {
-            writeln!(f, "{INDENT}{DIM}report.json has {} more reasons{DIM:#}\n", holdups.len() - IN_FULL)?;
+            writeln!(
+                f,
+                "{INDENT}{DIM}report.json has {} more reasons{DIM:#}\n",
+                holdups.len() - IN_FULL
+            )?;
         }
-        report.other_gaps().iter().try_for_each(|gap| heading(f, "ERROR", format_args!("{gap}\n")))?;
-        report.stale().try_for_each(|stale| heading(f, "STALE", format_args!("{stale}\n")))?;
+        report
+            .other_gaps()
+            .iter()
+            .try_for_each(|gap| heading(f, "ERROR", format_args!("{gap}\n")))?;
+        report
+            .stale()
+            .try_for_each(|stale| heading(f, "STALE", format_args!("{stale}\n")))?;
 
-        report.caveat().iter().try_for_each(|caveat| writeln!(f, "{DIM}{caveat}{DIM:#}"))?;
+        report
+            .caveat()
+            .iter()
+            .try_for_each(|caveat| writeln!(f, "{DIM}{caveat}{DIM:#}"))?;
         writeln!(
             f,
             "{} {DIM}({} in {:.2} s){DIM:#}",
@@ -76,10 +116,17 @@ impl Display for Terminal<'_> {
         if report.profiles.len() > 1 {
             // The word `certified` appears only where the whole run is, so that a search of the log cannot mislead.
             let word = |verdict: Verdict| {
-                if verdict == Verdict::Certified && report.verdict != verdict { Verdict::Passed } else { verdict }
+                if verdict == Verdict::Certified && report.verdict != verdict {
+                    Verdict::Passed
+                } else {
+                    verdict
+                }
             };
-            let each: Vec<_> =
-                report.profiles.iter().map(|(profile, verdict)| format!("{profile}: {}", word(*verdict))).collect();
+            let each: Vec<_> = report
+                .profiles
+                .iter()
+                .map(|(profile, verdict)| format!("{profile}: {}", word(*verdict)))
+                .collect();
             writeln!(f, "{}", each.join(", "))?;
         }
         let style = match report.verdict {
@@ -88,13 +135,30 @@ impl Display for Terminal<'_> {
             Verdict::Incomplete => YELLOW,
         }
         .bold();
-        writeln!(f, "{style}{}{style:#}: {}", report.verdict, report.meaning())
+        writeln!(
+            f,
+            "{style}{}{style:#}: {}",
+            report.verdict,
+            report.meaning()
+        )
     }
 }
 
-fn write_finding(f: &mut impl Write, report: &Report, finding: &Finding, example: Example) -> fmt::Result {
-    heading(f, finding.label(), format_args!("{BOLD}{}{BOLD:#}: {}", finding.id, finding.says))?;
-    finding.link.iter().try_for_each(|link| writeln!(f, "{INDENT}{DIM}docs:{DIM:#} {link}"))?;
+fn write_finding(
+    f: &mut impl Write,
+    report: &Report,
+    finding: &Finding,
+    example: Example,
+) -> fmt::Result {
+    heading(
+        f,
+        finding.label(),
+        format_args!("{BOLD}{}{BOLD:#}: {}", finding.id, finding.says),
+    )?;
+    finding
+        .link
+        .iter()
+        .try_for_each(|link| writeln!(f, "{INDENT}{DIM}docs:{DIM:#} {link}"))?;
     let blocked = if finding.blocked.is_empty() {
         String::new()
     } else {
@@ -108,7 +172,10 @@ fn write_finding(f: &mut impl Write, report: &Report, finding: &Finding, example
         and_more(finding.cases.len() - 1)
     )?;
     writeln!(f, "{}\n", example.excerpt())?;
-    example.exchange().iter().try_for_each(|exchange| writeln!(f, "{INDENT}{exchange}"))?;
+    example
+        .exchange()
+        .iter()
+        .try_for_each(|exchange| writeln!(f, "{INDENT}{exchange}"))?;
     let diff: Vec<&str> = example.failure.diff.lines().collect();
     for line in diff.iter().take(DIFF_LINES) {
         let style = match line.as_bytes().first() {
@@ -122,20 +189,40 @@ fn write_finding(f: &mut impl Write, report: &Report, finding: &Finding, example
         writeln!(f, "{INDENT}{DIM}  … the rest is in diff.md{DIM:#}")?;
     }
     // A wrong status, or a refusal, is best explained by what came with it.
-    let explains = diff.first().is_none_or(|line| line.starts_with("- status:") || line.starts_with("- body: JSON"));
-    if let Some(exchange) = example.exchange().filter(|exchange| explains && !exchange.response_body.is_empty()) {
-        writeln!(f, "{INDENT}{DIM}answer:{DIM:#} {}", text::head(&text::line(&exchange.response_body), 200))?;
+    let explains = diff
+        .first()
+        .is_none_or(|line| line.starts_with("- status:") || line.starts_with("- body: JSON"));
+    if let Some(exchange) = example
+        .exchange()
+        .filter(|exchange| explains && !exchange.response_body.is_empty())
+    {
+        writeln!(
+            f,
+            "{INDENT}{DIM}answer:{DIM:#} {}",
+            text::head(&text::line(&exchange.response_body), 200)
+        )?;
     }
     writeln!(f)?;
-    if let Some(curl) = example.failure.curl.as_ref().filter(|curl| curl.len() < 1000) {
+    if let Some(curl) = example
+        .failure
+        .curl
+        .as_ref()
+        .filter(|curl| curl.len() < 1000)
+    {
         writeln!(f, "{INDENT}{DIM}curl:{DIM:#}  {curl}")?;
     }
-    writeln!(f, "{INDENT}{DIM}again:{DIM:#} {}", report.rerun(example.case))
+    writeln!(
+        f,
+        "{INDENT}{DIM}again:{DIM:#} {}",
+        report.rerun(example.case)
+    )
 }
 
 fn write_holdup(f: &mut impl Write, holdup: &Holdup) -> fmt::Result {
     heading(f, holdup.label(), holdup.reason)?;
-    let Some(case) = holdup.cases.first() else { return Ok(()) };
+    let Some(case) = holdup.cases.first() else {
+        return Ok(());
+    };
     let cases = format!("{}{}", case.name, and_more(holdup.cases.len() - 1));
     match &case.stopped_at {
         Some(location) => writeln!(f, "  --> {location}   {cases}\n{}", location.underlined(""))?,
@@ -145,12 +232,20 @@ fn write_holdup(f: &mut impl Write, holdup: &Holdup) -> fmt::Result {
         writeln!(
             f,
             "{}",
-            format!("{INDENT}{exchange} {}", text::head(&text::line(&exchange.response_body), 200)).trim_end()
+            format!(
+                "{INDENT}{exchange} {}",
+                text::head(&text::line(&exchange.response_body), 200)
+            )
+            .trim_end()
         )?;
     }
     match holdup.rules().as_slice() {
         rules if rules.is_empty() || holdup.is_gap => writeln!(f),
-        rules => writeln!(f, "{INDENT}{DIM}not tested:{DIM:#} {}\n", text::some(rules, 40)),
+        rules => writeln!(
+            f,
+            "{INDENT}{DIM}not tested:{DIM:#} {}\n",
+            text::some(rules, 40)
+        ),
     }
 }
 
@@ -179,7 +274,10 @@ impl Display for Trace<'_> {
         writeln!(f, "{BOLD}{}{BOLD:#}: {}", self.0.name, self.0.outcome)?;
         for exchange in &self.0.exchanges {
             writeln!(f, "  {exchange} {DIM}({} ms){DIM:#}", exchange.milliseconds)?;
-            for (arrow, body) in [('>', &exchange.request_body), ('<', &exchange.response_body)] {
+            for (arrow, body) in [
+                ('>', &exchange.request_body),
+                ('<', &exchange.response_body),
+            ] {
                 body.lines()
                     .filter(|line| !line.is_empty())
                     .try_for_each(|line| writeln!(f, "    {DIM}{arrow}{DIM:#} {line}"))?;

@@ -29,10 +29,24 @@ impl Report {
                 self.gaps.is_empty() && self.known_failures[index].now_passes(&self.cases);
         }
         let of_profile = |(profile, size): (&String, &usize)| {
-            let cases: Vec<_> = self.cases.iter().filter(|case| case.profile.as_ref() == Some(profile)).collect();
-            (!cases.is_empty()).then(|| (profile.clone(), self.verdict_on(&cases, cases.len() == *size)))
+            let cases: Vec<_> = self
+                .cases
+                .iter()
+                .filter(|case| case.profile.as_ref() == Some(profile))
+                .collect();
+            (!cases.is_empty()).then(|| {
+                (
+                    profile.clone(),
+                    self.verdict_on(&cases, cases.len() == *size),
+                )
+            })
         };
-        self.profiles = self.selection.profiles.iter().filter_map(of_profile).collect();
+        self.profiles = self
+            .selection
+            .profiles
+            .iter()
+            .filter_map(of_profile)
+            .collect();
         let whole = self.cases.len() == self.selection.profiles.values().sum::<usize>()
             && self.cases.iter().all(|case| case.profile.is_some());
         self.verdict = match self.known_failures.iter().any(|known| known.stale) {
@@ -58,11 +72,17 @@ impl Report {
         let mut occurrences: BTreeMap<&str, Vec<(usize, usize)>> = BTreeMap::new();
         for (case_index, case) in self.cases.iter().enumerate() {
             for (index, failure) in case.failures.iter().enumerate() {
-                occurrences.entry(&failure.finding).or_default().push((case_index, index));
+                occurrences
+                    .entry(&failure.finding)
+                    .or_default()
+                    .push((case_index, index));
             }
         }
-        let rules: HashMap<&str, _> =
-            self.requirements.iter().map(|result| (result.requirement.id.as_str(), &result.requirement)).collect();
+        let rules: HashMap<&str, _> = self
+            .requirements
+            .iter()
+            .map(|result| (result.requirement.id.as_str(), &result.requirement))
+            .collect();
         let finding = |(id, mut all): (&str, Vec<(usize, usize)>)| {
             let failure = |&(case, index): &(usize, usize)| &self.cases[case].failures[index];
             let is_blocked = |case: &CaseResult| case.blocked_by.as_deref() == Some(id);
@@ -80,7 +100,9 @@ impl Report {
             let mut examples: Vec<(usize, usize)> = Vec::new();
             for at in &all {
                 if examples.len() < EXAMPLES
-                    && !examples.iter().any(|seen| failure(seen).message == failure(at).message || seen.0 == at.0)
+                    && !examples
+                        .iter()
+                        .any(|seen| failure(seen).message == failure(at).message || seen.0 == at.0)
                 {
                     examples.push(*at);
                 }
@@ -91,47 +113,75 @@ impl Report {
                 (Some(rule), _) => rule.says.clone(),
                 (None, Some((schema, ""))) => format!("The body fits the schema {schema}.json."),
                 (None, Some((schema, pointer))) => {
-                    format!("The field {} fits the schema {schema}.json.", pointer.replace('/', "."))
+                    format!(
+                        "The field {} fits the schema {schema}.json.",
+                        pointer.replace('/', ".")
+                    )
                 }
                 (None, None) => "Every step of the case holds.".to_owned(),
             };
             Finding {
                 id: id.to_owned(),
-                level: all.iter().map(|at| failure(at).level).min().unwrap_or(Level::Must),
+                level: all
+                    .iter()
+                    .map(|at| failure(at).level)
+                    .min()
+                    .unwrap_or(Level::Must),
                 says,
                 link: rule.and_then(|rule| rule.link.clone()),
                 known: all.iter().all(|at| failure(at).known),
                 cases: cases().map(|case| case.name.clone()).collect(),
-                blocked: cases().filter(|case| is_blocked(case)).map(|case| case.name.clone()).collect(),
+                blocked: cases()
+                    .filter(|case| is_blocked(case))
+                    .map(|case| case.name.clone())
+                    .collect(),
                 same_cause_as: None,
                 examples,
             }
         };
         let symptoms = |all: &[(usize, usize)]| -> Vec<_> {
-            all.iter().map(|&(case, index)| self.cases[case].failures[index].symptom.as_deref()).collect()
+            all.iter()
+                .map(|&(case, index)| self.cases[case].failures[index].symptom.as_deref())
+                .collect()
         };
-        let mut findings: Vec<_> =
-            occurrences.into_iter().map(|(id, all)| (symptoms(&all), finding((id, all)))).collect();
-        findings.sort_by_key(|(_, finding)| (finding.known, finding.level, Reverse(finding.cases.len())));
+        let mut findings: Vec<_> = occurrences
+            .into_iter()
+            .map(|(id, all)| (symptoms(&all), finding((id, all))))
+            .collect();
+        findings.sort_by_key(|(_, finding)| {
+            (finding.known, finding.level, Reverse(finding.cases.len()))
+        });
         let mut first_seen: HashMap<(bool, &str), String> = HashMap::new();
         // A case that covers no requirement speaks for itself.
-        for (symptoms, finding) in findings.iter_mut().filter(|(_, finding)| rules.contains_key(finding.id.as_str())) {
-            let owners: Option<Vec<_>> =
-                symptoms.iter().map(|symptom| first_seen.get(&(finding.known, (*symptom)?))).collect();
+        for (symptoms, finding) in findings
+            .iter_mut()
+            .filter(|(_, finding)| rules.contains_key(finding.id.as_str()))
+        {
+            let owners: Option<Vec<_>> = symptoms
+                .iter()
+                .map(|symptom| first_seen.get(&(finding.known, (*symptom)?)))
+                .collect();
             finding.same_cause_as = owners.and_then(|owners| owners.first().copied().cloned());
             for symptom in symptoms.iter().flatten() {
-                first_seen.entry((finding.known, symptom)).or_insert_with(|| finding.id.clone());
+                first_seen
+                    .entry((finding.known, symptom))
+                    .or_insert_with(|| finding.id.clone());
             }
         }
         findings.into_iter().map(|(_, finding)| finding).collect()
     }
 
     fn judge_requirements(&mut self) {
-        let findings: HashMap<&str, &Finding> =
-            self.findings.iter().map(|finding| (finding.id.as_str(), finding)).collect();
+        let findings: HashMap<&str, &Finding> = self
+            .findings
+            .iter()
+            .map(|finding| (finding.id.as_str(), finding))
+            .collect();
         let mut covering: HashMap<&str, Vec<&CaseResult>> = HashMap::new();
         for case in &self.cases {
-            case.covers.iter().for_each(|id| covering.entry(id).or_default().push(case));
+            case.covers
+                .iter()
+                .for_each(|id| covering.entry(id).or_default().push(case));
         }
         for judged in &mut self.requirements {
             let id = judged.requirement.id.as_str();
@@ -141,8 +191,12 @@ impl Report {
                 Some(finding) if finding.known => Held::KnownFailure,
                 Some(finding) if finding.level == Level::Must => Held::Failed,
                 Some(_) => Held::Warned,
-                None if judged.requirement.untestable.is_some() && cases.is_empty() => Held::Untestable,
-                None if cases.is_empty() || cases.iter().any(|case| case.undecided()) => Held::NotRun,
+                None if judged.requirement.untestable.is_some() && cases.is_empty() => {
+                    Held::Untestable
+                }
+                None if cases.is_empty() || cases.iter().any(|case| case.undecided()) => {
+                    Held::NotRun
+                }
                 None if cases.iter().any(|case| case.finished) => Held::Passed,
                 None if cases.iter().any(|case| case.outcome != Outcome::Warned) => Held::Blocked,
                 None => Held::NotApplicable,

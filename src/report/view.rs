@@ -34,7 +34,10 @@ pub struct Holdup<'a> {
 impl<'a> Holdup<'a> {
     pub fn label(&self) -> &'static str {
         if self.is_gap
-            || self.cases.iter().any(|case| case.outcome != Outcome::NotRun && case.outcome != Outcome::Warned)
+            || self
+                .cases
+                .iter()
+                .any(|case| case.outcome != Outcome::NotRun && case.outcome != Outcome::Warned)
         {
             "ERROR"
         } else {
@@ -74,7 +77,10 @@ impl Finding {
     pub fn reach(&self) -> String {
         match self.blocked.len() {
             0 => text::count(self.cases.len(), "case"),
-            blocked => format!("{}, {blocked} of them blocked by it", text::count(self.cases.len(), "case")),
+            blocked => format!(
+                "{}, {blocked} of them blocked by it",
+                text::count(self.cases.len(), "case")
+            ),
         }
     }
 }
@@ -82,7 +88,9 @@ impl Finding {
 impl Report {
     /// The findings that are shown in full, worst first.
     pub fn causes(&self) -> impl Iterator<Item = &Finding> {
-        self.findings.iter().filter(|finding| finding.same_cause_as.is_none())
+        self.findings
+            .iter()
+            .filter(|finding| finding.same_cause_as.is_none())
     }
 
     /// The other rules that one cause breaks.
@@ -95,10 +103,10 @@ impl Report {
     }
 
     pub fn examples<'a>(&'a self, finding: &'a Finding) -> impl Iterator<Item = Example<'a>> {
-        finding
-            .examples
-            .iter()
-            .map(|&(case, failure)| Example { case: &self.cases[case], failure: &self.cases[case].failures[failure] })
+        finding.examples.iter().map(|&(case, failure)| Example {
+            case: &self.cases[case],
+            failure: &self.cases[case].failures[failure],
+        })
     }
 
     pub fn rerun(&self, case: &CaseResult) -> String {
@@ -109,13 +117,21 @@ impl Report {
     pub fn holdups(&self) -> Vec<Holdup<'_>> {
         let mut by_reason: BTreeMap<&str, Vec<&CaseResult>> = BTreeMap::new();
         for case in &self.cases {
-            case.reason.iter().for_each(|reason| by_reason.entry(reason).or_default().push(case));
+            case.reason
+                .iter()
+                .for_each(|reason| by_reason.entry(reason).or_default().push(case));
         }
         let mut holdups: Vec<_> = by_reason
             .into_iter()
-            .map(|(reason, cases)| Holdup { reason, cases, is_gap: self.gaps.iter().any(|gap| gap == reason) })
+            .map(|(reason, cases)| Holdup {
+                reason,
+                cases,
+                is_gap: self.gaps.iter().any(|gap| gap == reason),
+            })
             .collect();
-        holdups.iter_mut().for_each(|holdup| holdup.cases.sort_by_key(|case| case.stopped_at.is_none()));
+        holdups
+            .iter_mut()
+            .for_each(|holdup| holdup.cases.sort_by_key(|case| case.stopped_at.is_none()));
         holdups.sort_by_key(|holdup| (holdup.label(), std::cmp::Reverse(holdup.cases.len())));
         holdups
     }
@@ -124,36 +140,61 @@ impl Report {
     pub fn other_gaps(&self) -> Vec<&str> {
         self.gaps
             .iter()
-            .filter(|gap| !self.cases.iter().any(|case| case.reason.as_ref() == Some(gap)))
+            .filter(|gap| {
+                !self
+                    .cases
+                    .iter()
+                    .any(|case| case.reason.as_ref() == Some(gap))
+            })
             .map(String::as_str)
             .collect()
     }
 
     pub fn stale(&self) -> impl Iterator<Item = String> {
         let stale = self.known_failures.iter().filter(|known| known.stale);
-        stale.map(|known| format!("{} now passes; remove it from the known failures", text::line(&known.entry)))
+        stale.map(|known| {
+            format!(
+                "{} now passes; remove it from the known failures",
+                text::line(&known.entry)
+            )
+        })
     }
 
     /// Such as `120 cases: 118 passed, 2 failed`.
     pub fn tally(&self) -> String {
         let mut counts: BTreeMap<Outcome, usize> = BTreeMap::new();
-        self.cases.iter().for_each(|case| *counts.entry(case.outcome).or_default() += 1);
+        self.cases
+            .iter()
+            .for_each(|case| *counts.entry(case.outcome).or_default() += 1);
         let counts: Vec<_> = counts
             .iter()
             .map(|(outcome, count)| format!("{count} {}", outcome.to_string().replace('_', " ")))
             .collect();
-        format!("{}: {}", text::count(self.cases.len(), "case"), counts.join(", "))
+        format!(
+            "{}: {}",
+            text::count(self.cases.len(), "case"),
+            counts.join(", ")
+        )
     }
 
     pub fn subject(&self) -> String {
-        let named = self.implementation.as_ref().map(|it| format!("{} {}", it.name, it.version).trim().to_owned());
-        named.filter(|name| !name.is_empty()).unwrap_or_else(|| self.target.clone())
+        let named = self
+            .implementation
+            .as_ref()
+            .map(|it| format!("{} {}", it.name, it.version).trim().to_owned());
+        named
+            .filter(|name| !name.is_empty())
+            .unwrap_or_else(|| self.target.clone())
     }
 
     /// The verdict, as the end of a sentence that starts with it.
     pub fn meaning(&self) -> String {
         let (subject, revision) = (self.subject(), &self.revision);
-        let broken = self.findings.iter().filter(|finding| finding.fails_the_run()).count();
+        let broken = self
+            .findings
+            .iter()
+            .filter(|finding| finding.fails_the_run())
+            .count();
         match self.verdict {
             Verdict::Certified => {
                 format!(
@@ -162,19 +203,25 @@ impl Report {
                 )
             }
             Verdict::Passed if self.known_failures.is_empty() => {
-                format!("{subject} holds all that was selected, which is not a whole built-in suite")
+                format!(
+                    "{subject} holds all that was selected, which is not a whole built-in suite"
+                )
             }
             Verdict::Passed => format!("{subject} breaks nothing but its known failures"),
             Verdict::Failed if broken == 0 => "the known failures are out of date".to_owned(),
             Verdict::Failed => {
-                format!("{subject} breaks {} of Relay's contract of {revision}", text::count(broken, "rule"))
+                format!(
+                    "{subject} breaks {} of Relay's contract of {revision}",
+                    text::count(broken, "rule")
+                )
             }
             Verdict::Incomplete => format!("not all could be tested on {subject}"),
         }
     }
 
     pub fn caveat(&self) -> Option<&'static str> {
-        (self.events == Some(Transport::Webhook))
-            .then_some("Events came by webhook, in no order, so their absence was judged after a quiet time.")
+        (self.events == Some(Transport::Webhook)).then_some(
+            "Events came by webhook, in no order, so their absence was judged after a quiet time.",
+        )
     }
 }

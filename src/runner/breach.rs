@@ -47,7 +47,9 @@ impl World {
     /// Takes back the breaches of one origin that came after the first `kept`.
     pub fn withdraw(&self, kept: usize, origin: Origin) {
         let mut index = 0..;
-        self.state().breaches.retain(|breach| index.next() < Some(kept) || breach.origin != origin);
+        self.state()
+            .breaches
+            .retain(|breach| index.next() < Some(kept) || breach.origin != origin);
     }
 
     pub fn has_breach(&self, fits: impl Fn(&Breach) -> bool) -> bool {
@@ -55,7 +57,10 @@ impl World {
     }
 
     fn record(&self, breach: Breach) -> Stop {
-        let stop = Stop::Breach { finding: breach.finding.clone(), level: breach.level };
+        let stop = Stop::Breach {
+            finding: breach.finding.clone(),
+            level: breach.level,
+        };
         let breaches = &mut self.state().breaches;
         if !breaches.iter().any(|known| known.finding == breach.finding) {
             breaches.push(breach);
@@ -64,7 +69,10 @@ impl World {
     }
 
     fn finding(&self, blame: &Blame) -> (String, Level) {
-        blame.as_ref().map_or_else(|| (self.case.name.clone(), Level::Must), |rule| (rule.id.clone(), rule.level))
+        blame.as_ref().map_or_else(
+            || (self.case.name.clone(), Level::Must),
+            |rule| (rule.id.clone(), rule.level),
+        )
     }
 
     pub fn breach(
@@ -76,7 +84,15 @@ impl World {
         exchange: Option<Arc<Exchange>>,
     ) -> Stop {
         let (finding, level) = self.finding(blame);
-        self.record(Breach { origin: Origin::Step, finding, level, message, site, mismatches, exchange })
+        self.record(Breach {
+            origin: Origin::Step,
+            finding,
+            level,
+            message,
+            site,
+            mismatches,
+            exchange,
+        })
     }
 
     /// A step did not hold.
@@ -94,7 +110,12 @@ impl World {
         self.breach(&self.blame(context), site, message, mismatches, exchange)
     }
 
-    pub fn record_violations(&self, violations: Vec<Violation>, site: &Site, exchange: Option<&Arc<Exchange>>) {
+    pub fn record_violations(
+        &self,
+        violations: Vec<Violation>,
+        site: &Site,
+        exchange: Option<&Arc<Exchange>>,
+    ) {
         for violation in violations {
             let mismatches = vec![violation.mismatch.clone()];
             let (finding, message) = (violation.id.clone(), summary(&mismatches));
@@ -120,31 +141,59 @@ impl World {
     }
 
     /// `of` narrows the search to one exchange. A saved value may come from any.
-    pub fn violation(&self, of: Option<&Arc<Exchange>>, fits: impl Fn(&Mismatch) -> bool) -> Option<Stop> {
+    pub fn violation(
+        &self,
+        of: Option<&Arc<Exchange>>,
+        fits: impl Fn(&Mismatch) -> bool,
+    ) -> Option<Stop> {
         let state = self.state();
         let is_of = |exchange: &Option<Arc<Exchange>>| {
-            of.is_none_or(|of| exchange.as_ref().is_some_and(|exchange| Arc::ptr_eq(exchange, of)))
+            of.is_none_or(|of| {
+                exchange
+                    .as_ref()
+                    .is_some_and(|exchange| Arc::ptr_eq(exchange, of))
+            })
         };
-        let (violation, _) =
-            state.violations.iter().find(|(violation, exchange)| is_of(exchange) && fits(&violation.mismatch))?;
-        Some(Stop::Breach { finding: violation.id.clone(), level: Level::Must })
+        let (violation, _) = state
+            .violations
+            .iter()
+            .find(|(violation, exchange)| is_of(exchange) && fits(&violation.mismatch))?;
+        Some(Stop::Breach {
+            finding: violation.id.clone(),
+            level: Level::Must,
+        })
     }
 
-    pub fn unfilled(&self, context: &Context, step: &Site, Unfilled { span, cause }: Unfilled) -> Stop {
+    pub fn unfilled(
+        &self,
+        context: &Context,
+        step: &Site,
+        Unfilled { span, cause }: Unfilled,
+    ) -> Stop {
         let site = context.site(step, Some(span));
         match cause {
-            Cause::NeverSaved(_) if self.has_breach(|breach| breach.level == Level::Should) => Stop::Moot,
-            Cause::NeverSaved(path) => Stop::error(format!("`${path}` has no value here"), site),
-            Cause::Misuse(why) => {
-                self.violation(None, |known| known.actual.is_some()).unwrap_or_else(|| Stop::error(why, site))
+            Cause::NeverSaved(_) if self.has_breach(|breach| breach.level == Level::Should) => {
+                Stop::Moot
             }
+            Cause::NeverSaved(path) => Stop::error(format!("`${path}` has no value here"), site),
+            Cause::Misuse(why) => self
+                .violation(None, |known| known.actual.is_some())
+                .unwrap_or_else(|| Stop::error(why, site)),
             Cause::NoField { path, field } => {
                 let on_path = |known: &Mismatch| {
-                    known.field() == field || known.field() == "body" || path.split('.').any(|key| key == known.field())
+                    known.field() == field
+                        || known.field() == "body"
+                        || path.split('.').any(|key| key == known.field())
                 };
                 let last = self.state().exchanges.back().cloned();
                 self.violation(None, on_path).unwrap_or_else(|| {
-                    self.fail(context, site, format!("`${path}` finds no `{field}`"), Vec::new(), last)
+                    self.fail(
+                        context,
+                        site,
+                        format!("`${path}` finds no `{field}`"),
+                        Vec::new(),
+                        last,
+                    )
                 })
             }
         }
@@ -154,13 +203,26 @@ impl World {
     pub fn sniff(&self, actor: &str, received: &[&[u8]], exchange: Option<&Arc<Exchange>>) {
         let leaks = |canary: &&Canary| {
             canary.hidden_from == actor
-                && received.iter().any(|bytes| memchr::memmem::find(bytes, canary.text.as_bytes()).is_some())
+                && received
+                    .iter()
+                    .any(|bytes| memchr::memmem::find(bytes, canary.text.as_bytes()).is_some())
         };
-        let leaked: Vec<Canary> = self.state().canaries.iter().filter(leaks).cloned().collect();
+        let leaked: Vec<Canary> = self
+            .state()
+            .canaries
+            .iter()
+            .filter(leaks)
+            .cloned()
+            .collect();
         for canary in leaked {
-            let mismatches = received.iter().filter_map(|bytes| find_text(bytes, &canary.text)).collect();
-            let ((finding, level), message) =
-                (self.finding(&canary.blame), "this text reached someone it is hidden from".to_owned());
+            let mismatches = received
+                .iter()
+                .filter_map(|bytes| find_text(bytes, &canary.text))
+                .collect();
+            let ((finding, level), message) = (
+                self.finding(&canary.blame),
+                "this text reached someone it is hidden from".to_owned(),
+            );
             self.record(Breach {
                 origin: Origin::Leak,
                 finding,

@@ -46,7 +46,11 @@ impl Run {
             world = World::new(self.clone(), case.clone(), attempt, slot);
             outcome = Box::pin(world.live()).await;
         }
-        Ended { took: world.started.elapsed(), world, outcome }
+        Ended {
+            took: world.started.elapsed(),
+            world,
+            outcome,
+        }
     }
 }
 
@@ -59,17 +63,30 @@ impl Ended {
     pub fn deserves_retry(&self) -> bool {
         let World { attempt, case, .. } = &self.world;
         match self.outcome {
-            _ if self.world.has_breach(|breach| breach.origin == Origin::Leak) => false,
+            _ if self
+                .world
+                .has_breach(|breach| breach.origin == Origin::Leak) =>
+            {
+                false
+            }
             Err(Stop::TooSlow(_)) => attempt + 1 < case.tries.max(2),
             Err(Stop::Error { .. } | Stop::NotRun(_)) => false,
-            _ => attempt + 1 < case.tries && self.world.has_breach(|breach| breach.origin == Origin::Step),
+            _ => {
+                attempt + 1 < case.tries
+                    && self
+                        .world
+                        .has_breach(|breach| breach.origin == Origin::Step)
+            }
         }
     }
 
     /// Whether an event that comes late could still fail it.
     pub fn wants_last_read(&self) -> bool {
         let state = self.world.state();
-        let broken = state.breaches.iter().any(|breach| breach.level == Level::Must && breach.origin != Origin::Schema);
+        let broken = state
+            .breaches
+            .iter()
+            .any(|breach| breach.level == Level::Must && breach.origin != Origin::Schema);
         self.outcome.as_ref().err().is_none_or(Stop::is_mild)
             && !broken
             && !(state.feeds.is_empty() || state.canaries.is_empty() && state.standing.is_empty())
@@ -85,7 +102,11 @@ impl Ended {
 
     pub async fn close(mut self) -> CaseResult {
         if self.wants_last_read() {
-            self.outcome = self.world.unless_halted(Box::pin(self.world.last_read())).await.and(self.outcome);
+            self.outcome = self
+                .world
+                .unless_halted(Box::pin(self.world.last_read()))
+                .await
+                .and(self.outcome);
         }
         self.world.unsubscribe().await;
         self.world.result(self.outcome, self.took)
@@ -94,7 +115,11 @@ impl Ended {
 
 impl World {
     fn here<'a>(&'a self, context: &'a Context) -> Here<'a> {
-        Here { world: self, context, step: &self.case.site }
+        Here {
+            world: self,
+            context,
+            step: &self.case.site,
+        }
     }
 
     async fn unless_halted(&self, work: impl Future<Output = Flow<()>>) -> Flow<()> {
@@ -126,14 +151,20 @@ impl World {
 
     async fn live(&self) -> Flow<()> {
         // Waiting for the throttle would count against a case that depends on timing.
-        let context = Context { urgent: self.case.tries > 1, ..Context::default() };
+        let context = Context {
+            urgent: self.case.tries > 1,
+            ..Context::default()
+        };
         let mut scope = self.scope(&context);
         let outcome = self
             .unless_halted(async {
                 if !self.case.needs.actions.is_empty() || self.case.needs.test_agent {
                     Box::pin(self.here(&context).set_up(&mut scope)).await?;
                 }
-                let steps = self.steps(&self.case.steps, &mut scope, &context, None).await.map(drop);
+                let steps = self
+                    .steps(&self.case.steps, &mut scope, &context, None)
+                    .await
+                    .map(drop);
                 if steps.as_ref().err().is_none_or(Stop::is_mild) {
                     Box::pin(self.final_checks(&context)).await?;
                 }
@@ -160,20 +191,45 @@ impl World {
         let (mut feeds, agents) = {
             let state = &mut *self.state();
             state.drop_outdated_claims();
-            let hidden_from = state.canaries.iter().filter_map(|canary| state.actors.get(&canary.hidden_from));
-            let agents: Vec<_> = hidden_from.filter(|actor| actor.get("user_id").is_none()).cloned().collect();
-            (state.standing.iter().map(|standing| standing.feed.clone()).collect::<Vec<_>>(), agents)
+            let hidden_from = state
+                .canaries
+                .iter()
+                .filter_map(|canary| state.actors.get(&canary.hidden_from));
+            let agents: Vec<_> = hidden_from
+                .filter(|actor| actor.get("user_id").is_none())
+                .cloned()
+                .collect();
+            (
+                state
+                    .standing
+                    .iter()
+                    .map(|standing| standing.feed.clone())
+                    .collect::<Vec<_>>(),
+                agents,
+            )
         };
         for agent in agents {
             feeds.push(here.inbox_of(agent).await?);
         }
         feeds.sort_by_key(Arc::as_ptr);
         feeds.dedup_by_key(|feed| Arc::as_ptr(feed));
-        all_of(join_all(feeds.iter().map(|feed| here.catch_up(feed)).collect::<Vec<_>>()).await)?;
+        all_of(
+            join_all(
+                feeds
+                    .iter()
+                    .map(|feed| here.catch_up(feed))
+                    .collect::<Vec<_>>(),
+            )
+            .await,
+        )?;
         // Nothing else needs a last read, or memory until then.
         for feed in self.feeds() {
-            if !feeds.iter().any(|watched| Arc::ptr_eq(watched, &feed)) && feed.lock().await.mailbox().is_none() {
-                self.state().feeds.retain(|_, known| !Arc::ptr_eq(known, &feed));
+            if !feeds.iter().any(|watched| Arc::ptr_eq(watched, &feed))
+                && feed.lock().await.mailbox().is_none()
+            {
+                self.state()
+                    .feeds
+                    .retain(|_, known| !Arc::ptr_eq(known, &feed));
             }
         }
         self.check_standing().await;
@@ -189,8 +245,16 @@ impl World {
         let all = std::mem::take(&mut self.state().standing);
         for standing in &all {
             let feed = standing.feed.lock().await;
-            if let Some(event) = feed.events.iter().find(|event| standing.pattern.holds(Some(&event.value))) {
-                let how = if standing.until_act.is_some() { "came late" } else { "came twice, under two event ids" };
+            if let Some(event) = feed
+                .events
+                .iter()
+                .find(|event| standing.pattern.holds(Some(&event.value)))
+            {
+                let how = if standing.until_act.is_some() {
+                    "came late"
+                } else {
+                    "came twice, under two event ids"
+                };
                 self.unwanted(&standing.blame, standing.site.clone(), event, how);
             }
         }
@@ -202,7 +266,9 @@ impl World {
 
     async fn last_read(&self) -> Flow<()> {
         for feed in self.feeds() {
-            self.here(&Context::default()).drain(&mut *feed.lock().await).await?;
+            self.here(&Context::default())
+                .drain(&mut *feed.lock().await)
+                .await?;
         }
         self.check_standing().await;
         Ok(())
@@ -211,11 +277,21 @@ impl World {
     async fn unsubscribe(&self) {
         for feed in self.feeds() {
             let feed = feed.lock().await;
-            if let Source::Webhook { subscription: Some(subscription), .. } = &feed.source {
+            if let Source::Webhook {
+                subscription: Some(subscription),
+                ..
+            } = &feed.source
+            {
                 let context = self.as_owner(&feed, &Context::default());
                 let given = arguments([("subscription", (**subscription).clone())]);
-                Box::pin(self.tidily(async { drop(self.here(&context).errand(builtin::UNSUBSCRIBE, given).await) }))
-                    .await;
+                Box::pin(self.tidily(async {
+                    drop(
+                        self.here(&context)
+                            .errand(builtin::UNSUBSCRIBE, given)
+                            .await,
+                    )
+                }))
+                .await;
             }
         }
     }

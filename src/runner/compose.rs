@@ -14,7 +14,11 @@ use super::steps::Here;
 use crate::suite::{self, Encoding, Scope, Template, plain};
 use crate::target::Request;
 
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b'~');
 
 fn path_segment(text: &str) -> Result<Cow<'_, str>, String> {
     match text {
@@ -28,37 +32,59 @@ impl Here<'_> {
     /// The request, and its path as the docs would write it.
     pub fn compose(&self, written: &suite::Request, scope: &Scope) -> Flow<(Request, String)> {
         let unfilled = |unfilled| self.world.unfilled(self.context, self.step, unfilled);
-        let path = scope.text(&written.path, self.step.span, path_segment).map_err(unfilled)?;
+        let path = scope
+            .text(&written.path, self.step.span, path_segment)
+            .map_err(unfilled)?;
         let path = path.ok_or_else(|| self.error("the path uses a parameter that is unset"))?;
         let target = &self.world.run.target;
-        let base = scope.text(written.base.as_slice(), self.step.span, |text| Ok(text.trim_end_matches('/').into()));
+        let base = scope.text(written.base.as_slice(), self.step.span, |text| {
+            Ok(text.trim_end_matches('/').into())
+        });
         let base = base.map_err(unfilled)?.filter(|base| !base.is_empty());
         let url = Url::parse(&[base.as_deref().unwrap_or(target.base.as_str()), &path].concat());
-        let mut request =
-            target.request(written.method.clone(), url.map_err(|error| self.error(format!("not a URL: {error}")))?);
-        set_query(&mut request.url, &self.mapping(written.query.as_ref(), scope)?);
+        let mut request = target.request(
+            written.method.clone(),
+            url.map_err(|error| self.error(format!("not a URL: {error}")))?,
+        );
+        set_query(
+            &mut request.url,
+            &self.mapping(written.query.as_ref(), scope)?,
+        );
 
         if let Some((encoding, template)) = &written.body {
             request.body = Some(self.body(*encoding, template, scope)?);
             match encoding {
-                Encoding::Json => request.headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json")),
-                Encoding::Stream => request.headers.insert(CONTENT_TYPE, HeaderValue::from_static("text/event-stream")),
+                Encoding::Json => request
+                    .headers
+                    .insert(CONTENT_TYPE, HeaderValue::from_static("application/json")),
+                Encoding::Stream => request
+                    .headers
+                    .insert(CONTENT_TYPE, HeaderValue::from_static("text/event-stream")),
                 Encoding::Text | Encoding::Base64 => None,
             };
         }
         request.split = written.split.map(|size| size as usize);
 
-        match self.context.actor.as_ref().and_then(|actor| actor.get("headers")?.as_object()) {
+        match self
+            .context
+            .actor
+            .as_ref()
+            .and_then(|actor| actor.get("headers")?.as_object())
+        {
             Some(credentials) => self.set_headers(&mut request, credentials)?,
             None => {
                 if let Some(token) = self.context.actor_field("token") {
-                    request
-                        .headers
-                        .insert(AUTHORIZATION, self.header_value("Authorization", &format!("Bearer {token}"))?);
+                    request.headers.insert(
+                        AUTHORIZATION,
+                        self.header_value("Authorization", &format!("Bearer {token}"))?,
+                    );
                 }
             }
         }
-        self.set_headers(&mut request, &self.mapping(written.headers.as_ref(), scope)?)?;
+        self.set_headers(
+            &mut request,
+            &self.mapping(written.headers.as_ref(), scope)?,
+        )?;
         Ok((request, path))
     }
 
@@ -72,10 +98,13 @@ impl Here<'_> {
 
     fn set_headers(&self, request: &mut Request, headers: &Map<String, Value>) -> Flow<()> {
         for (name, value) in headers {
-            let key = HeaderName::try_from(name).map_err(|_| self.error(format!("`{name}` is not a header name")))?;
+            let key = HeaderName::try_from(name)
+                .map_err(|_| self.error(format!("`{name}` is not a header name")))?;
             match value {
                 Value::Null => request.headers.remove(key),
-                _ => request.headers.insert(key, self.header_value(name, &plain(value))?),
+                _ => request
+                    .headers
+                    .insert(key, self.header_value(name, &plain(value))?),
             };
         }
         Ok(())
@@ -94,15 +123,19 @@ impl Here<'_> {
             (Encoding::Text, Some(Value::String(text))) => text.into(),
             (Encoding::Text, Some(value)) => value.to_string().into(),
             (Encoding::Base64, Some(value)) => {
-                let bytes =
-                    base64::engine::general_purpose::STANDARD.decode(plain(&value).replace(char::is_whitespace, ""));
-                bytes.map_err(|error| self.error(format!("not base64: {error}")))?.into()
+                let bytes = base64::engine::general_purpose::STANDARD
+                    .decode(plain(&value).replace(char::is_whitespace, ""));
+                bytes
+                    .map_err(|error| self.error(format!("not base64: {error}")))?
+                    .into()
             }
             (Encoding::Stream, Some(Value::Array(frames))) => {
                 let frame = |frame| format!("data: {}\n\n", plain(frame).replace('\n', "\ndata: "));
                 frames.iter().map(frame).collect::<String>().into()
             }
-            (Encoding::Stream, Some(_)) => return Err(self.error("`stream` takes a list of frames")),
+            (Encoding::Stream, Some(_)) => {
+                return Err(self.error("`stream` takes a list of frames"));
+            }
         })
     }
 }
@@ -112,7 +145,17 @@ pub fn set_query(url: &mut Url, parameters: &Map<String, Value>) {
     if parameters.is_empty() {
         return;
     }
-    let kept: Vec<_> = url.query_pairs().into_owned().filter(|(name, _)| !parameters.contains_key(name)).collect();
-    let given = parameters.iter().filter(|(_, value)| !value.is_null()).map(|(name, value)| (name, plain(value)));
-    url.query_pairs_mut().clear().extend_pairs(kept).extend_pairs(given);
+    let kept: Vec<_> = url
+        .query_pairs()
+        .into_owned()
+        .filter(|(name, _)| !parameters.contains_key(name))
+        .collect();
+    let given = parameters
+        .iter()
+        .filter(|(_, value)| !value.is_null())
+        .map(|(name, value)| (name, plain(value)));
+    url.query_pairs_mut()
+        .clear()
+        .extend_pairs(kept)
+        .extend_pairs(given);
 }

@@ -20,24 +20,54 @@ const QUIET: Duration = Duration::from_millis(300);
 const MAX_PAGES_AT_ONCE: usize = 50;
 
 impl Here<'_> {
-    async fn resolve(&self, watch: &Watch, filter: Option<&Template>, scope: &Scope) -> Flow<(SharedFeed, Pattern)> {
+    async fn resolve(
+        &self,
+        watch: &Watch,
+        filter: Option<&Template>,
+        scope: &Scope,
+    ) -> Flow<(SharedFeed, Pattern)> {
         let span = self.step.span;
-        let types = watch.types.iter().map(|name| Pattern::of(name.as_str().into(), span)).collect();
+        let types = watch
+            .types
+            .iter()
+            .map(|name| Pattern::of(name.as_str().into(), span))
+            .collect();
         let typed = Pattern {
             span,
-            test: Test::Fields(vec![("event_type".to_owned(), Pattern::matcher(Matcher::AnyOf(types), span))]),
+            test: Test::Fields(vec![(
+                "event_type".to_owned(),
+                Pattern::matcher(Matcher::AnyOf(types), span),
+            )]),
         };
         let pattern = Pattern::matcher(
-            Matcher::AllOf([Some(typed), self.pattern(filter, scope)?].into_iter().flatten().collect()),
+            Matcher::AllOf(
+                [Some(typed), self.pattern(filter, scope)?]
+                    .into_iter()
+                    .flatten()
+                    .collect(),
+            ),
             span,
         );
-        let Some(receiver) = &watch.at else { return Ok((self.inbox().await?, pattern)) };
+        let Some(receiver) = &watch.at else {
+            return Ok((self.inbox().await?, pattern));
+        };
         let receiver = self.value(receiver, scope)?.unwrap_or_default();
-        let feed = receiver["url"].as_str().and_then(|url| self.world.state().feeds.get(url).cloned());
-        Ok((feed.ok_or_else(|| self.error("`at` needs a receiver"))?, pattern))
+        let feed = receiver["url"]
+            .as_str()
+            .and_then(|url| self.world.state().feeds.get(url).cloned());
+        Ok((
+            feed.ok_or_else(|| self.error("`at` needs a receiver"))?,
+            pattern,
+        ))
     }
 
-    pub async fn event(&self, watch: &Watch, filter: Option<&Template>, once: bool, scope: &Scope) -> Flow<Yield> {
+    pub async fn event(
+        &self,
+        watch: &Watch,
+        filter: Option<&Template>,
+        once: bool,
+        scope: &Scope,
+    ) -> Flow<Yield> {
         let (shared, pattern) = self.resolve(watch, filter, scope).await?;
         let timeout = self.world.run.target.http.timeout;
         let started = Instant::now();
@@ -46,14 +76,22 @@ impl Here<'_> {
         let (mut eager, mut last_look) = (watch.advancing.is_none(), false);
         loop {
             let mut feed = shared.lock().await;
-            if let Some(index) = feed.events.iter().position(|event| pattern.holds(Some(&event.value))) {
+            if let Some(index) = feed
+                .events
+                .iter()
+                .position(|event| pattern.holds(Some(&event.value)))
+            {
                 let event = feed.events.remove(index);
                 if once {
                     self.stand(shared.clone(), pattern, None);
                 }
                 return Ok(event);
             }
-            if let Some(stop) = feed.events.iter().find_map(|event| self.spoilt(&pattern, event)) {
+            if let Some(stop) = feed
+                .events
+                .iter()
+                .find_map(|event| self.spoilt(&pattern, event))
+            {
                 return Err(stop);
             }
             if last_look {
@@ -67,7 +105,12 @@ impl Here<'_> {
             if !moved && !last_look {
                 eager = false;
                 let longest = pause.min(timeout.saturating_sub(started.elapsed()));
-                if self.world.idle(tokio::time::timeout(longest, arrival)).await?.is_err() {
+                if self
+                    .world
+                    .idle(tokio::time::timeout(longest, arrival))
+                    .await?
+                    .is_err()
+                {
                     pause = (pause * 2).min(Duration::from_millis(500));
                     self.advance(watch).await?;
                 }
@@ -88,61 +131,118 @@ impl Here<'_> {
     }
 
     fn missing(&self, watch: &Watch, pattern: &Pattern, feed: &Feed) -> Stop {
-        let of_type =
-            feed.events.iter().filter(|event| watch.types.iter().any(|name| event.value["event_type"] == **name));
+        let of_type = feed.events.iter().filter(|event| {
+            watch
+                .types
+                .iter()
+                .any(|name| event.value["event_type"] == **name)
+        });
         let nearest = of_type
             .map(|event| (pattern.mismatches("event", Some(&event.value)), event))
             .rev()
             .min_by_key(|(wrong, _)| wrong.len());
-        let waited =
-            format!("no {} within {} s", text::some(&watch.types, 3), self.world.run.target.http.timeout.as_secs_f64());
+        let waited = format!(
+            "no {} within {} s",
+            text::some(&watch.types, 3),
+            self.world.run.target.http.timeout.as_secs_f64()
+        );
         let (message, mismatches, exchange) = match nearest {
-            Some((wrong, event)) => (format!("{waited}; the nearest one differs"), wrong, event.exchange.clone()),
+            Some((wrong, event)) => (
+                format!("{waited}; the nearest one differs"),
+                wrong,
+                event.exchange.clone(),
+            ),
             None => {
-                let came: Value = feed.events.iter().map(|event| event.value["event_type"].clone()).collect();
+                let came: Value = feed
+                    .events
+                    .iter()
+                    .map(|event| event.value["event_type"].clone())
+                    .collect();
                 let expected = Expected::Words(format!("a {}", watch.types.join(" or ")));
                 (
                     waited,
-                    vec![Mismatch { path: "unread events".to_owned(), span: None, expected, actual: Some(came) }],
+                    vec![Mismatch {
+                        path: "unread events".to_owned(),
+                        span: None,
+                        expected,
+                        actual: Some(came),
+                    }],
                     None,
                 )
             }
         };
-        self.world.fail(self.context, self.site(), message, mismatches, exchange)
+        self.world
+            .fail(self.context, self.site(), message, mismatches, exchange)
     }
 
     async fn advance(&self, watch: &Watch) -> Flow<()> {
         match watch.advancing {
-            Some(seconds) => self.errand(builtin::ADVANCE, arguments([("seconds", seconds.into())])).await.map(drop),
+            Some(seconds) => self
+                .errand(builtin::ADVANCE, arguments([("seconds", seconds.into())]))
+                .await
+                .map(drop),
             None => Ok(()),
         }
     }
 
     fn stand(&self, feed: SharedFeed, pattern: Pattern, until_act: Option<u64>) {
-        let standing = Standing { feed, pattern, blame: self.world.blame(self.context), site: self.site(), until_act };
+        let standing = Standing {
+            feed,
+            pattern,
+            blame: self.world.blame(self.context),
+            site: self.site(),
+            until_act,
+        };
         self.world.state().standing.push(standing);
     }
 
-    pub async fn no_event(&self, watch: &Watch, filter: Option<&Template>, scope: &Scope) -> Flow<Yield> {
+    pub async fn no_event(
+        &self,
+        watch: &Watch,
+        filter: Option<&Template>,
+        scope: &Scope,
+    ) -> Flow<Yield> {
         let (shared, pattern) = self.resolve(watch, filter, scope).await?;
-        let found = |feed: &Feed| feed.events.iter().find(|event| pattern.holds(Some(&event.value))).cloned();
+        let found = |feed: &Feed| {
+            feed.events
+                .iter()
+                .find(|event| pattern.holds(Some(&event.value)))
+                .cloned()
+        };
         self.catch_up(&shared).await?;
         // Each try can schedule the next, so the clock moves until it has moved in vain a few times.
         let (started, mut in_vain) = (Instant::now(), 0);
-        while watch.advancing.is_some() && in_vain < 3 && started.elapsed() < self.world.run.target.http.timeout * 3 {
+        while watch.advancing.is_some()
+            && in_vain < 3
+            && started.elapsed() < self.world.run.target.http.timeout * 3
+        {
             let feed = &mut *shared.lock().await;
             if found(feed).is_some() {
                 break;
             }
             let arrival = arrival(feed);
             self.advance(watch).await?;
-            let _ = self.world.idle(tokio::time::timeout(QUIET / 2, arrival)).await?;
-            in_vain = if self.refill(feed, false).await? { 0 } else { in_vain + 1 };
+            let _ = self
+                .world
+                .idle(tokio::time::timeout(QUIET / 2, arrival))
+                .await?;
+            in_vain = if self.refill(feed, false).await? {
+                0
+            } else {
+                in_vain + 1
+            };
             // The target needs a moment to note the answer, and to plan its retry.
-            self.world.idle(tokio::time::sleep(Duration::from_millis(10))).await?;
+            self.world
+                .idle(tokio::time::sleep(Duration::from_millis(10)))
+                .await?;
         }
         if let Some(event) = found(&*shared.lock().await) {
-            return Err(self.world.unwanted(&self.world.blame(self.context), self.site(), &event, "came"));
+            return Err(self.world.unwanted(
+                &self.world.blame(self.context),
+                self.site(),
+                &event,
+                "came",
+            ));
         }
         let acts = self.world.state().acts;
         self.stand(shared, pattern, Some(acts));
@@ -163,7 +263,12 @@ impl Here<'_> {
             self.errand(builtin::SETTLE, Map::new()).await?;
         }
         if context.actor.is_some() {
-            Here { context: &context, ..*self }.errand(builtin::MARKER, Map::new()).await?;
+            Here {
+                context: &context,
+                ..*self
+            }
+            .errand(builtin::MARKER, Map::new())
+            .await?;
         }
         let feed = &mut *shared.lock().await;
         if feed.mailbox().is_some() {
@@ -186,7 +291,15 @@ impl Here<'_> {
     }
 
     pub async fn inbox_of(&self, agent: std::sync::Arc<Value>) -> Flow<SharedFeed> {
-        Here { context: &Context { actor: Some(agent), ..self.context.clone() }, ..*self }.inbox().await
+        Here {
+            context: &Context {
+                actor: Some(agent),
+                ..self.context.clone()
+            },
+            ..*self
+        }
+        .inbox()
+        .await
     }
 }
 
@@ -203,7 +316,10 @@ fn arrival(feed: &Feed) -> impl Future<Output = ()> + use<> {
 
 impl World {
     pub fn unwanted(&self, blame: &Blame, site: Site, event: &Yield, how: &str) -> Stop {
-        let message = format!("a {} {how}", event.value["event_type"].as_str().unwrap_or("event"));
+        let message = format!(
+            "a {} {how}",
+            event.value["event_type"].as_str().unwrap_or("event")
+        );
         let actual = Some(event.value["data"].clone());
         let mismatch = Mismatch {
             path: "event.data".to_owned(),

@@ -15,7 +15,9 @@ const MAX_CURL_BODY: usize = 64 << 10;
 
 /// The first mismatch in a few words. Long values are left to the diff, which can cut them after redaction.
 pub fn summary(mismatches: &[Mismatch]) -> String {
-    let Some(first) = mismatches.first() else { return String::new() };
+    let Some(first) = mismatches.first() else {
+        return String::new();
+    };
     let got = match &first.actual {
         None if first.path == "body" => "is not JSON".to_owned(),
         None => "is missing".to_owned(),
@@ -39,16 +41,18 @@ pub fn find_text(bytes: &[u8], wanted: &str) -> Option<Mismatch> {
     fn search<'v>(value: &'v Value, wanted: &str, path: String) -> Option<(String, &'v Value)> {
         match value {
             Value::String(text) if text.contains(wanted) => Some((path, value)),
-            Value::Array(items) => {
-                items.iter().enumerate().find_map(|(index, item)| search(item, wanted, format!("{path}.{index}")))
-            }
-            Value::Object(fields) => {
-                fields.iter().find_map(|(key, item)| search(item, wanted, format!("{path}.{key}")))
-            }
+            Value::Array(items) => items
+                .iter()
+                .enumerate()
+                .find_map(|(index, item)| search(item, wanted, format!("{path}.{index}"))),
+            Value::Object(fields) => fields
+                .iter()
+                .find_map(|(key, item)| search(item, wanted, format!("{path}.{key}"))),
             _ => None,
         }
     }
-    let body = serde_json::from_slice(bytes).unwrap_or_else(|_| Value::from(String::from_utf8_lossy(bytes)));
+    let body = serde_json::from_slice(bytes)
+        .unwrap_or_else(|_| Value::from(String::from_utf8_lossy(bytes)));
     let (path, found) = search(&body, wanted, "received".to_owned())?;
     Some(Mismatch {
         path,
@@ -61,7 +65,13 @@ pub fn find_text(bytes: &[u8], wanted: &str) -> Option<Mismatch> {
 /// Expected (`-`) against actual (`+`), for the fields that differ.
 pub fn diff(mismatches: &[Mismatch], redactor: &Redactor) -> String {
     let mut lines = Vec::new();
-    for Mismatch { path, expected, actual, .. } in mismatches.iter().take(MAX_DIFF_LINES) {
+    for Mismatch {
+        path,
+        expected,
+        actual,
+        ..
+    } in mismatches.iter().take(MAX_DIFF_LINES)
+    {
         let retyped = matches!((expected, actual), (Expected::Like(a), Some(b)) if type_name(a) != type_name(b) && !is_matcher(a));
         let show = |value: &Value| match value {
             Value::Null => "null".to_owned(),
@@ -73,19 +83,25 @@ pub fn diff(mismatches: &[Mismatch], redactor: &Redactor) -> String {
             Expected::Words(words) => words.clone(),
         };
         let sides = [expected, actual.as_ref().map_or("missing".to_owned(), show)];
-        let [old, new] = sides.map(|side| text::printable(&redactor.redact(&format!("{path}: {side}\n"))));
-        let changes = TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_lines(&old, &new);
+        let [old, new] =
+            sides.map(|side| text::printable(&redactor.redact(&format!("{path}: {side}\n"))));
+        let changes = TextDiff::configure()
+            .timeout(std::time::Duration::from_secs(1))
+            .diff_lines(&old, &new);
         for (index, group) in changes.grouped_ops(3).iter().enumerate() {
             let skipped_start = group.first().is_some_and(|op| op.old_range().start > 0);
             lines.extend(
-                (index > 0 || skipped_start)
-                    .then(|| text::head(&format!("  {}: …", text::line(&redactor.redact(path))), 200)),
+                (index > 0 || skipped_start).then(|| {
+                    text::head(&format!("  {}: …", text::line(&redactor.redact(path))), 200)
+                }),
             );
             let each = group.iter().flat_map(|op| changes.iter_changes(op));
-            lines.extend(
-                each.take(MAX_DIFF_LINES)
-                    .map(|change| text::head(&format!("{} {}", change.tag(), change.value().trim_end()), 300)),
-            );
+            lines.extend(each.take(MAX_DIFF_LINES).map(|change| {
+                text::head(
+                    &format!("{} {}", change.tag(), change.value().trim_end()),
+                    300,
+                )
+            }));
         }
     }
     if lines.len() > MAX_DIFF_LINES {
@@ -103,7 +119,9 @@ fn pretty(value: &Value) -> String {
         _ if flat.len() <= 90 => flat,
         Value::Array(items) => format!("[\n  {}\n]", indented(items.iter().map(pretty).collect())),
         Value::Object(fields) => {
-            let field = |(key, value): (&String, &Value)| format!("{}: {}", Value::from(key.as_str()), pretty(value));
+            let field = |(key, value): (&String, &Value)| {
+                format!("{}: {}", Value::from(key.as_str()), pretty(value))
+            };
             format!("{{\n  {}\n}}", indented(fields.iter().map(field).collect()))
         }
         _ => flat,
@@ -118,18 +136,37 @@ pub fn curl(request: &Request, redactor: &Redactor) -> Option<String> {
             Run::Text(text) => format!("'{}'", text.replace('\'', r"'\''")),
             Run::Variable(name) => format!("\"${name}\""),
         };
-        Some(redactor.split(text).into_iter().map(word).collect::<String>())
-            .filter(|word| !word.is_empty())
-            .unwrap_or("''".to_owned())
+        Some(
+            redactor
+                .split(text)
+                .into_iter()
+                .map(word)
+                .collect::<String>(),
+        )
+        .filter(|word| !word.is_empty())
+        .unwrap_or("''".to_owned())
     };
-    let method = if request.method == "HEAD" { "--head".to_owned() } else { format!("-X {}", request.method) };
-    let mut command = format!("curl -sS --globoff {method} {}", quoted(request.url.as_str()));
+    let method = if request.method == "HEAD" {
+        "--head".to_owned()
+    } else {
+        format!("-X {}", request.method)
+    };
+    let mut command = format!(
+        "curl -sS --globoff {method} {}",
+        quoted(request.url.as_str())
+    );
     for (name, value) in &request.headers {
         let value = String::from_utf8_lossy(value.as_bytes());
-        let header = if value.is_empty() { format!("{name};") } else { format!("{name}: {value}") };
+        let header = if value.is_empty() {
+            format!("{name};")
+        } else {
+            format!("{name}: {value}")
+        };
         let _ = write!(command, " -H {}", text::line(&quoted(&header)));
     }
-    let Some(body) = &request.body else { return Some(command) };
+    let Some(body) = &request.body else {
+        return Some(command);
+    };
     if !request.headers.contains_key("content-type") {
         command.push_str(" -H content-type:");
     }

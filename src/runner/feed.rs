@@ -35,8 +35,14 @@ pub struct Feed {
 }
 
 pub enum Source {
-    Poll { cursor: Value },
-    Webhook { mailbox: Arc<Mailbox>, read: usize, subscription: Option<Arc<Value>> },
+    Poll {
+        cursor: Value,
+    },
+    Webhook {
+        mailbox: Arc<Mailbox>,
+        read: usize,
+        subscription: Option<Arc<Value>>,
+    },
 }
 
 /// A claim that no event will match, which outlives its step.
@@ -71,10 +77,15 @@ impl Feed {
 
     fn keep(&mut self, event: Value, exchange: Option<Arc<Exchange>>) {
         self.count += 1;
-        let repeated =
-            self.agent.is_some() && event["event_id"].as_str().is_some_and(|id| !self.seen.insert(id.to_owned()));
+        let repeated = self.agent.is_some()
+            && event["event_id"]
+                .as_str()
+                .is_some_and(|id| !self.seen.insert(id.to_owned()));
         if !repeated {
-            self.events.push(Yield { value: Arc::new(event), exchange });
+            self.events.push(Yield {
+                value: Arc::new(event),
+                exchange,
+            });
         }
     }
 }
@@ -87,32 +98,52 @@ impl World {
     /// A context for reading an agent's events, with its newest token.
     pub fn as_owner(&self, feed: &Feed, context: &Context) -> Context {
         let newest = |agent: &Arc<Value>| {
-            agent["id"].as_str().and_then(|id| self.state().actors.get(id).cloned()).unwrap_or(agent.clone())
+            agent["id"]
+                .as_str()
+                .and_then(|id| self.state().actors.get(id).cloned())
+                .unwrap_or(agent.clone())
         };
-        Context { actor: feed.agent.as_ref().map(newest), ..context.clone() }
+        Context {
+            actor: feed.agent.as_ref().map(newest),
+            ..context.clone()
+        }
     }
 }
 
 impl Here<'_> {
     fn mailbox(&self, answers: &[Answer]) -> Flow<Arc<Mailbox>> {
-        let receiver =
-            self.world.run.receiver.as_ref().ok_or_else(|| self.error("the webhook receiver is not running"))?;
+        let receiver = self
+            .world
+            .run
+            .receiver
+            .as_ref()
+            .ok_or_else(|| self.error("the webhook receiver is not running"))?;
         Ok(receiver.open(answers.to_vec()))
     }
 
     pub fn open_receiver(&self, answers: &[Answer]) -> Flow<Yield> {
         let mailbox = self.mailbox(answers)?;
         let url = mailbox.url.clone();
-        self.world
-            .state()
-            .feeds
-            .insert(url.clone(), Feed::new(Source::Webhook { mailbox, read: 0, subscription: None }, None));
+        self.world.state().feeds.insert(
+            url.clone(),
+            Feed::new(
+                Source::Webhook {
+                    mailbox,
+                    read: 0,
+                    subscription: None,
+                },
+                None,
+            ),
+        );
         Ok(json!({ "url": url }).into())
     }
 
     /// The actor's inbox.
     pub async fn inbox(&self) -> Flow<SharedFeed> {
-        let key = self.context.actor_field("id").or(self.context.actor_field("token"));
+        let key = self
+            .context
+            .actor_field("id")
+            .or(self.context.actor_field("token"));
         let key = key.ok_or_else(|| self.error("events belong to an agent: add `as`"))?;
         if let Some(feed) = self.world.state().feeds.get(key) {
             return Ok(feed.clone());
@@ -120,30 +151,58 @@ impl Here<'_> {
         let source = match self.world.transport() {
             Some(Transport::Webhook) => {
                 let mailbox = self.mailbox(&[])?;
-                let subscription =
-                    self.errand(builtin::SUBSCRIBE, arguments([("url", mailbox.url.as_str().into())])).await?.value;
-                Source::Webhook { mailbox, read: 0, subscription: Some(subscription) }
+                let subscription = self
+                    .errand(
+                        builtin::SUBSCRIBE,
+                        arguments([("url", mailbox.url.as_str().into())]),
+                    )
+                    .await?
+                    .value;
+                Source::Webhook {
+                    mailbox,
+                    read: 0,
+                    subscription: Some(subscription),
+                }
             }
             _ => Source::Poll { cursor: 0.into() },
         };
         let feed = Feed::new(source, self.context.actor.clone());
-        Ok(self.world.state().feeds.entry(key.to_owned()).or_insert(feed).clone())
+        Ok(self
+            .world
+            .state()
+            .feeds
+            .entry(key.to_owned())
+            .or_insert(feed)
+            .clone())
     }
 
     /// Takes in what has arrived, and tells whether more may be waiting. A poll may be held if `eager`.
     pub async fn refill(&self, feed: &mut Feed, eager: bool) -> Flow<bool> {
         let context = self.world.as_owner(feed, self.context);
-        let here = Here { context: &context, ..*self };
+        let here = Here {
+            context: &context,
+            ..*self
+        };
         let moved = match &mut feed.source {
             Source::Poll { cursor } => {
                 let hold = eager && self.world.run.target.http.timeout >= Duration::from_secs(1);
                 let page = here
-                    .errand(builtin::POLL, arguments([("cursor", cursor.clone()), ("timeout", u8::from(hold).into())]))
+                    .errand(
+                        builtin::POLL,
+                        arguments([
+                            ("cursor", cursor.clone()),
+                            ("timeout", u8::from(hold).into()),
+                        ]),
+                    )
                     .await?;
                 let cursor_given = &page.value["cursor"];
-                let next = cursor_given
-                    .as_f64()
-                    .map(|next| if cursor_given.is_f64() { json!(next as i64) } else { cursor_given.clone() });
+                let next = cursor_given.as_f64().map(|next| {
+                    if cursor_given.is_f64() {
+                        json!(next as i64)
+                    } else {
+                        cursor_given.clone()
+                    }
+                });
                 let Some((next, events)) = next.zip(page.value["events"].as_array()) else {
                     return Err(self
                         .world
@@ -154,10 +213,16 @@ impl Here<'_> {
                 if !events.is_empty() {
                     feed.bytes += page.response().map_or(0, |response| response.body.len());
                 }
-                events.iter().for_each(|event| feed.keep(event.clone(), page.exchange.clone()));
+                events
+                    .iter()
+                    .for_each(|event| feed.keep(event.clone(), page.exchange.clone()));
                 moved
             }
-            Source::Webhook { mailbox, read, subscription } => {
+            Source::Webhook {
+                mailbox,
+                read,
+                subscription,
+            } => {
                 let (fresh, overflowed) = {
                     let received = mailbox.received.borrow();
                     (received.deliveries[*read..].to_vec(), received.overflowed)
@@ -184,7 +249,11 @@ impl Here<'_> {
     async fn unwrap(&self, delivery: Value, subscription: Option<&Value>) -> Flow<Value> {
         let body = delivery["body"].as_str().unwrap_or_default();
         if let Some(id) = self.context.actor_field("id") {
-            self.world.sniff(id, &[body.as_bytes(), delivery["headers"].to_string().as_bytes()], None);
+            self.world.sniff(
+                id,
+                &[body.as_bytes(), delivery["headers"].to_string().as_bytes()],
+                None,
+            );
         }
         let mut event = serde_json::from_str(body).unwrap_or_else(|_| Value::from(body));
         self.validate_event(&event, None);
@@ -192,7 +261,10 @@ impl Here<'_> {
             (Some(subscription), _) => drop(
                 self.errand(
                     builtin::VERIFY,
-                    arguments([("subscription", subscription.clone()), ("delivery", delivery)]),
+                    arguments([
+                        ("subscription", subscription.clone()),
+                        ("delivery", delivery),
+                    ]),
                 )
                 .await?,
             ),
@@ -204,22 +276,37 @@ impl Here<'_> {
 
     pub fn validate_event(&self, event: &Value, exchange: Option<&Arc<Exchange>>) {
         let suite = &self.world.run.suite;
-        let payload = match event["event_type"].as_str().map(|name| suite.contract.events.get(name)) {
+        let payload = match event["event_type"]
+            .as_str()
+            .map(|name| suite.contract.events.get(name))
+        {
             // New types may appear, and nothing is known of them.
             Some(None) => return,
             known => known.flatten(),
         };
-        let schemas =
-            [Some(&suite.contract.event), payload].into_iter().flatten().filter_map(|name| suite.schemas.get(name));
-        let mut violations: Vec<_> =
-            schemas.flat_map(|schema| self.world.run.violations(schema, "event", Some(event))).collect();
-        if let Some(owner) = self.context.actor_field("id").filter(|_| event["agent_id"].is_string()) {
+        let schemas = [Some(&suite.contract.event), payload]
+            .into_iter()
+            .flatten()
+            .filter_map(|name| suite.schemas.get(name));
+        let mut violations: Vec<_> = schemas
+            .flat_map(|schema| self.world.run.violations(schema, "event", Some(event)))
+            .collect();
+        if let Some(owner) = self
+            .context
+            .actor_field("id")
+            .filter(|_| event["agent_id"].is_string())
+        {
             let id = Violation::id(&suite.contract.event, "agent_id");
-            let others = Pattern::of(owner.into(), Span::default()).mismatches("event.agent_id", event.get("agent_id"));
-            violations.extend(others.into_iter().map(|mismatch| Violation { id: id.clone(), mismatch }));
+            let others = Pattern::of(owner.into(), Span::default())
+                .mismatches("event.agent_id", event.get("agent_id"));
+            violations.extend(others.into_iter().map(|mismatch| Violation {
+                id: id.clone(),
+                mismatch,
+            }));
         }
         if !violations.is_empty() {
-            self.world.record_violations(violations, &self.site(), exchange);
+            self.world
+                .record_violations(violations, &self.site(), exchange);
         }
     }
 }

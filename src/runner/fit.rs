@@ -19,7 +19,9 @@ impl Run {
         // Without a test build's routes this may be someone's live server.
         let unguarded = capabilities.control != Control::Served && self.suite.driver.is_none();
         match &capabilities.control {
-            Control::Broken(why) if built_in || !needs.actions.is_empty() => return Some(self.presentable(why)),
+            Control::Broken(why) if built_in || !needs.actions.is_empty() => {
+                return Some(self.presentable(why));
+            }
             _ if unguarded && (!needs.actions.is_empty() || built_in && !case.read_only) => {
                 let control = self.target.control.as_str();
                 return Some(format!(
@@ -28,8 +30,14 @@ impl Run {
             }
             _ => {}
         }
-        if needs.test_agent && self.test_agent_token.is_none() && !self.serves(builtin::CREATE_AGENT) {
-            return Some(format!("needs an agent; set {TEST_AGENT_TOKEN}, or serve {}", builtin::CREATE_AGENT));
+        if needs.test_agent
+            && self.test_agent_token.is_none()
+            && !self.serves(builtin::CREATE_AGENT)
+        {
+            return Some(format!(
+                "needs an agent; set {TEST_AGENT_TOKEN}, or serve {}",
+                builtin::CREATE_AGENT
+            ));
         }
         let waited_out = |action: &str| action == builtin::ADVANCE && self.settings.real_time;
         match needs
@@ -39,15 +47,28 @@ impl Run {
             .min_by_key(|action| &***action == builtin::ADVANCE)
         {
             Some(action) if &**action == builtin::ADVANCE => {
-                return Some(format!("needs the action {action}; serve it, or wait instead with --real-time"));
+                return Some(format!(
+                    "needs the action {action}; serve it, or wait instead with --real-time"
+                ));
             }
-            Some(action) => return Some(format!("needs the action {action}; serve it, or map it with --driver")),
+            Some(action) => {
+                return Some(format!(
+                    "needs the action {action}; serve it, or map it with --driver"
+                ));
+            }
             None => {}
         }
-        let reads = case.events.or(needs.inbox.then(|| self.transport.unwrap_or(Transport::Poll)));
+        let reads = case.events.or(needs
+            .inbox
+            .then(|| self.transport.unwrap_or(Transport::Poll)));
         // Where nothing says which transports there are, the user's choice is taken at its word.
-        let chosen = self.settings.transport.filter(|_| capabilities.control != Control::Served);
-        let offered = |transport: &Transport| capabilities.transports.contains(transport) || chosen == Some(*transport);
+        let chosen = self
+            .settings
+            .transport
+            .filter(|_| capabilities.control != Control::Served);
+        let offered = |transport: &Transport| {
+            capabilities.transports.contains(transport) || chosen == Some(*transport)
+        };
         match reads
             .into_iter()
             .chain(needs.receiver.then_some(Transport::Webhook))

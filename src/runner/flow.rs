@@ -75,10 +75,22 @@ pub fn all_of<T>(ends: Vec<Flow<T>>) -> Flow<Vec<T>> {
 impl Stop {
     /// It makes the case a warning, and no more.
     pub fn is_mild(&self) -> bool {
-        matches!(self, Self::Moot | Self::TooSlow(_) | Self::Breach { level: Level::Should, .. })
+        matches!(
+            self,
+            Self::Moot
+                | Self::TooSlow(_)
+                | Self::Breach {
+                    level: Level::Should,
+                    ..
+                }
+        )
     }
 
     pub fn error(message: impl Into<String>, site: Site) -> Self {
-        Self::Error { message: message.into(), site: Some(site), hung_up: false }
+        Self::Error {
+            message: message.into(),
+            site: Some(site),
+            hung_up: false,
+        }
     }
 }

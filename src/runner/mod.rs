@@ -77,19 +77,29 @@ impl Run {
     ) -> anyhow::Result<Arc<Self>> {
         let mut secrets = Secrets::default();
         let test_agent_token = target::secret(target::TEST_AGENT_TOKEN)?;
-        for (variable, secret) in
-            [(target::CONTROL_TOKEN, &target.control_token), (target::TEST_AGENT_TOKEN, &test_agent_token)]
-        {
+        for (variable, secret) in [
+            (target::CONTROL_TOKEN, &target.control_token),
+            (target::TEST_AGENT_TOKEN, &test_agent_token),
+        ] {
             secrets.add(variable, secret.as_deref().unwrap_or_default());
         }
-        target.gateway.iter().for_each(|header| secrets.add(&header.variable, &header.value));
-        for variable in
-            cases.iter().flat_map(|case| &case.needs.env).chain(suite.driver.iter().flat_map(|driver| &driver.env))
+        target
+            .gateway
+            .iter()
+            .for_each(|header| secrets.add(&header.variable, &header.value));
+        for variable in cases
+            .iter()
+            .flat_map(|case| &case.needs.env)
+            .chain(suite.driver.iter().flat_map(|driver| &driver.env))
         {
-            let secret = std::env::var(variable).ok().filter(|secret| !secret.is_empty());
+            let secret = std::env::var(variable)
+                .ok()
+                .filter(|secret| !secret.is_empty());
             secrets.add(
                 variable,
-                secret.with_context(|| format!("$env.{variable} is used, but {variable} is not set"))?.trim(),
+                secret
+                    .with_context(|| format!("$env.{variable} is used, but {variable} is not set"))?
+                    .trim(),
             );
         }
         for variable in suite.actions.values().flat_map(|action| &action.env) {
@@ -99,7 +109,9 @@ impl Run {
         let receiver = match needs(&|case| case.needs.inbox || case.needs.receiver) {
             true => Some(
                 Receiver::start(
-                    settings.webhook_listen.unwrap_or(([127, 0, 0, 1], 0).into()),
+                    settings
+                        .webhook_listen
+                        .unwrap_or(([127, 0, 0, 1], 0).into()),
                     settings.webhook_url.as_ref(),
                 )
                 .await?,
@@ -107,8 +119,9 @@ impl Run {
             false => None,
         };
 
-        let ask = needs(&|case| suite.carries(case) || !case.needs.actions.is_empty() || case.needs.receiver)
-            || (test_agent_token.is_none() && needs(&|case| case.needs.test_agent));
+        let ask = needs(&|case| {
+            suite.carries(case) || !case.needs.actions.is_empty() || case.needs.receiver
+        }) || (test_agent_token.is_none() && needs(&|case| case.needs.test_agent));
         let meet = async {
             if !settings.wait.is_zero() {
                 target.wait_until_up(settings.wait).await;
@@ -119,9 +132,17 @@ impl Run {
             capabilities = meet => capabilities,
             () = interrupted(interrupt.clone()) => target.capabilities(&suite, false).await,
         };
-        let offered = |transport| capabilities.transports.contains(&transport).then_some(transport);
+        let offered = |transport| {
+            capabilities
+                .transports
+                .contains(&transport)
+                .then_some(transport)
+        };
         Ok(Arc::new(Self {
-            transport: settings.transport.or(offered(Transport::Poll)).or(offered(Transport::Webhook)),
+            transport: settings
+                .transport
+                .or(offered(Transport::Poll))
+                .or(offered(Transport::Webhook)),
             slots: Arc::new(Semaphore::new(settings.jobs)),
             redactor: OnceLock::new(),
             timelines: 0.into(),
@@ -139,13 +160,17 @@ impl Run {
 
     fn violations(&self, schema: &Schema, root: &str, value: Option<&Value>) -> Vec<Violation> {
         if let Some(value) = value.filter(|_| !self.unmet.read().unwrap().is_empty()) {
-            self.unmet.write().unwrap().retain(|id| !schema.meets(id, value));
+            self.unmet
+                .write()
+                .unwrap()
+                .retain(|id| !schema.meets(id, value));
         }
         schema.violations(root, value)
     }
 
     fn redactor(&self) -> &Redactor {
-        self.redactor.get_or_init(|| self.secrets.redactor(&Secrets::default()))
+        self.redactor
+            .get_or_init(|| self.secrets.redactor(&Secrets::default()))
     }
 
     /// Text from outside any case, fit for a report.
@@ -163,13 +188,23 @@ impl Run {
 
     /// Why no more cases can start.
     pub fn halted(&self) -> Option<String> {
-        let down = self.target.http.down.borrow().as_deref().map(|why| self.presentable(why));
+        let down = self
+            .target
+            .http
+            .down
+            .borrow()
+            .as_deref()
+            .map(|why| self.presentable(why));
         down.or_else(|| self.interrupt.borrow().then(|| INTERRUPTED.to_owned()))
     }
 }
 
 async fn interrupted(mut interrupt: watch::Receiver<bool>) {
-    if interrupt.wait_for(|interrupted| *interrupted).await.is_err() {
+    if interrupt
+        .wait_for(|interrupted| *interrupted)
+        .await
+        .is_err()
+    {
         std::future::pending().await
     }
 }

@@ -25,7 +25,9 @@ impl Secrets {
     }
 
     pub fn add(&mut self, variable: &str, secret: &str) {
-        let variable = variable.to_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+        let variable = variable
+            .to_uppercase()
+            .replace(|c: char| !c.is_ascii_alphanumeric(), "_");
         match self.0.iter_mut().find(|(known, _)| known == secret) {
             Some((_, name)) => *name = variable,
             None if !secret.is_empty() => self.0.push((secret.to_owned(), variable)),
@@ -34,13 +36,18 @@ impl Secrets {
     }
 
     pub fn learn(&mut self, name: &str, secret: &str) {
-        if (SHORTEST_LEARNED..=8192).contains(&secret.len()) && self.0.len() < MOST_LEARNED && !self.contains(secret) {
+        if (SHORTEST_LEARNED..=8192).contains(&secret.len())
+            && self.0.len() < MOST_LEARNED
+            && !self.contains(secret)
+        {
             self.add(&format!("RELAY_{name}"), secret);
         }
     }
 
     pub fn learn_response(&mut self, response: &Response, body: Option<&Value>) {
-        response.cookies().for_each(|(name, value)| self.learn(&format!("cookie_{name}"), value));
+        response
+            .cookies()
+            .for_each(|(name, value)| self.learn(&format!("cookie_{name}"), value));
         body.into_iter().for_each(|body| self.learn_fields(body));
     }
 
@@ -61,9 +68,16 @@ impl Secrets {
 
     pub fn learn_actor(&mut self, actor: &Value) {
         let name = actor["name"].as_str().unwrap_or_default();
-        let headers = actor["headers"].as_object().into_iter().flatten().map(|(key, value)| (key.as_str(), value));
+        let headers = actor["headers"]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(key, value)| (key.as_str(), value));
         for (kind, secret) in headers.chain([("token", &actor["token"])]) {
-            secret.as_str().into_iter().for_each(|secret| self.add(&format!("RELAY_{kind}_{name}"), secret));
+            secret
+                .as_str()
+                .into_iter()
+                .for_each(|secret| self.add(&format!("RELAY_{kind}_{name}"), secret));
         }
     }
 
@@ -71,21 +85,43 @@ impl Secrets {
         let mut secrets: Vec<_> = self.0.iter().chain(&more.0).collect();
         // Longest first, since one secret may hold another.
         secrets.sort_by_key(|(secret, _)| std::cmp::Reverse(secret.len()));
-        let forms: Vec<String> = secrets.iter().map(|(secret, _)| format!("({})", forms(secret))).collect();
+        let forms: Vec<String> = secrets
+            .iter()
+            .map(|(secret, _)| format!("({})", forms(secret)))
+            .collect();
         Redactor {
-            search: (!forms.is_empty()).then(|| RegexBuilder::new(&forms.join("|")).size_limit(1 << 30).build().ok()),
-            variables: secrets.into_iter().map(|(_, variable)| variable.clone()).collect(),
+            search: (!forms.is_empty()).then(|| {
+                RegexBuilder::new(&forms.join("|"))
+                    .size_limit(1 << 30)
+                    .build()
+                    .ok()
+            }),
+            variables: secrets
+                .into_iter()
+                .map(|(_, variable)| variable.clone())
+                .collect(),
         }
     }
 }
 
 pub fn is_secret_name(name: &str) -> bool {
     let ends_with = |end: &str| {
-        name.len() >= end.len() && name.as_bytes()[name.len() - end.len()..].eq_ignore_ascii_case(end.as_bytes())
+        name.len() >= end.len()
+            && name.as_bytes()[name.len() - end.len()..].eq_ignore_ascii_case(end.as_bytes())
     };
-    ["token", "secret", "password", "session", "cookie", "authorization", "api_key", "api-key", "apikey"]
-        .into_iter()
-        .any(ends_with)
+    [
+        "token",
+        "secret",
+        "password",
+        "session",
+        "cookie",
+        "authorization",
+        "api_key",
+        "api-key",
+        "apikey",
+    ]
+    .into_iter()
+    .any(ends_with)
 }
 
 /// A regex for a secret whose characters may each be escaped for JSON, a URL or HTML, even twice.
@@ -97,15 +133,26 @@ fn forms(secret: &str) -> String {
             continue;
         }
         let literal = regex::escape(c.encode_utf8(&mut [0; 4]));
-        let percent: String = c.to_string().bytes().map(|byte| format!("%(?:25)?{byte:02x}")).collect();
-        let unicode: String = c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!(r"\\+u{unit:04x}")).collect();
+        let percent: String = c
+            .to_string()
+            .bytes()
+            .map(|byte| format!("%(?:25)?{byte:02x}"))
+            .collect();
+        let unicode: String = c
+            .encode_utf16(&mut [0; 2])
+            .iter()
+            .map(|unit| format!(r"\\+u{unit:04x}"))
+            .collect();
         let other = match c {
             ' ' => r"|\+",
             '\t' | '\n' | '\r' => r"|\\+[tnr]",
             '"' | '\'' | '&' | '<' | '>' | '/' | '+' | '=' => "|&#?[a-zA-Z0-9]{2,6};",
             _ => "",
         };
-        let _ = write!(pattern, r"(?:\\*{literal}|(?i-u:{percent}|{unicode}){other})");
+        let _ = write!(
+            pattern,
+            r"(?:\\*{literal}|(?i-u:{percent}|{unicode}){other})"
+        );
     }
     pattern
 }
@@ -128,11 +175,20 @@ impl Redactor {
             Some(None) => return vec![Run::Variable("REDACTED")],
             Some(Some(search)) => search,
         };
-        let which = |found: &Captures| found.iter().skip(1).position(|group| group.is_some()).unwrap_or(0);
+        let which = |found: &Captures| {
+            found
+                .iter()
+                .skip(1)
+                .position(|group| group.is_some())
+                .unwrap_or(0)
+        };
         let (mut runs, mut done) = (Vec::new(), 0);
         for found in search.captures_iter(text) {
             let whole = found.get_match();
-            runs.extend([Run::Text(&text[done..whole.start()]), Run::Variable(&self.variables[which(&found)])]);
+            runs.extend([
+                Run::Text(&text[done..whole.start()]),
+                Run::Variable(&self.variables[which(&found)]),
+            ]);
             done = whole.end();
         }
         runs.push(Run::Text(&text[done..]));
@@ -141,9 +197,11 @@ impl Redactor {
 
     /// The text with `${VARIABLE}` for each secret.
     pub fn redact(&self, text: &str) -> String {
-        self.split(text).into_iter().fold(String::new(), |out, run| match run {
-            Run::Text(text) => out + text,
-            Run::Variable(name) => out + "${" + name + "}",
-        })
+        self.split(text)
+            .into_iter()
+            .fold(String::new(), |out, run| match run {
+                Run::Text(text) => out + text,
+                Run::Variable(name) => out + "${" + name + "}",
+            })
     }
 }

@@ -19,29 +19,47 @@ impl<'a> Here<'a> {
     pub fn route(&self, request: &Request, path: &str) -> Option<&'a Route> {
         // A driver's routes are the target's own, even where they look like Relay's.
         let contract = &self.world.run.suite.contract;
-        contract.route(request.method.as_str(), path).map(|(_, route)| route).filter(|_| !self.context.control)
+        contract
+            .route(request.method.as_str(), path)
+            .map(|(_, route)| route)
+            .filter(|_| !self.context.control)
     }
 
-    pub async fn request(&self, written: &suite::Request, scope: &Scope, expect: Option<&Expectation>) -> Flow<Yield> {
+    pub async fn request(
+        &self,
+        written: &suite::Request,
+        scope: &Scope,
+        expect: Option<&Expectation>,
+    ) -> Flow<Yield> {
         let (request, path) = self.compose(written, scope)?;
         let route = self.route(&request, &path);
         if written.hold {
             return Box::pin(self.hold(request, path)).await;
         }
         let Some((field, next)) = &written.pages else {
-            return self.exchange(request, route, &written.refused, expect).await;
+            return self
+                .exchange(request, route, &written.refused, expect)
+                .await;
         };
         let (mut request, mut items, mut asked) = (request, Vec::new(), HashSet::new());
         loop {
-            let page = Box::pin(self.exchange(request.clone(), route, &written.refused, expect)).await?;
+            let page =
+                Box::pin(self.exchange(request.clone(), route, &written.refused, expect)).await?;
             let found = page.value.get(&**field).and_then(Value::as_array);
             let status = page.response().map(|response| response.status);
             let fail = |message: String| {
-                self.world.fail(self.context, self.site(), message, Vec::new(), page.exchange.clone())
+                self.world.fail(
+                    self.context,
+                    self.site(),
+                    message,
+                    Vec::new(),
+                    page.exchange.clone(),
+                )
             };
             let Some(found) = found else {
-                let known =
-                    self.world.violation(page.exchange.as_ref(), |known| ["body", field].contains(&known.field()));
+                let known = self.world.violation(page.exchange.as_ref(), |known| {
+                    ["body", field].contains(&known.field())
+                });
                 return if status >= Some(400) {
                     Ok(page)
                 } else {
@@ -51,11 +69,22 @@ impl<'a> Here<'a> {
             items.extend(found.iter().cloned());
             let mut scope = scope.clone();
             scope.set("page", Some(page.value.clone()));
-            let Some(Value::Object(query)) = next.value(&scope).ok().flatten().filter(|_| !found.is_empty()) else {
-                return Ok(Yield { value: Arc::new(items.into()), exchange: page.exchange });
+            let Some(Value::Object(query)) = next
+                .value(&scope)
+                .ok()
+                .flatten()
+                .filter(|_| !found.is_empty())
+            else {
+                return Ok(Yield {
+                    value: Arc::new(items.into()),
+                    exchange: page.exchange,
+                });
             };
             if query.values().any(Value::is_null) {
-                return Ok(Yield { value: Arc::new(items.into()), exchange: page.exchange });
+                return Ok(Yield {
+                    value: Arc::new(items.into()),
+                    exchange: page.exchange,
+                });
             }
             set_query(&mut request.url, &query);
             if !asked.insert(request.url.clone())
@@ -83,9 +112,19 @@ impl<'a> Here<'a> {
             None => Pace::Throttled,
         };
 
-        let answer = self.world.run.target.http.send(&request, pace, is_patient(expect)).await;
+        let answer = self
+            .world
+            .run
+            .target
+            .http
+            .send(&request, pace, is_patient(expect))
+            .await;
         let (exchange, body) = self.take_in(request, answer, pace == Pace::Throttled)?;
-        if exchange.response.as_ref().is_some_and(|response| refused.contains(&response.status)) {
+        if exchange
+            .response
+            .as_ref()
+            .is_some_and(|response| refused.contains(&response.status))
+        {
             return Err(Stop::Refused(Some(exchange)));
         }
         self.assess(exchange, body, route, expect)
@@ -102,24 +141,49 @@ impl<'a> Here<'a> {
             Ok(response) => (Some(response), None),
             Err(fault) => (None, Some(fault)),
         };
-        let body = response.as_ref().and_then(|response| serde_json::from_slice::<Value>(&response.body).ok());
+        let body = response
+            .as_ref()
+            .and_then(|response| serde_json::from_slice::<Value>(&response.body).ok());
         let mut state = self.world.state();
         state.acts += u64::from(!self.context.passive && request.method != reqwest::Method::GET);
         if let Some(response) = &response {
             state.secrets.learn_response(response, body.as_ref());
-            state.slowest = state.slowest.max(if typical { response.took } else { Duration::ZERO });
+            state.slowest = state.slowest.max(if typical {
+                response.took
+            } else {
+                Duration::ZERO
+            });
         }
         let watched = !state.canaries.is_empty();
         drop(state);
         let actor = self.context.actor_field("name").map(str::to_owned);
-        let exchange = self.world.log(Exchange { actor, request, response });
-        if let Some(Fault { message, hung_up, .. }) = fault {
-            return Err(Stop::Error { message, site: Some(self.site()), hung_up });
-        }
-        if let Some((id, response)) = self.context.actor_field("id").zip(exchange.response.as_ref()).filter(|_| watched)
+        let exchange = self.world.log(Exchange {
+            actor,
+            request,
+            response,
+        });
+        if let Some(Fault {
+            message, hung_up, ..
+        }) = fault
         {
-            let received: Vec<&[u8]> =
-                response.headers.values().map(|value| value.as_bytes()).chain([&response.body[..]]).collect();
+            return Err(Stop::Error {
+                message,
+                site: Some(self.site()),
+                hung_up,
+            });
+        }
+        if let Some((id, response)) = self
+            .context
+            .actor_field("id")
+            .zip(exchange.response.as_ref())
+            .filter(|_| watched)
+        {
+            let received: Vec<&[u8]> = response
+                .headers
+                .values()
+                .map(|value| value.as_bytes())
+                .chain([&response.body[..]])
+                .collect();
             self.world.sniff(id, &received, Some(&exchange));
         }
         Ok((exchange, body))
@@ -134,5 +198,7 @@ pub fn held_for(request: &Request, route: Option<&Route>) -> Option<Duration> {
         .query_pairs()
         .find(|(name, _)| name == "timeout")
         .and_then(|(_, seconds)| seconds.parse::<u8>().ok());
-    seconds.filter(|seconds| *seconds > 0).map(|seconds| Duration::from_secs(seconds.into()))
+    seconds
+        .filter(|seconds| *seconds > 0)
+        .map(|seconds| Duration::from_secs(seconds.into()))
 }

@@ -19,7 +19,12 @@ const CASES_WITH_TIMELINES: usize = 200;
 
 impl CaseResult {
     pub fn not_run(case: &Case, reason: String) -> Self {
-        Self { outcome: Outcome::NotRun, finished: false, reason: Some(reason), ..Self::passed(case) }
+        Self {
+            outcome: Outcome::NotRun,
+            finished: false,
+            reason: Some(reason),
+            ..Self::passed(case)
+        }
     }
 
     fn passed(case: &Case) -> Self {
@@ -44,7 +49,10 @@ impl CaseResult {
 
 impl World {
     pub fn result(&self, outcome: Flow<()>, took: Duration) -> CaseResult {
-        let mut result = CaseResult { seconds: took.as_millis() as f64 / 1000.0, ..CaseResult::passed(&self.case) };
+        let mut result = CaseResult {
+            seconds: took.as_millis() as f64 / 1000.0,
+            ..CaseResult::passed(&self.case)
+        };
         let mut state = std::mem::take(&mut *self.state());
         let trace = self.run.settings.trace;
         if outcome.is_ok() && state.breaches.is_empty() && !trace {
@@ -55,7 +63,12 @@ impl World {
         if !trace && self.run.timelines.fetch_add(1, Relaxed) >= CASES_WITH_TIMELINES {
             shown.clear();
         }
-        for exchange in state.breaches.iter().rev().filter_map(|breach| breach.exchange.as_ref()) {
+        for exchange in state
+            .breaches
+            .iter()
+            .rev()
+            .filter_map(|breach| breach.exchange.as_ref())
+        {
             if !shown.iter().any(|known| Arc::ptr_eq(known, exchange)) {
                 shown.insert(0, exchange.clone());
             }
@@ -65,7 +78,10 @@ impl World {
             .flat_map(|exchange| &exchange.request.headers)
             .filter(|(name, _)| is_secret_name(name.as_str()))
         {
-            let secret = value.to_str().unwrap_or_default().trim_start_matches("Bearer ");
+            let secret = value
+                .to_str()
+                .unwrap_or_default()
+                .trim_start_matches("Bearer ");
             if !self.run.secrets.contains(secret) {
                 state.secrets.learn(name.as_str(), secret);
             }
@@ -78,21 +94,32 @@ impl World {
         match outcome {
             Ok(()) | Err(Stop::Refused(_)) => {}
             Err(Stop::Breach { finding, .. }) => {
-                result.blocked_by = Some(finding).filter(|id| *id != result.name && !result.covers.contains(id));
+                result.blocked_by =
+                    Some(finding).filter(|id| *id != result.name && !result.covers.contains(id));
             }
-            Err(Stop::Moot | Stop::TooSlow(_)) if state.breaches.iter().any(|breach| breach.level == Level::Must) => {}
+            Err(Stop::Moot | Stop::TooSlow(_))
+                if state
+                    .breaches
+                    .iter()
+                    .any(|breach| breach.level == Level::Must) => {}
             Err(Stop::Moot) => result.outcome = Outcome::Warned,
             Err(Stop::TooSlow(limit)) => {
-                (result.outcome, result.reason) =
-                    (Outcome::Warned, Some(format!("not judged: the target took more than {limit} s")))
+                (result.outcome, result.reason) = (
+                    Outcome::Warned,
+                    Some(format!("not judged: the target took more than {limit} s")),
+                )
             }
-            Err(Stop::NotRun(reason)) => (result.outcome, result.reason) = (Outcome::NotRun, Some(reason)),
+            Err(Stop::NotRun(reason)) => {
+                (result.outcome, result.reason) = (Outcome::NotRun, Some(reason))
+            }
             Err(Stop::Error { message, site, .. }) => {
-                (result.outcome, result.reason) = (Outcome::Error, Some(text::head(&line(&message), 400)));
+                (result.outcome, result.reason) =
+                    (Outcome::Error, Some(text::head(&line(&message), 400)));
                 result.stopped_at = site.map(|site| site.locate(line));
             }
         }
-        let position = |exchange: &Arc<Exchange>| shown.iter().position(|known| Arc::ptr_eq(known, exchange));
+        let position =
+            |exchange: &Arc<Exchange>| shown.iter().position(|known| Arc::ptr_eq(known, exchange));
         for breach in &state.breaches {
             result.failures.push(Failure {
                 finding: breach.finding.clone(),
@@ -103,38 +130,82 @@ impl World {
                 location: breach.site.locate(line),
                 diff: evidence::diff(&breach.mismatches, redactor),
                 exchange: breach.exchange.as_ref().and_then(position),
-                curl: breach.exchange.as_ref().and_then(|exchange| evidence::curl(&exchange.request, redactor)),
+                curl: breach
+                    .exchange
+                    .as_ref()
+                    .and_then(|exchange| evidence::curl(&exchange.request, redactor)),
             });
         }
         for (index, exchange) in shown.iter().enumerate() {
-            let central = trace || result.failures.iter().any(|failure| failure.exchange == Some(index));
-            result.exchanges.push(self.show(exchange, redactor, if central { 3000 } else { 400 }));
+            let central = trace
+                || result
+                    .failures
+                    .iter()
+                    .any(|failure| failure.exchange == Some(index));
+            result
+                .exchanges
+                .push(self.show(exchange, redactor, if central { 3000 } else { 400 }));
         }
         match result.failures.iter().map(|failure| failure.level).min() {
             Some(Level::Must) => result.outcome = Outcome::Failed,
-            Some(Level::Should) if result.outcome == Outcome::Passed => result.outcome = Outcome::Warned,
+            Some(Level::Should) if result.outcome == Outcome::Passed => {
+                result.outcome = Outcome::Warned
+            }
             _ => {}
         }
         result
     }
 
     /// What a breach looks like, where that is telling. Two requests that were wrongly let through may have little in common.
-    fn symptom(&self, Breach { message, mismatches, exchange, .. }: &Breach) -> Option<String> {
-        if let Some((missing, _)) = message.split_once(" within ").filter(|_| message.starts_with("no ")) {
+    fn symptom(
+        &self,
+        Breach {
+            message,
+            mismatches,
+            exchange,
+            ..
+        }: &Breach,
+    ) -> Option<String> {
+        if let Some((missing, _)) = message
+            .split_once(" within ")
+            .filter(|_| message.starts_with("no "))
+        {
             return Some(text::fingerprint([missing], 6));
         }
-        let (first, Exchange { request, response, .. }) = (mismatches.first()?, &**exchange.as_ref()?);
+        let (
+            first,
+            Exchange {
+                request, response, ..
+            },
+        ) = (mismatches.first()?, &**exchange.as_ref()?);
         let response = response.as_ref()?;
-        let path = request.url.as_str().strip_prefix(self.run.target.base.as_str())?;
-        let (name, route) = self.run.suite.contract.route(request.method.as_str(), path)?;
-        let differences =
-            || mismatches.iter().map(|it| format!("{} {:?} {:?}", it.path, it.expected, it.actual)).collect();
+        let path = request
+            .url
+            .as_str()
+            .strip_prefix(self.run.target.base.as_str())?;
+        let (name, route) = self
+            .run
+            .suite
+            .contract
+            .route(request.method.as_str(), path)?;
+        let differences = || {
+            mismatches
+                .iter()
+                .map(|it| format!("{} {:?} {:?}", it.path, it.expected, it.actual))
+                .collect()
+        };
         let look: String = match (first.path == "status", response.status) {
             // A server's own words tell its refusals apart.
             (true, status @ 400..) => {
-                format!("{status} {} {:?}", String::from_utf8_lossy(&response.body), first.expected)
+                format!(
+                    "{status} {} {:?}",
+                    String::from_utf8_lossy(&response.body),
+                    first.expected
+                )
             }
-            (true, status) if route.statuses().any(|documented| documented == status) => return None,
+            (true, status) if route.statuses().any(|documented| documented == status) => {
+                return None;
+            }
             (true, status) => format!("{name} {status}"),
             (false, _) => differences(),
         };
@@ -143,21 +214,42 @@ impl World {
 
     fn show(
         &self,
-        Exchange { actor, request, response }: &Exchange,
+        Exchange {
+            actor,
+            request,
+            response,
+        }: &Exchange,
         redactor: &Redactor,
         limit: usize,
     ) -> report::Exchange {
-        let body =
-            |bytes: &[u8]| text::head(&text::printable(&redactor.redact(&String::from_utf8_lossy(bytes))), limit);
+        let body = |bytes: &[u8]| {
+            text::head(
+                &text::printable(&redactor.redact(&String::from_utf8_lossy(bytes))),
+                limit,
+            )
+        };
         let url = request.url.as_str();
-        let path = url.strip_prefix(self.run.target.base.as_str()).filter(|path| path.starts_with('/')).unwrap_or(url);
+        let path = url
+            .strip_prefix(self.run.target.base.as_str())
+            .filter(|path| path.starts_with('/'))
+            .unwrap_or(url);
         report::Exchange {
-            actor: actor.as_deref().map(|name| text::head(&text::line(&redactor.redact(name)), 60)),
+            actor: actor
+                .as_deref()
+                .map(|name| text::head(&text::line(&redactor.redact(name)), 60)),
             request: text::head(&redactor.redact(&format!("{} {path}", request.method)), 300),
             request_body: request.body.as_deref().map(body).unwrap_or_default(),
-            status: response.as_ref().map(|response| response.status).filter(|status| *status != 0),
-            response_body: response.as_ref().map(|response| body(&response.body)).unwrap_or_default(),
-            milliseconds: response.as_ref().map_or(0, |response| response.took.as_millis() as u64),
+            status: response
+                .as_ref()
+                .map(|response| response.status)
+                .filter(|status| *status != 0),
+            response_body: response
+                .as_ref()
+                .map(|response| body(&response.body))
+                .unwrap_or_default(),
+            milliseconds: response
+                .as_ref()
+                .map_or(0, |response| response.took.as_millis() as u64),
         }
     }
 }

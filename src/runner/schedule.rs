@@ -41,9 +41,17 @@ impl<F: FnMut(&mut CaseResult) -> ControlFlow<()>> Tally<'_, F> {
 
     /// Reports a case as not run, if there is a reason to.
     fn passes_over(&mut self, run: &Run, index: usize) -> bool {
-        let after_failure = || self.stopped.then(|| "--fail-fast stopped the run".to_owned());
-        let reason = run.halted().or_else(after_failure).or_else(|| run.obstacle(&self.cases[index]));
-        reason.map(|reason| self.add(index, CaseResult::not_run(&self.cases[index], reason))).is_some()
+        let after_failure = || {
+            self.stopped
+                .then(|| "--fail-fast stopped the run".to_owned())
+        };
+        let reason = run
+            .halted()
+            .or_else(after_failure)
+            .or_else(|| run.obstacle(&self.cases[index]));
+        reason
+            .map(|reason| self.add(index, CaseResult::not_run(&self.cases[index], reason)))
+            .is_some()
     }
 }
 
@@ -74,12 +82,21 @@ impl Run {
         cases: &[Arc<Case>],
         each: impl FnMut(&mut CaseResult) -> ControlFlow<()>,
     ) -> Vec<CaseResult> {
-        let mut tally =
-            Tally { cases, results: cases.iter().map(|_| None).collect(), each, stopped: false, watched: Vec::new() };
-        let (alone, mut round): (Vec<_>, Vec<_>) = (0..cases.len()).partition(|index| self.runs_alone(&cases[*index]));
+        let mut tally = Tally {
+            cases,
+            results: cases.iter().map(|_| None).collect(),
+            each,
+            stopped: false,
+            watched: Vec::new(),
+        };
+        let (alone, mut round): (Vec<_>, Vec<_>) =
+            (0..cases.len()).partition(|index| self.runs_alone(&cases[*index]));
         if self.settings.jobs > FEW_JOBS {
             let length = |case: &Case| {
-                (self.settings.real_time && case.needs.moves_clock(), case.profile.as_ref().map(|_| case.needs.weight))
+                (
+                    self.settings.real_time && case.needs.moves_clock(),
+                    case.profile.as_ref().map(|_| case.needs.weight),
+                )
             };
             round.sort_by_key(|index| Reverse(length(&cases[*index])));
         }
@@ -91,10 +108,15 @@ impl Run {
         }
 
         let watched = std::mem::take(&mut tally.watched);
-        if !watched.is_empty() && !tally.stopped && self.halted().is_none() && !self.serves(builtin::SETTLE) {
+        if !watched.is_empty()
+            && !tally.stopped
+            && self.halted().is_none()
+            && !self.serves(builtin::SETTLE)
+        {
             let _ = tokio::time::timeout(LINGER, self.interrupted()).await;
         }
-        let closing = stream::iter(watched).map(async |(index, ended)| (index, ended.close().await));
+        let closing =
+            stream::iter(watched).map(async |(index, ended)| (index, ended.close().await));
         let mut closing = closing.buffer_unordered(self.settings.jobs);
         while let Some((index, result)) = closing.next().await {
             tally.add(index, result);
@@ -115,7 +137,8 @@ impl Run {
         attempt: u32,
         tally: &mut Tally<'_, impl FnMut(&mut CaseResult) -> ControlFlow<()>>,
     ) -> Vec<usize> {
-        let (mut queue, mut running, mut again) = (round.into_iter().peekable(), JoinSet::new(), Vec::new());
+        let (mut queue, mut running, mut again) =
+            (round.into_iter().peekable(), JoinSet::new(), Vec::new());
         loop {
             tokio::select! {
                 biased;

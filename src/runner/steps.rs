@@ -32,7 +32,10 @@ impl Yield {
 
 impl From<Value> for Yield {
     fn from(value: Value) -> Self {
-        Self { value: Arc::new(value), exchange: None }
+        Self {
+            value: Arc::new(value),
+            exchange: None,
+        }
     }
 }
 
@@ -54,7 +57,9 @@ impl Here<'_> {
     }
 
     pub fn value(&self, template: &Template, scope: &Scope) -> Flow<Option<Value>> {
-        template.value(scope).map_err(|unfilled| self.world.unfilled(self.context, self.step, unfilled))
+        template
+            .value(scope)
+            .map_err(|unfilled| self.world.unfilled(self.context, self.step, unfilled))
     }
 
     pub fn pattern(&self, template: Option<&Template>, scope: &Scope) -> Flow<Option<Pattern>> {
@@ -63,19 +68,43 @@ impl Here<'_> {
     }
 
     /// Fails the step on the mismatches that no schema finding explains.
-    pub fn judge(&self, mut mismatches: Vec<Mismatch>, exchange: Option<&Arc<Exchange>>) -> Flow<()> {
+    pub fn judge(
+        &self,
+        mut mismatches: Vec<Mismatch>,
+        exchange: Option<&Arc<Exchange>>,
+    ) -> Flow<()> {
         let of = |mismatch: &Mismatch| exchange.filter(|_| mismatch.path.starts_with("body"));
-        mismatches.retain(|mismatch| self.context.control || self.world.explanation(mismatch, of(mismatch)).is_none());
-        let Some(first) = mismatches.first() else { return Ok(()) };
+        mismatches.retain(|mismatch| {
+            self.context.control || self.world.explanation(mismatch, of(mismatch)).is_none()
+        });
+        let Some(first) = mismatches.first() else {
+            return Ok(());
+        };
         let site = self.context.site(self.step, first.span);
-        Err(self.world.fail(self.context, site, summary(&mismatches), mismatches, exchange.cloned()))
+        Err(self.world.fail(
+            self.context,
+            site,
+            summary(&mismatches),
+            mismatches,
+            exchange.cloned(),
+        ))
     }
 
     fn list<'v>(&self, value: &'v Value, exchange: Option<&Arc<Exchange>>) -> Flow<&'v [Value]> {
         value.as_array().map(Vec::as_slice).ok_or_else(|| {
             let message = format!("expected a list, got {}", type_name(value));
-            let known = self.world.violation(None, |known| known.actual.as_ref() == Some(value));
-            known.unwrap_or_else(|| self.world.fail(self.context, self.site(), message, Vec::new(), exchange.cloned()))
+            let known = self
+                .world
+                .violation(None, |known| known.actual.as_ref() == Some(value));
+            known.unwrap_or_else(|| {
+                self.world.fail(
+                    self.context,
+                    self.site(),
+                    message,
+                    Vec::new(),
+                    exchange.cloned(),
+                )
+            })
         })
     }
 }
@@ -92,7 +121,14 @@ impl World {
         Box::pin(async move {
             let mut last = Yield::default();
             for (index, step) in steps.iter().enumerate() {
-                last = self.step(step, scope, context, imposed.filter(|_| index + 1 == steps.len())).await?;
+                last = self
+                    .step(
+                        step,
+                        scope,
+                        context,
+                        imposed.filter(|_| index + 1 == steps.len()),
+                    )
+                    .await?;
             }
             Ok(last)
         })
@@ -108,17 +144,31 @@ impl World {
         let mut context = outer.clone();
         context.named = context.named.or_else(|| step.covers.clone());
         if let Some(actor) = &step.actor {
-            let here = Here { world: self, context: outer, step: &step.site };
-            context.actor = actor.as_ref().map_or(Ok(None), |actor| here.value(actor, scope))?.map(Arc::new);
+            let here = Here {
+                world: self,
+                context: outer,
+                step: &step.site,
+            };
+            context.actor = actor
+                .as_ref()
+                .map_or(Ok(None), |actor| here.value(actor, scope))?
+                .map(Arc::new);
             if context.actor.is_some()
                 && context.actor_field("token").is_none()
-                && context.actor.as_ref().is_some_and(|actor| actor.get("headers").is_none())
+                && context
+                    .actor
+                    .as_ref()
+                    .is_some_and(|actor| actor.get("headers").is_none())
             {
                 return Err(here.error("`as` needs an actor, which has a `token`"));
             }
             scope.set("as", context.actor.clone());
         }
-        let here = Here { world: self, context: &context, step: &step.site };
+        let here = Here {
+            world: self,
+            context: &context,
+            step: &step.site,
+        };
         let (started, known) = (Instant::now(), self.state().breaches.len());
         let outcome = match self.perform(here, step, scope, imposed).await {
             Ok(yielded) => self.conclude(here, step, scope, yielded),
@@ -127,31 +177,52 @@ impl World {
         if step.actor.is_some() {
             scope.set("as", outer.actor.clone());
         }
-        if let Some(limit) = step.within.filter(|limit| started.elapsed() > Duration::from_secs((*limit).into()))
+        if let Some(limit) = step
+            .within
+            .filter(|limit| started.elapsed() > Duration::from_secs((*limit).into()))
             && !matches!(outcome, Err(Stop::Error { .. }))
         {
             self.withdraw(known, Origin::Step);
             return Err(Stop::TooSlow(limit));
         }
         // After a broken `should`, the steps that follow may still be about something else.
-        let goes_on = outer.named.is_none() && (step.covers.is_some() || self.case.level() == Level::Must);
+        let goes_on =
+            outer.named.is_none() && (step.covers.is_some() || self.case.level() == Level::Must);
         match outcome {
-            Err(Stop::Breach { level: Level::Should, .. }) if step.precondition => {
+            Err(Stop::Breach {
+                level: Level::Should,
+                ..
+            }) if step.precondition => {
                 // What an unserved route answered says nothing of its schema.
                 self.withdraw(known, Origin::Schema);
                 Err(Stop::Moot)
             }
-            Err(Stop::Breach { level: Level::Should, .. }) if goes_on => Ok(Yield::default()),
+            Err(Stop::Breach {
+                level: Level::Should,
+                ..
+            }) if goes_on => Ok(Yield::default()),
             outcome => outcome,
         }
     }
 
     /// `where`, `save` and `matches`.
-    fn conclude(&self, here: Here, step: &Step, scope: &mut Scope, mut yielded: Yield) -> Flow<Yield> {
+    fn conclude(
+        &self,
+        here: Here,
+        step: &Step,
+        scope: &mut Scope,
+        mut yielded: Yield,
+    ) -> Flow<Yield> {
         let reads_events = matches!(step.kind, Kind::Event { .. } | Kind::NoEvent(_));
         if !reads_events && let Some(filter) = here.pattern(step.filter.as_deref(), scope)? {
             let items = here.list(&yielded.value, yielded.exchange.as_ref())?;
-            yielded.value = Arc::new(items.iter().filter(|item| filter.holds(Some(item))).cloned().collect());
+            yielded.value = Arc::new(
+                items
+                    .iter()
+                    .filter(|item| filter.holds(Some(item)))
+                    .cloned()
+                    .collect(),
+            );
         }
         let pattern = here.pattern(step.matches.as_deref(), scope)?;
         if let Some(name) = &step.save {
@@ -162,7 +233,10 @@ impl World {
         }
         if let Some(pattern) = pattern {
             let root = if reads_events { "event" } else { "value" };
-            here.judge(pattern.mismatches(root, Some(&yielded.value)), yielded.exchange.as_ref())?;
+            here.judge(
+                pattern.mismatches(root, Some(&yielded.value)),
+                yielded.exchange.as_ref(),
+            )?;
         }
         Ok(yielded)
     }
@@ -184,10 +258,20 @@ impl World {
         // The rarer kinds are boxed, or every step's future would be as large as all of theirs.
         match &step.kind {
             Kind::Request(request) => here.request(request, scope, expect).await,
-            Kind::Do { action, with, refused } => Box::pin(here.act(action, with, *refused, scope, expect)).await,
-            Kind::Event { watch, once } => Box::pin(here.event(watch, step.filter.as_deref(), *once, scope)).await,
-            Kind::NoEvent(watch) => Box::pin(here.no_event(watch, step.filter.as_deref(), scope)).await,
-            Kind::Resume { held, frames } => Box::pin(here.resume(held, frames.as_deref(), scope, expect)).await,
+            Kind::Do {
+                action,
+                with,
+                refused,
+            } => Box::pin(here.act(action, with, *refused, scope, expect)).await,
+            Kind::Event { watch, once } => {
+                Box::pin(here.event(watch, step.filter.as_deref(), *once, scope)).await
+            }
+            Kind::NoEvent(watch) => {
+                Box::pin(here.no_event(watch, step.filter.as_deref(), scope)).await
+            }
+            Kind::Resume { held, frames } => {
+                Box::pin(here.resume(held, frames.as_deref(), scope, expect)).await
+            }
             Kind::Drop(held) => Box::pin(here.cut_off(held, scope)).await,
             Kind::Receiver { answers } => here.open_receiver(answers),
             Kind::Value(template) => Ok(here.value(template, scope)?.unwrap_or_default().into()),
@@ -196,7 +280,9 @@ impl World {
                 let text = text::random(14);
                 for actor in hidden_from {
                     let actor = here.value(actor, scope)?.unwrap_or_default();
-                    let id = actor["id"].as_str().ok_or_else(|| here.error("`hidden_from` needs actors"))?;
+                    let id = actor["id"]
+                        .as_str()
+                        .ok_or_else(|| here.error("`hidden_from` needs actors"))?;
                     let canary = Canary {
                         text: text.clone(),
                         hidden_from: id.to_owned(),
@@ -212,21 +298,32 @@ impl World {
                 let items = here.list(&list, None)?.iter().cloned().map(Some).collect();
                 self.rounds(here, items, None, steps, scope).await
             }
-            Kind::Repeat { times, until, steps } => {
+            Kind::Repeat {
+                times,
+                until,
+                steps,
+            } => {
                 let times = here
                     .value(times, scope)?
                     .and_then(|times| times.as_u64())
                     .filter(|times| *times <= MAX_ROUNDS.into());
-                let times =
-                    times.ok_or_else(|| here.error(format!("`repeat` takes a whole number up to {MAX_ROUNDS}")))?;
+                let times = times.ok_or_else(|| {
+                    here.error(format!("`repeat` takes a whole number up to {MAX_ROUNDS}"))
+                })?;
                 let until = here.pattern(until.as_deref(), scope)?;
-                self.rounds(here, vec![None; times as usize], until, steps, scope).await
+                self.rounds(here, vec![None; times as usize], until, steps, scope)
+                    .await
             }
             Kind::Race(steps) => {
-                let context = Context { urgent: true, ..here.context.clone() };
+                let context = Context {
+                    urgent: true,
+                    ..here.context.clone()
+                };
                 let mut scopes = vec![scope.clone(); steps.len()];
-                let branches =
-                    steps.chunks(1).zip(&mut scopes).map(|(step, scope)| self.steps(step, scope, &context, None));
+                let branches = steps
+                    .chunks(1)
+                    .zip(&mut scopes)
+                    .map(|(step, scope)| self.steps(step, scope, &context, None));
                 let ends = all_of(join_all(branches).await)?;
                 scope.join(scopes);
                 Ok(Yield {
@@ -245,7 +342,8 @@ impl World {
         steps: &[Step],
         scope: &mut Scope,
     ) -> Flow<Yield> {
-        let shadowed = ["item", "index"].map(|name| (name, scope.get(name).map(|value| value.cloned())));
+        let shadowed =
+            ["item", "index"].map(|name| (name, scope.get(name).map(|value| value.cloned())));
         let (mut values, mut last) = (Vec::new(), Yield::default());
         for (index, item) in items.into_iter().enumerate() {
             scope.set("index", Some(Arc::new(index.into())));
@@ -254,7 +352,10 @@ impl World {
             }
             last = self.steps(steps, scope, here.context, None).await?;
             values.push((*last.value).clone());
-            if until.as_ref().is_some_and(|until| until.holds(Some(&last.value))) {
+            if until
+                .as_ref()
+                .is_some_and(|until| until.holds(Some(&last.value)))
+            {
                 break;
             }
         }
@@ -262,9 +363,15 @@ impl World {
             value.into_iter().for_each(|value| scope.set(name, value));
         }
         if let Some(until) = until {
-            here.judge(until.mismatches("last", Some(&last.value)), last.exchange.as_ref())?;
+            here.judge(
+                until.mismatches("last", Some(&last.value)),
+                last.exchange.as_ref(),
+            )?;
         }
-        Ok(Yield { value: Arc::new(values.into()), exchange: last.exchange })
+        Ok(Yield {
+            value: Arc::new(values.into()),
+            exchange: last.exchange,
+        })
     }
 }
 

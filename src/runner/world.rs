@@ -58,14 +58,30 @@ pub struct Exchange {
 impl State {
     /// An act after a `no_event` may rightly cause such an event.
     pub fn drop_outdated_claims(&mut self) {
-        self.standing.retain(|standing| standing.until_act.is_none_or(|until| until == self.acts));
+        self.standing
+            .retain(|standing| standing.until_act.is_none_or(|until| until == self.acts));
     }
 }
 
 impl World {
-    pub fn new(run: Arc<Run>, case: Arc<Case>, attempt: u32, slot: Option<OwnedSemaphorePermit>) -> Self {
-        let state = Mutex::new(State { slot, ..State::default() });
-        Self { run, case, label: text::random(20), attempt, started: Instant::now(), state }
+    pub fn new(
+        run: Arc<Run>,
+        case: Arc<Case>,
+        attempt: u32,
+        slot: Option<OwnedSemaphorePermit>,
+    ) -> Self {
+        let state = Mutex::new(State {
+            slot,
+            ..State::default()
+        });
+        Self {
+            run,
+            case,
+            label: text::random(20),
+            attempt,
+            started: Instant::now(),
+            state,
+        }
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {

@@ -54,13 +54,19 @@ pub fn parse(text: &str) -> Result<Expr, String> {
         literal.push_str(before);
         if let Some(braced) = after.strip_prefix('{') {
             let (inside, after) = braced.split_once('}').ok_or("`${` has no closing `}`")?;
-            let path = Path::parse(inside).ok_or_else(|| format!("`{inside}` is not a path such as name.field.0"))?;
+            let path = Path::parse(inside)
+                .ok_or_else(|| format!("`{inside}` is not a path such as name.field.0"))?;
             pieces.extend((!literal.is_empty()).then(|| Piece::Text(std::mem::take(&mut literal))));
             pieces.push(Piece::Value(path));
             rest = after;
         } else if after.starts_with(starts_name) {
-            let word = after.split(|c| !in_name(c) && c != '.').next().unwrap_or(after);
-            return Err(format!("inside text, write `${{{word}}}` for a value, or `$$` for a dollar sign"));
+            let word = after
+                .split(|c| !in_name(c) && c != '.')
+                .next()
+                .unwrap_or(after);
+            return Err(format!(
+                "inside text, write `${{{word}}}` for a value, or `$$` for a dollar sign"
+            ));
         } else {
             literal.push('$');
             rest = after.strip_prefix('$').unwrap_or(after);
@@ -77,7 +83,13 @@ impl Expr {
             Self::Whole(path) => vec![path],
             Self::Text(pieces) => pieces
                 .iter()
-                .filter_map(|piece| if let Piece::Value(path) = piece { Some(path) } else { None })
+                .filter_map(|piece| {
+                    if let Piece::Value(path) = piece {
+                        Some(path)
+                    } else {
+                        None
+                    }
+                })
                 .collect(),
         }
     }
@@ -99,7 +111,10 @@ impl Path {
                 return None;
             });
         }
-        Some(Self { name: name.into(), segments: segments.into() })
+        Some(Self {
+            name: name.into(),
+            segments: segments.into(),
+        })
     }
 
     pub fn first_key(&self) -> Option<&str> {
@@ -111,16 +126,23 @@ impl Path {
 }
 
 /// Follows segments into a value. The error is the segment that led nowhere.
-pub fn follow<'v, 's>(value: &'v Value, segments: &'s [Segment]) -> Result<Cow<'v, Value>, &'s Segment> {
+pub fn follow<'v, 's>(
+    value: &'v Value,
+    segments: &'s [Segment],
+) -> Result<Cow<'v, Value>, &'s Segment> {
     let Some((segment, rest)) = segments.split_first() else {
         return Ok(Cow::Borrowed(value));
     };
     match (segment, value) {
-        (Segment::Key(key), Value::Object(fields)) => follow(fields.get(&**key).ok_or(segment)?, rest),
-        (Segment::Key(key), Value::Array(items)) => follow(item(items, key).ok_or(segment)?, rest),
-        (Segment::Each, Value::Array(items)) => {
-            items.iter().map(|item| follow(item, rest).map(Cow::into_owned)).collect::<Result<_, _>>().map(Cow::Owned)
+        (Segment::Key(key), Value::Object(fields)) => {
+            follow(fields.get(&**key).ok_or(segment)?, rest)
         }
+        (Segment::Key(key), Value::Array(items)) => follow(item(items, key).ok_or(segment)?, rest),
+        (Segment::Each, Value::Array(items)) => items
+            .iter()
+            .map(|item| follow(item, rest).map(Cow::into_owned))
+            .collect::<Result<_, _>>()
+            .map(Cow::Owned),
         (Segment::Slice(from, to), Value::Array(items)) => {
             let slice = Value::from(items.get(*from..*to).ok_or(segment)?);
             Ok(Cow::Owned(follow(&slice, rest)?.into_owned()))
@@ -132,7 +154,11 @@ pub fn follow<'v, 's>(value: &'v Value, segments: &'s [Segment]) -> Result<Cow<'
 /// The item at an index, which counts from the end if it is negative.
 pub fn item<'a, T>(items: &'a [T], index: &str) -> Option<&'a T> {
     let index: isize = index.parse().ok()?;
-    items.get(if index < 0 { items.len().checked_add_signed(index)? } else { index.unsigned_abs() })
+    items.get(if index < 0 {
+        items.len().checked_add_signed(index)?
+    } else {
+        index.unsigned_abs()
+    })
 }
 
 impl fmt::Display for Segment {
@@ -148,7 +174,9 @@ impl fmt::Display for Segment {
 impl fmt::Display for Path {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.name)?;
-        self.segments.iter().try_for_each(|segment| write!(f, ".{segment}"))
+        self.segments
+            .iter()
+            .try_for_each(|segment| write!(f, ".{segment}"))
     }
 }
 
@@ -162,7 +190,9 @@ mod tests {
 
     fn at(path: &str) -> Option<Value> {
         let value = json!({"list": [{"id": 1}, {"id": 2}, {"id": 3}], "7": "key"});
-        follow(&value, &Path::parse(path).unwrap().segments).ok().map(Cow::into_owned)
+        follow(&value, &Path::parse(path).unwrap().segments)
+            .ok()
+            .map(Cow::into_owned)
     }
 
     #[test]
@@ -171,15 +201,29 @@ mod tests {
         assert_eq!(at("v.list.-1.id"), Some(json!(3)));
         assert_eq!(at("v.list.1..3.*.id"), Some(json!([2, 3])));
         assert_eq!(at("v.7"), Some(json!("key")));
-        for nowhere in ["v.list.3", "v.list.-4", "v.list.2..1", "v.list.0..4", "v.list.*.name", "v.7.x"] {
+        for nowhere in [
+            "v.list.3",
+            "v.list.-4",
+            "v.list.2..1",
+            "v.list.0..4",
+            "v.list.*.name",
+            "v.7.x",
+        ] {
             assert_eq!(at(nowhere), None, "{nowhere}");
         }
     }
 
     #[test]
     fn a_dollar_with_no_name_is_text() {
-        assert_eq!(parse("Bo's $5 $$x $"), Ok(Expr::Text(vec![Piece::Text("Bo's $5 $x $".into())])));
-        assert!(parse("/v1/users/$alice.id").unwrap_err().contains("${alice.id}"));
+        assert_eq!(
+            parse("Bo's $5 $$x $"),
+            Ok(Expr::Text(vec![Piece::Text("Bo's $5 $x $".into())]))
+        );
+        assert!(
+            parse("/v1/users/$alice.id")
+                .unwrap_err()
+                .contains("${alice.id}")
+        );
     }
 
     proptest! {

@@ -28,12 +28,18 @@ pub struct File {
 
 impl File {
     pub fn stem(&self) -> &str {
-        self.name.rsplit_once('.').map_or(&self.name, |(stem, _)| stem)
+        self.name
+            .rsplit_once('.')
+            .map_or(&self.name, |(stem, _)| stem)
     }
 }
 
 pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|found| extensions.iter().any(|wanted| found.eq_ignore_ascii_case(wanted)))
+    path.extension().is_some_and(|found| {
+        extensions
+            .iter()
+            .any(|wanted| found.eq_ignore_ascii_case(wanted))
+    })
 }
 
 pub const YAML: &[&str] = &["yaml", "yml"];
@@ -42,17 +48,26 @@ pub const YAML: &[&str] = &["yaml", "yml"];
 pub fn of_suite(folder: Option<&Path>) -> anyhow::Result<Vec<File>> {
     let mut files = Vec::new();
     if let Some(folder) = folder {
-        for (part, extensions) in [("cases", &["yaml", "yml", "lock"][..]), ("schemas", &["json"])] {
-            let found =
-                read(&[folder.join(part)], extensions).context("--suite needs a folder with cases/ and schemas/")?;
-            files.extend(found.into_iter().map(|file| File { name: format!("{part}/{}", file.name), ..file }));
+        for (part, extensions) in [
+            ("cases", &["yaml", "yml", "lock"][..]),
+            ("schemas", &["json"]),
+        ] {
+            let found = read(&[folder.join(part)], extensions)
+                .context("--suite needs a folder with cases/ and schemas/")?;
+            files.extend(found.into_iter().map(|file| File {
+                name: format!("{part}/{}", file.name),
+                ..file
+            }));
         }
     } else {
         for name in EmbeddedCases::iter().chain(EmbeddedSchemas::iter()) {
             let file = EmbeddedCases::get(&name)
                 .or_else(|| EmbeddedSchemas::get(&name))
                 .context("an embedded file is missing")?;
-            files.push(File { source: Source::new(&*name, str::from_utf8(&file.data)?), name: name.into_owned() });
+            files.push(File {
+                source: Source::new(&*name, str::from_utf8(&file.data)?),
+                name: name.into_owned(),
+            });
         }
     }
     files.sort_by(|a, b| a.name.cmp(&b.name));
@@ -64,40 +79,66 @@ pub fn read(paths: &[PathBuf], extensions: &[&str]) -> anyhow::Result<Vec<File>>
     let mut found = Vec::new();
     for root in paths {
         let before = found.len();
-        let visible =
-            |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-        for entry in
-            walkdir::WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(visible)
+        let visible = |entry: &walkdir::DirEntry| {
+            entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+        };
+        for entry in walkdir::WalkDir::new(root)
+            .follow_links(true)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(visible)
         {
             let entry = entry.map_err(|error| {
                 let path = error.path().unwrap_or(root).display();
                 anyhow::anyhow!(
                     "cannot read {path}: {}",
-                    error.io_error().map_or_else(|| error.to_string(), ToString::to_string)
+                    error
+                        .io_error()
+                        .map_or_else(|| error.to_string(), ToString::to_string)
                 )
             })?;
-            if !entry.file_type().is_dir() && (entry.depth() == 0 || has_extension(entry.path(), extensions)) {
-                let parts: Vec<_> = entry.path().iter().map(|part| part.to_string_lossy()).collect();
-                let name = text::line(&parts[parts.len().saturating_sub(entry.depth().max(1))..].join("/"));
+            if !entry.file_type().is_dir()
+                && (entry.depth() == 0 || has_extension(entry.path(), extensions))
+            {
+                let parts: Vec<_> = entry
+                    .path()
+                    .iter()
+                    .map(|part| part.to_string_lossy())
+                    .collect();
+                let name = text::line(
+                    &parts[parts.len().saturating_sub(entry.depth().max(1))..].join("/"),
+                );
                 found.push((name, entry.into_path()));
             }
         }
-        ensure!(found.len() > before, "{} holds no .{} file", root.display(), extensions.join(" or ."));
+        ensure!(
+            found.len() > before,
+            "{} holds no .{} file",
+            root.display(),
+            extensions.join(" or .")
+        );
     }
     if paths.len() > 1 {
         // A folder and a file inside it may both be named.
         let mut seen = std::collections::HashSet::new();
         found.retain(|(_, path)| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())));
     }
-    let read: Vec<_> =
-        found.into_par_iter().map(|(name, path)| Source::read(&path).map(|source| File { name, source })).collect();
-    let unreadable: Vec<String> = read.iter().filter_map(|file| Some(format!("{:#}", file.as_ref().err()?))).collect();
+    let read: Vec<_> = found
+        .into_par_iter()
+        .map(|(name, path)| Source::read(&path).map(|source| File { name, source }))
+        .collect();
+    let unreadable: Vec<String> = read
+        .iter()
+        .filter_map(|file| Some(format!("{:#}", file.as_ref().err()?)))
+        .collect();
     ensure!(unreadable.is_empty(), unreadable.join("\nerror: "));
     read.into_iter().collect()
 }
 
 /// The same for the same suite, whatever line ends its checkout has.
 pub fn hash<'a>(files: impl IntoIterator<Item = &'a File>) -> String {
-    let judging = files.into_iter().filter(|file| !file.name.ends_with(".lock"));
+    let judging = files
+        .into_iter()
+        .filter(|file| !file.name.ends_with(".lock"));
     text::fingerprint(judging.flat_map(|file| [&file.name, &file.source.text]), 16)
 }

@@ -30,39 +30,84 @@ const NAMES: Shape = Shape::Is(&["array", "string"]);
 const MAPPING: Shape = Shape::Is(&["object"]);
 
 const fn key(name: &'static str, shape: Shape, help: &'static str) -> Key {
-    Key { name, shape, help, required: false }
+    Key {
+        name,
+        shape,
+        help,
+        required: false,
+    }
 }
 
 const fn required(name: &'static str, shape: Shape, help: &'static str) -> Key {
-    Key { name, shape, help, required: true }
+    Key {
+        name,
+        shape,
+        help,
+        required: true,
+    }
 }
 
-const ACTIONS: Key = key("actions", Shape::MapOf(ACTION), "Named lists of steps, for `do`");
+const ACTIONS: Key = key(
+    "actions",
+    Shape::MapOf(ACTION),
+    "Named lists of steps, for `do`",
+);
 const DEFINE: Key = key("define", Shape::Any, "A place for YAML anchors");
 
 pub const CASE_FILE: &[Key] = &[
-    key("requirements", Shape::MapOf(REQUIREMENT), "Rules of the contract, by id"),
+    key(
+        "requirements",
+        Shape::MapOf(REQUIREMENT),
+        "Rules of the contract, by id",
+    ),
     key("cases", Shape::ListOf(CASE), "The cases"),
     ACTIONS,
-    key("schemas", MAPPING, "JSON Schemas by name, for `expect.schema`"),
+    key(
+        "schemas",
+        MAPPING,
+        "JSON Schemas by name, for `expect.schema`",
+    ),
     DEFINE,
 ];
 
-pub const DRIVER_FILE: &[Key] =
-    &[key("capabilities", Shape::Record(CAPABILITIES), "What the target can do"), ACTIONS, DEFINE];
+pub const DRIVER_FILE: &[Key] = &[
+    key(
+        "capabilities",
+        Shape::Record(CAPABILITIES),
+        "What the target can do",
+    ),
+    ACTIONS,
+    DEFINE,
+];
 
 pub const CAPABILITIES: &[Key] = &[
-    key("implementation", MAPPING, "Its `name` and `version`, for the reports"),
-    key("clock", Shape::OneOf(&["per_world", "shared", "none"]), "What `clock.advance` moves"),
+    key(
+        "implementation",
+        MAPPING,
+        "Its `name` and `version`, for the reports",
+    ),
+    key(
+        "clock",
+        Shape::OneOf(&["per_world", "shared", "none"]),
+        "What `clock.advance` moves",
+    ),
     key("events", LIST, "How events can be read: `poll`, `webhook`"),
 ];
 
 pub const REQUIREMENT: &[Key] = &[
-    required("level", Shape::OneOf(&["must", "should"]), "Whether breaking it fails the run, or warns"),
+    required(
+        "level",
+        Shape::OneOf(&["must", "should"]),
+        "Whether breaking it fails the run, or warns",
+    ),
     required("says", TEXT, "The rule, in one sentence"),
     key("source", TEXT, "The docs page and section, or an HTTPS URL"),
     key("untestable", TEXT, "Why no case can cover it"),
-    key("transition", LIST, "[from, stimulus, to]: an edge of the state machine"),
+    key(
+        "transition",
+        LIST,
+        "[from, stimulus, to]: an edge of the state machine",
+    ),
 ];
 
 pub const CASE: &[Key] = &[
@@ -70,10 +115,26 @@ pub const CASE: &[Key] = &[
     key("covers", NAMES, "The requirements that it tests"),
     key("given", Shape::Record(GIVEN), "The world that it starts in"),
     required("steps", Shape::Steps, "What it does, in order"),
-    key("rows", Shape::Is(&["object", "array"]), "A table, or a list of them: one case per row"),
-    key("finally", Shape::Steps, "Steps that run at the end, whatever happened"),
-    key("events", Shape::OneOf(&["poll", "webhook"]), "The transport that it tests"),
-    key("tries", COUNT, "It fails only if this many fresh worlds all fail"),
+    key(
+        "rows",
+        Shape::Is(&["object", "array"]),
+        "A table, or a list of them: one case per row",
+    ),
+    key(
+        "finally",
+        Shape::Steps,
+        "Steps that run at the end, whatever happened",
+    ),
+    key(
+        "events",
+        Shape::OneOf(&["poll", "webhook"]),
+        "The transport that it tests",
+    ),
+    key(
+        "tries",
+        COUNT,
+        "It fails only if this many fresh worlds all fail",
+    ),
     key("read_only", FLAG, "It changes nothing on the target"),
 ];
 
@@ -82,24 +143,52 @@ pub const GIVEN: &[Key] = &[
     key("agents", NAMES, "Names of new agents"),
     key("crowds", MAPPING, "name: how many people"),
     key("direct", MAPPING, "name: [person, agent]"),
-    key("groups", MAPPING, "name: [creator, other people, crowds and agents]"),
+    key(
+        "groups",
+        MAPPING,
+        "name: [creator, other people, crowds and agents]",
+    ),
 ];
 
 pub const ACTION: &[Key] = &[
     key("params", NAMES, "Names that `with` must give"),
-    key("optional", MAPPING, "Other names, each with its default or null"),
-    key("steps", Shape::Steps, "Its steps. With none, it is a call to the control API."),
-    key("result", Shape::Any, "Its value. The default is the last step's."),
+    key(
+        "optional",
+        MAPPING,
+        "Other names, each with its default or null",
+    ),
+    key(
+        "steps",
+        Shape::Steps,
+        "Its steps. With none, it is a call to the control API.",
+    ),
+    key(
+        "result",
+        Shape::Any,
+        "Its value. The default is the last step's.",
+    ),
     key("returns", Shape::Any, "A pattern for the result"),
-    key("covers", TEXT, "The requirement to blame, unless the caller names one"),
+    key(
+        "covers",
+        TEXT,
+        "The requirement to blame, unless the caller names one",
+    ),
     key("read_only", FLAG, "It causes no event"),
 ];
 
 pub const EXPECT: &[Key] = &[
-    key("status", Shape::Any, "A number, a class such as 4xx, a list of those, or a pattern"),
+    key(
+        "status",
+        Shape::Any,
+        "A number, a class such as 4xx, a list of those, or a pattern",
+    ),
     key("headers", MAPPING, "Patterns, by header name"),
     key("body", Shape::Any, "A pattern for the JSON body"),
-    key("schema", Shape::Is(&["string", "object"]), "The name of a schema, or a JSON Schema"),
+    key(
+        "schema",
+        Shape::Is(&["string", "object"]),
+        "The name of a schema, or a JSON Schema",
+    ),
 ];
 
 pub const PAGES: &[Key] = &[
@@ -109,25 +198,57 @@ pub const PAGES: &[Key] = &[
 
 pub const ANY_STEP: &[Key] = &[
     key("as", Shape::Is(&["string", "null"]), "Who acts"),
-    key("where", Shape::Any, "Picks events, or keeps the items of a list, by a pattern"),
+    key(
+        "where",
+        Shape::Any,
+        "Picks events, or keeps the items of a list, by a pattern",
+    ),
     key("matches", Shape::Any, "A pattern for the step's value"),
     key("save", TEXT, "Keeps the step's value under this name"),
-    key("covers", NAMES, "The requirement to blame if this step fails"),
-    key("precondition", FLAG, "If this `should` is broken, the rest of the case does not apply"),
-    key("within", COUNT, "A target that takes more seconds is not judged"),
+    key(
+        "covers",
+        NAMES,
+        "The requirement to blame if this step fails",
+    ),
+    key(
+        "precondition",
+        FLAG,
+        "If this `should` is broken, the rest of the case does not apply",
+    ),
+    key(
+        "within",
+        COUNT,
+        "A target that takes more seconds is not judged",
+    ),
 ];
 
 const EXPECTS: Key = key("expect", Shape::Record(EXPECT), "What the response must be");
-const SAVE_RESPONSE: Key = key("save_response", TEXT, "Keeps {status, headers, cookies, body} under this name");
-const STREAM: Key = key("stream", MADE_LIST, "The body as server-sent events, a frame per item");
+const SAVE_RESPONSE: Key = key(
+    "save_response",
+    TEXT,
+    "Keeps {status, headers, cookies, body} under this name",
+);
+const STREAM: Key = key(
+    "stream",
+    MADE_LIST,
+    "The body as server-sent events, a frame per item",
+);
 const REFUSED: Key = key(
     "refused",
     Shape::Is(&["boolean", "string", "array"]),
     "On `do`: `true` if the app must refuse, `either` if it may. In a driver: the statuses that mean refusal.",
 );
 const STEPS: Key = key("steps", Shape::Steps, "Nested steps");
-const AT: Key = key("at", TEXT, "A webhook receiver to read, in place of the agent's inbox");
-const ADVANCING: Key = key("advancing", COUNT, "Seconds to move the clock whenever nothing arrives");
+const AT: Key = key(
+    "at",
+    TEXT,
+    "A webhook receiver to read, in place of the agent's inbox",
+);
+const ADVANCING: Key = key(
+    "advancing",
+    COUNT,
+    "Seconds to move the clock whenever nothing arrives",
+);
 
 /// The first key of each gives a step its kind.
 pub const STEP_KINDS: &[&[Key]] = &[
@@ -139,34 +260,68 @@ pub const STEP_KINDS: &[&[Key]] = &[
         key("body", Shape::Any, "The body as text"),
         key("base64", TEXT, "The body as bytes"),
         STREAM,
-        key("split", COUNT, "Sends the body chunked, this many bytes at a time"),
+        key(
+            "split",
+            COUNT,
+            "Sends the body chunked, this many bytes at a time",
+        ),
         key("pages", Shape::Record(PAGES), "Reads every page"),
-        key("hold", FLAG, "Does not wait for the answer; see `resume` and `drop`"),
+        key(
+            "hold",
+            FLAG,
+            "Does not wait for the answer; see `resume` and `drop`",
+        ),
         EXPECTS,
         SAVE_RESPONSE,
         REFUSED,
     ],
-    &[key("do", TEXT, "Runs an action"), key("with", MAPPING, "Its arguments"), EXPECTS, SAVE_RESPONSE, REFUSED],
+    &[
+        key("do", TEXT, "Runs an action"),
+        key("with", MAPPING, "Its arguments"),
+        EXPECTS,
+        SAVE_RESPONSE,
+        REFUSED,
+    ],
     &[
         key("event", NAMES, "Waits for an event of this type"),
         key("once", FLAG, "A second such event is a failure"),
         AT,
         ADVANCING,
     ],
-    &[key("no_event", NAMES, "Shows that no event of this type came"), AT, ADVANCING],
+    &[
+        key("no_event", NAMES, "Shows that no event of this type came"),
+        AT,
+        ADVANCING,
+    ],
     &[
         key("canary", TEXT, "Binds this name to random text"),
         required("hidden_from", NAMES, "Who must never receive it"),
     ],
-    &[key("value", Shape::Any, "A value, for `where`, `matches` and `save`")],
-    &[key("each", MADE_LIST, "Runs `steps` per item, with `$item`"), STEPS],
+    &[key(
+        "value",
+        Shape::Any,
+        "A value, for `where`, `matches` and `save`",
+    )],
+    &[
+        key("each", MADE_LIST, "Runs `steps` per item, with `$item`"),
+        STEPS,
+    ],
     &[
         key("repeat", COUNT, "Runs `steps` this often, with `$index`"),
         key("until", Shape::Any, "Stops at a value that matches"),
         STEPS,
     ],
-    &[key("race", Shape::Steps, "Runs these steps at the same time")],
-    &[key("resume", TEXT, "Finishes a held request"), STREAM, EXPECTS, SAVE_RESPONSE],
+    &[key(
+        "race",
+        Shape::Steps,
+        "Runs these steps at the same time",
+    )],
+    &[
+        key("resume", TEXT, "Finishes a held request"),
+        STREAM,
+        EXPECTS,
+        SAVE_RESPONSE,
+    ],
     &[key("drop", TEXT, "Cuts off a held request")],
     &[
         key("receiver", TEXT, "Opens a webhook receiver under this name"),
@@ -179,7 +334,10 @@ pub const STEP_KINDS: &[&[Key]] = &[
 pub fn editor_schema() -> Value {
     let mut step = record(ANY_STEP.iter().chain(STEP_KINDS.iter().copied().flatten()));
     step["required"] = json!([]);
-    step["anyOf"] = STEP_KINDS.iter().map(|kind| json!({ "required": [kind[0].name] })).collect();
+    step["anyOf"] = STEP_KINDS
+        .iter()
+        .map(|kind| json!({ "required": [kind[0].name] }))
+        .collect();
     let mut schema = record(CASE_FILE.iter().chain(DRIVER_FILE));
     schema["$schema"] = json!("http://json-schema.org/draft-07/schema#");
     schema["title"] = json!("A case file or driver file of relay-conformance");
@@ -208,7 +366,10 @@ fn record<'a>(keys: impl IntoIterator<Item = &'a Key>) -> Value {
             Shape::ListOf(keys) => json!({ "type": "array", "items": record(keys) }),
             Shape::MapOf(keys) => json!({ "type": "object", "additionalProperties": record(keys) }),
         };
-        properties.insert(key.name.into(), json!({ "description": key.help, "anyOf": [shape, link("variable")] }));
+        properties.insert(
+            key.name.into(),
+            json!({ "description": key.help, "anyOf": [shape, link("variable")] }),
+        );
         required.extend(key.required.then_some(key.name));
     }
     json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
@@ -225,14 +386,24 @@ mod tests {
     fn the_editor_schema_accepts_what_loads_and_refuses_a_misspelt_key() {
         let validator = jsonschema::validator_for(&editor_schema()).unwrap();
         let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-        for file in files::read(&[root.join("cases"), root.join("docs/examples/driver.yaml")], files::YAML).unwrap() {
-            let document = yaml::parse(&file.source, &mut Vec::new()).ok().unwrap().to_json();
-            let errors: Vec<_> =
-                validator.iter_errors(&document).map(|error| error.instance_path().to_string()).collect();
+        for file in files::read(
+            &[root.join("cases"), root.join("docs/examples/driver.yaml")],
+            files::YAML,
+        )
+        .unwrap()
+        {
+            let document = yaml::parse(&file.source, &mut Vec::new())
+                .ok()
+                .unwrap()
+                .to_json();
+            let errors: Vec<_> = validator
+                .iter_errors(&document)
+                .map(|error| error.instance_path().to_string())
+                .collect();
             assert_eq!(errors, [""; 0], "{}", file.name);
         }
-        assert!(
-            !validator.is_valid(&json!({ "cases": [{ "id": "a", "steps": [{ "request": "GET /", "expct": {} }] }] }))
-        );
+        assert!(!validator.is_valid(
+            &json!({ "cases": [{ "id": "a", "steps": [{ "request": "GET /", "expct": {} }] }] })
+        ));
     }
 }

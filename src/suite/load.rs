@@ -44,19 +44,38 @@ impl Suite {
         let suite = files::of_suite(inputs.suite)?;
         let mut own = files::read(inputs.own, YAML)?;
         own.extend(inputs.extra);
-        let case_files = suite.iter().filter(|file| files::has_extension(Path::new(&file.name), YAML));
+        let case_files = suite
+            .iter()
+            .filter(|file| files::has_extension(Path::new(&file.name), YAML));
         // The profiles matter to a user's own cases only for the names that they define.
-        let borrows = || own.iter().any(|file| ["covers", "do"].iter().any(|key| has_key(&file.source.text, key)));
-        let profiles = !inputs.only_own || inputs.suite.is_some() || inputs.driver.is_some() || borrows();
+        let borrows = || {
+            own.iter().any(|file| {
+                ["covers", "do"]
+                    .iter()
+                    .any(|key| has_key(&file.source.text, key))
+            })
+        };
+        let profiles =
+            !inputs.only_own || inputs.suite.is_some() || inputs.driver.is_some() || borrows();
         let case_files = case_files.filter(|file| profiles || profile_of(file).is_none());
-        let all: Vec<_> = case_files.map(|file| (file, false)).chain(own.iter().map(|file| (file, true))).collect();
+        let all: Vec<_> = case_files
+            .map(|file| (file, false))
+            .chain(own.iter().map(|file| (file, true)))
+            .collect();
 
         let (documents, problems): (Vec<_>, Vec<_>) = all
             .into_par_iter()
             .map(|(file, own)| {
                 let mut problems = Vec::new();
                 let defines = DEFINITIONS.iter().any(|key| file.source.text.contains(key));
-                (Document { file, own, root: defines.then(|| parse(&file.source, &mut problems)) }, problems)
+                (
+                    Document {
+                        file,
+                        own,
+                        root: defines.then(|| parse(&file.source, &mut problems)),
+                    },
+                    problems,
+                )
             })
             .unzip();
         let mut problems: Vec<Problem> = problems.into_iter().flatten().collect();
@@ -71,9 +90,11 @@ impl Suite {
         let driver = driver.map(|source| read_driver(&source, &names, &mut actions, &mut problems));
         for name in needs::too_deep(&actions) {
             let removed = actions.remove(&name);
-            problems.extend(
-                removed.map(|action| action.site.problem(format!("`{name}` calls itself, or nests past 16 actions"))),
-            );
+            problems.extend(removed.map(|action| {
+                action
+                    .site
+                    .problem(format!("`{name}` calls itself, or nests past 16 actions"))
+            }));
         }
 
         let (cases, more): (Vec<_>, Vec<_>) = documents
@@ -82,16 +103,22 @@ impl Suite {
             .map(|Document { file, own, root }| {
                 let mut problems = Vec::new();
                 let root = root.unwrap_or_else(|| parse(&file.source, &mut problems));
-                let prefix = if own { file.stem() } else { file.stem().trim_start_matches("cases/") };
+                let prefix = if own {
+                    file.stem()
+                } else {
+                    file.stem().trim_start_matches("cases/")
+                };
                 let mut cases = read(&file.source, &names, &mut problems, |reader| {
                     reader.in_suite = !own;
                     reader.record(&root, &[CASE_FILE]);
-                    root.get("cases").map(|cases| reader.cases(cases, prefix, &actions)).unwrap_or_default()
+                    root.get("cases")
+                        .map(|cases| reader.cases(cases, prefix, &actions))
+                        .unwrap_or_default()
                 });
                 if !own {
-                    cases
-                        .iter_mut()
-                        .for_each(|case| case.profile = Some(profile_of(file).unwrap_or(prefix).to_owned()));
+                    cases.iter_mut().for_each(|case| {
+                        case.profile = Some(profile_of(file).unwrap_or(prefix).to_owned())
+                    });
                 }
                 (cases, problems)
             })
@@ -101,13 +128,20 @@ impl Suite {
         let mut seen = HashMap::new();
         for case in cases.iter().filter(|case| !case.name.is_empty()) {
             problems.extend(
-                seen.insert(&case.name, &case.site).map(|first| duplicate("case id", &case.name, &case.site, first)),
+                seen.insert(&case.name, &case.site)
+                    .map(|first| duplicate("case id", &case.name, &case.site, first)),
             );
         }
         source::refuse(problems)?;
 
-        let built_in = inputs.suite.is_none() || files::hash(&suite) == files::hash(&files::of_suite(None)?);
-        let Names { contract, schemas, requirements, .. } = names;
+        let built_in =
+            inputs.suite.is_none() || files::hash(&suite) == files::hash(&files::of_suite(None)?);
+        let Names {
+            contract,
+            schemas,
+            requirements,
+            ..
+        } = names;
         Ok(Self {
             contract,
             schemas,
@@ -123,8 +157,11 @@ impl Suite {
 
 /// Whether a word stands before a colon. It may say yes too often, but never too seldom.
 fn has_key(text: &str, key: &str) -> bool {
-    text.match_indices(key)
-        .any(|(at, _)| text[at + key.len()..].trim_start_matches(['"', '\'', ' ', '\t', '\r', '\n']).starts_with(':'))
+    text.match_indices(key).any(|(at, _)| {
+        text[at + key.len()..]
+            .trim_start_matches(['"', '\'', ' ', '\t', '\r', '\n'])
+            .starts_with(':')
+    })
 }
 
 fn profile_of(file: &File) -> Option<&str> {
@@ -139,7 +176,12 @@ fn parse(source: &Arc<Source>, problems: &mut Vec<Problem>) -> Node {
     })
 }
 
-fn read<T>(source: &Arc<Source>, names: &Names, problems: &mut Vec<Problem>, with: impl FnOnce(&mut Reader) -> T) -> T {
+fn read<T>(
+    source: &Arc<Source>,
+    names: &Names,
+    problems: &mut Vec<Problem>,
+    with: impl FnOnce(&mut Reader) -> T,
+) -> T {
     let mut reader = Reader::new(source, names);
     let read = with(&mut reader);
     problems.append(&mut reader.problems);
@@ -148,7 +190,10 @@ fn read<T>(source: &Arc<Source>, names: &Names, problems: &mut Vec<Problem>, wit
 
 fn duplicate(what: &str, name: &str, site: &Site, first: &Site) -> Problem {
     site.problem(format!("duplicate {what} `{name}`"))
-        .help(format!("rename it: the first is at {}", first.locate(text::line)))
+        .help(format!(
+            "rename it: the first is at {}",
+            first.locate(text::line)
+        ))
 }
 
 /// One section of all files, by name. A user's own definition replaces the suite's.
@@ -160,7 +205,9 @@ fn definitions<'a>(
     let mut found = BTreeMap::new();
     let mut seen = HashMap::new();
     for Document { file, own, root } in documents {
-        let Some(node) = root.as_ref().and_then(|root| root.get(section)) else { continue };
+        let Some(node) = root.as_ref().and_then(|root| root.get(section)) else {
+            continue;
+        };
         if !matches!(node.data, yaml::Data::Map(_) | yaml::Data::Null) {
             problems.push(
                 file.source
@@ -174,9 +221,15 @@ fn definitions<'a>(
             match seen.insert((own, &entry.key), (site.clone(), &entry.value)) {
                 // Files that each stand alone may repeat a definition word for word.
                 Some((first, value))
-                    if !Arc::ptr_eq(&first.source, &site.source) && value.to_json() != entry.value.to_json() =>
+                    if !Arc::ptr_eq(&first.source, &site.source)
+                        && value.to_json() != entry.value.to_json() =>
                 {
-                    problems.push(duplicate(section.trim_end_matches('s'), &entry.key, &site, &first));
+                    problems.push(duplicate(
+                        section.trim_end_matches('s'),
+                        &entry.key,
+                        &site,
+                        &first,
+                    ));
                 }
                 _ => drop(found.insert(entry.key.clone(), (&file.source, entry))),
             }
@@ -192,12 +245,22 @@ fn read_names(
     problems: &mut Vec<Problem>,
 ) -> anyhow::Result<Names> {
     fn json<T: serde::de::DeserializeOwned>(file: &File) -> anyhow::Result<T> {
-        let at =
-            |error: serde_json::Error| anyhow!("{}:{}:{}: {error}", file.source.path, error.line(), error.column());
+        let at = |error: serde_json::Error| {
+            anyhow!(
+                "{}:{}:{}: {error}",
+                file.source.path,
+                error.line(),
+                error.column()
+            )
+        };
         serde_json::from_str(&file.source.text).map_err(at)
     }
-    let contract: Contract =
-        json(suite.iter().find(|file| file.name == CONTRACT).context("the suite has no schemas/contract.json")?)?;
+    let contract: Contract = json(
+        suite
+            .iter()
+            .find(|file| file.name == CONTRACT)
+            .context("the suite has no schemas/contract.json")?,
+    )?;
     let schema_files = || {
         suite
             .iter()
@@ -208,7 +271,11 @@ fn read_names(
         .map(|(name, file)| Ok((name.to_owned(), json(file)?)))
         .collect::<anyhow::Result<BTreeMap<_, Value>>>()?;
     let written = definitions(documents, "schemas", problems);
-    schemas.extend(written.iter().map(|(name, (_, entry))| (name.to_string(), entry.value.to_json())));
+    schemas.extend(
+        written
+            .iter()
+            .map(|(name, (_, entry))| (name.to_string(), entry.value.to_json())),
+    );
     let schemas = Schemas::new(schemas);
     let fault = |name: &str| schemas.get(name)?.compile().err();
     for (name, (source, entry)) in &written {
@@ -225,17 +292,30 @@ fn read_names(
         );
     }
 
-    let mut names =
-        Names { contract, schemas, requirements: BTreeMap::new(), replaced: Vec::new(), signatures: BTreeMap::new() };
+    let mut names = Names {
+        contract,
+        schemas,
+        requirements: BTreeMap::new(),
+        replaced: Vec::new(),
+        signatures: BTreeMap::new(),
+    };
     // The suite's come first, so that those which the user's replace can be kept for its own cases.
     for documents in documents.chunk_by(|a, b| a.own == b.own) {
         for (source, entry) in definitions(documents, "requirements", problems).into_values() {
-            let requirement = Arc::new(read(source, &names, problems, |reader| reader.requirement_definition(entry)));
-            names.replaced.extend(names.requirements.insert(requirement.id.clone(), requirement));
+            let requirement = Arc::new(read(source, &names, problems, |reader| {
+                reader.requirement_definition(entry)
+            }));
+            names.replaced.extend(
+                names
+                    .requirements
+                    .insert(requirement.id.clone(), requirement),
+            );
         }
     }
     for (name, (source, entry)) in definitions(documents, "actions", problems) {
-        let signature = read(source, &names, problems, |reader| reader.signature(&entry.value));
+        let signature = read(source, &names, problems, |reader| {
+            reader.signature(&entry.value)
+        });
         names.signatures.insert(name, signature);
     }
     Ok(names)
@@ -255,21 +335,23 @@ fn read_driver(
         let mut driver = Driver::default();
         if let Some(node) = root.get("capabilities") {
             reader.record(node, &[CAPABILITIES]);
-            node.get("events").and_then(|events| reader.data::<Vec<Transport>>(events));
+            node.get("events")
+                .and_then(|events| reader.data::<Vec<Transport>>(events));
             driver.capabilities = reader.data(node).unwrap_or_default();
         }
         for entry in reader.entries_at(&root, "actions") {
             let Some(action) = actions.get_mut(&entry.key) else {
                 let help = text::suggest(&entry.key, names.signatures.keys().map(|name| &**name));
-                reader.complain(entry.key_span, format!("unknown action `{}`", entry.key), help);
+                reader.complain(
+                    entry.key_span,
+                    format!("unknown action `{}`", entry.key),
+                    help,
+                );
                 continue;
             };
-            for ignored in entry
-                .value
-                .entries()
-                .iter()
-                .filter(|key| ["params", "optional", "returns", "covers", "read_only"].contains(&&*key.key))
-            {
+            for ignored in entry.value.entries().iter().filter(|key| {
+                ["params", "optional", "returns", "covers", "read_only"].contains(&&*key.key)
+            }) {
                 reader.complain(
                     ignored.key_span,
                     format!("`{}` is the suite's to say", ignored.key),
@@ -278,7 +360,11 @@ fn read_driver(
             }
             let mapped = reader.action(entry);
             if mapped.steps.is_none() {
-                reader.complain(entry.key_span, "`steps` is missing", "add the requests that do this on your target");
+                reader.complain(
+                    entry.key_span,
+                    "`steps` is missing",
+                    "add the requests that do this on your target",
+                );
             }
             driver.env.extend(mapped.env);
             (action.site, action.steps, action.result) = (mapped.site, mapped.steps, mapped.result);

@@ -14,14 +14,18 @@ use crate::source::Site;
 
 pub type Name = Arc<str>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Level {
     Must,
     Should,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Transport {
     Poll,
@@ -66,7 +70,12 @@ pub struct Case {
 impl Case {
     pub fn level(&self) -> Level {
         let has_no_blame = self.blame.is_none().then_some(Level::Must);
-        self.covers.iter().map(|requirement| requirement.level).chain(has_no_blame).min().unwrap_or(Level::Must)
+        self.covers
+            .iter()
+            .map(|requirement| requirement.level)
+            .chain(has_no_blame)
+            .min()
+            .unwrap_or(Level::Must)
     }
 }
 
@@ -113,18 +122,36 @@ pub struct Step {
 
 pub enum Kind {
     Request(Box<Request>),
-    Do { action: Name, with: Vec<(Name, Template)>, refused: Refusal },
-    Event { watch: Box<Watch>, once: bool },
+    Do {
+        action: Name,
+        with: Vec<(Name, Template)>,
+        refused: Refusal,
+    },
+    Event {
+        watch: Box<Watch>,
+        once: bool,
+    },
     NoEvent(Box<Watch>),
-    Canary { hidden_from: Vec<Template> },
+    Canary {
+        hidden_from: Vec<Template>,
+    },
     Value(Template),
     Steps(Vec<Step>),
     Each(Template, Vec<Step>),
-    Repeat { times: Template, until: Option<Box<Template>>, steps: Vec<Step> },
+    Repeat {
+        times: Template,
+        until: Option<Box<Template>>,
+        steps: Vec<Step>,
+    },
     Race(Vec<Step>),
-    Resume { held: Template, frames: Option<Box<Template>> },
+    Resume {
+        held: Template,
+        frames: Option<Box<Template>>,
+    },
     Drop(Template),
-    Receiver { answers: Vec<Answer> },
+    Receiver {
+        answers: Vec<Answer>,
+    },
 }
 
 /// Whether the app is to refuse an act.
@@ -138,7 +165,10 @@ pub enum Refusal {
 impl Kind {
     pub fn nested(&self) -> &[Step] {
         match self {
-            Self::Steps(steps) | Self::Each(_, steps) | Self::Repeat { steps, .. } | Self::Race(steps) => steps,
+            Self::Steps(steps)
+            | Self::Each(_, steps)
+            | Self::Repeat { steps, .. }
+            | Self::Race(steps) => steps,
             _ => &[],
         }
     }

@@ -37,38 +37,70 @@ pub struct Needs {
 
 impl Needs {
     /// Fills in `case.needs`, and tells whether the case checks anything.
-    pub fn work_out(case: &mut Case, actions: &BTreeMap<Name, Action>, problems: &mut Vec<Problem>) -> bool {
+    pub fn work_out(
+        case: &mut Case,
+        actions: &BTreeMap<Name, Action>,
+        problems: &mut Vec<Problem>,
+    ) -> bool {
         let mut needs = std::mem::take(&mut case.needs);
         let given = &case.given;
         let implied = [
-            (builtin::CREATE_USER, !given.people.is_empty() || !given.crowds.is_empty()),
+            (
+                builtin::CREATE_USER,
+                !given.people.is_empty() || !given.crowds.is_empty(),
+            ),
             (builtin::CREATE_AGENT, !given.agents.is_empty()),
-            (builtin::INSTALL, !given.direct.is_empty() || !given.groups.is_empty()),
+            (
+                builtin::INSTALL,
+                !given.direct.is_empty() || !given.groups.is_empty(),
+            ),
             (builtin::CREATE_GROUP, !given.groups.is_empty()),
         ];
-        needs.actions.extend(implied.iter().filter(|(_, used)| *used).map(|(name, _)| Name::from(*name)));
+        needs.actions.extend(
+            implied
+                .iter()
+                .filter(|(_, used)| *used)
+                .map(|(name, _)| Name::from(*name)),
+        );
         let (mut checks, mut marker) = (false, false);
         let mut note = |step: &Step, _: Option<&Expect>| {
             needs.weight += 1;
             checks |= step.expect.is_some() || step.matches.is_some();
             match &step.kind {
-                Kind::Do { action: name, refused, .. } => {
+                Kind::Do {
+                    action: name,
+                    refused,
+                    ..
+                } => {
                     checks |= *refused == Refusal::Yes;
                     if let Some(action) = actions.get(name) {
                         needs.actions.extend(action.control.then(|| name.clone()));
                         needs.env.extend(action.env.iter().cloned());
-                        problems.extend(misuse(step, name, action, *refused != Refusal::No, actions));
+                        problems.extend(misuse(
+                            step,
+                            name,
+                            action,
+                            *refused != Refusal::No,
+                            actions,
+                        ));
                     }
                 }
                 Kind::Event { watch, .. } | Kind::NoEvent(watch) => {
                     checks = true;
                     needs.inbox |= watch.at.is_none();
-                    marker |= watch.at.is_none() && !matches!(step.kind, Kind::Event { once: false, .. });
-                    needs.actions.extend(watch.advancing.map(|_| builtin::ADVANCE.into()));
+                    marker |=
+                        watch.at.is_none() && !matches!(step.kind, Kind::Event { once: false, .. });
+                    needs
+                        .actions
+                        .extend(watch.advancing.map(|_| builtin::ADVANCE.into()));
                 }
                 Kind::Canary { .. } => (checks, needs.inbox, marker) = (true, true, true),
-                Kind::Receiver { .. } => (needs.receiver, needs.weight) = (true, needs.weight + 100),
-                Kind::Repeat { until, .. } => (checks, needs.weight) = (checks || until.is_some(), needs.weight + 30),
+                Kind::Receiver { .. } => {
+                    (needs.receiver, needs.weight) = (true, needs.weight + 100)
+                }
+                Kind::Repeat { until, .. } => {
+                    (checks, needs.weight) = (checks || until.is_some(), needs.weight + 30)
+                }
                 Kind::Each(..) | Kind::Resume { .. } => needs.weight += 20,
                 _ => {}
             }
@@ -76,11 +108,20 @@ impl Needs {
         walk(&case.steps, actions, &mut note);
         let mut note_actions = |step: &Step, _: Option<&Expect>| {
             if let Kind::Do { action, .. } = &step.kind {
-                needs.actions.extend(actions.get(action).filter(|action| action.control).map(|_| action.clone()));
+                needs.actions.extend(
+                    actions
+                        .get(action)
+                        .filter(|action| action.control)
+                        .map(|_| action.clone()),
+                );
             }
         };
         walk(&case.finally, actions, &mut note_actions);
-        if let Some(steps) = actions.get(builtin::MARKER).and_then(|action| action.steps.as_ref()).filter(|_| marker) {
+        if let Some(steps) = actions
+            .get(builtin::MARKER)
+            .and_then(|action| action.steps.as_ref())
+            .filter(|_| marker)
+        {
             walk(steps, actions, &mut note_actions);
         }
         needs.weight += case.given.crowds.iter().map(|(_, size)| size).sum::<u32>();
@@ -109,15 +150,27 @@ fn misuse(
         other => matches!(other, Some(Kind::Resume { .. })),
     };
     if step.expect.is_some() && !ends_in_request {
-        let problem = step.site.problem(format!("`{name}` does not end with a response, so it takes no `expect`"));
+        let problem = step.site.problem(format!(
+            "`{name}` does not end with a response, so it takes no `expect`"
+        ));
         return Some(problem.help("use `matches` for its result, or `refused: true`"));
     }
-    (refused && ends_in_request)
-        .then(|| step.site.problem(format!("`{name}` is not an act in the app")).help("use `expect`"))
+    (refused && ends_in_request).then(|| {
+        step.site
+            .problem(format!("`{name}` is not an act in the app"))
+            .help("use `expect`")
+    })
 }
 
 fn last_kind(action: &Action) -> Option<&Kind> {
-    Some(&action.steps.as_ref().filter(|_| !action.control)?.last()?.kind)
+    Some(
+        &action
+            .steps
+            .as_ref()
+            .filter(|_| !action.control)?
+            .last()?
+            .kind,
+    )
 }
 
 /// Visits steps, and those of the actions that they call, each with the `expect` in force.
@@ -130,12 +183,18 @@ pub fn walk<'a>(
     let mut pending = vec![(steps, None)];
     while let Some((steps, imposed)) = pending.pop() {
         for (index, step) in steps.iter().enumerate() {
-            let expect = imposed.filter(|_| index + 1 == steps.len()).or(step.expect.as_deref());
+            let expect = imposed
+                .filter(|_| index + 1 == steps.len())
+                .or(step.expect.as_deref());
             visit(step, expect);
             match &step.kind {
-                Kind::Do { action, .. } if seen.insert((action, expect.map(std::ptr::from_ref))) => {
-                    let inner =
-                        actions.get(action).filter(|action| !action.control).and_then(|action| action.steps.as_deref());
+                Kind::Do { action, .. }
+                    if seen.insert((action, expect.map(std::ptr::from_ref))) =>
+                {
+                    let inner = actions
+                        .get(action)
+                        .filter(|action| !action.control)
+                        .and_then(|action| action.steps.as_deref());
                     pending.extend(inner.map(|inner| (inner, expect)));
                 }
                 kind if !kind.nested().is_empty() => pending.push((kind.nested(), None)),

@@ -14,21 +14,38 @@ use crate::text;
 
 const MAX_PROBLEMS: usize = 2000;
 const ACTOR: &[&str] = &["id", "name", "token"];
-const UNCHECKED: Around = Around { has_actor: true, may_check_nothing: true };
+const UNCHECKED: Around = Around {
+    has_actor: true,
+    may_check_nothing: true,
+};
 
 impl Reader<'_> {
-    pub fn requirement_definition(&mut self, Entry { key, key_span, value }: &Entry) -> Requirement {
+    pub fn requirement_definition(
+        &mut self,
+        Entry {
+            key,
+            key_span,
+            value,
+        }: &Entry,
+    ) -> Requirement {
         self.check_id(key, *key_span);
         self.record(value, &[REQUIREMENT]);
         let mut sentence = |key| {
-            self.text_at(value, key).map(|words| text::line(&words.split_whitespace().collect::<Vec<_>>().join(" ")))
+            self.text_at(value, key)
+                .map(|words| text::line(&words.split_whitespace().collect::<Vec<_>>().join(" ")))
         };
-        let (says, source, untestable) = (sentence("says"), sentence("source"), sentence("untestable"));
+        let (says, source, untestable) =
+            (sentence("says"), sentence("source"), sentence("untestable"));
         Requirement {
             id: key.to_string(),
-            level: value.get("level").and_then(|level| self.data(level)).unwrap_or(Level::Must),
+            level: value
+                .get("level")
+                .and_then(|level| self.data(level))
+                .unwrap_or(Level::Must),
             says: says.unwrap_or_default(),
-            link: source.as_deref().map(|source| self.names.contract.link(source)),
+            link: source
+                .as_deref()
+                .map(|source| self.names.contract.link(source)),
             source,
             untestable,
             transition: value
@@ -45,11 +62,22 @@ impl Reader<'_> {
         Signature {
             opened,
             params: params.iter().filter_map(|param| self.text(param)).collect(),
-            optional: self.entries_at(action, "optional").iter().map(|entry| entry.key.clone()).collect(),
+            optional: self
+                .entries_at(action, "optional")
+                .iter()
+                .map(|entry| entry.key.clone())
+                .collect(),
         }
     }
 
-    pub fn action(&mut self, Entry { key, key_span, value }: &Entry) -> Action {
+    pub fn action(
+        &mut self,
+        Entry {
+            key,
+            key_span,
+            value,
+        }: &Entry,
+    ) -> Action {
         self.variables.clear();
         self.record(value, &[ACTION]);
         let signature = self.names.signatures.get(key).cloned().unwrap_or_default();
@@ -58,8 +86,12 @@ impl Reader<'_> {
         }
         let mut optional = Vec::new();
         for name in &signature.optional {
-            let written = value.get("optional").and_then(|defaults| defaults.get(name));
-            let default = written.filter(|node| !matches!(node.data, Data::Null)).map(|node| self.value(node));
+            let written = value
+                .get("optional")
+                .and_then(|defaults| defaults.get(name));
+            let default = written
+                .filter(|node| !matches!(node.data, Data::Null))
+                .map(|node| self.value(node));
             self.bind(name, *key_span, None);
             optional.push((name.clone(), default));
         }
@@ -72,14 +104,21 @@ impl Reader<'_> {
             steps,
             result: self.value_at(value, "result"),
             returns: self.pattern_at(value, "returns"),
-            covers: value.get("covers").and_then(|covers| self.requirement(covers)),
+            covers: value
+                .get("covers")
+                .and_then(|covers| self.requirement(covers)),
             read_only: self.flag_at(value, "read_only"),
             env: std::mem::take(&mut self.env),
         }
     }
 
     /// The cases of one file, named under `prefix`.
-    pub fn cases(&mut self, node: &Node, prefix: &str, actions: &BTreeMap<Name, Action>) -> Vec<Case> {
+    pub fn cases(
+        &mut self,
+        node: &Node,
+        prefix: &str,
+        actions: &BTreeMap<Name, Action>,
+    ) -> Vec<Case> {
         let mut cases = Vec::new();
         let items = self.items(node);
         let columns = super::rows::columns(items);
@@ -90,7 +129,11 @@ impl Reader<'_> {
             }
             let sound = self.record(written, &[CASE]);
             let id = written.get("id").and_then(|id| {
-                let text = if let Data::Number(number) = &id.data { number.to_string().into() } else { self.text(id)? };
+                let text = if let Data::Number(number) = &id.data {
+                    number.to_string().into()
+                } else {
+                    self.text(id)?
+                };
                 self.check_id(&text, id.span);
                 Some((format!("{prefix}/{text}"), id.span))
             });
@@ -99,7 +142,13 @@ impl Reader<'_> {
                 None => cases.push(self.case(written, name, span, sound, actions)),
                 Some(tables) => {
                     for (row, filled) in self.expand(written, tables, &columns) {
-                        cases.push(self.case(&filled, format!("{name}/{row}"), span, sound, actions));
+                        cases.push(self.case(
+                            &filled,
+                            format!("{name}/{row}"),
+                            span,
+                            sound,
+                            actions,
+                        ));
                     }
                 }
             }
@@ -107,20 +156,49 @@ impl Reader<'_> {
         cases
     }
 
-    fn case(&mut self, node: &Node, name: String, span: Span, sound: bool, actions: &BTreeMap<Name, Action>) -> Case {
+    fn case(
+        &mut self,
+        node: &Node,
+        name: String,
+        span: Span,
+        sound: bool,
+        actions: &BTreeMap<Name, Action>,
+    ) -> Case {
         self.variables.clear();
         let before = self.problems.len();
-        let named = node.get("covers").map_or(&[][..], Node::one_or_many).iter().flat_map(Node::one_or_many);
+        let named = node
+            .get("covers")
+            .map_or(&[][..], Node::one_or_many)
+            .iter()
+            .flat_map(Node::one_or_many);
         let mut covers: Vec<_> = named.filter_map(|id| self.requirement(id)).collect();
-        let given = node.get("given").map(|given| self.given(given)).unwrap_or_default();
-        let around = Around { has_actor: false, may_check_nothing: false };
-        let steps = node.get("steps").map(|steps| self.steps(steps, around)).unwrap_or_default();
-        let finally = node.get("finally").map(|steps| self.steps(steps, UNCHECKED)).unwrap_or_default();
+        let given = node
+            .get("given")
+            .map(|given| self.given(given))
+            .unwrap_or_default();
+        let around = Around {
+            has_actor: false,
+            may_check_nothing: false,
+        };
+        let steps = node
+            .get("steps")
+            .map(|steps| self.steps(steps, around))
+            .unwrap_or_default();
+        let finally = node
+            .get("finally")
+            .map(|steps| self.steps(steps, UNCHECKED))
+            .unwrap_or_default();
 
-        let strongest = |covers: &[std::sync::Arc<Requirement>]| covers.iter().min_by_key(|rule| rule.level).cloned();
+        let strongest = |covers: &[std::sync::Arc<Requirement>]| {
+            covers.iter().min_by_key(|rule| rule.level).cloned()
+        };
         let blame = strongest(&covers);
         each_step(&steps, &mut |step| {
-            covers.extend(step.covers.clone().filter(|rule| !covers.iter().any(|known| known.id == rule.id)))
+            covers.extend(
+                step.covers
+                    .clone()
+                    .filter(|rule| !covers.iter().any(|known| known.id == rule.id)),
+            )
         });
         let mut case = Case {
             name,
@@ -156,17 +234,36 @@ impl Reader<'_> {
         let mut given = Given::default();
         for (key, list) in [("people", &mut given.people), ("agents", &mut given.agents)] {
             for item in node.get(key).map_or(&[][..], Node::one_or_many) {
-                list.extend(self.text(item).inspect(|name| self.introduce(name, item.span, Some(ACTOR))));
+                list.extend(
+                    self.text(item)
+                        .inspect(|name| self.introduce(name, item.span, Some(ACTOR))),
+                );
             }
         }
-        for Entry { key, key_span, value } in self.entries_at(node, "crowds") {
+        for Entry {
+            key,
+            key_span,
+            value,
+        } in self.entries_at(node, "crowds")
+        {
             self.introduce(key, *key_span, None);
-            given.crowds.push((key.clone(), self.count(value, 0..=MAX_ROUNDS).unwrap_or(0)));
+            given
+                .crowds
+                .push((key.clone(), self.count(value, 0..=MAX_ROUNDS).unwrap_or(0)));
         }
-        for Entry { key, key_span, value } in self.entries_at(node, "direct") {
+        for Entry {
+            key,
+            key_span,
+            value,
+        } in self.entries_at(node, "direct")
+        {
             match self.members(value, &given).as_deref() {
-                Some([person, agent]) if given.people.contains(person) && given.agents.contains(agent) => {
-                    given.direct.push((key.clone(), person.clone(), agent.clone()));
+                Some([person, agent])
+                    if given.people.contains(person) && given.agents.contains(agent) =>
+                {
+                    given
+                        .direct
+                        .push((key.clone(), person.clone(), agent.clone()));
                 }
                 Some(_) => self.complain(
                     value.span,
@@ -177,12 +274,25 @@ impl Reader<'_> {
             }
             self.introduce(key, *key_span, Some(&["id"]));
         }
-        for Entry { key, key_span, value } in self.entries_at(node, "groups") {
+        for Entry {
+            key,
+            key_span,
+            value,
+        } in self.entries_at(node, "groups")
+        {
             match self.members(value, &given) {
-                Some(members) if members.first().is_some_and(|first| given.people.contains(first)) => {
+                Some(members)
+                    if members
+                        .first()
+                        .is_some_and(|first| given.people.contains(first)) =>
+                {
                     given.groups.push((key.clone(), members))
                 }
-                Some(_) => self.complain(value.span, "a group needs a person to create it", "put that person first"),
+                Some(_) => self.complain(
+                    value.span,
+                    "a group needs a person to create it",
+                    "put that person first",
+                ),
                 None => {}
             }
             self.introduce(key, *key_span, Some(&["id", "title"]));
@@ -192,13 +302,23 @@ impl Reader<'_> {
 
     fn introduce(&mut self, name: &Name, span: Span, fields: Option<&'static [&'static str]>) {
         if self.variables.iter().any(|known| known.name == *name) {
-            self.complain(span, format!("`{name}` is given twice"), "pick another name");
+            self.complain(
+                span,
+                format!("`{name}` is given twice"),
+                "pick another name",
+            );
         }
         self.bind(name, span, fields);
     }
 
     fn members(&mut self, node: &Node, given: &Given) -> Option<Vec<Name>> {
-        let known = || given.people.iter().chain(&given.agents).chain(given.crowds.iter().map(|(name, _)| name));
+        let known = || {
+            given
+                .people
+                .iter()
+                .chain(&given.agents)
+                .chain(given.crowds.iter().map(|(name, _)| name))
+        };
         let items = self.items(node);
         let member = |item: &Node| {
             let name = self.text(item)?;
@@ -211,17 +331,32 @@ impl Reader<'_> {
                 None
             })
         };
-        items.iter().map(member).collect::<Vec<_>>().into_iter().collect()
+        items
+            .iter()
+            .map(member)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .collect()
     }
 }
 
 fn fields_read(node: &Node, found: &mut Vec<(Name, String)>) {
-    let mut note =
-        |path: &Path| found.extend(path.first_key().map(|field| (Name::from(&*path.name), field.to_owned())));
+    let mut note = |path: &Path| {
+        found.extend(
+            path.first_key()
+                .map(|field| (Name::from(&*path.name), field.to_owned())),
+        )
+    };
     match &node.data {
-        Data::Text(text) if text.contains('$') => expr::parse(text).iter().flat_map(Expr::paths).for_each(&mut note),
+        Data::Text(text) if text.contains('$') => expr::parse(text)
+            .iter()
+            .flat_map(Expr::paths)
+            .for_each(&mut note),
         Data::List(items) => items.iter().for_each(|item| fields_read(item, found)),
-        _ => node.entries().iter().for_each(|entry| fields_read(&entry.value, found)),
+        _ => node
+            .entries()
+            .iter()
+            .for_each(|entry| fields_read(&entry.value, found)),
     }
 }
 

@@ -15,8 +15,12 @@ use crate::check::Schema;
 use crate::text;
 
 const METHODS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
-const BODIES: [(&str, Encoding); 4] =
-    [("json", Encoding::Json), ("body", Encoding::Text), ("base64", Encoding::Base64), ("stream", Encoding::Stream)];
+const BODIES: [(&str, Encoding); 4] = [
+    ("json", Encoding::Json),
+    ("body", Encoding::Text),
+    ("base64", Encoding::Base64),
+    ("stream", Encoding::Stream),
+];
 
 /// Header names have no case, also inside a matcher, and their values are text.
 fn as_headers(pattern: &mut Template) {
@@ -42,7 +46,11 @@ impl Reader<'_> {
             if let Some(template) = self.value_at(step, key)
                 && let Some((_, first)) = body.replace((encoding, template))
             {
-                self.complain(first.span, "a request has one body", format!("drop this or `{key}`"));
+                self.complain(
+                    first.span,
+                    "a request has one body",
+                    format!("drop this or `{key}`"),
+                );
             }
         }
         let headers = step.get("headers").map(|headers| {
@@ -52,33 +60,58 @@ impl Reader<'_> {
         let query = step.get("query").map(|query| self.parameters(query));
         let pages = step.get("pages").and_then(|pages| {
             self.record(pages, &[PAGES]);
-            self.variables.push(Variable { name: "page".into(), fields: None });
+            self.variables.push(Variable {
+                name: "page".into(),
+                fields: None,
+            });
             let next = self.value_at(pages, "next");
             self.variables.pop();
             Some((self.text_at(pages, "items")?, Box::new(next?)))
         });
         let hold = self.flag_at(step, "hold");
         if let Some(expect) = step.get("expect").filter(|_| hold) {
-            self.complain(expect.span, "a held request has no response yet", "move this to its `resume` step");
+            self.complain(
+                expect.span,
+                "a held request has no response yet",
+                "move this to its `resume` step",
+            );
         }
         let refused = match step.get("refused") {
             Some(statuses) if self.in_driver => self.data(statuses).unwrap_or_default(),
             Some(statuses) => {
-                self.complain(statuses.span, "on a request, `refused` is for drivers", "use `expect`");
+                self.complain(
+                    statuses.span,
+                    "on a request, `refused` is for drivers",
+                    "use `expect`",
+                );
                 Vec::new()
             }
             None => Vec::new(),
         };
         let split = self.count_at(step, "split", 1..=u32::MAX);
         let (method, base, path) = self.request_line(line)?;
-        Some(Request { method, base, path, headers, query, body, split, pages, hold, refused })
+        Some(Request {
+            method,
+            base,
+            path,
+            headers,
+            query,
+            body,
+            split,
+            pages,
+            hold,
+            refused,
+        })
     }
 
     fn request_line(&mut self, node: &Node) -> Option<(Method, Option<Piece>, Vec<Piece>)> {
         let line = self.text(node)?;
         let (method, address) = line.trim().split_once(' ').unwrap_or((&line, ""));
         if !METHODS.contains(&method) {
-            let help = format!("write it as `GET /v1/agents/me`; {}", text::suggest(&method.to_uppercase(), METHODS));
+            let help = format!(
+                "write it as `GET /v1/agents/me`; {}",
+                text::suggest(&method.to_uppercase(), METHODS)
+            );
             self.complain(node.span, format!("unknown method `{method}`"), help);
         }
         let mut path = match self.expression(address.trim(), node.span)? {
@@ -87,10 +120,18 @@ impl Reader<'_> {
         };
         let base = match path.first() {
             Some(Piece::Text(start)) if start.starts_with('/') => None,
-            Some(Piece::Text(start)) if self.in_driver && start.starts_with("http") => Some(path.remove(0)),
-            Some(Piece::Value(start)) if self.in_driver && &*start.name == "env" => Some(path.remove(0)),
+            Some(Piece::Text(start)) if self.in_driver && start.starts_with("http") => {
+                Some(path.remove(0))
+            }
+            Some(Piece::Value(start)) if self.in_driver && &*start.name == "env" => {
+                Some(path.remove(0))
+            }
             _ => {
-                self.complain(node.span, "a path starts with `/`", "write it as `GET /v1/agents/me`");
+                self.complain(
+                    node.span,
+                    "a path starts with `/`",
+                    "write it as `GET /v1/agents/me`",
+                );
                 return None;
             }
         };
@@ -102,9 +143,15 @@ impl Reader<'_> {
         let template = self.value(node);
         match &template.form {
             Form::Map(entries) => {
-                for (_, entry) in entries.iter().filter(|(_, entry)| matches!(entry.form, Form::Map(_) | Form::List(_)))
+                for (_, entry) in entries
+                    .iter()
+                    .filter(|(_, entry)| matches!(entry.form, Form::Map(_) | Form::List(_)))
                 {
-                    self.complain(entry.span, "expected text, a number or a boolean", "write one value here");
+                    self.complain(
+                        entry.span,
+                        "expected text, a number or a boolean",
+                        "write one value here",
+                    );
                 }
             }
             Form::Variable(_) => {}
@@ -114,7 +161,11 @@ impl Reader<'_> {
     }
 
     fn check_header_names(&mut self, headers: &Node) {
-        for entry in headers.entries().iter().filter(|entry| HeaderName::from_bytes(entry.key.as_bytes()).is_err()) {
+        for entry in headers
+            .entries()
+            .iter()
+            .filter(|entry| HeaderName::from_bytes(entry.key.as_bytes()).is_err())
+        {
             self.complain(
                 entry.key_span,
                 format!("`{}` is not a header name", entry.key),
@@ -131,14 +182,22 @@ impl Reader<'_> {
                 "expect a `status`, `headers`, a `body` or a `schema`",
             );
         }
-        let status = node.entries().iter().find(|entry| &*entry.key == "status").map(|entry| {
-            entry.value.one_or_many().iter().for_each(|status| self.check_status(status));
-            let mut status = self.pattern(&entry.value);
-            if node.span.to(status.span) == node.span && entry.key_span < status.span {
-                status.span = entry.key_span.to(status.span);
-            }
-            status
-        });
+        let status = node
+            .entries()
+            .iter()
+            .find(|entry| &*entry.key == "status")
+            .map(|entry| {
+                entry
+                    .value
+                    .one_or_many()
+                    .iter()
+                    .for_each(|status| self.check_status(status));
+                let mut status = self.pattern(&entry.value);
+                if node.span.to(status.span) == node.span && entry.key_span < status.span {
+                    status.span = entry.key_span.to(status.span);
+                }
+                status
+            });
         let headers = node.get("headers").map(|headers| {
             self.entries(headers);
             let mut pattern = self.pattern(headers);
@@ -146,14 +205,25 @@ impl Reader<'_> {
             pattern
         });
         let schema = node.get("schema").and_then(|schema| self.schema(schema));
-        Expect { status, headers, body: self.pattern_at(node, "body"), schema }
+        Expect {
+            status,
+            headers,
+            body: self.pattern_at(node, "body"),
+            schema,
+        }
     }
 
     fn check_status(&mut self, node: &Node) {
         let fine = match &node.data {
-            Data::Number(number) => number.as_u64().is_some_and(|status| status == 0 || (100..600).contains(&status)),
-            Data::Text(text) => text.starts_with('$') || matches!(text.as_bytes(), [b'1'..=b'5', b'x', b'x']),
-            Data::Map(entries) => entries.iter().all(|entry| entry.key.starts_with('$')) && !entries.is_empty(),
+            Data::Number(number) => number
+                .as_u64()
+                .is_some_and(|status| status == 0 || (100..600).contains(&status)),
+            Data::Text(text) => {
+                text.starts_with('$') || matches!(text.as_bytes(), [b'1'..=b'5', b'x', b'x'])
+            }
+            Data::Map(entries) => {
+                entries.iter().all(|entry| entry.key.starts_with('$')) && !entries.is_empty()
+            }
             _ => false,
         };
         if !fine {
@@ -171,10 +241,17 @@ impl Reader<'_> {
             Data::Map(_) => schemas.inline(node.to_json()),
             _ => {
                 let name = self.text(node)?;
-                schemas.get(name.trim_end_matches(".json")).cloned().or_else(|| {
-                    self.complain(node.span, format!("unknown schema `{name}`"), text::suggest(&name, schemas.names()));
-                    None
-                })?
+                schemas
+                    .get(name.trim_end_matches(".json"))
+                    .cloned()
+                    .or_else(|| {
+                        self.complain(
+                            node.span,
+                            format!("unknown schema `{name}`"),
+                            text::suggest(&name, schemas.names()),
+                        );
+                        None
+                    })?
             }
         };
         if let Err(why) = schema.compile() {

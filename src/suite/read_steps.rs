@@ -32,7 +32,9 @@ impl Reader<'_> {
     }
 
     fn step(&mut self, node: &Node, around: Around) -> Option<Step> {
-        let keys = STEP_KINDS.iter().find(|keys| node.get(keys[0].name).is_some());
+        let keys = STEP_KINDS
+            .iter()
+            .find(|keys| node.get(keys[0].name).is_some());
         let sound = match keys {
             Some(keys) => self.record(node, &[keys, ANY_STEP]),
             None => self.explain_kindless(node),
@@ -41,46 +43,79 @@ impl Reader<'_> {
             Data::Null => None,
             _ => self.reference(actor, "actor").map(Box::new),
         });
-        let observed = ["expect", "matches", "save", "save_response", "hold"].iter().any(|key| node.get(key).is_some());
+        let observed = ["expect", "matches", "save", "save_response", "hold"]
+            .iter()
+            .any(|key| node.get(key).is_some());
         let around = Around {
             has_actor: node.get("as").is_some() || around.has_actor,
             may_check_nothing: around.may_check_nothing || observed || !sound,
         };
         let kind = keys.and_then(|keys| self.kind(keys[0].name, node, around));
         let mut step = Step {
-            site: self.source.site(keys.and_then(|keys| node.get(keys[0].name)).unwrap_or(node).span),
+            site: self.source.site(
+                keys.and_then(|keys| node.get(keys[0].name))
+                    .unwrap_or(node)
+                    .span,
+            ),
             actor,
             kind: Kind::Steps(Vec::new()),
             filter: self.pattern_at(node, "where").map(Box::new),
             matches: self.pattern_at(node, "matches").map(Box::new),
-            expect: node.get("expect").map(|expect| Box::new(self.expect(expect))),
-            covers: node.get("covers").and_then(|covers| match covers.one_or_many() {
-                [one] => self.requirement(one),
-                _ => self.wrong(covers, "one requirement"),
-            }),
+            expect: node
+                .get("expect")
+                .map(|expect| Box::new(self.expect(expect))),
+            covers: node
+                .get("covers")
+                .and_then(|covers| match covers.one_or_many() {
+                    [one] => self.requirement(one),
+                    _ => self.wrong(covers, "one requirement"),
+                }),
             precondition: self.flag_at(node, "precondition"),
             within: self.count_at(node, "within", 1..=3600),
             save: self.bind_at(node, "save"),
             save_response: self.bind_at(node, "save_response"),
         };
-        if let Some(name) = self.bind_at(node, "canary").or_else(|| self.bind_at(node, "receiver")) {
+        if let Some(name) = self
+            .bind_at(node, "canary")
+            .or_else(|| self.bind_at(node, "receiver"))
+        {
             step.save = Some(name);
         }
-        if step.precondition && step.covers.as_ref().is_none_or(|rule| rule.level == Level::Must) {
-            self.complain(step.site.span, "a precondition has to cover a `should`", "add `covers` with one");
+        if step.precondition
+            && step
+                .covers
+                .as_ref()
+                .is_none_or(|rule| rule.level == Level::Must)
+        {
+            self.complain(
+                step.site.span,
+                "a precondition has to cover a `should`",
+                "add `covers` with one",
+            );
         }
         step.kind = kind?;
-        let only_filters = step.filter.is_some() && !matches!(step.kind, Kind::Event { .. } | Kind::NoEvent(_));
-        if (only_filters || matches!(step.kind, Kind::Request(_) | Kind::Value(_))) && !around.may_check_nothing {
-            self.complain(step.site.span, "this step checks nothing", "add `expect`, `matches` or `save`");
+        let only_filters =
+            step.filter.is_some() && !matches!(step.kind, Kind::Event { .. } | Kind::NoEvent(_));
+        if (only_filters || matches!(step.kind, Kind::Request(_) | Kind::Value(_)))
+            && !around.may_check_nothing
+        {
+            self.complain(
+                step.site.span,
+                "this step checks nothing",
+                "add `expect`, `matches` or `save`",
+            );
         }
         Some(step)
     }
 
     fn explain_kindless(&mut self, node: &Node) -> bool {
         let kinds = || STEP_KINDS.iter().map(|keys| keys[0].name);
-        let is_known =
-            |name: &str| ANY_STEP.iter().chain(STEP_KINDS.iter().copied().flatten()).any(|key| key.name == name);
+        let is_known = |name: &str| {
+            ANY_STEP
+                .iter()
+                .chain(STEP_KINDS.iter().copied().flatten())
+                .any(|key| key.name == name)
+        };
         let entries = self.entries(node);
         match entries.iter().find(|entry| !is_known(&entry.key)) {
             Some(entry) => self.complain(
@@ -105,12 +140,19 @@ impl Reader<'_> {
         Some(match key {
             "request" => Kind::Request(Box::new(self.request(node, step)?)),
             "do" => self.call(node, step, around)?,
-            "event" => Kind::Event { watch: self.watch(node, step, around), once: self.flag_at(step, "once") },
+            "event" => Kind::Event {
+                watch: self.watch(node, step, around),
+                once: self.flag_at(step, "once"),
+            },
             "no_event" => Kind::NoEvent(self.watch(node, step, around)),
             "canary" => {
                 let actors = step.get("hidden_from")?;
                 if actors.one_or_many().is_empty() {
-                    self.complain(actors.span, "this canary checks nothing", "name who must not see it");
+                    self.complain(
+                        actors.span,
+                        "this canary checks nothing",
+                        "name who must not see it",
+                    );
                 }
                 Kind::Canary {
                     hidden_from: actors
@@ -121,14 +163,24 @@ impl Reader<'_> {
                 }
             }
             "value" => Kind::Value(self.value(node)),
-            "each" => Kind::Each(self.value(node), self.body(step, &["item", "index"], around)),
+            "each" => Kind::Each(
+                self.value(node),
+                self.body(step, &["item", "index"], around),
+            ),
             "repeat" => {
                 if node.text().is_none_or(|text| !text.starts_with('$')) {
                     self.count(node, 1..=MAX_ROUNDS);
                 }
                 let until = self.pattern_at(step, "until").map(Box::new);
-                let around = Around { may_check_nothing: around.may_check_nothing || until.is_some(), ..around };
-                Kind::Repeat { times: self.value(node), until, steps: self.body(step, &["index"], around) }
+                let around = Around {
+                    may_check_nothing: around.may_check_nothing || until.is_some(),
+                    ..around
+                };
+                Kind::Repeat {
+                    times: self.value(node),
+                    until,
+                    steps: self.body(step, &["index"], around),
+                }
             }
             "race" => Kind::Race(self.steps(node, around)),
             "resume" => Kind::Resume {
@@ -136,20 +188,29 @@ impl Reader<'_> {
                 frames: self.value_at(step, "stream").map(Box::new),
             },
             "drop" => Kind::Drop(self.reference(node, "variable")?),
-            "receiver" => {
-                Kind::Receiver { answers: step.get("answers").map_or_else(Vec::new, |answers| self.answers(answers)) }
-            }
+            "receiver" => Kind::Receiver {
+                answers: step
+                    .get("answers")
+                    .map_or_else(Vec::new, |answers| self.answers(answers)),
+            },
             _ => Kind::Steps(self.steps(node, around)),
         })
     }
 
     fn body(&mut self, step: &Node, binds: &[&str], around: Around) -> Vec<Step> {
         let Some(steps) = step.get("steps") else {
-            self.complain(step.span, "`steps` is missing", "add the steps to run each time");
+            self.complain(
+                step.span,
+                "`steps` is missing",
+                "add the steps to run each time",
+            );
             return Vec::new();
         };
         let outer = self.variables.len();
-        self.variables.extend(binds.iter().map(|name| Variable { name: (*name).into(), fields: None }));
+        self.variables.extend(binds.iter().map(|name| Variable {
+            name: (*name).into(),
+            fields: None,
+        }));
         let steps = self.steps(steps, around);
         self.variables.drain(outer..outer + binds.len());
         steps
@@ -157,8 +218,10 @@ impl Reader<'_> {
 
     fn call(&mut self, node: &Node, step: &Node, around: Around) -> Option<Kind> {
         let entries = self.entries_at(step, "with");
-        let with: Vec<(_, Template)> =
-            entries.iter().map(|entry| (entry.key.clone(), self.value(&entry.value))).collect();
+        let with: Vec<(_, Template)> = entries
+            .iter()
+            .map(|entry| (entry.key.clone(), self.value(&entry.value)))
+            .collect();
         let action = self.text(node)?;
         let signatures = &self.names.signatures;
         let Some(signature) = signatures.get(&action) else {
@@ -166,10 +229,20 @@ impl Reader<'_> {
             self.complain(node.span, format!("unknown action `{action}`"), help);
             return None;
         };
-        let known = || signature.params.iter().chain(&signature.optional).map(|name| &**name);
-        with.iter().for_each(|(param, argument)| self.check_argument(signature, param, argument));
+        let known = || {
+            signature
+                .params
+                .iter()
+                .chain(&signature.optional)
+                .map(|name| &**name)
+        };
+        with.iter()
+            .for_each(|(param, argument)| self.check_argument(signature, param, argument));
         let mut meant = Vec::new();
-        for entry in entries.iter().filter(|entry| !known().any(|name| name == &*entry.key)) {
+        for entry in entries
+            .iter()
+            .filter(|entry| !known().any(|name| name == &*entry.key))
+        {
             meant.extend(text::nearest(&entry.key, known()));
             self.complain(
                 entry.key_span,
@@ -177,12 +250,22 @@ impl Reader<'_> {
                 text::suggest(&entry.key, known()),
             );
         }
-        for param in signature.params.iter().filter(|param| !with.iter().any(|(key, _)| key == *param)) {
+        for param in signature
+            .params
+            .iter()
+            .filter(|param| !with.iter().any(|(key, _)| key == *param))
+        {
             match &**param {
                 "user_id" if around.has_actor => {}
-                "user_id" => self.complain(node.span, format!("`{action}` needs a person"), "add `as`"),
+                "user_id" => {
+                    self.complain(node.span, format!("`{action}` needs a person"), "add `as`")
+                }
                 _ if meant.contains(&&**param) => {}
-                _ => self.complain(node.span, format!("`{action}` needs `{param}`"), "add it to `with`"),
+                _ => self.complain(
+                    node.span,
+                    format!("`{action}` needs `{param}`"),
+                    "add it to `with`",
+                ),
             }
         }
         let refused = match step.get("refused").and_then(Node::text) {
@@ -190,34 +273,57 @@ impl Reader<'_> {
             _ if self.flag_at(step, "refused") => Refusal::Yes,
             _ => Refusal::No,
         };
-        Some(Kind::Do { action, with, refused })
+        Some(Kind::Do {
+            action,
+            with,
+            refused,
+        })
     }
 
     /// Catches an id in place of the thing that has it, and the reverse, for what `given` made.
     fn check_argument(&mut self, signature: &Signature, param: &str, argument: &Template) {
-        let fields = |name: &str| self.variables.iter().rfind(|known| &*known.name == name)?.fields;
-        let read = signature.opened.iter().find(|(name, _)| &**name == param).map(|(_, field)| field.as_str());
+        let fields = |name: &str| {
+            self.variables
+                .iter()
+                .rfind(|known| &*known.name == name)?
+                .fields
+        };
+        let read = signature
+            .opened
+            .iter()
+            .find(|(name, _)| &**name == param)
+            .map(|(_, field)| field.as_str());
         let help = match (&argument.form, read) {
             (Form::Literal(name), Some(_)) => format!("write a variable, such as `${name}`"),
             (Form::Variable(path), read) => match (fields(&path.name), read) {
-                (Some(_), Some(_)) if !path.segments.is_empty() => format!("write `${}`, not `${path}`", path.name),
+                (Some(_), Some(_)) if !path.segments.is_empty() => {
+                    format!("write `${}`, not `${path}`", path.name)
+                }
                 (Some(fields), Some(read)) if !fields.contains(&read) => {
                     format!("it has to have `{read}`, and `${path}` has not")
                 }
                 (Some(_), None)
                     if path.segments.is_empty()
-                        && (param.ends_with("_id") || param.ends_with("_ids") || param == "invoke") =>
+                        && (param.ends_with("_id")
+                            || param.ends_with("_ids")
+                            || param == "invoke") =>
                 {
                     format!("write `${path}.id`")
                 }
                 _ => return,
             },
             (Form::List(items), None) => {
-                return items.iter().for_each(|item| self.check_argument(signature, param, item));
+                return items
+                    .iter()
+                    .for_each(|item| self.check_argument(signature, param, item));
             }
             _ => return,
         };
-        self.complain(argument.span, format!("`{param}` takes something else"), help);
+        self.complain(
+            argument.span,
+            format!("`{param}` takes something else"),
+            help,
+        );
     }
 
     fn watch(&mut self, node: &Node, step: &Node, around: Around) -> Box<Watch> {
@@ -227,27 +333,53 @@ impl Reader<'_> {
             self.complain(node.span, "this step checks nothing", "name an event type");
         }
         for item in node.one_or_many() {
-            let Some(name) = self.text(item) else { continue };
+            let Some(name) = self.text(item) else {
+                continue;
+            };
             let matching: Vec<&str> = match name.strip_suffix('*') {
-                Some(prefix) => documented().filter(|known| known.starts_with(prefix)).collect(),
+                Some(prefix) => documented()
+                    .filter(|known| known.starts_with(prefix))
+                    .collect(),
                 // A type that the docs have gained since is welcome; a slip of the pen is not.
-                None if documented().any(|known| strsim::osa_distance(known, &name) <= 2 || known.contains(&*name)) => {
+                None if documented().any(|known| {
+                    strsim::osa_distance(known, &name) <= 2 || known.contains(&*name)
+                }) =>
+                {
                     documented().filter(|known| *known == &*name).collect()
                 }
-                None => vec![&*name].into_iter().filter(|name| !name.contains(['$', '*', ' '])).collect(),
+                None => vec![&*name]
+                    .into_iter()
+                    .filter(|name| !name.contains(['$', '*', ' ']))
+                    .collect(),
             };
             if matching.is_empty() {
-                self.complain(item.span, format!("unknown event type `{name}`"), text::suggest(&name, documented()));
+                self.complain(
+                    item.span,
+                    format!("unknown event type `{name}`"),
+                    text::suggest(&name, documented()),
+                );
             }
             types.extend(matching.into_iter().map(str::to_owned));
         }
         // A field in the wrong place would make `no_event` hold whatever came.
-        let picked =
-            step.get("where").and_then(|pattern| pattern.get("data")).filter(|_| step.get("no_event").is_some());
-        for field in picked.map_or(&[][..], Node::entries).iter().filter(|field| !field.key.starts_with('$')) {
-            let schema = |name: &String| self.names.schemas.get(self.names.contract.events.get(name)?);
+        let picked = step
+            .get("where")
+            .and_then(|pattern| pattern.get("data"))
+            .filter(|_| step.get("no_event").is_some());
+        for field in picked
+            .map_or(&[][..], Node::entries)
+            .iter()
+            .filter(|field| !field.key.starts_with('$'))
+        {
+            let schema = |name: &String| {
+                self.names
+                    .schemas
+                    .get(self.names.contract.events.get(name)?)
+            };
             if !types.is_empty()
-                && types.iter().all(|name| schema(name).is_some_and(|schema| !schema.speaks_of(&field.key)))
+                && types
+                    .iter()
+                    .all(|name| schema(name).is_some_and(|schema| !schema.speaks_of(&field.key)))
             {
                 self.complain(
                     field.key_span,
@@ -269,7 +401,9 @@ impl Reader<'_> {
     fn answers(&mut self, node: &Node) -> Vec<Answer> {
         let answer = |item: &Node| match item.text() {
             Some(word) if &**word == "drop" => Some(Answer::HangUp),
-            _ => self.count(item, 200..=599).map(|status| Answer::Status(status as u16)),
+            _ => self
+                .count(item, 200..=599)
+                .map(|status| Answer::Status(status as u16)),
         };
         node.one_or_many().iter().filter_map(answer).collect()
     }

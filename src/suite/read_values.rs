@@ -28,14 +28,23 @@ impl Reader<'_> {
     /// A variable that may be written without its `$`.
     pub fn reference(&mut self, node: &Node, what: &str) -> Option<Template> {
         let written = self.text(node)?;
-        let path = Path::parse(written.strip_prefix('$').unwrap_or(&written)).or_else(|| self.wrong(node, "a name"))?;
+        let path = Path::parse(written.strip_prefix('$').unwrap_or(&written))
+            .or_else(|| self.wrong(node, "a name"))?;
         self.check_path(&path, node.span, what);
-        Some(Template { span: node.span, form: Form::Variable(Box::new(path)) })
+        Some(Template {
+            span: node.span,
+            form: Form::Variable(Box::new(path)),
+        })
     }
 
     pub fn expression(&mut self, text: &str, span: Span) -> Option<Expr> {
-        let parsed = expr::parse(text).map_err(|help| self.complain(span, "a stray `$`", help)).ok()?;
-        parsed.paths().into_iter().for_each(|path| self.check_path(path, span, "variable"));
+        let parsed = expr::parse(text)
+            .map_err(|help| self.complain(span, "a stray `$`", help))
+            .ok()?;
+        parsed
+            .paths()
+            .into_iter()
+            .for_each(|path| self.check_path(path, span, "variable"));
         Some(parsed)
     }
 
@@ -50,17 +59,30 @@ impl Reader<'_> {
                 Some(Expr::Text(pieces)) => Form::Text(pieces.into()),
                 None => Form::Null,
             },
-            Data::List(items) => Form::List(items.iter().map(|item| self.template(item, role)).collect()),
+            Data::List(items) => {
+                Form::List(items.iter().map(|item| self.template(item, role)).collect())
+            }
             Data::Map(entries) => return self.mapping(entries, node.span, role),
         };
-        Template { span: node.span, form }
+        Template {
+            span: node.span,
+            form,
+        }
     }
 
     fn mapping(&mut self, entries: &[Entry], span: Span, role: Operand) -> Template {
         let mut fields = Vec::with_capacity(entries.len());
         let mut parts = Vec::new();
-        for Entry { key, key_span, value } in entries {
-            let form = match (&**key, Matcher::KEYS.iter().find(|(name, _)| *name == &**key)) {
+        for Entry {
+            key,
+            key_span,
+            value,
+        } in entries
+        {
+            let form = match (
+                &**key,
+                Matcher::KEYS.iter().find(|(name, _)| *name == &**key),
+            ) {
                 ("$repeat", _) if entries.len() == 1 => Form::Repeat(Box::new(self.value(value))),
                 ("$concat", _) if entries.len() == 1 => Form::Concat(Box::new(self.value(value))),
                 (_, Some((name, operand))) if role == Operand::Pattern => {
@@ -74,13 +96,21 @@ impl Reader<'_> {
                     );
                     continue;
                 }
-                (key, None) if role == Operand::Pattern && key.starts_with('$') && !key.starts_with("$$") => {
+                (key, None)
+                    if role == Operand::Pattern
+                        && key.starts_with('$')
+                        && !key.starts_with("$$") =>
+                {
                     let help = text::suggest(key, Matcher::KEYS.map(|(name, _)| name));
                     self.complain(*key_span, format!("unknown matcher `{key}`"), help);
                     continue;
                 }
                 _ => {
-                    let key = if key.starts_with("$$") { key[1..].into() } else { key.clone() };
+                    let key = if key.starts_with("$$") {
+                        key[1..].into()
+                    } else {
+                        key.clone()
+                    };
                     let mut field = self.template(value, role);
                     // Point at the key as well, unless the value was written elsewhere, in a row or an anchor.
                     if span.to(value.span) == span && *key_span < value.span {
@@ -90,21 +120,40 @@ impl Reader<'_> {
                     continue;
                 }
             };
-            let part = Template { span: key_span.to(value.span), form };
+            let part = Template {
+                span: key_span.to(value.span),
+                form,
+            };
             // With no variables at hand this finds the misuse of constants, and no more.
-            if let Err(Unfilled { span, cause: Cause::Misuse(why) }) = part.pattern(&Scope::default()) {
+            if let Err(Unfilled {
+                span,
+                cause: Cause::Misuse(why),
+            }) = part.pattern(&Scope::default())
+            {
                 self.complain(span, format!("`{key}` cannot use this"), why);
             }
             parts.push(part);
         }
         if !fields.is_empty() || parts.is_empty() {
-            parts.insert(0, Template { span, form: Form::Map(fields.into()) });
+            parts.insert(
+                0,
+                Template {
+                    span,
+                    form: Form::Map(fields.into()),
+                },
+            );
         }
         match <[Template; 1]>::try_from(parts) {
             Ok([only]) => only,
             Err(parts) => Template {
                 span,
-                form: Form::Matcher("$all_of", Box::new(Template { span, form: Form::List(parts.into()) })),
+                form: Form::Matcher(
+                    "$all_of",
+                    Box::new(Template {
+                        span,
+                        form: Form::List(parts.into()),
+                    }),
+                ),
             },
         }
     }

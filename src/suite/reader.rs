@@ -70,7 +70,8 @@ impl<'a> Reader<'a> {
     }
 
     pub fn complain(&mut self, span: Span, message: impl Into<String>, help: impl Into<String>) {
-        self.problems.push(self.source.site(span).problem(message).help(help));
+        self.problems
+            .push(self.source.site(span).problem(message).help(help));
     }
 
     pub fn wrong<T>(&mut self, node: &Node, wanted: &str) -> Option<T> {
@@ -82,7 +83,11 @@ impl<'a> Reader<'a> {
             Data::List(_) => "a list",
             Data::Map(_) => "a mapping",
         };
-        self.complain(node.span, format!("expected {wanted}, found {found}"), format!("write {wanted} here"));
+        self.complain(
+            node.span,
+            format!("expected {wanted}, found {found}"),
+            format!("write {wanted} here"),
+        );
         None
     }
 
@@ -118,15 +123,24 @@ impl<'a> Reader<'a> {
         }
         let sound = self.problems.len() == before;
         if matches!(node.data, Data::Map(_)) {
-            for key in keys().filter(|key| key.required && node.get(key.name).is_none() && !meant.contains(&key.name)) {
-                self.complain(node.span, format!("`{}` is missing", key.name), "add it here");
+            for key in keys().filter(|key| {
+                key.required && node.get(key.name).is_none() && !meant.contains(&key.name)
+            }) {
+                self.complain(
+                    node.span,
+                    format!("`{}` is missing", key.name),
+                    "add it here",
+                );
             }
         }
         sound
     }
 
     pub fn text(&mut self, node: &Node) -> Option<Name> {
-        node.text().filter(|text| !text.trim().is_empty()).cloned().or_else(|| self.wrong(node, "some text"))
+        node.text()
+            .filter(|text| !text.trim().is_empty())
+            .cloned()
+            .or_else(|| self.wrong(node, "some text"))
     }
 
     pub fn text_at(&mut self, node: &Node, key: &str) -> Option<Name> {
@@ -141,8 +155,17 @@ impl<'a> Reader<'a> {
     }
 
     pub fn count(&mut self, node: &Node, range: RangeInclusive<u32>) -> Option<u32> {
-        let count = node.to_json().as_u64().and_then(|n| u32::try_from(n).ok()).filter(|n| range.contains(n));
-        count.or_else(|| self.wrong(node, &format!("a whole number from {} to {}", range.start(), range.end())))
+        let count = node
+            .to_json()
+            .as_u64()
+            .and_then(|n| u32::try_from(n).ok())
+            .filter(|n| range.contains(n));
+        count.or_else(|| {
+            self.wrong(
+                node,
+                &format!("a whole number from {} to {}", range.start(), range.end()),
+            )
+        })
     }
 
     pub fn count_at(&mut self, node: &Node, key: &str, range: RangeInclusive<u32>) -> Option<u32> {
@@ -151,21 +174,36 @@ impl<'a> Reader<'a> {
 
     /// Plain data, such as one of a few words.
     pub fn data<T: DeserializeOwned>(&mut self, node: &Node) -> Option<T> {
-        let complain =
-            |error: serde_json::Error| self.complain(node.span, "this value is not allowed here", error.to_string());
-        serde_json::from_value(node.to_json()).map_err(complain).ok()
+        let complain = |error: serde_json::Error| {
+            self.complain(
+                node.span,
+                "this value is not allowed here",
+                error.to_string(),
+            )
+        };
+        serde_json::from_value(node.to_json())
+            .map_err(complain)
+            .ok()
     }
 
     pub fn check_id(&mut self, id: &str, span: Span) {
         if id.is_empty() || id.trim() != id || text::line(id) != id {
-            self.complain(span, format!("`{id}` is not an id"), "write it on one line, with no space around it");
+            self.complain(
+                span,
+                format!("`{id}` is not an id"),
+                "write it on one line, with no space around it",
+            );
         }
     }
 
     pub fn requirement(&mut self, node: &Node) -> Option<Arc<Requirement>> {
         let id = self.text(node)?;
         let known = &self.names.requirements;
-        let original = self.names.replaced.iter().find(|rule| self.in_suite && rule.id == *id);
+        let original = self
+            .names
+            .replaced
+            .iter()
+            .find(|rule| self.in_suite && rule.id == *id);
         original.or(known.get(&*id)).cloned().or_else(|| {
             let help = match text::nearest(&id, known.keys().map(String::as_str)) {
                 Some(other) => format!("did you mean `{other}`?"),
@@ -178,11 +216,18 @@ impl<'a> Reader<'a> {
 
     pub fn bind(&mut self, name: &Name, span: Span, fields: Option<&'static [&'static str]>) {
         if !expr::is_name(name) {
-            self.complain(span, format!("`{name}` is not a name"), "use letters, digits, `_` and `-`, and no `$`");
+            self.complain(
+                span,
+                format!("`{name}` is not a name"),
+                "use letters, digits, `_` and `-`, and no `$`",
+            );
         } else if BUILT_IN.contains(&&**name) {
             self.complain(span, format!("`{name}` is built in"), "pick another name");
         }
-        self.variables.push(Variable { name: name.clone(), fields });
+        self.variables.push(Variable {
+            name: name.clone(),
+            fields,
+        });
     }
 
     pub fn bind_at(&mut self, node: &Node, key: &str) -> Option<Name> {
@@ -194,7 +239,11 @@ impl<'a> Reader<'a> {
     /// `what` is the user's word for it: a variable or an actor.
     pub fn check_path(&mut self, path: &expr::Path, span: Span, what: &str) {
         let (name, field) = (&*path.name, path.first_key());
-        match (name, field, self.variables.iter().rfind(|known| &*known.name == name)) {
+        match (
+            name,
+            field,
+            self.variables.iter().rfind(|known| &*known.name == name),
+        ) {
             ("env", Some(variable @ ("RELAY_API_URL" | "RELAY_AGENT_TOKEN")), _) => {
                 self.complain(
                     span,
@@ -202,12 +251,21 @@ impl<'a> Reader<'a> {
                     "it tends to point at production; use another name",
                 );
             }
-            ("env", Some(variable), _) if path.segments.len() == 1 => drop(self.env.insert(variable.to_owned())),
+            ("env", Some(variable), _) if path.segments.len() == 1 => {
+                drop(self.env.insert(variable.to_owned()))
+            }
             ("env", ..) => self.complain(span, "`$env` takes one name", "write $env.NAME"),
             ("row", ..) => self.complain(span, "`$row` outside a table", "give the case `rows`"),
             ("test_agent", ..) => self.uses_test_agent = true,
             ("unique" | "now" | "world" | "as", ..) => {}
-            (_, Some(field), Some(Variable { fields: Some(fields), .. })) if !fields.contains(&field) => {
+            (
+                _,
+                Some(field),
+                Some(Variable {
+                    fields: Some(fields),
+                    ..
+                }),
+            ) if !fields.contains(&field) => {
                 let help = text::suggest(field, fields.iter().copied());
                 self.complain(span, format!("`{name}` has no `{field}`"), help);
             }
@@ -219,7 +277,10 @@ impl<'a> Reader<'a> {
                 {
                     Some(other) => format!("did you mean `{other}`?"),
                     None => {
-                        format!("name it in `given`, or `save` it in an earlier step; {}", text::suggest(name, known()))
+                        format!(
+                            "name it in `given`, or `save` it in an earlier step; {}",
+                            text::suggest(name, known())
+                        )
                     }
                 };
                 self.complain(span, format!("unknown {what} `{name}`"), help);

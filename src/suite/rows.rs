@@ -19,17 +19,33 @@ const MAX_HOPS: usize = 4;
 
 /// The cells of all tables in a file, since its cases may share steps that only some of them fill in.
 pub fn columns(cases: &[Node]) -> BTreeSet<&str> {
-    let tables = cases.iter().filter_map(|case| case.get("rows")).flat_map(Node::one_or_many);
-    tables.flat_map(Node::entries).flat_map(|row| row.value.entries()).map(|cell| &*cell.key).collect()
+    let tables = cases
+        .iter()
+        .filter_map(|case| case.get("rows"))
+        .flat_map(Node::one_or_many);
+    tables
+        .flat_map(Node::entries)
+        .flat_map(|row| row.value.entries())
+        .map(|cell| &*cell.key)
+        .collect()
 }
 
 impl Reader<'_> {
     /// The case as each row fills it in.
-    pub fn expand(&mut self, case: &Node, tables: &Node, columns: &BTreeSet<&str>) -> Vec<(String, Node)> {
-        let mut rows = vec![Row { name: String::new(), cells: Vec::new() }];
+    pub fn expand(
+        &mut self,
+        case: &Node,
+        tables: &Node,
+        columns: &BTreeSet<&str>,
+    ) -> Vec<(String, Node)> {
+        let mut rows = vec![Row {
+            name: String::new(),
+            cells: Vec::new(),
+        }];
         for table in tables.one_or_many() {
             let entries = self.entries(table);
-            if entries.is_empty() || rows.len() * entries.len() * case.size().0.min(200) > MAX_NODES {
+            if entries.is_empty() || rows.len() * entries.len() * case.size().0.min(200) > MAX_NODES
+            {
                 self.complain(
                     table.span,
                     "this table is empty, or past the limit of size",
@@ -42,16 +58,42 @@ impl Reader<'_> {
                 self.entries(&entry.value);
             }
             let combine = |row: &Row, entry: &Entry| Row {
-                name: if row.name.is_empty() { entry.key.to_string() } else { format!("{}-{}", row.name, entry.key) },
-                cells: entry.value.entries().iter().chain(&row.cells).cloned().collect(),
+                name: if row.name.is_empty() {
+                    entry.key.to_string()
+                } else {
+                    format!("{}-{}", row.name, entry.key)
+                },
+                cells: entry
+                    .value
+                    .entries()
+                    .iter()
+                    .chain(&row.cells)
+                    .cloned()
+                    .collect(),
             };
-            rows = rows.iter().flat_map(|row| entries.iter().map(move |entry| combine(row, entry))).collect();
+            rows = rows
+                .iter()
+                .flat_map(|row| entries.iter().map(move |entry| combine(row, entry)))
+                .collect();
         }
-        let body = case.entries().iter().filter(|entry| &*entry.key != "rows").cloned().collect();
-        let body = Node { span: case.span, data: Data::Map(body) };
+        let body = case
+            .entries()
+            .iter()
+            .filter(|entry| &*entry.key != "rows")
+            .cloned()
+            .collect();
+        let body = Node {
+            span: case.span,
+            data: Data::Map(body),
+        };
         let mut cases = Vec::new();
         for row in &rows {
-            let filled = Filler { reader: self, row, columns }.fill(&body, 0);
+            let filled = Filler {
+                reader: self,
+                row,
+                columns,
+            }
+            .fill(&body, 0);
             if self.expanded > MAX_NODES {
                 let message = format!("past the limit of {MAX_NODES} nodes, with rows expanded");
                 self.complain(tables.span, message, "split the file");
@@ -77,22 +119,39 @@ impl Filler<'_, '_> {
             return None;
         }
         let data = match &node.data {
-            Data::List(items) => Data::List(items.iter().filter_map(|item| self.fill(item, hops)).collect()),
+            Data::List(items) => Data::List(
+                items
+                    .iter()
+                    .filter_map(|item| self.fill(item, hops))
+                    .collect(),
+            ),
             Data::Map(entries) => {
-                let fill = |entry: &Entry| Some(Entry { value: self.fill(&entry.value, hops)?, ..entry.clone() });
+                let fill = |entry: &Entry| {
+                    Some(Entry {
+                        value: self.fill(&entry.value, hops)?,
+                        ..entry.clone()
+                    })
+                };
                 Data::Map(entries.iter().filter_map(fill).collect())
             }
             Data::Text(text) if text.contains("row") => match expr::parse(text) {
-                Ok(Expr::Whole(path)) if &*path.name == "row" => return self.cell(&path, node.span, hops),
+                Ok(Expr::Whole(path)) if &*path.name == "row" => {
+                    return self.cell(&path, node.span, hops);
+                }
                 Ok(Expr::Text(pieces)) => {
-                    let written = pieces.iter().map(|piece| self.write(piece, node.span, hops));
+                    let written = pieces
+                        .iter()
+                        .map(|piece| self.write(piece, node.span, hops));
                     Data::Text(written.collect::<Option<String>>()?.into())
                 }
                 _ => node.data.clone(),
             },
             other => other.clone(),
         };
-        Some(Node { span: node.span, data })
+        Some(Node {
+            span: node.span,
+            data,
+        })
     }
 
     /// A piece of text as it would be written with the cell in its place.
@@ -114,11 +173,16 @@ impl Filler<'_, '_> {
         let column = path.first_key().unwrap_or_default();
         if !self.columns.contains(column) {
             let help = text::suggest(column, self.columns.iter().copied());
-            self.reader.complain(span, format!("no row has the cell `{column}`"), help);
+            self.reader
+                .complain(span, format!("no row has the cell `{column}`"), help);
             return None;
         }
         if hops == MAX_HOPS {
-            self.reader.complain(span, "cells refer to each other in a circle", "write the value out");
+            self.reader.complain(
+                span,
+                "cells refer to each other in a circle",
+                "write the value out",
+            );
             return None;
         }
         let cell = self.row.cells.iter().find(|cell| &*cell.key == column)?;
@@ -128,9 +192,10 @@ impl Filler<'_, '_> {
                 (Data::Map(_), Segment::Key(key)) => node.get(key)?.clone(),
                 (Data::List(items), Segment::Key(index)) => expr::item(items, index)?.clone(),
                 // The cell names a variable, and the path goes on inside that.
-                (Data::Text(text), _) if text.starts_with('$') => {
-                    Node { span, data: Data::Text(format!("{text}.{segment}").into()) }
-                }
+                (Data::Text(text), _) if text.starts_with('$') => Node {
+                    span,
+                    data: Data::Text(format!("{text}.{segment}").into()),
+                },
                 _ => {
                     self.reader.complain(
                         span,

@@ -28,15 +28,23 @@ impl FromStr for Filter {
             .then(|| Glob::new(text))
             .transpose()
             .map_err(|error| error.to_string())?;
-        Ok(Self { text: text.to_owned(), glob: glob.map(|glob| glob.compile_matcher()) })
+        Ok(Self {
+            text: text.to_owned(),
+            glob: glob.map(|glob| glob.compile_matcher()),
+        })
     }
 }
 
 impl Filter {
     /// A glob may start at any `/` of the name.
     pub fn matches(&self, name: &str) -> bool {
-        let tails = || std::iter::once(name).chain(name.match_indices('/').map(|(at, _)| &name[at + 1..]));
-        name.contains(&self.text) || self.glob.as_ref().is_some_and(|glob| tails().any(|tail| glob.is_match(tail)))
+        let tails =
+            || std::iter::once(name).chain(name.match_indices('/').map(|(at, _)| &name[at + 1..]));
+        name.contains(&self.text)
+            || self
+                .glob
+                .as_ref()
+                .is_some_and(|glob| tails().any(|tail| glob.is_match(tail)))
     }
 
     /// Stricter: the whole name, or a glob of the whole name.
@@ -55,10 +63,15 @@ impl FromStr for Partition {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let parsed = text
-            .split_once('/')
-            .and_then(|(index, of)| Some(Self { index: index.parse().ok()?, of: of.parse().ok()? }));
-        parsed.filter(|part| (1..=part.of).contains(&part.index)).ok_or("write K/N with K from 1 to N, such as 2/3")
+        let parsed = text.split_once('/').and_then(|(index, of)| {
+            Some(Self {
+                index: index.parse().ok()?,
+                of: of.parse().ok()?,
+            })
+        });
+        parsed
+            .filter(|part| (1..=part.of).contains(&part.index))
+            .ok_or("write K/N with K from 1 to N, such as 2/3")
     }
 }
 
@@ -66,7 +79,11 @@ impl Partition {
     /// Deals the cases out in the order of their names, so that long neighbours land in different parts.
     pub fn take(self, mut cases: Vec<Arc<Case>>) -> Vec<Arc<Case>> {
         cases.sort_by(|a, b| a.name.cmp(&b.name));
-        cases.into_iter().skip(self.index - 1).step_by(self.of).collect()
+        cases
+            .into_iter()
+            .skip(self.index - 1)
+            .step_by(self.of)
+            .collect()
     }
 }
 
@@ -85,33 +102,68 @@ pub struct Selector {
 
 impl Selector {
     /// The user's own cases and those of the chosen profiles, before any filter.
-    pub fn candidates<'a>(&'a self, suite: &'a Suite) -> impl Iterator<Item = &'a Arc<Case>> + Clone {
+    pub fn candidates<'a>(
+        &'a self,
+        suite: &'a Suite,
+    ) -> impl Iterator<Item = &'a Arc<Case>> + Clone {
         let chosen = |profile: &String| self.profiles.is_empty() || self.profiles.contains(profile);
-        suite.cases.iter().filter(move |case| case.profile.as_ref().is_none_or(chosen))
+        suite
+            .cases
+            .iter()
+            .filter(move |case| case.profile.as_ref().is_none_or(chosen))
     }
 
     pub fn select(&self, suite: &Suite) -> anyhow::Result<Vec<Arc<Case>>> {
-        let profiles: BTreeSet<&str> = suite.cases.iter().filter_map(|case| case.profile.as_deref()).collect();
-        if let Some(unknown) = self.profiles.iter().find(|name| !profiles.contains(name.as_str())) {
-            bail!("unknown profile `{unknown}`; {}", text::suggest(unknown, profiles));
+        let profiles: BTreeSet<&str> = suite
+            .cases
+            .iter()
+            .filter_map(|case| case.profile.as_deref())
+            .collect();
+        if let Some(unknown) = self
+            .profiles
+            .iter()
+            .find(|name| !profiles.contains(name.as_str()))
+        {
+            bail!(
+                "unknown profile `{unknown}`; {}",
+                text::suggest(unknown, profiles)
+            );
         }
-        let mut named =
-            self.filters.iter().map(|filter| ("the filter", filter, self.candidates(suite).collect::<Vec<_>>()));
-        let mut skipped = self.skips.iter().map(|skip| ("--skip", skip, suite.cases.iter().collect::<Vec<_>>()));
+        let mut named = self.filters.iter().map(|filter| {
+            (
+                "the filter",
+                filter,
+                self.candidates(suite).collect::<Vec<_>>(),
+            )
+        });
+        let mut skipped = self
+            .skips
+            .iter()
+            .map(|skip| ("--skip", skip, suite.cases.iter().collect::<Vec<_>>()));
         let unmatched = |(_, filter, cases): &(&str, &Filter, Vec<&Arc<Case>>)| {
             !cases.iter().any(|case| filter.matches(&case.name))
         };
         if let Some((what, filter, _)) = named.find(unmatched).or_else(|| skipped.find(unmatched)) {
-            bail!("{what} `{}` matches no case; `relay-conformance list` shows their names", filter.text);
+            bail!(
+                "{what} `{}` matches no case; `relay-conformance list` shows their names",
+                filter.text
+            );
         }
-        let any = |filters: &[Filter], case: &Case| filters.iter().any(|filter| filter.matches(&case.name));
-        let wanted =
-            |case: &&Arc<Case>| (self.filters.is_empty() || any(&self.filters, case)) && !any(&self.skips, case);
+        let any = |filters: &[Filter], case: &Case| {
+            filters.iter().any(|filter| filter.matches(&case.name))
+        };
+        let wanted = |case: &&Arc<Case>| {
+            (self.filters.is_empty() || any(&self.filters, case)) && !any(&self.skips, case)
+        };
         let cases: Vec<_> = self.candidates(suite).filter(wanted).cloned().collect();
         ensure!(
             !cases.is_empty(),
             "no case is selected: {}",
-            if self.skips.is_empty() { "the files hold none" } else { "--skip leaves none" }
+            if self.skips.is_empty() {
+                "the files hold none"
+            } else {
+                "--skip leaves none"
+            }
         );
         Ok(cases)
     }

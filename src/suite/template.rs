@@ -60,13 +60,21 @@ impl Scope {
     }
 
     pub fn get(&self, name: &str) -> Option<Option<&Arc<Value>>> {
-        self.0.iter().rev().find(|(known, _)| &**known == name).map(|(_, value)| value.as_ref())
+        self.0
+            .iter()
+            .rev()
+            .find(|(known, _)| &**known == name)
+            .map(|(_, value)| value.as_ref())
     }
 
     /// Takes over what each of several copies of this scope has saved since.
     pub fn join(&mut self, copies: impl IntoIterator<Item = Self>) {
         let shared = self.0.len();
-        self.0.extend(copies.into_iter().flat_map(|copy| copy.0.into_iter().skip(shared)));
+        self.0.extend(
+            copies
+                .into_iter()
+                .flat_map(|copy| copy.0.into_iter().skip(shared)),
+        );
     }
 
     fn look_up(&self, path: &Path, span: Span) -> Result<Option<Cow<'_, Value>>, Unfilled> {
@@ -74,9 +82,13 @@ impl Scope {
         let made = match (self.get(&path.name), &*path.name) {
             (Some(None), _) => return Ok(None),
             (Some(Some(value)), _) => {
-                let no_field =
-                    |field: &expr::Segment| Cause::NoField { path: path.to_string(), field: field.to_string() };
-                return expr::follow(value, &path.segments).map(Some).map_err(|field| unfilled(no_field(field)));
+                let no_field = |field: &expr::Segment| Cause::NoField {
+                    path: path.to_string(),
+                    field: field.to_string(),
+                };
+                return expr::follow(value, &path.segments)
+                    .map(Some)
+                    .map_err(|field| unfilled(no_field(field)));
             }
             (None, "unique") => Some(text::random(16)),
             (None, "now") => Some(jiff::Timestamp::now().to_string()),
@@ -99,8 +111,13 @@ impl Scope {
             match piece {
                 Piece::Text(text) => out.push_str(text),
                 Piece::Value(path) => {
-                    let Some(value) = self.look_up(path, span)? else { return Ok(None) };
-                    out.push_str(&encode(&plain(&value)).map_err(|why| Unfilled { span, cause: Cause::Misuse(why) })?);
+                    let Some(value) = self.look_up(path, span)? else {
+                        return Ok(None);
+                    };
+                    out.push_str(&encode(&plain(&value)).map_err(|why| Unfilled {
+                        span,
+                        cause: Cause::Misuse(why),
+                    })?);
                 }
             }
         }
@@ -110,7 +127,9 @@ impl Scope {
 
 /// A value as it goes inside text.
 pub fn plain(value: &Value) -> Cow<'_, str> {
-    value.as_str().map_or_else(|| value.to_string().into(), Cow::from)
+    value
+        .as_str()
+        .map_or_else(|| value.to_string().into(), Cow::from)
 }
 
 impl Template {
@@ -121,11 +140,18 @@ impl Template {
             Form::Bool(flag) => (*flag).into(),
             Form::Number(number) => number.clone().into(),
             Form::Literal(text) => (**text).into(),
-            Form::Variable(path) => return Ok(scope.look_up(path, self.span)?.map(Cow::into_owned)),
-            Form::Text(pieces) => return Ok(scope.text(pieces, self.span, |text| Ok(text.into()))?.map(Value::from)),
-            Form::List(items) => {
-                items.iter().filter_map(|item| item.value(scope).transpose()).collect::<Result<_, _>>()?
+            Form::Variable(path) => {
+                return Ok(scope.look_up(path, self.span)?.map(Cow::into_owned));
             }
+            Form::Text(pieces) => {
+                return Ok(scope
+                    .text(pieces, self.span, |text| Ok(text.into()))?
+                    .map(Value::from));
+            }
+            Form::List(items) => items
+                .iter()
+                .filter_map(|item| item.value(scope).transpose())
+                .collect::<Result<_, _>>()?,
             Form::Map(entries) => {
                 let mut fields = Map::with_capacity(entries.len());
                 for (key, entry) in entries {
@@ -136,12 +162,16 @@ impl Template {
                 }
                 fields.into()
             }
-            Form::Repeat(operand) => repeat(operand.value(scope)?)
-                .ok_or_else(|| self.misuse("`$repeat` takes [text or a list, a count], and makes at most 16 MiB"))?,
+            Form::Repeat(operand) => repeat(operand.value(scope)?).ok_or_else(|| {
+                self.misuse("`$repeat` takes [text or a list, a count], and makes at most 16 MiB")
+            })?,
             Form::Concat(operand) => {
                 let lists: Result<Vec<Vec<Value>>, _> =
                     serde_json::from_value(operand.value(scope)?.unwrap_or_default());
-                lists.map_err(|_| self.misuse("`$concat` takes a list of lists"))?.concat().into()
+                lists
+                    .map_err(|_| self.misuse("`$concat` takes a list of lists"))?
+                    .concat()
+                    .into()
             }
             Form::Matcher(key, _) => return Err(self.misuse(format!("`{key}` is not a value"))),
         }))
@@ -150,27 +180,48 @@ impl Template {
     /// `None` if it stands for a parameter that is unset.
     pub fn pattern(&self, scope: &Scope) -> Result<Option<Pattern>, Unfilled> {
         let test = match &self.form {
-            Form::List(items) => {
-                Test::Items(items.iter().filter_map(|item| item.pattern(scope).transpose()).collect::<Result<_, _>>()?)
-            }
+            Form::List(items) => Test::Items(
+                items
+                    .iter()
+                    .filter_map(|item| item.pattern(scope).transpose())
+                    .collect::<Result<_, _>>()?,
+            ),
             Form::Map(entries) => {
                 let mut fields = Vec::with_capacity(entries.len());
                 for (key, entry) in entries {
-                    fields.extend(entry.pattern(scope)?.map(|pattern| (key.to_string(), pattern)));
+                    fields.extend(
+                        entry
+                            .pattern(scope)?
+                            .map(|pattern| (key.to_string(), pattern)),
+                    );
                 }
                 Test::Fields(fields)
             }
             Form::Matcher(key, operand) => {
-                let Some(operand) = operand.pattern(scope)? else { return Ok(None) };
-                Test::Matcher(Box::new(Matcher::new(key, operand).map_err(|why| self.misuse(why))?))
+                let Some(operand) = operand.pattern(scope)? else {
+                    return Ok(None);
+                };
+                Test::Matcher(Box::new(
+                    Matcher::new(key, operand).map_err(|why| self.misuse(why))?,
+                ))
             }
-            _ => return Ok(self.value(scope)?.map(|value| Pattern::of(value, self.span))),
+            _ => {
+                return Ok(self
+                    .value(scope)?
+                    .map(|value| Pattern::of(value, self.span)));
+            }
         };
-        Ok(Some(Pattern { span: self.span, test }))
+        Ok(Some(Pattern {
+            span: self.span,
+            test,
+        }))
     }
 
     pub fn misuse(&self, why: impl Into<String>) -> Unfilled {
-        Unfilled { span: self.span, cause: Cause::Misuse(why.into()) }
+        Unfilled {
+            span: self.span,
+            cause: Cause::Misuse(why.into()),
+        }
     }
 }
 
@@ -181,7 +232,14 @@ fn repeat(operand: Option<Value>) -> Option<Value> {
     }
     match unit {
         Value::String(text) => Some(text.repeat(count).into()),
-        Value::Array(items) => Some(items.iter().cycle().take(items.len() * count).cloned().collect()),
+        Value::Array(items) => Some(
+            items
+                .iter()
+                .cycle()
+                .take(items.len() * count)
+                .cloned()
+                .collect(),
+        ),
         _ => None,
     }
 }

@@ -36,7 +36,10 @@ pub struct Entry {
 
 impl Node {
     pub fn empty() -> Self {
-        Self { span: Span::default(), data: Data::Map([].into()) }
+        Self {
+            span: Span::default(),
+            data: Data::Map([].into()),
+        }
     }
 
     pub fn text(&self) -> Option<&Arc<str>> {
@@ -54,7 +57,10 @@ impl Node {
     }
 
     pub fn get(&self, key: &str) -> Option<&Node> {
-        self.entries().iter().find(|entry| &*entry.key == key).map(|entry| &entry.value)
+        self.entries()
+            .iter()
+            .find(|entry| &*entry.key == key)
+            .map(|entry| &entry.value)
     }
 
     /// A list's items, or else the node alone.
@@ -72,7 +78,10 @@ impl Node {
             Data::Number(number) => number.clone().into(),
             Data::Text(text) => (**text).into(),
             Data::List(items) => items.iter().map(Self::to_json).collect(),
-            Data::Map(entries) => entries.iter().map(|entry| (&*entry.key, entry.value.to_json())).collect(),
+            Data::Map(entries) => entries
+                .iter()
+                .map(|entry| (&*entry.key, entry.value.to_json()))
+                .collect(),
         }
     }
 
@@ -84,7 +93,10 @@ impl Node {
         };
         match &self.data {
             Data::List(items) => items.iter().fold((1, 1), around),
-            Data::Map(entries) => entries.iter().map(|entry| &entry.value).fold((1, 1), around),
+            Data::Map(entries) => entries
+                .iter()
+                .map(|entry| &entry.value)
+                .fold((1, 1), around),
             // Long text weighs more, or aliases could multiply it without bound.
             Data::Text(text) => (1 + text.len() / 64, 0),
             _ => (1, 0),
@@ -106,17 +118,34 @@ pub fn parse(source: &Arc<Source>, problems: &mut Vec<Problem>) -> Result<Node, 
     for next in Parser::new_from_str(&source.text) {
         let (event, at) = next.map_err(|error| {
             let at = builder.offset(error.marker());
-            let problem = source.site(Span::new(at, at)).problem(format!("invalid YAML: {}", error.info()));
-            let after_dollar = source.text.get(..at).is_some_and(|before| before.ends_with('$'));
-            if after_dollar { problem.help("inside { } or [ ], quote text that has `${`") } else { problem }
+            let problem = source
+                .site(Span::new(at, at))
+                .problem(format!("invalid YAML: {}", error.info()));
+            let after_dollar = source
+                .text
+                .get(..at)
+                .is_some_and(|before| before.ends_with('$'));
+            if after_dollar {
+                problem.help("inside { } or [ ], quote text that has `${`")
+            } else {
+                problem
+            }
         })?;
         let span = Span::new(builder.offset(&at.start), builder.offset(&at.end));
-        builder.take(event, span).map_err(|message| source.site(span).problem(message))?;
+        builder
+            .take(event, span)
+            .map_err(|message| source.site(span).problem(message))?;
     }
-    let mut documents = builder.done.into_iter().filter(|node| !matches!(node.data, Data::Null));
+    let mut documents = builder
+        .done
+        .into_iter()
+        .filter(|node| !matches!(node.data, Data::Null));
     let first = documents.next().unwrap_or_else(Node::empty);
     match documents.next() {
-        Some(second) => Err(source.site(second.span).problem("a second YAML document").help("use one per file")),
+        Some(second) => Err(source
+            .site(second.span)
+            .problem("a second YAML document")
+            .help("use one per file")),
         None => Ok(first),
     }
 }
@@ -140,7 +169,13 @@ impl Builder<'_> {
 
     fn take(&mut self, event: Event<'_>, span: Span) -> Result<(), String> {
         let (node, anchor) = match event {
-            Event::Scalar { value, style, anchor_id, tag, .. } => {
+            Event::Scalar {
+                value,
+                style,
+                anchor_id,
+                tag,
+                ..
+            } => {
                 self.grow(1, 0)?;
                 let data = match tag {
                     None if matches!(style, ScalarStyle::Plain { .. }) => self.plain(&value, span),
@@ -152,7 +187,11 @@ impl Builder<'_> {
                 (Node { span, data }, anchor_id)
             }
             Event::Alias { anchor_id, .. } => {
-                let node = self.anchors.get(&anchor_id).ok_or("an alias inside its own anchor")?.clone();
+                let node = self
+                    .anchors
+                    .get(&anchor_id)
+                    .ok_or("an alias inside its own anchor")?
+                    .clone();
                 let (nodes, depth) = node.size();
                 self.grow(nodes, depth)?;
                 (Node { span, ..node }, 0)
@@ -163,12 +202,21 @@ impl Builder<'_> {
                 return Ok(());
             }
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
-                let (start, anchor, first) = self.open.pop().ok_or("a collection ends that never began")?;
+                let (start, anchor, first) = self
+                    .open
+                    .pop()
+                    .ok_or("a collection ends that never began")?;
                 let data = match event {
                     Event::SequenceEnd { .. } => Data::List(self.done.drain(first..).collect()),
                     _ => self.mapping(first),
                 };
-                (Node { span: start.to(span), data }, anchor)
+                (
+                    Node {
+                        span: start.to(span),
+                        data,
+                    },
+                    anchor,
+                )
             }
             _ => return Ok(()),
         };
@@ -182,7 +230,9 @@ impl Builder<'_> {
     fn grow(&mut self, nodes: usize, depth: usize) -> Result<(), String> {
         self.nodes += nodes;
         if self.nodes > MAX_NODES {
-            return Err(format!("past the limit of {MAX_NODES} nodes, with aliases expanded"));
+            return Err(format!(
+                "past the limit of {MAX_NODES} nodes, with aliases expanded"
+            ));
         }
         if self.open.len() + depth > MAX_DEPTH {
             return Err(format!("nested past the limit of {MAX_DEPTH} levels"));
@@ -208,10 +258,16 @@ impl Builder<'_> {
         }
         match text.parse::<Number>() {
             // A whole number past 64 bits would lose digits.
-            Ok(number) if !number.is_f64() || text.contains(['.', 'e', 'E']) => Data::Number(number),
+            Ok(number) if !number.is_f64() || text.contains(['.', 'e', 'E']) => {
+                Data::Number(number)
+            }
             _ => {
-                let problem = self.source.site(span).problem(format!("`{text}` would change on its way to JSON"));
-                self.problems.push(problem.help(format!("quote it, \"{text}\", or write a plain number")));
+                let problem = self
+                    .source
+                    .site(span)
+                    .problem(format!("`{text}` would change on its way to JSON"));
+                self.problems
+                    .push(problem.help(format!("quote it, \"{text}\", or write a plain number")));
                 Data::Text(text.into())
             }
         }
@@ -222,18 +278,30 @@ impl Builder<'_> {
         let mut merged = Vec::new();
         let mut children = self.done.drain(first..);
         while let (Some(key), Some(value)) = (children.next(), children.next()) {
-            let mut complain = |span, message| self.problems.push(self.source.site(span).problem(message));
+            let mut complain =
+                |span, message| self.problems.push(self.source.site(span).problem(message));
             let name = match key.data {
                 Data::Text(name) => name,
                 Data::List(_) | Data::Map(_) => {
-                    complain(key.span, "a key must be text; inside { } or [ ], quote text that has `${`");
+                    complain(
+                        key.span,
+                        "a key must be text; inside { } or [ ], quote text that has `${`",
+                    );
                     continue;
                 }
                 _ => key.to_json().to_string().into(),
             };
             if &*name != "<<" {
-                entries.push(Entry { key: name, key_span: key.span, value });
-            } else if value.one_or_many().iter().all(|node| matches!(node.data, Data::Map(_))) {
+                entries.push(Entry {
+                    key: name,
+                    key_span: key.span,
+                    value,
+                });
+            } else if value
+                .one_or_many()
+                .iter()
+                .all(|node| matches!(node.data, Data::Map(_)))
+            {
                 merged.extend(value.one_or_many().iter().flat_map(Node::entries).cloned());
             } else {
                 complain(value.span, "`<<` takes a mapping or a list of them");
@@ -243,10 +311,17 @@ impl Builder<'_> {
         if entries.len() + merged.len() > 1 {
             let mut seen = HashSet::with_capacity(entries.len());
             for entry in entries.iter().filter(|entry| !seen.insert(&*entry.key)) {
-                let problem = self.source.site(entry.key_span).problem(format!("duplicate key `{}`", entry.key));
+                let problem = self
+                    .source
+                    .site(entry.key_span)
+                    .problem(format!("duplicate key `{}`", entry.key));
                 self.problems.push(problem.help("keep one of the two"));
             }
-            let inherited: Vec<Entry> = merged.iter().filter(|entry| seen.insert(&*entry.key)).cloned().collect();
+            let inherited: Vec<Entry> = merged
+                .iter()
+                .filter(|entry| seen.insert(&*entry.key))
+                .cloned()
+                .collect();
             merged = inherited;
         }
         Data::Map(merged.into_iter().chain(entries).collect())
@@ -257,12 +332,15 @@ impl Builder<'_> {
 fn is_yaml_number(text: &str) -> bool {
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
     let radix = |prefix, base| {
-        text.strip_prefix(prefix)
-            .is_some_and(|digits: &str| !digits.is_empty() && digits.chars().all(|c| c.is_digit(base)))
+        text.strip_prefix(prefix).is_some_and(|digits: &str| {
+            !digits.is_empty() && digits.chars().all(|c| c.is_digit(base))
+        })
     };
     unsigned.starts_with(|c: char| c.is_ascii_digit() || c == '.')
         && (text.parse::<f64>().is_ok()
             || radix("0x", 16)
             || radix("0o", 8)
-            || [".inf", ".nan"].iter().any(|word| unsigned.eq_ignore_ascii_case(word)))
+            || [".inf", ".nan"]
+                .iter()
+                .any(|word| unsigned.eq_ignore_ascii_case(word)))
 }

@@ -55,41 +55,85 @@ impl Target {
 
     async fn announced(&self) -> Result<Announced, Control> {
         let request = self.control_request(Method::GET, "capabilities");
-        let broken = |why: String| Control::Broken(format!("the control API is broken: GET {} {why}", request.url));
-        let response =
-            self.http.send(&request, Pace::Throttled, true).await.map_err(|fault| Control::Broken(fault.message))?;
+        let broken = |why: String| {
+            Control::Broken(format!(
+                "the control API is broken: GET {} {why}",
+                request.url
+            ))
+        };
+        let response = self
+            .http
+            .send(&request, Pace::Throttled, true)
+            .await
+            .map_err(|fault| Control::Broken(fault.message))?;
         match response.status {
             200 => {}
             404 => return Err(Control::Absent),
-            401 => return Err(broken(format!("answered 401; set {CONTROL_TOKEN} to its token"))),
+            401 => {
+                return Err(broken(format!(
+                    "answered 401; set {CONTROL_TOKEN} to its token"
+                )));
+            }
             status => return Err(broken(format!("answered {status}"))),
         }
         let announced: Announced = serde_json::from_slice(&response.body)
             .map_err(|error| broken(format!("gave no JSON capabilities: {error}")))?;
         match announced.protocol {
             1 => Ok(announced),
-            other => Err(broken(format!("speaks protocol {other}, and this harness speaks 1"))),
+            other => Err(broken(format!(
+                "speaks protocol {other}, and this harness speaks 1"
+            ))),
         }
     }
 
     /// Without `ask`, the target counts as one with no control API.
     pub async fn capabilities(&self, suite: &Suite, ask: bool) -> Capabilities {
-        let (control, announced) = match if ask { self.announced().await } else { Err(Control::Absent) } {
+        let (control, announced) = match if ask {
+            self.announced().await
+        } else {
+            Err(Control::Absent)
+        } {
             Ok(announced) => (Control::Served, announced),
             // Servers that need a driver answer an unknown path in all sorts of ways.
-            Err(_) if suite.driver.is_some() && self.control_token.is_none() => (Control::Absent, Announced::default()),
+            Err(_) if suite.driver.is_some() && self.control_token.is_none() => {
+                (Control::Absent, Announced::default())
+            }
             Err(control) => (control, Announced::default()),
         };
-        let Announced { mut actions, declared, .. } = announced;
-        let driver = suite.driver.as_ref().map(|driver| driver.capabilities.clone()).unwrap_or_default();
-        let mapped = suite.actions.iter().filter(|(_, action)| action.control && action.steps.is_some());
+        let Announced {
+            mut actions,
+            declared,
+            ..
+        } = announced;
+        let driver = suite
+            .driver
+            .as_ref()
+            .map(|driver| driver.capabilities.clone())
+            .unwrap_or_default();
+        let mapped = suite
+            .actions
+            .iter()
+            .filter(|(_, action)| action.control && action.steps.is_some());
         actions.extend(mapped.map(|(name, _)| name.to_string()));
-        let driven_clock = suite.actions.get(builtin::ADVANCE).is_some_and(|action| action.steps.is_some());
+        let driven_clock = suite
+            .actions
+            .get(builtin::ADVANCE)
+            .is_some_and(|action| action.steps.is_some());
         // A clock of unknown reach is treated as shared, which is safe for either kind.
-        let clock = driver.clock.or(declared.clock.filter(|_| !driven_clock)).unwrap_or(Clock::Shared);
-        let clock = if actions.contains(builtin::ADVANCE) { clock } else { Clock::None };
+        let clock = driver
+            .clock
+            .or(declared.clock.filter(|_| !driven_clock))
+            .unwrap_or(Clock::Shared);
+        let clock = if actions.contains(builtin::ADVANCE) {
+            clock
+        } else {
+            Clock::None
+        };
         let transports = match driver.events.or(declared.events) {
-            Some(names) => names.into_iter().filter_map(|name| serde_json::from_value(name.into()).ok()).collect(),
+            Some(names) => names
+                .into_iter()
+                .filter_map(|name| serde_json::from_value(name.into()).ok())
+                .collect(),
             None => vec![Transport::Poll],
         };
         Capabilities {

@@ -35,7 +35,13 @@ pub struct Request {
 
 impl Request {
     pub fn new(method: Method, url: Url) -> Self {
-        Self { method, url, headers: HeaderMap::new(), body: None, split: None }
+        Self {
+            method,
+            url,
+            headers: HeaderMap::new(),
+            body: None,
+            split: None,
+        }
     }
 }
 
@@ -49,7 +55,11 @@ pub struct Response {
 
 impl Response {
     pub fn cookies(&self) -> impl Iterator<Item = (&str, &str)> {
-        let lines = self.headers.get_all(SET_COOKIE).into_iter().filter_map(|value| value.to_str().ok());
+        let lines = self
+            .headers
+            .get_all(SET_COOKIE)
+            .into_iter()
+            .filter_map(|value| value.to_str().ok());
         lines.filter_map(|line| line.split(';').next()?.trim().split_once('='))
     }
 }
@@ -65,7 +75,11 @@ pub struct Fault {
 
 impl Fault {
     fn new(message: String) -> Self {
-        Self { message, hung_up: false, refused: false }
+        Self {
+            message,
+            hung_up: false,
+            refused: false,
+        }
     }
 }
 
@@ -92,13 +106,20 @@ pub struct Http {
 }
 
 impl Http {
-    pub fn new(base: &BaseUrl, ca_cert: Option<&Path>, timeout: Duration, jobs: usize) -> anyhow::Result<Self> {
+    pub fn new(
+        base: &BaseUrl,
+        ca_cert: Option<&Path>,
+        timeout: Duration,
+        jobs: usize,
+    ) -> anyhow::Result<Self> {
         let read = |path: &Path| {
             let roots = Certificate::from_pem_bundle(&std::fs::read(path)?)?;
             ensure!(!roots.is_empty(), "it holds no PEM certificate");
             Ok(roots)
         };
-        let roots = ca_cert.map(|path| read(path).with_context(|| format!("cannot use --ca-cert {}", path.display())));
+        let roots = ca_cert.map(|path| {
+            read(path).with_context(|| format!("cannot use --ca-cert {}", path.display()))
+        });
         Ok(Self {
             plain: OnceLock::new(),
             secure: OnceLock::new(),
@@ -124,11 +145,22 @@ impl Http {
                 .retry(reqwest::retry::never())
                 // Shorter than common servers keep an idle connection, so that they do not close one under a request.
                 .pool_idle_timeout(Duration::from_millis(1500));
-            let builder = if self.base.is_loopback() { builder.no_proxy() } else { builder };
-            if secure { builder.tls_certs_merge(self.roots.clone()) } else { builder.tls_certs_only([]) }.build()
+            let builder = if self.base.is_loopback() {
+                builder.no_proxy()
+            } else {
+                builder
+            };
+            if secure {
+                builder.tls_certs_merge(self.roots.clone())
+            } else {
+                builder.tls_certs_only([])
+            }
+            .build()
         };
         let client = if secure { &self.secure } else { &self.plain }.get_or_init(build);
-        client.as_ref().map_err(|error| Fault::new(format!("cannot set up HTTP: {}", root_cause(error))))
+        client
+            .as_ref()
+            .map_err(|error| Fault::new(format!("cannot set up HTTP: {}", root_cause(error))))
     }
 
     pub fn stop_reusing_connections(&self) {
@@ -136,7 +168,12 @@ impl Http {
     }
 
     /// Sends a request, and again after each 429 if `patient`.
-    pub async fn send(&self, request: &Request, pace: Pace, patient: bool) -> Result<Response, Fault> {
+    pub async fn send(
+        &self,
+        request: &Request,
+        pace: Pace,
+        patient: bool,
+    ) -> Result<Response, Fault> {
         let mut patience = (self.timeout * 6).max(Duration::from_secs(12));
         loop {
             let response = self.watched(request, pace).await?;
@@ -145,7 +182,9 @@ impl Http {
             }
             let wait = retry_after(&response.headers);
             patience = patience.checked_sub(wait).ok_or_else(|| {
-                self.give_up(Fault::new("the target keeps answering 429; lower --jobs or raise --timeout".to_owned()))
+                self.give_up(Fault::new(
+                    "the target keeps answering 429; lower --jobs or raise --timeout".to_owned(),
+                ))
             })?;
             tokio::time::sleep(wait).await;
         }
@@ -170,8 +209,16 @@ impl Http {
         if fault.refused {
             return Err(self.give_up(fault.clone()));
         }
-        if self.down.borrow().is_none() && self.faults_in_a_row.fetch_add(1, Relaxed) + 1 == SUSPICIOUS {
-            match self.once(&Request::new(Method::GET, self.base.0.clone()), Duration::ZERO).await {
+        if self.down.borrow().is_none()
+            && self.faults_in_a_row.fetch_add(1, Relaxed) + 1 == SUSPICIOUS
+        {
+            match self
+                .once(
+                    &Request::new(Method::GET, self.base.0.clone()),
+                    Duration::ZERO,
+                )
+                .await
+            {
                 Ok(_) => self.faults_in_a_row.store(0, Relaxed),
                 Err(_) => return Err(self.give_up(fault.clone())),
             }
@@ -180,8 +227,12 @@ impl Http {
     }
 
     fn give_up(&self, fault: Fault) -> Fault {
-        self.down.send_modify(|down| *down = down.take().or_else(|| Some(fault.message.clone())));
-        Fault { hung_up: false, ..fault }
+        self.down
+            .send_modify(|down| *down = down.take().or_else(|| Some(fault.message.clone())));
+        Fault {
+            hung_up: false,
+            ..fault
+        }
     }
 
     /// One exchange, with no throttle and no retry.
@@ -196,11 +247,16 @@ impl Http {
             })),
         });
         let exchange = self.start(request, body, request.split.is_some())?;
-        tokio::time::timeout(self.timeout + extra, exchange).await.unwrap_or_else(|_| Err(self.silence()))
+        tokio::time::timeout(self.timeout + extra, exchange)
+            .await
+            .unwrap_or_else(|_| Err(self.silence()))
     }
 
     fn silence(&self) -> Fault {
-        Fault::new(format!("no complete answer within {} s; see --timeout", self.timeout.as_secs_f64()))
+        Fault::new(format!(
+            "no complete answer within {} s; see --timeout",
+            self.timeout.as_secs_f64()
+        ))
     }
 
     fn start(
@@ -213,11 +269,18 @@ impl Http {
         *outgoing.headers_mut() = request.headers.clone();
         // A target that refuses a stream early may leave the rest of it unread on the connection.
         if streamed || !self.reuse_connections.load(Relaxed) {
-            outgoing.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+            outgoing
+                .headers_mut()
+                .insert(CONNECTION, HeaderValue::from_static("close"));
         }
-        let is_empty = body.as_ref().is_none_or(|body| body.as_bytes().is_some_and(<[u8]>::is_empty));
+        let is_empty = body
+            .as_ref()
+            .is_none_or(|body| body.as_bytes().is_some_and(<[u8]>::is_empty));
         if is_empty && matches!(request.method, Method::POST | Method::PUT | Method::PATCH) {
-            outgoing.headers_mut().entry(reqwest::header::CONTENT_LENGTH).or_insert(HeaderValue::from_static("0"));
+            outgoing
+                .headers_mut()
+                .entry(reqwest::header::CONTENT_LENGTH)
+                .or_insert(HeaderValue::from_static("0"));
         }
         *outgoing.body_mut() = body;
         self.requests.fetch_add(1, Relaxed);
@@ -228,12 +291,19 @@ impl Http {
             let mut body = Vec::new();
             while let Some(chunk) = incoming.chunk().await.map_err(describe)? {
                 if body.len() + chunk.len() > MAX_BODY {
-                    return Err(Fault::new("a response is larger than the limit of 8 MiB".to_owned()));
+                    return Err(Fault::new(
+                        "a response is larger than the limit of 8 MiB".to_owned(),
+                    ));
                 }
                 body.extend_from_slice(&chunk);
             }
             let headers = std::mem::take(incoming.headers_mut());
-            Ok(Response { status: incoming.status().as_u16(), headers, body, took: started.elapsed() })
+            Ok(Response {
+                status: incoming.status().as_u16(),
+                headers,
+                body,
+                took: started.elapsed(),
+            })
         })
     }
 
@@ -246,12 +316,25 @@ impl Http {
         });
         let mut exchange = JoinSet::new();
         exchange.spawn(self.start(&request, body, true)?);
-        Ok(Held { request, more: Some(more), exchange })
+        Ok(Held {
+            request,
+            more: Some(more),
+            exchange,
+        })
     }
 
-    pub async fn resume(&self, held: &mut Held, rest: Bytes, extra: Duration) -> Result<Response, Fault> {
+    pub async fn resume(
+        &self,
+        held: &mut Held,
+        rest: Bytes,
+        extra: Duration,
+    ) -> Result<Response, Fault> {
         if let Some(more) = held.more.take().filter(|_| !rest.is_empty()) {
-            held.request.body = held.request.body.take().map(|first| [first, rest.clone()].concat().into());
+            held.request.body = held
+                .request
+                .body
+                .take()
+                .map(|first| [first, rest.clone()].concat().into());
             let _ = more.send(Ok(rest));
         }
         match tokio::time::timeout(self.timeout + extra, held.exchange.join_next()).await {
@@ -279,11 +362,19 @@ impl Drop for Held {
 }
 
 fn retry_after(headers: &HeaderMap) -> Duration {
-    let given = headers.get(RETRY_AFTER).and_then(|value| value.to_str().ok()).and_then(|text| match text.parse() {
-        Ok(seconds) => Some(Duration::from_secs(seconds)),
-        Err(_) => httpdate::parse_http_date(text).ok()?.duration_since(SystemTime::now()).ok(),
-    });
-    given.unwrap_or(Duration::from_secs(1)).max(Duration::from_millis(100))
+    let given = headers
+        .get(RETRY_AFTER)
+        .and_then(|value| value.to_str().ok())
+        .and_then(|text| match text.parse() {
+            Ok(seconds) => Some(Duration::from_secs(seconds)),
+            Err(_) => httpdate::parse_http_date(text)
+                .ok()?
+                .duration_since(SystemTime::now())
+                .ok(),
+        });
+    given
+        .unwrap_or(Duration::from_secs(1))
+        .max(Duration::from_millis(100))
 }
 
 fn root_cause<'a>(error: &'a (dyn Error + 'static)) -> &'a (dyn Error + 'static) {
@@ -293,16 +384,29 @@ fn root_cause<'a>(error: &'a (dyn Error + 'static)) -> &'a (dyn Error + 'static)
 fn describe(error: reqwest::Error) -> Fault {
     let cause = root_cause(&error);
     if error.is_connect() {
-        let origin = error.url().map(|url| url.origin().ascii_serialization()).unwrap_or_default();
-        let kind = cause.downcast_ref::<std::io::Error>().map(std::io::Error::kind);
+        let origin = error
+            .url()
+            .map(|url| url.origin().ascii_serialization())
+            .unwrap_or_default();
+        let kind = cause
+            .downcast_ref::<std::io::Error>()
+            .map(std::io::Error::kind);
         // A full backlog resets a connection, though the target is alive.
         let hung_up = matches!(kind, Some(ErrorKind::ConnectionReset | ErrorKind::TimedOut));
-        let hint = if cause.to_string().contains("certificate") { "--ca-cert" } else { "--wait" };
+        let hint = if cause.to_string().contains("certificate") {
+            "--ca-cert"
+        } else {
+            "--wait"
+        };
         return Fault {
             message: format!("cannot connect to {origin}: {cause}; see {hint}"),
             hung_up,
             refused: !hung_up,
         };
     }
-    Fault { message: format!("the connection broke: {cause}"), hung_up: true, refused: false }
+    Fault {
+        message: format!("the connection broke: {cause}"),
+        hung_up: true,
+        refused: false,
+    }
 }

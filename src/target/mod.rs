@@ -33,13 +33,18 @@ impl FromStr for BaseUrl {
 
     fn from_str(text: &str) -> anyhow::Result<Self> {
         ensure!(!text.trim().is_empty(), "the URL is empty");
-        let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let url = Url::parse(text)
+            .ok()
+            .filter(|url| matches!(url.scheme(), "http" | "https"));
         let url = url.context("write a URL that starts with http:// or https://")?;
         ensure!(
             url.username().is_empty() && url.password().is_none(),
             "a URL cannot hold credentials; use --header-env"
         );
-        ensure!(url.query().is_none() && url.fragment().is_none(), "a base URL has no query or fragment");
+        ensure!(
+            url.query().is_none() && url.fragment().is_none(),
+            "a base URL has no query or fragment"
+        );
         Ok(Self(url))
     }
 }
@@ -70,9 +75,16 @@ impl FromStr for SecretHeader {
     type Err = anyhow::Error;
 
     fn from_str(text: &str) -> anyhow::Result<Self> {
-        let (name, variable) = text.split_once('=').context("write NAME=VAR, such as X-Api-Key=GATEWAY_KEY")?;
-        let value = secret(variable)?.with_context(|| format!("the environment variable {variable} is not set"))?;
-        Ok(Self { name: name.parse()?, variable: variable.to_owned(), value })
+        let (name, variable) = text
+            .split_once('=')
+            .context("write NAME=VAR, such as X-Api-Key=GATEWAY_KEY")?;
+        let value = secret(variable)?
+            .with_context(|| format!("the environment variable {variable} is not set"))?;
+        Ok(Self {
+            name: name.parse()?,
+            variable: variable.to_owned(),
+            value,
+        })
     }
 }
 
@@ -81,9 +93,14 @@ pub fn secret(variable: &str) -> anyhow::Result<Option<String>> {
     if matches!(variable, "RELAY_API_URL" | "RELAY_AGENT_TOKEN") {
         bail!("{variable} is never read, since it tends to point at production");
     }
-    let value = std::env::var(variable).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty());
+    let value = std::env::var(variable)
+        .ok()
+        .map(|value| value.trim().to_owned())
+        .filter(|value| !value.is_empty());
     ensure!(
-        value.as_deref().is_none_or(|value| HeaderValue::from_str(value).is_ok()),
+        value
+            .as_deref()
+            .is_none_or(|value| HeaderValue::from_str(value).is_ok()),
         "{variable} holds a control character"
     );
     Ok(value)
@@ -107,7 +124,8 @@ impl Target {
         jobs: usize,
     ) -> anyhow::Result<Self> {
         Ok(Self {
-            control: control.map_or_else(|| format!("{}/_conformance/v1", base.as_str()).parse(), Ok)?,
+            control: control
+                .map_or_else(|| format!("{}/_conformance/v1", base.as_str()).parse(), Ok)?,
             control_token: secret(CONTROL_TOKEN)?,
             gateway,
             http: Http::new(&base, ca_cert, timeout, jobs)?,
@@ -121,7 +139,9 @@ impl Target {
         let ours = |base: &BaseUrl| base.0.origin() == request.url.origin();
         if !self.gateway.is_empty() && (ours(&self.base) || ours(&self.control)) {
             for header in &self.gateway {
-                request.headers.extend(HeaderValue::from_str(&header.value).map(|value| (header.name.clone(), value)));
+                request.headers.extend(
+                    HeaderValue::from_str(&header.value).map(|value| (header.name.clone(), value)),
+                );
             }
         }
         request
@@ -133,10 +153,14 @@ impl Target {
             path.pop_if_empty().push(action);
         }
         let mut request = self.request(method, url);
-        let bearer =
-            self.control_token.as_ref().and_then(|token| HeaderValue::try_from(format!("Bearer {token}")).ok());
+        let bearer = self
+            .control_token
+            .as_ref()
+            .and_then(|token| HeaderValue::try_from(format!("Bearer {token}")).ok());
         if let Some(bearer) = bearer {
-            request.headers.insert(reqwest::header::AUTHORIZATION, bearer);
+            request
+                .headers
+                .insert(reqwest::header::AUTHORIZATION, bearer);
         }
         request
     }

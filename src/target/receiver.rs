@@ -49,9 +49,12 @@ impl Receiver {
             url.is_some() || !address.ip().is_unspecified(),
             "--webhook-listen {address} needs --webhook-url, the address that the target uses"
         );
-        let listener =
-            TcpListener::bind(address).await.with_context(|| format!("cannot listen for webhooks on {address}"))?;
-        let url = url.map_or(format!("http://{}", listener.local_addr()?), |url| url.as_str().to_owned());
+        let listener = TcpListener::bind(address)
+            .await
+            .with_context(|| format!("cannot listen for webhooks on {address}"))?;
+        let url = url.map_or(format!("http://{}", listener.local_addr()?), |url| {
+            url.as_str().to_owned()
+        });
         let mailboxes = Mailboxes::default();
         let shared = mailboxes.clone();
         let mut server = JoinSet::new();
@@ -62,25 +65,40 @@ impl Receiver {
                 let (stream, _) = axum::serve::Listener::accept(&mut listener).await;
                 let mailboxes = shared.clone();
                 let service = service_fn(move |request| deliver(mailboxes.clone(), request));
-                connections
-                    .spawn(hyper::server::conn::http1::Builder::new().serve_connection(TokioIo::new(stream), service));
+                connections.spawn(
+                    hyper::server::conn::http1::Builder::new()
+                        .serve_connection(TokioIo::new(stream), service),
+                );
                 while connections.try_join_next().is_some() {}
             }
         });
-        Ok(Self { url, mailboxes, _server: server })
+        Ok(Self {
+            url,
+            mailboxes,
+            _server: server,
+        })
     }
 
     pub fn open(&self, answers: Vec<Answer>) -> Arc<Mailbox> {
         let label = text::random(24);
-        let mailbox =
-            Arc::new(Mailbox { url: format!("{}/{label}", self.url), answers, received: watch::Sender::default() });
-        self.mailboxes.lock().unwrap().insert(label, Arc::downgrade(&mailbox));
+        let mailbox = Arc::new(Mailbox {
+            url: format!("{}/{label}", self.url),
+            answers,
+            received: watch::Sender::default(),
+        });
+        self.mailboxes
+            .lock()
+            .unwrap()
+            .insert(label, Arc::downgrade(&mailbox));
         mailbox
     }
 }
 
 /// An error makes hyper hang up without an answer.
-async fn deliver(mailboxes: Mailboxes, request: Request<Incoming>) -> anyhow::Result<Response<Body>> {
+async fn deliver(
+    mailboxes: Mailboxes,
+    request: Request<Incoming>,
+) -> anyhow::Result<Response<Body>> {
     let (head, body) = request.into_parts();
     let label = head.uri.path().rsplit('/').next().unwrap_or_default();
     let mailbox = mailboxes.lock().unwrap().get(label).and_then(Weak::upgrade);
@@ -88,8 +106,9 @@ async fn deliver(mailboxes: Mailboxes, request: Request<Incoming>) -> anyhow::Re
         return Ok(Response::builder().status(410).body(Body::empty())?);
     };
     let body = to_bytes(Body::new(body), MAX_EVENT_BYTES).await?;
-    let event_id =
-        serde_json::from_slice::<Value>(&body).map(|event| event["event_id"].to_string()).unwrap_or_default();
+    let event_id = serde_json::from_slice::<Value>(&body)
+        .map(|event| event["event_id"].to_string())
+        .unwrap_or_default();
     let mut attempt = 0;
     mailbox.received.send_modify(|received| {
         received.bytes += body.len();
@@ -102,12 +121,18 @@ async fn deliver(mailboxes: Mailboxes, request: Request<Incoming>) -> anyhow::Re
             );
         }
     });
-    match mailbox.answers.get(attempt.saturating_sub(1)).or(mailbox.answers.last()).unwrap_or(&Answer::Status(204)) {
+    match mailbox
+        .answers
+        .get(attempt.saturating_sub(1))
+        .or(mailbox.answers.last())
+        .unwrap_or(&Answer::Status(204))
+    {
         Answer::HangUp => anyhow::bail!("hanging up, as the case asks"),
         // A sender that follows a redirect comes straight back, and is counted.
-        Answer::Status(status @ 300..400) => {
-            Ok(Response::builder().status(*status).header(LOCATION, &mailbox.url).body(Body::empty())?)
-        }
+        Answer::Status(status @ 300..400) => Ok(Response::builder()
+            .status(*status)
+            .header(LOCATION, &mailbox.url)
+            .body(Body::empty())?),
         Answer::Status(status) => Ok(Response::builder().status(*status).body(Body::empty())?),
     }
 }
@@ -122,5 +147,8 @@ pub fn headers_json(headers: &HeaderMap) -> Value {
             .collect::<Vec<_>>()
             .join(", ")
     };
-    headers.keys().map(|name| (name.as_str(), joined(name))).collect()
+    headers
+        .keys()
+        .map(|name| (name.as_str(), joined(name)))
+        .collect()
 }

@@ -35,8 +35,13 @@ impl Throttle {
         // A hung route says nothing of load, and must not slow the others to a crawl.
         let answer = exchange.await?;
         let took = started.elapsed();
-        let fastest = Duration::from_micros(self.fastest_micros.fetch_min(took.as_micros() as u64, Relaxed));
-        let step = |next: &dyn Fn(usize) -> Option<usize>| self.limit.fetch_update(Relaxed, Relaxed, next).is_ok();
+        let fastest = Duration::from_micros(
+            self.fastest_micros
+                .fetch_min(took.as_micros() as u64, Relaxed),
+        );
+        let step = |next: &dyn Fn(usize) -> Option<usize>| {
+            self.limit.fetch_update(Relaxed, Relaxed, next).is_ok()
+        };
         if took.saturating_sub(fastest) <= self.tolerance {
             if step(&|limit| (limit < self.most).then_some(limit + 1)) {
                 self.permits.add_permits(1);

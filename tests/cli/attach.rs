@@ -11,20 +11,41 @@ use crate::legal::without_action;
 use crate::support::proxy::{Reply, on_call, on_reply};
 use crate::support::{Folder, json_answer, listen, mock, project_file, reference, variant};
 
-const PING: &str = "cases: [{ id: ping, steps: [{ request: GET /ping, expect: { status: 200 } }] }]";
+const PING: &str =
+    "cases: [{ id: ping, steps: [{ request: GET /ping, expect: { status: 200 } }] }]";
 
 #[tokio::test(flavor = "multi_thread")]
 async fn the_example_driver_certifies_a_server_with_no_control_api() {
     let target = variant(acme::layers()).await;
-    let flags =
-        format!("--target {} --driver {} --profile groups", target.url, project_file("docs/examples/driver.yaml"));
+    let flags = format!(
+        "--target {} --driver {} --profile groups",
+        target.url,
+        project_file("docs/examples/driver.yaml")
+    );
     let folder = Folder::new().env("ACME_ADMIN_KEY", acme::ADMIN_KEY);
-    folder.cli(&format!("run {flags}")).await.exits(0).says("certified: acme-relay 1.4.0");
-    folder.cli(&format!("doctor {flags}")).await.exits(0).says("missing  message.react, used by 0 cases");
-    Folder::new().cli(&format!("run {flags}")).await.exits(2).says("ACME_ADMIN_KEY is not set");
+    folder
+        .cli(&format!("run {flags}"))
+        .await
+        .exits(0)
+        .says("certified: acme-relay 1.4.0");
+    folder
+        .cli(&format!("doctor {flags}"))
+        .await
+        .exits(0)
+        .says("missing  message.react, used by 0 cases");
+    Folder::new()
+        .cli(&format!("run {flags}"))
+        .await
+        .exits(2)
+        .says("ACME_ADMIN_KEY is not set");
     // A driver that does not work is no fault of the contract.
     let wrong = Folder::new().env("ACME_ADMIN_KEY", "wrong-key");
-    wrong.cli(&format!("run {flags}")).await.exits(3).says("driver.yaml:").never_says("wrong-key");
+    wrong
+        .cli(&format!("run {flags}"))
+        .await
+        .exits(3)
+        .says("driver.yaml:")
+        .never_says("wrong-key");
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -32,33 +53,58 @@ async fn with_no_control_api_nothing_is_changed() {
     let calls = Arc::new(Mutex::new(Vec::new()));
     let seen = calls.clone();
     let hide = on_call(move |call| {
-        seen.lock().unwrap().push(format!("{} {}", call.method, call.path));
+        seen.lock()
+            .unwrap()
+            .push(format!("{} {}", call.method, call.path));
         call.is_control().then(|| Reply::error(404, "not_found"))
     });
     let upstream = reference().await;
     let made = crate::support::proxy::client()
         .post(format!("{upstream}/_conformance/v1/agent.create"))
         .header("content-type", "application/json");
-    let made = made.body(r#"{"world": "w", "name": "live"}"#).send().await.unwrap().text().await.unwrap();
-    let token = serde_json::from_str::<serde_json::Value>(&made).unwrap()["token"].as_str().unwrap().to_owned();
+    let made = made
+        .body(r#"{"world": "w", "name": "live"}"#)
+        .send()
+        .await
+        .unwrap()
+        .text()
+        .await
+        .unwrap();
+    let token = serde_json::from_str::<serde_json::Value>(&made).unwrap()["token"]
+        .as_str()
+        .unwrap()
+        .to_owned();
     let target = crate::support::proxy::Proxy::start(&upstream, vec![hide]).await;
     let folder = Folder::new().env("RELAY_TEST_AGENT_TOKEN", &token);
-    folder.cli(&format!("run --target {}", target.url)).await.exits(3).says("--driver").says("\nincomplete: ");
+    folder
+        .cli(&format!("run --target {}", target.url))
+        .await
+        .exits(3)
+        .says("--driver")
+        .says("\nincomplete: ");
     let calls = calls.lock().unwrap();
     assert!(calls.contains(&"GET /v1/agents/me".to_owned()));
     assert!(
-        calls
-            .iter()
-            .all(|call| call.starts_with("GET ") && !call.contains("/v1/events") && !call.contains("/v1/webhooks")),
+        calls.iter().all(|call| call.starts_with("GET ")
+            && !call.contains("/v1/events")
+            && !call.contains("/v1/webhooks")),
         "{calls:?}"
     );
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn with_no_clock_the_untested_rules_are_listed() {
-    let (target, folder) = (variant(vec![without_action("clock.advance")]).await, Folder::new());
-    let ran = folder.cli(&format!("run --target {} --profile groups", target.url)).await;
-    ran.exits(3).says("needs the action clock.advance").says("--real-time").says("invite.active-deadline");
+    let (target, folder) = (
+        variant(vec![without_action("clock.advance")]).await,
+        Folder::new(),
+    );
+    let ran = folder
+        .cli(&format!("run --target {} --profile groups", target.url))
+        .await;
+    ran.exits(3)
+        .says("needs the action clock.advance")
+        .says("--real-time")
+        .says("invite.active-deadline");
     folder
         .cli(&format!("doctor --target {}", target.url))
         .await
@@ -79,13 +125,21 @@ async fn real_time_waits_in_place_of_the_clock_up_to_its_limit() {
               - { value: $now, matches: { $not: { $after: { time: $start, within: 0.99 } } } }",
     );
     let target = variant(vec![without_action("clock.advance")]).await;
-    folder.mine(&target.url, "--real-time").await.exits(3).says("at most 15 minutes");
+    folder
+        .mine(&target.url, "--real-time")
+        .await
+        .exits(3)
+        .says("at most 15 minutes");
     assert_eq!(folder.column("cases", "outcome"), ["not_run", "passed"]);
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_broken_control_action_is_an_error_and_no_failure() {
-    let broken = on_call(|call| call.path.ends_with("/group.add").then(|| Reply::error(500, "internal_error")));
+    let broken = on_call(|call| {
+        call.path
+            .ends_with("/group.add")
+            .then(|| Reply::error(500, "internal_error"))
+    });
     let (target, folder) = (variant(vec![broken]).await, Folder::new());
     folder
         .cli(&format!("run --target {} groups/lifecycle", target.url))
@@ -93,8 +147,16 @@ async fn a_broken_control_action_is_an_error_and_no_failure() {
         .exits(3)
         .says("group.add answered 500")
         .never_says("FAIL");
-    folder.cli(&format!("doctor --target {}", target.url)).await.exits(1).says("broken   group.add, used by");
-    folder.cli("doctor --reference").await.exits(0).never_says("missing");
+    folder
+        .cli(&format!("doctor --target {}", target.url))
+        .await
+        .exits(1)
+        .says("broken   group.add, used by");
+    folder
+        .cli("doctor --reference")
+        .await
+        .exits(0)
+        .never_says("missing");
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -104,18 +166,27 @@ async fn a_target_with_only_webhooks_is_read_by_them_and_left_with_none() {
     let layers = vec![
         on_call(|call| (call.path == "/v1/events").then(|| Reply::error(404, "not_found"))),
         on_reply(move |call, reply| match reply.status {
-            200 if call.path.ends_with("/capabilities") => reply.json["events"] = json!(["webhook"]),
+            200 if call.path.ends_with("/capabilities") => {
+                reply.json["events"] = json!(["webhook"])
+            }
             201 if call.path == "/v1/webhooks" => drop(count.fetch_add(1, Ordering::Relaxed)),
-            204 if call.path.starts_with("/v1/webhooks/") => drop(count.fetch_sub(1, Ordering::Relaxed)),
+            204 if call.path.starts_with("/v1/webhooks/") => {
+                drop(count.fetch_sub(1, Ordering::Relaxed))
+            }
             _ => {}
         }),
     ];
     let (target, folder) = (variant(layers).await, Folder::new());
     let address = listen().await.1;
-    let flags =
-        format!("--webhook-listen {} --webhook-url {address}/behind/a/tunnel", address.trim_start_matches("http://"));
+    let flags = format!(
+        "--webhook-listen {} --webhook-url {address}/behind/a/tunnel",
+        address.trim_start_matches("http://")
+    );
     folder
-        .cli(&format!("run --target {} {flags} groups/boundary delivery/webhook-delivery", target.url))
+        .cli(&format!(
+            "run --target {} {flags} groups/boundary delivery/webhook-delivery",
+            target.url
+        ))
         .await
         .says("quiet time")
         .never_says("FAIL")
@@ -126,10 +197,20 @@ async fn a_target_with_only_webhooks_is_read_by_them_and_left_with_none() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_delivery_with_a_wrong_signature_fails() {
     let other_secret = on_reply(|_, reply| {
-        reply.json.get_mut("signing_secret").into_iter().for_each(|secret| *secret = json!("whsec_b3RoZXI="))
+        reply
+            .json
+            .get_mut("signing_secret")
+            .into_iter()
+            .for_each(|secret| *secret = json!("whsec_b3RoZXI="))
     });
     let (target, folder) = (variant(vec![other_secret]).await, Folder::new());
-    folder.cli(&format!("run --target {} --events webhook second-reply-is-refused", target.url)).await.exits(1);
+    folder
+        .cli(&format!(
+            "run --target {} --events webhook second-reply-is-refused",
+            target.url
+        ))
+        .await
+        .exits(1);
     assert_eq!(folder.column("findings", "id"), ["events.webhook"]);
 }
 
@@ -138,15 +219,30 @@ async fn a_gateway_gets_its_header_and_its_429s_are_waited_out() {
     let count = AtomicUsize::new(0);
     let gateway = on_call(move |call| {
         let mut throttled = Reply::error(429, "rate_limited");
-        throttled.headers.insert("retry-after", "0".parse().unwrap());
-        match call.headers.get("x-gateway").is_some_and(|key| key == "open sesame") {
-            true => count.fetch_add(1, Ordering::Relaxed).is_multiple_of(11).then_some(throttled),
+        throttled
+            .headers
+            .insert("retry-after", "0".parse().unwrap());
+        match call
+            .headers
+            .get("x-gateway")
+            .is_some_and(|key| key == "open sesame")
+        {
+            true => count
+                .fetch_add(1, Ordering::Relaxed)
+                .is_multiple_of(11)
+                .then_some(throttled),
             false => Some(Reply::error(403, "forbidden")),
         }
     });
-    let (target, folder) = (variant(vec![gateway]).await, Folder::new().env("GATE", "open sesame"));
+    let (target, folder) = (
+        variant(vec![gateway]).await,
+        Folder::new().env("GATE", "open sesame"),
+    );
     folder
-        .cli(&format!("run --target {} --header-env X-Gateway=GATE groups/invocation groups/streams", target.url))
+        .cli(&format!(
+            "run --target {} --header-env X-Gateway=GATE groups/invocation groups/streams",
+            target.url
+        ))
         .await
         .exits(0);
 }
@@ -155,11 +251,26 @@ async fn a_gateway_gets_its_header_and_its_429s_are_waited_out() {
 async fn wait_gives_a_target_time_to_come_up() {
     let starting = AtomicUsize::new(0);
     let slow_start = on_call(move |_| {
-        (starting.fetch_add(1, Ordering::Relaxed) < 4).then(|| Reply { status: 503, ..Reply::default() })
+        (starting.fetch_add(1, Ordering::Relaxed) < 4).then(|| Reply {
+            status: 503,
+            ..Reply::default()
+        })
     });
     let (target, folder) = (variant(vec![slow_start]).await, Folder::new());
-    folder.cli(&format!("run --target {} second-reply-is-refused", target.url)).await.exits(3);
-    folder.cli(&format!("run --target {} --wait 30 second-reply-is-refused", target.url)).await.exits(0);
+    folder
+        .cli(&format!(
+            "run --target {} second-reply-is-refused",
+            target.url
+        ))
+        .await
+        .exits(3);
+    folder
+        .cli(&format!(
+            "run --target {} --wait 30 second-reply-is-refused",
+            target.url
+        ))
+        .await
+        .exits(0);
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -167,7 +278,9 @@ async fn https_needs_a_certificate_that_is_trusted() {
     let behind = mock(json_answer(200, json!({}))).await;
     let made = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
     crate::support::proxy::client();
-    let provider = rustls::crypto::CryptoProvider::get_default().unwrap().clone();
+    let provider = rustls::crypto::CryptoProvider::get_default()
+        .unwrap()
+        .clone();
     let key = rustls::pki_types::PrivateKeyDer::Pkcs8(made.signing_key.serialize_der().into());
     let config = rustls::ServerConfig::builder_with_provider(provider)
         .with_safe_default_protocol_versions()
@@ -175,8 +288,11 @@ async fn https_needs_a_certificate_that_is_trusted() {
         .with_no_client_auth()
         .with_single_cert(vec![made.cert.der().clone()], key)
         .unwrap();
-    let (acceptor, (listener, url), address) =
-        (tokio_rustls::TlsAcceptor::from(Arc::new(config)), listen().await, *behind.address());
+    let (acceptor, (listener, url), address) = (
+        tokio_rustls::TlsAcceptor::from(Arc::new(config)),
+        listen().await,
+        *behind.address(),
+    );
     tokio::spawn(async move {
         while let Ok((stream, _)) = listener.accept().await {
             if let Ok(mut stream) = acceptor.accept(stream).await {
@@ -192,7 +308,11 @@ async fn https_needs_a_certificate_that_is_trusted() {
     folder.write("ca.pem", made.cert.pem());
     folder.mine(&url, "").await.exits(3).says("--ca-cert");
     folder.mine(&url, "--ca-cert ca.pem").await.exits(0);
-    folder.mine(&url, "--ca-cert mine.yaml").await.exits(2).says("no PEM certificate");
+    folder
+        .mine(&url, "--ca-cert mine.yaml")
+        .await
+        .exits(2)
+        .says("no PEM certificate");
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -209,5 +329,8 @@ async fn a_target_that_slows_under_load_gets_fewer_requests_and_no_false_alarm()
         "cases: [{{ id: ping, rows: {{ {} }}, steps: [{{ request: GET /ping, expect: {{ status: 404 }} }}] }}]",
         rows.join(", ")
     ));
-    folder.mine(&variant(vec![serial]).await.url, "--timeout 2 --jobs 64").await.exits(0);
+    folder
+        .mine(&variant(vec![serial]).await.url, "--timeout 2 --jobs 64")
+        .await
+        .exits(0);
 }

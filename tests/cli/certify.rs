@@ -16,48 +16,90 @@ pub fn missing_field(field: &'static str) -> Layer {
 
 pub fn reworded(start: &'static str) -> Layer {
     on_reply(move |_, reply| {
-        let message =
-            reply.json.pointer_mut("/error/message").filter(|message| message.as_str().unwrap().starts_with(start));
-        message.into_iter().for_each(|message| *message = json!("not allowed"));
+        let message = reply
+            .json
+            .pointer_mut("/error/message")
+            .filter(|message| message.as_str().unwrap().starts_with(start));
+        message
+            .into_iter()
+            .for_each(|message| *message = json!("not allowed"));
     })
 }
 
 #[tokio::test]
 async fn the_reference_is_certified_with_all_reports() {
     let folder = Folder::new();
-    folder.cli("run --reference").await.exits(0).says("\ncertified: ").never_says("WARN").never_says("\u{1b}");
+    folder
+        .cli("run --reference")
+        .await
+        .exits(0)
+        .says("\ncertified: ")
+        .never_says("WARN")
+        .never_says("\u{1b}");
     let report = folder.report();
     assert_eq!(
         (&report["version"], &report["verdict"], &report["revision"]),
         (&json!(1), &json!("certified"), &json!("2026-07-31"))
     );
-    assert_eq!(report["profiles"], json!({ "delivery": "certified", "groups": "certified", "messaging": "certified" }));
-    assert_eq!(report["implementation"]["name"], "relay-conformance-reference");
-    assert!(folder.column("requirements", "result").iter().all(|result| result == "passed" || result == "untestable"));
-    assert!(REPORTS.iter().all(|name| folder.read(name).contains("certified")));
+    assert_eq!(
+        report["profiles"],
+        json!({ "delivery": "certified", "groups": "certified", "messaging": "certified" })
+    );
+    assert_eq!(
+        report["implementation"]["name"],
+        "relay-conformance-reference"
+    );
+    assert!(
+        folder
+            .column("requirements", "result")
+            .iter()
+            .all(|result| result == "passed" || result == "untestable")
+    );
+    assert!(
+        REPORTS
+            .iter()
+            .all(|name| folder.read(name).contains("certified"))
+    );
 }
 
 #[tokio::test]
 async fn serve_is_certified_twice_and_guards_its_control_api() {
     let folder = Folder::new().env("RELAY_CONTROL_TOKEN", "s3cret-token");
     let mut server = folder.command("serve").spawn().unwrap();
-    let line = BufReader::new(server.stdout.take().unwrap()).lines().next_line().await.unwrap().unwrap();
+    let line = BufReader::new(server.stdout.take().unwrap())
+        .lines()
+        .next_line()
+        .await
+        .unwrap()
+        .unwrap();
     let url = line.strip_prefix("listening ").unwrap();
     for transport in ["poll", "webhook"] {
         folder
-            .cli(&format!("run --target {url} --profile groups --events {transport}"))
+            .cli(&format!(
+                "run --target {url} --profile groups --events {transport}"
+            ))
             .await
             .exits(0)
             .says("\ncertified: ");
     }
-    Folder::new().cli(&format!("run --target {url}")).await.exits(3).says("set RELAY_CONTROL_TOKEN");
-    Folder::new().cli("serve --host 0.0.0.0").await.exits(2).says("RELAY_CONTROL_TOKEN");
+    Folder::new()
+        .cli(&format!("run --target {url}"))
+        .await
+        .exits(3)
+        .says("set RELAY_CONTROL_TOKEN");
+    Folder::new()
+        .cli("serve --host 0.0.0.0")
+        .await
+        .exits(2)
+        .says("RELAY_CONTROL_TOKEN");
 }
 
 #[tokio::test]
 async fn a_gate_cannot_test_the_reference_or_production_by_accident() {
     let production = mock(wiremock::ResponseTemplate::new(200)).await;
-    let folder = Folder::new().env("RELAY_API_URL", &production.uri()).env("RELAY_AGENT_TOKEN", "live");
+    let folder = Folder::new()
+        .env("RELAY_API_URL", &production.uri())
+        .env("RELAY_AGENT_TOKEN", "live");
     for arguments in [
         "run",
         "run --target ''",
@@ -67,15 +109,28 @@ async fn a_gate_cannot_test_the_reference_or_production_by_accident() {
     ] {
         folder.cli(arguments).await.exits(2);
     }
-    folder.cli("run --reference --header-env X=RELAY_AGENT_TOKEN").await.exits(2).says("never read");
+    folder
+        .cli("run --reference --header-env X=RELAY_AGENT_TOKEN")
+        .await
+        .exits(2)
+        .says("never read");
     assert_eq!(production.received_requests().await.unwrap().len(), 0);
 }
 
 #[tokio::test]
 async fn a_part_passes_and_is_never_certified() {
     let folder = Folder::new();
-    for part in ["second-reply-is-refused", "--profile groups --skip 'invite*'", "--partition 1/40"] {
-        folder.cli(&format!("run --reference {part}")).await.exits(0).says("\npassed: ").never_says("certified");
+    for part in [
+        "second-reply-is-refused",
+        "--profile groups --skip 'invite*'",
+        "--partition 1/40",
+    ] {
+        folder
+            .cli(&format!("run --reference {part}"))
+            .await
+            .exits(0)
+            .says("\npassed: ")
+            .never_says("certified");
     }
 }
 
@@ -90,47 +145,108 @@ async fn what_matches_nothing_is_named() {
         ("--profile grups", "`groups`"),
         ("--skip nope", "nope"),
     ] {
-        folder.cli(&format!("run --reference {arguments}")).await.exits(2).says(name);
+        folder
+            .cli(&format!("run --reference {arguments}"))
+            .await
+            .exits(2)
+            .says(name);
     }
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn one_missing_field_is_one_finding() {
-    let (target, folder) = (variant(vec![missing_field("fallback_text")]).await, Folder::new());
-    folder.cli(&format!("run --target {} --profile groups", target.url)).await.exits(1);
-    assert_eq!(folder.column("findings", "id"), ["schema:message:/fallback_text"]);
-    assert!(folder.report()["findings"][0]["cases"].as_array().unwrap().len() > 200);
+    let (target, folder) = (
+        variant(vec![missing_field("fallback_text")]).await,
+        Folder::new(),
+    );
+    folder
+        .cli(&format!("run --target {} --profile groups", target.url))
+        .await
+        .exits(1);
+    assert_eq!(
+        folder.column("findings", "id"),
+        ["schema:message:/fallback_text"]
+    );
+    assert!(
+        folder.report()["findings"][0]["cases"]
+            .as_array()
+            .unwrap()
+            .len()
+            > 200
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_case_that_cannot_reach_its_point_names_what_blocked_it() {
-    let lose = on_events(|events| events.retain(|event| event["data"].get("invocation_id").is_none()));
+    let lose =
+        on_events(|events| events.retain(|event| event["data"].get("invocation_id").is_none()));
     let (target, folder) = (variant(vec![lose]).await, Folder::new());
     folder
-        .cli(&format!("run --target {} --timeout 2 second-reply-is-refused", target.url))
+        .cli(&format!(
+            "run --target {} --timeout 2 second-reply-is-refused",
+            target.url
+        ))
         .await
         .exits(1)
         .says("no message.received within 2 s");
-    assert!(folder.column("cases", "blocked_by").iter().all(|finding| finding == "invocation.delivered"));
+    assert!(
+        folder
+            .column("cases", "blocked_by")
+            .iter()
+            .all(|finding| finding == "invocation.delivered")
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn fail_fast_starts_nothing_after_a_failure() {
-    let (target, folder) = (variant(vec![missing_field("sequence")]).await, Folder::new());
-    folder.cli(&format!("run --target {} --fail-fast --jobs 1 groups/invocations/", target.url)).await.exits(1);
-    assert_eq!(folder.column("cases", "outcome").iter().filter(|outcome| *outcome == "failed").count(), 1);
+    let (target, folder) = (
+        variant(vec![missing_field("sequence")]).await,
+        Folder::new(),
+    );
+    folder
+        .cli(&format!(
+            "run --target {} --fail-fast --jobs 1 groups/invocations/",
+            target.url
+        ))
+        .await
+        .exits(1);
+    assert_eq!(
+        folder
+            .column("cases", "outcome")
+            .iter()
+            .filter(|outcome| *outcome == "failed")
+            .count(),
+        1
+    );
 }
 
 #[tokio::test]
 async fn everything_has_a_case_or_a_reason() {
-    let folder = Folder::with_cases("requirements: { mine.rule: { level: should, says: Something. } }");
-    folder.cli("coverage").await.exits(0).says("POST /v1/messages 429").says("pending -> active").says("The waitlist");
-    folder.cli("coverage --cases mine.yaml").await.exits(1).says("no reason: mine.rule");
+    let folder =
+        Folder::with_cases("requirements: { mine.rule: { level: should, says: Something. } }");
+    folder
+        .cli("coverage")
+        .await
+        .exits(0)
+        .says("POST /v1/messages 429")
+        .says("pending -> active")
+        .says("The waitlist");
+    folder
+        .cli("coverage --cases mine.yaml")
+        .await
+        .exits(1)
+        .says("no reason: mine.rule");
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn rules_that_break_with_one_symptom_are_shown_as_one_cause() {
-    let status = on_reply(|_, reply| reply.status = if reply.status == 202 { 200 } else { reply.status });
+    let status = on_reply(|_, reply| {
+        reply.status = if reply.status == 202 {
+            200
+        } else {
+            reply.status
+        }
+    });
     let (target, folder) = (variant(vec![status]).await, Folder::new());
     let ran = folder
         .cli(&format!("run --target {} --profile groups", target.url))
@@ -143,7 +259,12 @@ async fn rules_that_break_with_one_symptom_are_shown_as_one_cause() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn an_own_file_cannot_weaken_a_built_in_rule() {
-    let folder = Folder::with_cases("requirements: { invocation.single-use: { level: should, says: Perhaps. } }");
+    let folder = Folder::with_cases(
+        "requirements: { invocation.single-use: { level: should, says: Perhaps. } }",
+    );
     let target = variant(vec![reworded("invocation is invalid")]).await;
-    folder.mine(&target.url, "--profile groups second-reply-is-refused").await.exits(1);
+    folder
+        .mine(&target.url, "--profile groups second-reply-is-refused")
+        .await
+        .exits(1);
 }

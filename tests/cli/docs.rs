@@ -9,21 +9,30 @@ use crate::certify::{missing_field, reworded};
 use crate::support::proxy::on_reply;
 use crate::support::{Folder, REPORTS, project_file, reference, variant};
 
-const SCHEMAS: [(&str, &str); 2] = [("cases", "docs/case-file.schema.json"), ("report", "docs/report.schema.json")];
+const SCHEMAS: [(&str, &str); 2] = [
+    ("cases", "docs/case-file.schema.json"),
+    ("report", "docs/report.schema.json"),
+];
 
 fn pages() -> Vec<(String, String)> {
-    let docs =
-        std::fs::read_dir(project_file("docs")).unwrap().map(|entry| entry.unwrap().path().display().to_string());
-    let paths = docs.chain([project_file("README.md")]).filter(|path| path.ends_with(".md"));
-    paths.map(|path| (std::fs::read_to_string(&path).unwrap(), path)).collect()
+    let docs = std::fs::read_dir(project_file("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path().display().to_string());
+    let paths = docs
+        .chain([project_file("README.md")])
+        .filter(|path| path.ends_with(".md"));
+    paths
+        .map(|path| (std::fs::read_to_string(&path).unwrap(), path))
+        .collect()
 }
 
 fn blocks(page: &str, language: &str) -> Vec<String> {
     let events: Vec<_> = pulldown_cmark::TextMergeStream::new(Parser::new(page)).collect();
     let block = |pair: &[Event]| match pair {
-        [Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))), Event::Text(text)] if **info == *language => {
-            Some(text.to_string())
-        }
+        [
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))),
+            Event::Text(text),
+        ] if **info == *language => Some(text.to_string()),
         _ => None,
     };
     events.windows(2).filter_map(block).collect()
@@ -31,7 +40,10 @@ fn blocks(page: &str, language: &str) -> Vec<String> {
 
 #[tokio::test]
 async fn every_yaml_example_runs() {
-    let examples: Vec<_> = pages().iter().flat_map(|(page, _)| blocks(page, "yaml")).collect();
+    let examples: Vec<_> = pages()
+        .iter()
+        .flat_map(|(page, _)| blocks(page, "yaml"))
+        .collect();
     assert!(examples.len() >= 5);
     for example in examples {
         let command = if example.starts_with("capabilities:") {
@@ -39,7 +51,11 @@ async fn every_yaml_example_runs() {
         } else {
             "run --reference --cases mine.yaml"
         };
-        Folder::with_cases(&example).cli(command).await.exits(0).never_says("WARN");
+        Folder::with_cases(&example)
+            .cli(command)
+            .await
+            .exits(0)
+            .never_says("WARN");
     }
 }
 
@@ -50,16 +66,30 @@ async fn every_command_in_the_guides_runs() {
     folder.write("my-cases/replies.yaml", &blocks(&guide, "yaml")[0]);
     folder.write("driver.yaml", "capabilities: { events: [poll] }");
     folder.write("relay-docs/guides/new.md", "A new rule.");
-    let commands = pages().iter().flat_map(|(page, _)| blocks(page, "sh")).collect::<String>();
+    let commands = pages()
+        .iter()
+        .flat_map(|(page, _)| blocks(page, "sh"))
+        .collect::<String>();
     for arguments in commands
         .lines()
         .filter_map(|line| line.strip_prefix("relay-conformance "))
         .filter(|line| !line.starts_with("serve"))
     {
         let arguments = arguments.replace("http://localhost:8080", &url);
-        let ran = folder.shell(&format!("'{}' {arguments}", env!("CARGO_BIN_EXE_relay-conformance"))).await;
-        let wrote_skeleton = std::fs::remove_file(folder.path("suite/cases/groups/new.yaml")).is_ok();
-        assert_eq!(ran.code, i32::from(wrote_skeleton), "{arguments}\n{}", ran.said);
+        let ran = folder
+            .shell(&format!(
+                "'{}' {arguments}",
+                env!("CARGO_BIN_EXE_relay-conformance")
+            ))
+            .await;
+        let wrote_skeleton =
+            std::fs::remove_file(folder.path("suite/cases/groups/new.yaml")).is_ok();
+        assert_eq!(
+            ran.code,
+            i32::from(wrote_skeleton),
+            "{arguments}\n{}",
+            ran.said
+        );
     }
 }
 
@@ -69,7 +99,10 @@ fn every_link_to_a_file_leads_somewhere() {
         for event in Parser::new(&page) {
             if let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = event {
                 let file = Path::new(&path).with_file_name(dest_url.split('#').next().unwrap());
-                assert!(dest_url.starts_with("https://") || file.exists(), "{path}: {dest_url}");
+                assert!(
+                    dest_url.starts_with("https://") || file.exists(),
+                    "{path}: {dest_url}"
+                );
             }
         }
     }
@@ -78,7 +111,9 @@ fn every_link_to_a_file_leads_somewhere() {
 #[tokio::test]
 async fn the_published_schemas_are_current() {
     for (of, path) in SCHEMAS {
-        let published = std::fs::read_to_string(project_file(path)).unwrap().replace("\r\n", "\n");
+        let published = std::fs::read_to_string(project_file(path))
+            .unwrap()
+            .replace("\r\n", "\n");
         assert!(
             Folder::new().cli(&format!("schema {of}")).await.said == published,
             "run `cargo test --test cli -- --ignored`"
@@ -91,23 +126,42 @@ async fn the_published_schemas_are_current() {
 async fn write_the_example_reports_and_the_schemas() {
     let folder = Folder::new();
     for (of, path) in SCHEMAS {
-        std::fs::write(project_file(path), folder.cli(&format!("schema {of}")).await.said).unwrap();
+        std::fs::write(
+            project_file(path),
+            folder.cli(&format!("schema {of}")).await.said,
+        )
+        .unwrap();
     }
     let late_accept = on_reply(|call, reply| {
         if call.path.ends_with("/accept")
             && reply.status == 409
-            && reply.json["error"]["message"].as_str().unwrap().contains("closed")
+            && reply.json["error"]["message"]
+                .as_str()
+                .unwrap()
+                .contains("closed")
         {
             (reply.status, reply.json["error"]["code"]) = (404, json!("not_found"));
         }
     });
-    let target =
-        variant(vec![reworded("invocation belongs to an ended"), missing_field("first_name"), late_accept]).await;
-    let filters = "'invite-states/*-new-group' every-removal-ends members-can-be-looked-up --profile groups";
-    let ran = folder.cli(&format!("run --target {} {filters}", target.url)).await.exits(1);
+    let target = variant(vec![
+        reworded("invocation belongs to an ended"),
+        missing_field("first_name"),
+        late_accept,
+    ])
+    .await;
+    let filters =
+        "'invite-states/*-new-group' every-removal-ends members-can-be-looked-up --profile groups";
+    let ran = folder
+        .cli(&format!("run --target {} {filters}", target.url))
+        .await
+        .exits(1);
     std::fs::create_dir_all(project_file("reports/example")).unwrap();
     std::fs::write(project_file("reports/example/terminal.txt"), ran.said).unwrap();
     for name in REPORTS {
-        std::fs::write(project_file(&name.replace("reports/", "reports/example/")), folder.read(name)).unwrap();
+        std::fs::write(
+            project_file(&name.replace("reports/", "reports/example/")),
+            folder.read(name),
+        )
+        .unwrap();
     }
 }

@@ -85,22 +85,49 @@ async fn locked() -> Folder {
     folder.write("docs/tables-api.yaml", OPENAPI);
     folder.write("docs/README.md", "How to build these docs.");
     folder.write("docs/site.json", "{}");
-    folder.cli("drift --suite suite docs").await.exits(1).says("15 new, 0 changed, 0 removed in 2 pages");
-    folder.cli("drift --suite suite docs --accept").await.exits(0);
+    folder
+        .cli("drift --suite suite docs")
+        .await
+        .exits(1)
+        .says("15 new, 0 changed, 0 removed in 2 pages");
+    folder
+        .cli("drift --suite suite docs --accept")
+        .await
+        .exits(0);
     folder
 }
 
 #[tokio::test]
 async fn layout_is_not_drift_and_the_lock_holds_no_text() {
     let folder = locked().await;
-    folder.write("elsewhere/tables.md", format!("\u{feff}{}", PUBLISHED.replace('\n', "\r\n")));
+    folder.write(
+        "elsewhere/tables.md",
+        format!("\u{feff}{}", PUBLISHED.replace('\n', "\r\n")),
+    );
     folder.write("renamed.md", PUBLISHED);
-    folder.write("api.yml", OPENAPI.replace("[id, seats]", "[seats, id]").replace("table. It", "table.\n        It"));
+    folder.write(
+        "api.yml",
+        OPENAPI
+            .replace("[id, seats]", "[seats, id]")
+            .replace("table. It", "table.\n        It"),
+    );
     for path in ["docs", "elsewhere", "renamed.md", "api.yml"] {
-        folder.cli(&format!("drift --suite suite {path}")).await.exits(0).says("no drift");
+        folder
+            .cli(&format!("drift --suite suite {path}"))
+            .await
+            .exits(0)
+            .says("no drift");
     }
-    assert!(!["cake", "minutes", "Taken"].iter().any(|word| folder.read("suite/cases/docs.lock").contains(word)));
-    folder.cli("drift docs/site.json").await.exits(2).says("neither");
+    assert!(
+        !["cake", "minutes", "Taken"]
+            .iter()
+            .any(|word| folder.read("suite/cases/docs.lock").contains(word))
+    );
+    folder
+        .cli("drift docs/site.json")
+        .await
+        .exits(2)
+        .says("neither");
 }
 
 #[tokio::test]
@@ -131,7 +158,12 @@ async fn one_change_is_reported_as_that_one_change() {
             "0 new, 1 changed, 0 removed",
             "it stated no rule",
         ),
-        ("tables.md", format!("{SOURCE}\nDogs wait outside.\n"), "1 new, 0 changed, 0 removed", "> Dogs wait outside."),
+        (
+            "tables.md",
+            format!("{SOURCE}\nDogs wait outside.\n"),
+            "1 new, 0 changed, 0 removed",
+            "> Dogs wait outside.",
+        ),
         (
             "tables.md",
             SOURCE.replace("It can't be extended.", ""),
@@ -144,11 +176,21 @@ async fn one_change_is_reported_as_that_one_change() {
             "0 new, 1 changed, 0 removed",
             "schemas.Table.seats",
         ),
-        ("tables-api.yaml", OPENAPI.replace("Taken", "Gone"), "0 new, 1 changed, 0 removed", "POST /tables 409"),
+        (
+            "tables-api.yaml",
+            OPENAPI.replace("Taken", "Gone"),
+            "0 new, 1 changed, 0 removed",
+            "POST /tables 409",
+        ),
     ];
     for (name, content, counts, words) in table {
         folder.write(name, content);
-        folder.cli(&format!("drift --suite suite {name}")).await.exits(1).says(counts).says(words);
+        folder
+            .cli(&format!("drift --suite suite {name}"))
+            .await
+            .exits(1)
+            .says(counts)
+            .says(words);
     }
 }
 
@@ -156,10 +198,16 @@ async fn one_change_is_reported_as_that_one_change() {
 async fn a_skeleton_is_refused_until_it_is_filled_in_and_accept_ties_it_to_the_docs() {
     let folder = locked().await;
     folder.write("tables.md", format!("{SOURCE}\nDogs wait outside.\n"));
-    let (skeleton, write) =
-        ("suite/cases/tables/new.yaml", "drift --suite suite tables.md --skeleton suite/cases/tables/new.yaml");
+    let (skeleton, write) = (
+        "suite/cases/tables/new.yaml",
+        "drift --suite suite tables.md --skeleton suite/cases/tables/new.yaml",
+    );
     folder.cli(write).await.exits(1);
-    folder.cli("lint --suite suite").await.exits(2).says("new.yaml:");
+    folder
+        .cli("lint --suite suite")
+        .await
+        .exits(2)
+        .says("new.yaml:");
     folder.write(
         skeleton,
         folder
@@ -168,17 +216,34 @@ async fn a_skeleton_is_refused_until_it_is_filled_in_and_accept_ties_it_to_the_d
             .replace("steps: []", "steps: [{ value: 1, matches: 1 }]"),
     );
     folder.cli(write).await.exits(2).says("exists");
-    folder.cli("drift --suite suite tables.md --accept").await.exits(0);
-    folder.cli("drift --suite suite tables.md docs/tables-api.yaml").await.exits(0);
-    folder.cli("drift --suite suite docs").await.exits(1).says("REMOVED").says("No dogs.");
+    folder
+        .cli("drift --suite suite tables.md --accept")
+        .await
+        .exits(0);
+    folder
+        .cli("drift --suite suite tables.md docs/tables-api.yaml")
+        .await
+        .exits(0);
+    folder
+        .cli("drift --suite suite docs")
+        .await
+        .exits(1)
+        .says("REMOVED")
+        .says("No dogs.");
 }
 
 #[tokio::test]
 async fn the_built_in_lock_ties_every_requirement_and_no_other_to_the_docs() {
     let lock: Value = serde_json::from_str(include_str!("../../cases/docs.lock")).unwrap();
-    let statements = lock["pages"].as_object().unwrap().values().flat_map(|page| page.as_array().unwrap());
-    let tied: BTreeSet<&str> =
-        statements.flat_map(|it| it["requirements"].as_array().unwrap()).filter_map(Value::as_str).collect();
+    let statements = lock["pages"]
+        .as_object()
+        .unwrap()
+        .values()
+        .flat_map(|page| page.as_array().unwrap());
+    let tied: BTreeSet<&str> = statements
+        .flat_map(|it| it["requirements"].as_array().unwrap())
+        .filter_map(Value::as_str)
+        .collect();
     let coverage = Folder::new().cli("coverage").await.said;
     let defined: BTreeSet<&str> = coverage
         .lines()
@@ -186,5 +251,8 @@ async fn the_built_in_lock_ties_every_requirement_and_no_other_to_the_docs() {
         .map(|(id, _)| id.trim())
         .collect();
     assert!(defined.len() > 400);
-    assert_eq!(tied.symmetric_difference(&defined).collect::<Vec<_>>(), [&""; 0]);
+    assert_eq!(
+        tied.symmetric_difference(&defined).collect::<Vec<_>>(),
+        [&""; 0]
+    );
 }

@@ -17,11 +17,20 @@ pub fn faults() -> Vec<Layer> {
         missing_field("first_name"),
         on_reply(|call, reply| {
             if call.path.ends_with("/typing") && reply.status == 403 {
-                *reply = Reply { status: 204, ..Reply::default() };
+                *reply = Reply {
+                    status: 204,
+                    ..Reply::default()
+                };
             }
         }),
         on_reply(|_, reply| {
-            for event in reply.json.get_mut("events").and_then(|events| events.as_array_mut()).into_iter().flatten() {
+            for event in reply
+                .json
+                .get_mut("events")
+                .and_then(|events| events.as_array_mut())
+                .into_iter()
+                .flatten()
+            {
                 if event["event_type"] == "conversation.removed" {
                     event["data"]["actor"]["id"] = json!("usr_someone_else");
                 }
@@ -43,15 +52,40 @@ async fn a_team_adopts_the_gate_regresses_and_fixes_a_bug() {
     let folder = Folder::new();
     let gate = async |layers, flags: &str| {
         let target = variant(layers).await;
-        folder.cli(&format!("run --profile groups --target {} {flags}", target.url)).await
+        folder
+            .cli(&format!(
+                "run --profile groups --target {} {flags}",
+                target.url
+            ))
+            .await
     };
-    gate(faults(), "--write-known-failures known.txt").await.exits(1);
-    assert_eq!(folder.column("findings", "id").len(), 5, "{:?}", folder.column("findings", "id"));
-    gate(faults(), "--known-failures known.txt").await.exits(0).says("\npassed: ").never_says("FAIL");
+    gate(faults(), "--write-known-failures known.txt")
+        .await
+        .exits(1);
+    assert_eq!(
+        folder.column("findings", "id").len(),
+        5,
+        "{:?}",
+        folder.column("findings", "id")
+    );
+    gate(faults(), "--known-failures known.txt")
+        .await
+        .exits(0)
+        .says("\npassed: ")
+        .never_says("FAIL");
 
-    let sixth = faults().into_iter().chain([reworded("group agent streams require")]).collect();
-    gate(sixth, "--known-failures known.txt").await.exits(1).says("FAIL  invocation.required");
-    for (fixed, entry) in [(0, "invocation.ended-membership"), (1, "schema:user:/user/first_name")] {
+    let sixth = faults()
+        .into_iter()
+        .chain([reworded("group agent streams require")])
+        .collect();
+    gate(sixth, "--known-failures known.txt")
+        .await
+        .exits(1)
+        .says("FAIL  invocation.required");
+    for (fixed, entry) in [
+        (0, "invocation.ended-membership"),
+        (1, "schema:user:/user/first_name"),
+    ] {
         let mut faults = faults();
         faults.remove(fixed);
         gate(faults, "--known-failures known.txt")
@@ -64,9 +98,17 @@ async fn a_team_adopts_the_gate_regresses_and_fixes_a_bug() {
 
 #[tokio::test]
 async fn what_an_entry_excuses_and_what_it_does_not() {
-    let (folder, target) = (Folder::with_cases(TWO), mock(json_answer(200, json!({}))).await);
+    let (folder, target) = (
+        Folder::with_cases(TWO),
+        mock(json_answer(200, json!({}))).await,
+    );
     let table = [
-        ("\u{feff}# why\r\n\r\n  mine/bad  # since May\r\n", "", 0, "1 known failure"),
+        (
+            "\u{feff}# why\r\n\r\n  mine/bad  # since May\r\n",
+            "",
+            0,
+            "1 known failure",
+        ),
         ("mine/b*", "", 0, "1 known failure"),
         ("rule\nschema:user:/user", "", 0, "1 known failure"),
         ("schema:user:/user", "", 1, "FAIL  rule"),
@@ -78,18 +120,38 @@ async fn what_an_entry_excuses_and_what_it_does_not() {
     ];
     for (entries, filter, code, words) in table {
         folder.write("known.txt", entries);
-        folder.mine(&target.uri(), &format!("--known-failures known.txt {filter}")).await.exits(code).says(words);
+        folder
+            .mine(
+                &target.uri(),
+                &format!("--known-failures known.txt {filter}"),
+            )
+            .await
+            .exits(code)
+            .says(words);
     }
     folder.write("known.txt", "mine/bad");
     let down = crate::support::listen().await.1;
-    folder.mine(&down, "--known-failures known.txt --write-known-failures known.txt").await.exits(3);
+    folder
+        .mine(
+            &down,
+            "--known-failures known.txt --write-known-failures known.txt",
+        )
+        .await
+        .exits(3);
     assert_eq!(folder.read("known.txt"), "mine/bad");
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn three_partitions_merge_into_one_run() {
     let (folder, target) = (Folder::new(), variant(faults()).await);
-    let run = async |flags: &str| folder.cli(&format!("run --target {} --profile groups {flags}", target.url)).await;
+    let run = async |flags: &str| {
+        folder
+            .cli(&format!(
+                "run --target {} --profile groups {flags}",
+                target.url
+            ))
+            .await
+    };
     let summary = || {
         ["cases", "requirements", "findings"]
             .map(|list| ["name", "outcome", "id", "result"].map(|field| folder.column(list, field)))
@@ -99,10 +161,18 @@ async fn three_partitions_merge_into_one_run() {
     let mut sizes = Vec::new();
     for part in 1..=3 {
         run(&format!("--partition {part}/3 --report-dir p{part}")).await;
-        sizes.push(folder.read(&format!("p{part}/junit.xml")).matches("<testcase").count());
+        sizes.push(
+            folder
+                .read(&format!("p{part}/junit.xml"))
+                .matches("<testcase")
+                .count(),
+        );
     }
     assert!(sizes[0] - sizes[2] <= 1, "{sizes:?}");
-    folder.cli("merge p3/report.json p1/report.json p2/report.json").await.exits(1);
+    folder
+        .cli("merge p3/report.json p1/report.json p2/report.json")
+        .await
+        .exits(1);
     assert_eq!(summary(), whole);
 }
 
@@ -116,15 +186,30 @@ async fn merge_certifies_only_all_the_parts_of_one_run() {
         ("d", "2/90 --profile groups"),
     ] {
         folder
-            .cli(&format!("run --reference --report-dir {name} --partition {flags}"))
+            .cli(&format!(
+                "run --reference --report-dir {name} --partition {flags}"
+            ))
             .await
             .exits(0)
             .never_says("certified");
     }
-    folder.write("e/report.json", folder.read("b/report.json").replace("\"suite_hash\": \"", "\"suite_hash\": \"0"));
+    folder.write(
+        "e/report.json",
+        folder
+            .read("b/report.json")
+            .replace("\"suite_hash\": \"", "\"suite_hash\": \"0"),
+    );
     folder.write("f/report.json", r#"{"version": 2}"#);
-    folder.cli("merge a/report.json b/report.json").await.exits(0).says("\ncertified: ");
-    folder.cli("merge a/report.json").await.exits(3).says("partition 2/2 is missing");
+    folder
+        .cli("merge a/report.json b/report.json")
+        .await
+        .exits(0)
+        .says("\ncertified: ");
+    folder
+        .cli("merge a/report.json")
+        .await
+        .exits(3)
+        .says("partition 2/2 is missing");
     for (other, why) in [
         ("a", "repeats"),
         ("c", "selection differs"),
@@ -133,14 +218,20 @@ async fn merge_certifies_only_all_the_parts_of_one_run() {
         ("f", "version 2"),
         ("g", "g/report.json"),
     ] {
-        folder.cli(&format!("merge a/report.json {other}/report.json")).await.exits(2).says(why);
+        folder
+            .cli(&format!("merge a/report.json {other}/report.json"))
+            .await
+            .exits(2)
+            .says(why);
     }
     assert!(!folder.path("reports/report.json").exists());
 }
 
 #[tokio::test]
 async fn a_stale_entry_that_no_partition_can_judge_is_found_by_merge() {
-    let folder = Folder::with_cases("cases: [{ id: fine, rows: { a: {}, b: {} }, steps: [{ value: 1, matches: 1 }] }]");
+    let folder = Folder::with_cases(
+        "cases: [{ id: fine, rows: { a: {}, b: {} }, steps: [{ value: 1, matches: 1 }] }]",
+    );
     folder.write("known.txt", "mine/*");
     for part in [1, 2] {
         folder
@@ -150,12 +241,19 @@ async fn a_stale_entry_that_no_partition_can_judge_is_found_by_merge() {
             .await
             .exits(0);
     }
-    folder.cli("merge p1/report.json p2/report.json").await.exits(1).says("mine/* now passes");
+    folder
+        .cli("merge p1/report.json p2/report.json")
+        .await
+        .exits(1)
+        .says("mine/* now passes");
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_run_that_cannot_judge_an_entry_neither_calls_it_stale_nor_drops_it() {
-    let (folder, target) = (Folder::new(), variant(vec![missing_field("first_name")]).await);
+    let (folder, target) = (
+        Folder::new(),
+        variant(vec![missing_field("first_name")]).await,
+    );
     let listed = "# ours\nschema:webhook:/id  # since May\ninvocation.scope\n";
     folder.write("known.txt", listed);
     let flags = "--profile groups --known-failures known.txt --write-known-failures known.txt";
@@ -167,7 +265,9 @@ async fn a_run_that_cannot_judge_an_entry_neither_calls_it_stale_nor_drops_it() 
         .never_says("STALE schema");
     let updated = folder.read("known.txt");
     assert!(
-        updated.starts_with("# ours\nschema:webhook:/id  # since May\nschema:user:/user/first_name  # "),
+        updated.starts_with(
+            "# ours\nschema:webhook:/id  # since May\nschema:user:/user/first_name  # "
+        ),
         "{updated}"
     );
 }
@@ -179,7 +279,10 @@ async fn a_known_schema_finding_explains_nothing_on_another_route() {
     );
     folder.write("known.txt", "schema:agent:/agent");
     folder
-        .mine(&mock(json_answer(200, json!({}))).await.uri(), "--known-failures known.txt")
+        .mine(
+            &mock(json_answer(200, json!({}))).await.uri(),
+            "--known-failures known.txt",
+        )
         .await
         .exits(1)
         .says("FAIL  mine/two");

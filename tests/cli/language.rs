@@ -22,12 +22,20 @@ async fn each_matcher_holds_for_one_value_and_not_for_another() {
         ("{ $equals: { a: 1 } }", "{ a: 1 }", "{ a: 1, b: 2 }"),
         ("{ $not: 1 }", "2", "1"),
         ("{ $any_of: [1, 2] }", "2", "3"),
-        ("{ $all_of: [{ a: 1 }, { b: 2 }] }", "{ a: 1, b: 2 }", "{ a: 1 }"),
+        (
+            "{ $all_of: [{ a: 1 }, { b: 2 }] }",
+            "{ a: 1, b: 2 }",
+            "{ a: 1 }",
+        ),
         ("{ $regex: ^cnv_ }", "cnv_1", "usr_cnv_"),
         ("{ $mentions: ab }", "[{ k: cabd }]", "[a, b]"),
         ("{ $contains: 1 }", "[2, 1]", "[]"),
         ("{ $each: 1 }", "[1, 1]", "[1, 2]"),
-        ("{ $unordered: [{}, { a: 1 }] }", "[{ a: 1 }, { b: 1 }]", "[{ b: 1 }, { b: 1 }]"),
+        (
+            "{ $unordered: [{}, { a: 1 }] }",
+            "[{ a: 1 }, { b: 1 }]",
+            "[{ b: 1 }, { b: 1 }]",
+        ),
         ("{ $length: 2 }", "éé", "é"),
         ("{ $gt: 1, $lte: 2 }", "2", "1"),
         ("{ $gte: 1, $lt: 2 }", "1", "2"),
@@ -51,9 +59,20 @@ async fn each_matcher_holds_for_one_value_and_not_for_another() {
             "- {{ id: m{index}, rows: {{ passed: {{ v: {good} }}, failed: {{ v: {bad} }} }}, steps: [{{ value: $row.v, matches: {pattern} }}] }}\n"
         )
     };
-    let folder = Folder::with_cases(&format!("cases:\n{}", table.iter().enumerate().map(case).collect::<String>()));
-    folder.cli("run --reference --cases mine.yaml").await.exits(1).says(&format!("{} cases", 2 * table.len()));
-    for (name, outcome) in folder.column("cases", "name").iter().zip(folder.column("cases", "outcome")) {
+    let folder = Folder::with_cases(&format!(
+        "cases:\n{}",
+        table.iter().enumerate().map(case).collect::<String>()
+    ));
+    folder
+        .cli("run --reference --cases mine.yaml")
+        .await
+        .exits(1)
+        .says(&format!("{} cases", 2 * table.len()));
+    for (name, outcome) in folder
+        .column("cases", "name")
+        .iter()
+        .zip(folder.column("cases", "outcome"))
+    {
         assert!(name.ends_with(&outcome), "{name} {outcome}");
     }
 }
@@ -100,13 +119,27 @@ async fn text_that_yaml_could_misread_goes_out_unchanged() {
         )
     };
     let target = mock(echo).await;
-    Folder::with_cases(&case("+15550100002")).mine(&target.uri(), "").await.exits(2).says("quote it");
-    Folder::with_cases(&case("'+15550100002'")).mine(&target.uri(), "").await.exits(0);
-    let sent: Vec<Value> =
-        target.received_requests().await.unwrap().iter().map(|request| request.body_json().unwrap()).collect();
+    Folder::with_cases(&case("+15550100002"))
+        .mine(&target.uri(), "")
+        .await
+        .exits(2)
+        .says("quote it");
+    Folder::with_cases(&case("'+15550100002'"))
+        .mine(&target.uri(), "")
+        .await
+        .exits(0);
+    let sent: Vec<Value> = target
+        .received_requests()
+        .await
+        .unwrap()
+        .iter()
+        .map(|request| request.body_json().unwrap())
+        .collect();
     assert_eq!(
         sent,
-        [json!({ "title": "NO", "reason": "off", "text": "2026-07-17", "phone": "+15550100002", "fee": "$5 $x" })]
+        [
+            json!({ "title": "NO", "reason": "off", "text": "2026-07-17", "phone": "+15550100002", "fee": "$5 $x" })
+        ]
     );
 }
 
@@ -125,20 +158,44 @@ async fn what_a_target_sends_stays_data() {
         json!({ "id": "../a b?c=d&e#f", "text": "${env.PATH}", "pattern": { "$absent": true } }),
     ))
     .await;
-    folder.mine(&format!("{}/stage/", target.uri()), "").await.exits(1).says("mine.yaml:6:");
+    folder
+        .mine(&format!("{}/stage/", target.uri()), "")
+        .await
+        .exits(1)
+        .says("mine.yaml:6:");
     let second = &target.received_requests().await.unwrap()[1];
     assert_eq!(second.url.path(), "/stage/items/..%2Fa%20b%3Fc%3Dd%26e%23f");
-    assert_eq!(second.url.query_pairs().map(|(_, value)| value.into_owned()).collect::<Vec<_>>(), ["../a b?c=d&e#f"]);
+    assert_eq!(
+        second
+            .url
+            .query_pairs()
+            .map(|(_, value)| value.into_owned())
+            .collect::<Vec<_>>(),
+        ["../a b?c=d&e#f"]
+    );
     assert_eq!(second.body, br#"{"text":"x${env.PATH}"}"#);
 }
 
 #[tokio::test]
 async fn a_documented_route_is_validated_without_being_asked() {
-    let folder =
-        Folder::with_cases("cases: [{ id: user, steps: [{ request: GET /v1/users/usr_1, expect: { status: 200 } }] }]");
+    let folder = Folder::with_cases(
+        "cases: [{ id: user, steps: [{ request: GET /v1/users/usr_1, expect: { status: 200 } }] }]",
+    );
     let user = json!({ "id": "usr_1", "name": "A", "first_name": "A", "last_name": "", "phone_number": null, "created_at": "yesterday", "new": 1 });
-    folder.mine(&mock(json_answer(200, json!({ "user": user }))).await.uri(), "").await.exits(1);
-    assert_eq!(folder.column("findings", "id"), ["schema:user:/user/avatar_url", "schema:user:/user/created_at"]);
+    folder
+        .mine(
+            &mock(json_answer(200, json!({ "user": user }))).await.uri(),
+            "",
+        )
+        .await
+        .exits(1);
+    assert_eq!(
+        folder.column("findings", "id"),
+        [
+            "schema:user:/user/avatar_url",
+            "schema:user:/user/created_at"
+        ]
+    );
 }
 
 #[tokio::test]
@@ -171,25 +228,46 @@ cases:
       - { value: 1, matches: 2, covers: nice, precondition: $row.stop }
       - { value: 1, matches: 2, covers: needed }",
     );
-    folder.cli("run --reference --cases mine.yaml").await.exits(1);
+    folder
+        .cli("run --reference --cases mine.yaml")
+        .await
+        .exits(1);
     assert_eq!(folder.column("cases", "outcome"), ["failed", "warned"]);
-    folder.cli("run --reference --cases mine.yaml stops").await.exits(0).says("WARN  nice");
-    assert_eq!(folder.column("requirements", "result"), ["not_applicable", "warned"]);
+    folder
+        .cli("run --reference --cases mine.yaml stops")
+        .await
+        .exits(0)
+        .says("WARN  nice");
+    assert_eq!(
+        folder.column("requirements", "result"),
+        ["not_applicable", "warned"]
+    );
 }
 
 #[tokio::test]
 async fn another_revision_is_an_edit_to_the_exported_suite() {
     let folder = Folder::new();
     folder.cli("export later").await.exits(0);
-    folder.cli("export later").await.exits(2).says("already there");
+    folder
+        .cli("export later")
+        .await
+        .exits(2)
+        .says("already there");
     folder.write(
         "later/cases/sends/send.yaml",
         "cases: [{ id: send, steps: [{ request: POST /v1/messages, json: {}, expect: { status: 202 } }] }]",
     );
     let message = json!({ "id": "msg_1", "conversation_id": "cnv_1", "sequence": 1, "sender": { "kind": "agent", "id": "agt_1" }, "parts": [], "fallback_text": "", "status": "sent", "created_at": "2026-08-22T00:00:00Z" });
     let target = mock(json_answer(202, json!({ "messages": [message] }))).await;
-    let run = format!("run --suite later --profile sends --target {}", target.uri());
-    folder.cli(&run).await.exits(1).says("schema:sent:/message_id");
+    let run = format!(
+        "run --suite later --profile sends --target {}",
+        target.uri()
+    );
+    folder
+        .cli(&run)
+        .await
+        .exits(1)
+        .says("schema:sent:/message_id");
     folder.write(
         "later/schemas/sent.json",
         r#"{ "required": ["messages"], "properties": { "messages": { "items": { "$ref": "message.json" } } } }"#,
@@ -206,10 +284,20 @@ async fn list_shows_cases_with_their_requirements() {
         .exits(0)
         .says("groups/invocations/second-reply-is-refused")
         .says("invocation.single-use");
-    let listed: Value =
-        serde_json::from_str(&folder.cli("list --json --profile delivery").await.exits(0).said).unwrap();
+    let listed: Value = serde_json::from_str(
+        &folder
+            .cli("list --json --profile delivery")
+            .await
+            .exits(0)
+            .said,
+    )
+    .unwrap();
     assert!(
-        listed.as_array().unwrap().iter().all(|case| case["profile"] == "delivery" && case["covers"][0].is_string())
+        listed
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|case| case["profile"] == "delivery" && case["covers"][0].is_string())
     );
 }
 
@@ -234,7 +322,11 @@ cases:
   - { id: class-in-a-matcher, steps: [{ request: GET /nowhere, expect: { status: { $not: 4xx, $gte: 200 } } }] }
   - { id: header-in-a-matcher, steps: [{ request: GET /nowhere, expect: { status: 404, headers: { $not: { Content-Type: { $type: string } } } } }] }",
     );
-    folder.cli("run --reference --cases mine.yaml").await.exits(1).says("9 cases: 9 failed");
+    folder
+        .cli("run --reference --cases mine.yaml")
+        .await
+        .exits(1)
+        .says("9 cases: 9 failed");
 }
 
 #[tokio::test]
@@ -246,7 +338,10 @@ async fn what_finally_causes_is_held_against_nobody() {
             steps: [{ as: bot, no_event: message.received }]
             finally: [{ as: alice, do: message.send, with: { conversation_id: $chat.id, text: Bye } }]",
     );
-    folder.cli("run --reference --cases mine.yaml").await.exits(0);
+    folder
+        .cli("run --reference --cases mine.yaml")
+        .await
+        .exits(0);
 }
 
 #[tokio::test]
@@ -255,9 +350,21 @@ async fn expect_checks_what_it_names_and_an_id_may_be_any_line() {
         r#"cases: [{ id: 'Bo''s <b> & "[x]"', steps: [{ request: GET /x, expect: { headers: { Retry-After: 3 }, body: { a: 2 } } }] }]"#,
     );
     let target = mock(json_answer(404, json!({ "a": 1 })).insert_header("retry-after", "3")).await;
-    let ran = folder.mine(&target.uri(), "--write-known-failures known.txt").await.exits(1).says("body.a is 1\n");
-    let again = ran.said.lines().find_map(|line| line.trim().strip_prefix("again: relay-conformance ")).unwrap();
-    folder.cli(&format!("{again} --known-failures known.txt")).await.exits(0).says("1 known failure");
+    let ran = folder
+        .mine(&target.uri(), "--write-known-failures known.txt")
+        .await
+        .exits(1)
+        .says("body.a is 1\n");
+    let again = ran
+        .said
+        .lines()
+        .find_map(|line| line.trim().strip_prefix("again: relay-conformance "))
+        .unwrap();
+    folder
+        .cli(&format!("{again} --known-failures known.txt"))
+        .await
+        .exits(0)
+        .says("1 known failure");
     roxmltree::Document::parse(&folder.read("reports/junit.xml")).unwrap();
     assert!(!folder.read("reports/report.html").contains("<b>"));
 }

@@ -16,7 +16,10 @@ fn is_poll(call: &Call) -> bool {
 
 /// A change to every body that the target gives, webhooks included.
 fn everywhere(change: fn(&mut Value)) -> Vec<Layer> {
-    vec![on_events(move |events| events.iter_mut().for_each(change)), on_reply(move |_, reply| change(&mut reply.json))]
+    vec![
+        on_events(move |events| events.iter_mut().for_each(change)),
+        on_reply(move |_, reply| change(&mut reply.json)),
+    ]
 }
 
 /// Adds to a page, as far as its limit allows.
@@ -25,7 +28,10 @@ fn pad_pages(extra: fn(&Value) -> Value) -> Vec<Layer> {
         on_events(move |events| events.extend(events.last().map(extra))),
         on_reply(|call, reply| {
             if let Some(events) = reply.json.get_mut("events").and_then(Value::as_array_mut) {
-                events.truncate(call.param("limit").map_or(100, |limit| limit.parse().unwrap()));
+                events.truncate(
+                    call.param("limit")
+                        .map_or(100, |limit| limit.parse().unwrap()),
+                );
             }
         }),
     ]
@@ -45,7 +51,10 @@ fn unknown_events() -> Vec<Layer> {
 pub fn without_action(name: &'static str) -> Layer {
     on_reply(move |call, reply| {
         if call.path.ends_with("/capabilities") {
-            reply.json["actions"].as_array_mut().unwrap().retain(|action| action != name);
+            reply.json["actions"]
+                .as_array_mut()
+                .unwrap()
+                .retain(|action| action != name);
         }
     })
 }
@@ -54,12 +63,19 @@ fn late_events() -> Vec<Layer> {
     const LATE: Duration = Duration::from_millis(60);
     let first_seen = Mutex::new(HashMap::new());
     let delay = on_reply(move |call, reply| {
-        let Some(newest) = reply.json["events"].as_array().and_then(|events| events.last()).filter(|_| is_poll(call))
+        let Some(newest) = reply.json["events"]
+            .as_array()
+            .and_then(|events| events.last())
+            .filter(|_| is_poll(call))
         else {
             return;
         };
-        let age =
-            first_seen.lock().unwrap().entry(newest["event_id"].to_string()).or_insert_with(Instant::now).elapsed();
+        let age = first_seen
+            .lock()
+            .unwrap()
+            .entry(newest["event_id"].to_string())
+            .or_insert_with(Instant::now)
+            .elapsed();
         match call.param("timeout") {
             Some("0") if age < LATE => {
                 reply.json = json!({ "events": [], "next_cursor": call.param("cursor").map_or(0, |cursor| cursor.parse().unwrap()) })
@@ -83,14 +99,24 @@ fn cursor_gaps() -> Vec<Layer> {
     // Past what a float can hold exactly.
     const GAP: u64 = (1 << 53) + 1;
     let inward = on_call(|call| {
-        for (_, cursor) in call.query.iter_mut().filter(|(name, _)| name == "cursor" && call.path == "/v1/events") {
-            *cursor = cursor.parse::<u64>().map_or(cursor.clone(), |cursor| cursor.div_ceil(GAP).to_string());
+        for (_, cursor) in call
+            .query
+            .iter_mut()
+            .filter(|(name, _)| name == "cursor" && call.path == "/v1/events")
+        {
+            *cursor = cursor
+                .parse::<u64>()
+                .map_or(cursor.clone(), |cursor| cursor.div_ceil(GAP).to_string());
         }
         None
     });
     let outward = on_reply(|_, reply| {
         for pointer in ["/next_cursor", "/error/details/highest_delivered_cursor"] {
-            if let Some(cursor) = reply.json.pointer_mut(pointer).filter(|cursor| cursor.is_u64()) {
+            if let Some(cursor) = reply
+                .json
+                .pointer_mut(pointer)
+                .filter(|cursor| cursor.is_u64())
+            {
                 *cursor = (cursor.as_u64().unwrap() * GAP).into();
             }
         }
@@ -101,7 +127,9 @@ fn cursor_gaps() -> Vec<Layer> {
 fn unknown_fields() -> Vec<Layer> {
     everywhere(|body| {
         visit(body, "", &mut |path, value| {
-            let senders_own = ["/parts/*/data", "/system_mutation", "/since"].iter().any(|part| path.contains(part));
+            let senders_own = ["/parts/*/data", "/system_mutation", "/since"]
+                .iter()
+                .any(|part| path.contains(part));
             if value.is_object() && !senders_own {
                 value["since"] = json!({ "version": 2 });
             }
@@ -110,9 +138,11 @@ fn unknown_fields() -> Vec<Layer> {
 }
 
 fn other_ids() -> Vec<Layer> {
-    static OURS: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?-u)\b(usr|agt|cnv|msg|inv|ivk|evt|att|wh)_([0-9a-z]{26})\b").unwrap());
-    static THEIRS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[a-z]{2,3}_([0-9A-Z]{26})-([a-z]{2,3})").unwrap());
+    static OURS: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?-u)\b(usr|agt|cnv|msg|inv|ivk|evt|att|wh)_([0-9a-z]{26})\b").unwrap()
+    });
+    static THEIRS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"[a-z]{2,3}_([0-9A-Z]{26})-([a-z]{2,3})").unwrap());
     fn respell(body: &mut Value, with: fn(&str) -> String) {
         visit(body, "", &mut |_, value| {
             if let Value::String(text) = value {
@@ -122,17 +152,28 @@ fn other_ids() -> Vec<Layer> {
     }
     fn outward(text: &str) -> String {
         OURS.replace_all(text, |id: &Captures| {
-            format!("{}_{}-{}", id[1].replace("ivk", "inv"), id[2].to_uppercase(), &id[1])
+            format!(
+                "{}_{}-{}",
+                id[1].replace("ivk", "inv"),
+                id[2].to_uppercase(),
+                &id[1]
+            )
         })
         .into_owned()
     }
     fn inward(text: &str) -> String {
-        THEIRS.replace_all(text, |id: &Captures| format!("{}_{}", &id[2], id[1].to_lowercase())).into_owned()
+        THEIRS
+            .replace_all(text, |id: &Captures| {
+                format!("{}_{}", &id[2], id[1].to_lowercase())
+            })
+            .into_owned()
     }
     let mut layers = everywhere(|body| respell(body, outward));
     layers.push(on_call(|call| {
         call.path = inward(&call.path);
-        call.query.iter_mut().for_each(|(_, value)| *value = inward(value));
+        call.query
+            .iter_mut()
+            .for_each(|(_, value)| *value = inward(value));
         respell(&mut call.json, inward);
         None
     }));
@@ -142,8 +183,10 @@ fn other_ids() -> Vec<Layer> {
 fn other_times() -> Vec<Layer> {
     everywhere(|body| {
         visit(body, "", &mut |path, value| {
-            if let Some(time) =
-                value.as_str().filter(|_| path.ends_with("at")).and_then(|text| text.parse::<jiff::Timestamp>().ok())
+            if let Some(time) = value
+                .as_str()
+                .filter(|_| path.ends_with("at"))
+                .and_then(|text| text.parse::<jiff::Timestamp>().ok())
             {
                 // Not even one instant keeps one spelling.
                 let offset = jiff::tz::Offset::from_seconds(1800 * fastrand::i32(-12..12)).unwrap();
@@ -158,13 +201,32 @@ fn other_framing() -> Vec<Layer> {
         if reply.json.is_null() {
             return;
         }
-        let escape = |c: char| c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04X}")).collect();
+        let escape = |c: char| {
+            c.encode_utf16(&mut [0; 2])
+                .iter()
+                .map(|unit| format!("\\u{unit:04X}"))
+                .collect()
+        };
         let text: String = format!("{:#}\r\n", reply.json)
             .chars()
-            .map(|c| if c.is_ascii() && c != '/' { c.to_string() } else { escape(c) })
+            .map(|c| {
+                if c.is_ascii() && c != '/' {
+                    c.to_string()
+                } else {
+                    escape(c)
+                }
+            })
             .collect();
-        reply.chunks = Some(text.as_bytes().chunks(text.len() / 3 + 1).map(<[u8]>::to_vec).collect());
-        reply.headers.insert("content-type", "Application/JSON; charset=UTF-8".parse().unwrap());
+        reply.chunks = Some(
+            text.as_bytes()
+                .chunks(text.len() / 3 + 1)
+                .map(<[u8]>::to_vec)
+                .collect(),
+        );
+        reply.headers.insert(
+            "content-type",
+            "Application/JSON; charset=UTF-8".parse().unwrap(),
+        );
         if text.len().is_multiple_of(5) {
             reply.headers.insert("connection", "close".parse().unwrap());
         }
@@ -172,12 +234,14 @@ fn other_framing() -> Vec<Layer> {
 }
 
 fn path_prefix() -> Vec<Layer> {
-    vec![on_call(|call| match call.path.strip_prefix("/stage/relay") {
-        Some(rest) if !rest.starts_with("//") => {
-            call.path = rest.to_owned();
-            None
+    vec![on_call(|call| {
+        match call.path.strip_prefix("/stage/relay") {
+            Some(rest) if !rest.starts_with("//") => {
+                call.path = rest.to_owned();
+                None
+            }
+            _ => Some(Reply::error(500, "wrong_prefix")),
         }
-        _ => Some(Reply::error(500, "wrong_prefix")),
     })]
 }
 
@@ -192,7 +256,11 @@ fn reworded_errors() -> Vec<Layer> {
     vec![on_reply(|_, reply| {
         let message = reply.json.pointer_mut("/error/message");
         message
-            .filter(|message| !PROMISED.iter().any(|start| message.as_str().unwrap().starts_with(start)))
+            .filter(|message| {
+                !PROMISED
+                    .iter()
+                    .any(|start| message.as_str().unwrap().starts_with(start))
+            })
             .into_iter()
             .for_each(|message| *message = json!("No."));
     })]
@@ -200,20 +268,38 @@ fn reworded_errors() -> Vec<Layer> {
 
 fn shared_clock() -> Vec<Layer> {
     let one_world = on_call(|call| {
-        call.json.get_mut("world").into_iter().for_each(|world| *world = json!("the only one"));
+        call.json
+            .get_mut("world")
+            .into_iter()
+            .for_each(|world| *world = json!("the only one"));
         None
     });
     vec![
         one_world,
-        on_reply(|_, reply| reply.json.get_mut("clock").into_iter().for_each(|clock| *clock = json!("shared"))),
+        on_reply(|_, reply| {
+            reply
+                .json
+                .get_mut("clock")
+                .into_iter()
+                .for_each(|clock| *clock = json!("shared"))
+        }),
     ]
 }
 
 async fn certifies(layers: Vec<Layer>, prefix: &str, flags: &str) {
     let (target, folder) = (variant(layers).await, Folder::new());
-    folder.cli(&format!("run --target {}{prefix} {flags}", target.url)).await.exits(0).says("\ncertified: ");
+    folder
+        .cli(&format!("run --target {}{prefix} {flags}", target.url))
+        .await
+        .exits(0)
+        .says("\ncertified: ");
     // The one warning says that tries cannot be counted exactly on a target that repeats itself.
-    assert!(folder.column("findings", "id").iter().all(|id| id == "webhook.no-repeats"));
+    assert!(
+        folder
+            .column("findings", "id")
+            .iter()
+            .all(|id| id == "webhook.no-repeats")
+    );
 }
 
 macro_rules! each_certifies {
@@ -249,7 +335,12 @@ each_certifies!(
 #[tokio::test(flavor = "multi_thread")]
 async fn a_path_prefix_with_or_without_its_slash() {
     certifies(path_prefix(), "/stage/relay", "--profile groups").await;
-    certifies(path_prefix(), "/stage/relay/", "--profile messaging --profile delivery").await;
+    certifies(
+        path_prefix(),
+        "/stage/relay/",
+        "--profile messaging --profile delivery",
+    )
+    .await;
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -259,14 +350,34 @@ async fn all_together() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn events_that_differ_by_webhook() {
-    let layers = [repeated_events(), unknown_events(), unknown_fields(), other_ids(), other_times()];
-    certifies(layers.into_iter().flatten().collect(), "", "--profile groups --profile messaging --events webhook")
-        .await;
+    let layers = [
+        repeated_events(),
+        unknown_events(),
+        unknown_fields(),
+        other_ids(),
+        other_times(),
+    ];
+    certifies(
+        layers.into_iter().flatten().collect(),
+        "",
+        "--profile groups --profile messaging --events webhook",
+    )
+    .await;
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_shared_clock_that_an_earlier_run_has_moved() {
     let (target, folder) = (variant(shared_clock()).await, Folder::new());
-    folder.cli(&format!("run --target {} cursor-expires-after-seven-days", target.url)).await.exits(0);
-    folder.cli(&format!("run --target {}", target.url)).await.exits(0).says("\ncertified: ");
+    folder
+        .cli(&format!(
+            "run --target {} cursor-expires-after-seven-days",
+            target.url
+        ))
+        .await
+        .exits(0);
+    folder
+        .cli(&format!("run --target {}", target.url))
+        .await
+        .exits(0)
+        .says("\ncertified: ");
 }

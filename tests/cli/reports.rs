@@ -28,9 +28,11 @@ cases:
 
 async fn mixed_run(folder: &Folder) -> String {
     folder.write("mine.yaml", MIXED);
-    let target =
-        mock(json_answer(200, json!({ "title": "Dinner", "guests": [{ "id": 1, "name": "Bo" }], "other": true })))
-            .await;
+    let target = mock(json_answer(
+        200,
+        json!({ "title": "Dinner", "guests": [{ "id": 1, "name": "Bo" }], "other": true }),
+    ))
+    .await;
     folder.mine(&target.uri(), "--jobs 1").await.exits(1).said
 }
 
@@ -51,7 +53,9 @@ async fn each_format_is_as_expected() {
     }
     settings.bind(|| {
         insta::assert_snapshot!("terminal", terminal);
-        REPORTS.iter().for_each(|name| insta::assert_snapshot!(name.trim_start_matches("reports/"), folder.read(name)));
+        REPORTS.iter().for_each(|name| {
+            insta::assert_snapshot!(name.trim_start_matches("reports/"), folder.read(name))
+        });
     });
     let schema = serde_json::from_str(&folder.cli("schema report").await.said).unwrap();
     jsonschema::validate(&schema, &folder.report()).unwrap();
@@ -59,7 +63,9 @@ async fn each_format_is_as_expected() {
 
 #[tokio::test]
 async fn on_github_there_are_annotations_and_a_summary() {
-    let folder = Folder::new().env("GITHUB_ACTIONS", "true").env("GITHUB_STEP_SUMMARY", "summary.md");
+    let folder = Folder::new()
+        .env("GITHUB_ACTIONS", "true")
+        .env("GITHUB_STEP_SUMMARY", "summary.md");
     folder.write("summary.md", "An earlier step\n");
     let said = mixed_run(&folder).await;
     assert!(
@@ -67,20 +73,32 @@ async fn on_github_there_are_annotations_and_a_summary() {
         "{said}"
     );
     assert!(said.contains("::warning file=mine.yaml,line=17,"));
-    assert!(folder.read("summary.md").starts_with("An earlier step\n# failed"));
+    assert!(
+        folder
+            .read("summary.md")
+            .starts_with("An earlier step\n# failed")
+    );
 }
 
 #[tokio::test]
 async fn colour_follows_the_conventions() {
     let forced = || Folder::new().env("CLICOLOR_FORCE", "1");
     assert!(mixed_run(&forced()).await.contains('\u{1b}'));
-    assert!(!mixed_run(&forced().env("NO_COLOR", "1")).await.contains('\u{1b}'));
+    assert!(
+        !mixed_run(&forced().env("NO_COLOR", "1"))
+            .await
+            .contains('\u{1b}')
+    );
 }
 
 #[tokio::test]
 async fn a_closed_pipe_changes_nothing() {
     let folder = Folder::new();
-    for arguments in ["list", "completions bash", "run --reference --trace groups/invocations/"] {
+    for arguments in [
+        "list",
+        "completions bash",
+        "run --reference --trace groups/invocations/",
+    ] {
         let mut child = folder.command(arguments).spawn().unwrap();
         drop(child.stdout.take());
         let output = child.wait_with_output().await.unwrap();
@@ -100,7 +118,10 @@ async fn no_form_of_a_secret_is_shown() {
     );
     let folder = folder.env("GATE", "tk/9+Zq\"x7");
     let target = mock(|request: &Request| match request.url.path() {
-        "/login" => json_answer(200, json!({ "token": "learned/Wv8 y", "signing_secret": "whsec_Kp3+aa==" })),
+        "/login" => json_answer(
+            200,
+            json!({ "token": "learned/Wv8 y", "signing_secret": "whsec_Kp3+aa==" }),
+        ),
         _ => {
             let forms = r#"tk/9+Zq\"x7 tk\/9+Zq\u0022x7 tk%2F9%2BZq%22x7 tk%2f9%2bZq%22x7 tk/9%2BZq%22x7 tk%252F9%252BZq%2522x7 tk/9+Zq&quot;x7"#;
             // Wherever a report cuts this short, a secret is there.
@@ -116,8 +137,17 @@ async fn no_form_of_a_secret_is_shown() {
         .await
         .exits(1)
         .says("-H 'x-key: '\"$GATE\"");
-    for output in REPORTS.map(|name| folder.read(name)).iter().chain([&ran.said]) {
-        assert!(!["Zq", "tk/", "Wv8", "Kp3"].iter().any(|piece| output.contains(piece)), "{output}");
+    for output in REPORTS
+        .map(|name| folder.read(name))
+        .iter()
+        .chain([&ran.said])
+    {
+        assert!(
+            !["Zq", "tk/", "Wv8", "Kp3"]
+                .iter()
+                .any(|piece| output.contains(piece)),
+            "{output}"
+        );
     }
 }
 
@@ -125,14 +155,33 @@ async fn no_form_of_a_secret_is_shown() {
 async fn a_hostile_body_stays_text_everywhere() {
     let hostile = "\u{fffe}\u{ffff} ]]> \n```\n<img src=x>\n::error::x ##[error]y \u{202e}";
     let raw = [b"\x00\x1b[31m\xff\xfe", hostile.as_bytes()].concat();
-    let as_json = json!({ "a": format!("\0\u{1b}[31m{hostile}"), "<img src=x>\n": 1 }).to_string().into_bytes();
+    let as_json = json!({ "a": format!("\0\u{1b}[31m{hostile}"), "<img src=x>\n": 1 })
+        .to_string()
+        .into_bytes();
     for body in [raw, as_json] {
-        let folder =
-            Folder::with_cases("cases: [{ id: get, steps: [{ request: GET /x, expect: { body: { $equals: {} } } }] }]")
-                .env("GITHUB_ACTIONS", "true");
-        let ran = folder.mine(&mock(ResponseTemplate::new(200).set_body_bytes(body)).await.uri(), "").await.exits(1);
-        let ran = ran.never_says("\u{1b}").never_says("\0").never_says("\u{202e}").never_says("##[");
-        assert!(!ran.said.lines().any(|line| line.trim_start().starts_with("::error::x")));
+        let folder = Folder::with_cases(
+            "cases: [{ id: get, steps: [{ request: GET /x, expect: { body: { $equals: {} } } }] }]",
+        )
+        .env("GITHUB_ACTIONS", "true");
+        let ran = folder
+            .mine(
+                &mock(ResponseTemplate::new(200).set_body_bytes(body))
+                    .await
+                    .uri(),
+                "",
+            )
+            .await
+            .exits(1);
+        let ran = ran
+            .never_says("\u{1b}")
+            .never_says("\0")
+            .never_says("\u{202e}")
+            .never_says("##[");
+        assert!(
+            !ran.said
+                .lines()
+                .any(|line| line.trim_start().starts_with("::error::x"))
+        );
         let junit = folder.read(REPORTS[1]);
         assert!(
             roxmltree::Document::parse(&junit)
@@ -143,8 +192,10 @@ async fn a_hostile_body_stays_text_everywhere() {
         let markdown = folder.read(REPORTS[2]);
         assert!(markdown.contains("<img src=x>"));
         assert!(
-            !pulldown_cmark::Parser::new(&markdown)
-                .any(|event| matches!(event, pulldown_cmark::Event::Html(_) | pulldown_cmark::Event::InlineHtml(_)))
+            !pulldown_cmark::Parser::new(&markdown).any(|event| matches!(
+                event,
+                pulldown_cmark::Event::Html(_) | pulldown_cmark::Event::InlineHtml(_)
+            ))
         );
         assert!(!folder.read(REPORTS[3]).contains("<img"));
     }
@@ -171,19 +222,35 @@ async fn a_curl_command_sends_the_same_request() {
                 body: $row.body
                 expect: { status: 202 }"#,
     );
-    let (folder, target) = (folder.env("GATE", "open sesame"), mock(ResponseTemplate::new(500)).await);
-    folder.mine(&target.uri(), "--header-env X-Key=GATE").await.exits(1);
+    let (folder, target) = (
+        folder.env("GATE", "open sesame"),
+        mock(ResponseTemplate::new(500)).await,
+    );
+    folder
+        .mine(&target.uri(), "--header-env X-Key=GATE")
+        .await
+        .exits(1);
     for case in folder.report()["cases"].as_array().unwrap() {
-        folder.shell(case["failures"][0]["curl"].as_str().unwrap()).await.exits(0);
+        folder
+            .shell(case["failures"][0]["curl"].as_str().unwrap())
+            .await
+            .exits(0);
     }
     let essence = |request: &Request| {
         (
             request.body.clone(),
             request.url.clone(),
-            ["x-note", "x-empty", "x-key", "content-type"].map(|name| request.headers.get(name).cloned()),
+            ["x-note", "x-empty", "x-key", "content-type"]
+                .map(|name| request.headers.get(name).cloned()),
         )
     };
-    let mut sent: Vec<_> = target.received_requests().await.unwrap().iter().map(essence).collect();
+    let mut sent: Vec<_> = target
+        .received_requests()
+        .await
+        .unwrap()
+        .iter()
+        .map(essence)
+        .collect();
     let (by_harness, by_curl) = sent.split_at_mut(4);
     by_harness.sort();
     by_curl.sort();

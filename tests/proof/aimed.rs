@@ -14,13 +14,22 @@ fn each_event(change: impl Fn(&mut Value) + Send + Sync + 'static) -> Layer {
 
 fn alter_in_replies(pointer: &'static str, path_ends: &'static str) -> Layer {
     on_reply(move |call, reply| {
-        reply.json.pointer_mut(pointer).filter(|_| call.path.ends_with(path_ends)).into_iter().for_each(alter)
+        reply
+            .json
+            .pointer_mut(pointer)
+            .filter(|_| call.path.ends_with(path_ends))
+            .into_iter()
+            .for_each(alter)
     })
 }
 
 fn retry_after(value: &'static str) -> Layer {
     on_reply(move |_, reply| {
-        reply.headers.get_mut("retry-after").into_iter().for_each(|header| *header = value.parse().unwrap())
+        reply
+            .headers
+            .get_mut("retry-after")
+            .into_iter()
+            .for_each(|header| *header = value.parse().unwrap())
     })
 }
 
@@ -32,15 +41,33 @@ pub fn at(requirement: &str) -> Option<Layer> {
             each_event(move |event| {
                 let mut seen = seen.lock().unwrap();
                 seen.push(event.clone());
-                let earlier = seen.iter().take_while(|other| other["event_id"] != event["event_id"]);
-                event["event_id"] =
-                    format!("evt_{}", earlier.filter(|other| other["agent_id"] == event["agent_id"]).count()).into();
+                let earlier = seen
+                    .iter()
+                    .take_while(|other| other["event_id"] != event["event_id"]);
+                event["event_id"] = format!(
+                    "evt_{}",
+                    earlier
+                        .filter(|other| other["agent_id"] == event["agent_id"])
+                        .count()
+                )
+                .into();
             })
         }
-        "direct.no-invocation" => each_event(|event| event["data"]["invocation_id"] = json!("ivk_0")),
-        "lifecycle.payload" => each_event(|event| event.pointer_mut("/data/actor/id").into_iter().for_each(alter)),
+        "direct.no-invocation" => {
+            each_event(|event| event["data"]["invocation_id"] = json!("ivk_0"))
+        }
+        "lifecycle.payload" => each_event(|event| {
+            event
+                .pointer_mut("/data/actor/id")
+                .into_iter()
+                .for_each(alter)
+        }),
         "lifecycle.about-others" => on_events(|events| {
-            if let Some(mut other) = events.iter().find(|event| event["event_type"] == "conversation.added").cloned() {
+            if let Some(mut other) = events
+                .iter()
+                .find(|event| event["event_type"] == "conversation.added")
+                .cloned()
+            {
                 ["/event_id", "/data/message/id"]
                     .into_iter()
                     .for_each(|pointer| alter(other.pointer_mut(pointer).unwrap()));
@@ -52,22 +79,32 @@ pub fn at(requirement: &str) -> Option<Layer> {
             call.query.retain(|(name, _)| name != "limit");
             None
         }),
-        "attachment.length-verified" => {
-            on_call(|call| (call.path == "/v1/attachments").then(|| Reply { status: 201, ..Reply::default() }))
+        "attachment.length-verified" => on_call(|call| {
+            (call.path == "/v1/attachments").then(|| Reply {
+                status: 201,
+                ..Reply::default()
+            })
+        }),
+        "auth.valid-token" => {
+            on_call(|call| (!call.is_control()).then(|| Reply::error(401, "unauthorized")))
         }
-        "auth.valid-token" => on_call(|call| (!call.is_control()).then(|| Reply::error(401, "unauthorized"))),
         "profile.no-token" => on_reply(|call, reply| {
-            reply
-                .json
-                .get_mut("agent")
-                .into_iter()
-                .for_each(|agent| agent["token"] = call.headers["authorization"].to_str().ok().into());
+            reply.json.get_mut("agent").into_iter().for_each(|agent| {
+                agent["token"] = call.headers["authorization"].to_str().ok().into()
+            });
         }),
         "user.no-email" => on_reply(|_, reply| {
-            reply.json.get_mut("user").into_iter().for_each(|user| user["email"] = json!("bo@example.com"))
+            reply
+                .json
+                .get_mut("user")
+                .into_iter()
+                .for_each(|user| user["email"] = json!("bo@example.com"))
         }),
         "webhook.rotation-ends" => on_call(|call| {
-            call.json.get_mut("seconds").into_iter().for_each(|seconds| *seconds = json!(0));
+            call.json
+                .get_mut("seconds")
+                .into_iter()
+                .for_each(|seconds| *seconds = json!(0));
             None
         }),
         "poll.holds" => on_call(|call| {
@@ -78,7 +115,11 @@ pub fn at(requirement: &str) -> Option<Layer> {
             None
         }),
         "poll.no-wait" => on_reply(|call, reply| {
-            reply.delay = Duration::from_millis(if call.param("timeout") == Some("0") { 1100 } else { 0 })
+            reply.delay = Duration::from_millis(if call.param("timeout") == Some("0") {
+                1100
+            } else {
+                0
+            })
         }),
         "poll.highest-cursor" => alter_in_replies("/error/details/highest_delivered_cursor", ""),
         "rate.retry-after" => retry_after("soon"),
@@ -89,7 +130,11 @@ pub fn at(requirement: &str) -> Option<Layer> {
             (call.path == "/v1/messages").then_some(refusal)
         }),
         "webhook.own-secret" => on_reply(|_, reply| {
-            reply.json.get_mut("signing_secret").into_iter().for_each(|secret| *secret = json!("whsec_c2FtZQ=="))
+            reply
+                .json
+                .get_mut("signing_secret")
+                .into_iter()
+                .for_each(|secret| *secret = json!("whsec_c2FtZQ=="))
         }),
         "webhook.id-header" => Layer::Signed(|id, _| id.push('0')),
         "webhook.timestamp" => Layer::Signed(|_, timestamp| timestamp.push_str("000")),

@@ -24,7 +24,10 @@ enum Tampering {
 
 /// Such as `POST /v1/messages 202`.
 fn kind_of(method: &str, path: &str, status: u16) -> Option<String> {
-    SUITE.contract.route(method, path).map(|(route, _)| format!("{route} {status}"))
+    SUITE
+        .contract
+        .route(method, path)
+        .map(|(route, _)| format!("{route} {status}"))
 }
 
 fn kind_of_call(call: &Call, status: u16) -> Option<String> {
@@ -46,14 +49,20 @@ impl Tampering {
     fn apply(&self, body: &mut Value) {
         visit(body, "", &mut |at, value| match self {
             Self::Drop(path) => {
-                if let Some(((_, key), fields)) =
-                    path.rsplit_once('/').filter(|(parent, _)| *parent == at).zip(value.as_object_mut())
+                if let Some(((_, key), fields)) = path
+                    .rsplit_once('/')
+                    .filter(|(parent, _)| *parent == at)
+                    .zip(value.as_object_mut())
                 {
                     fields.remove(key);
                 }
             }
             Self::Retype(path) if path == at => {
-                *value = if value.is_number() { json!(value.to_string()) } else { json!(7.5) }
+                *value = if value.is_number() {
+                    json!(value.to_string())
+                } else {
+                    json!(7.5)
+                }
             }
             Self::Alter(path) if path == at => alter(value),
             _ => {}
@@ -117,9 +126,13 @@ fn bodies(result: &CaseResult, kind: &str) -> String {
     let of_kind = result.exchanges.iter().filter(|exchange| {
         let (method, path) = exchange.request.split_once(' ').unwrap();
         kind_of(method, path, exchange.status.unwrap_or(0)).is_some_and(|seen| seen == kind)
-            || exchange.response_body.contains(&format!("\"event_type\":\"{kind}\""))
+            || exchange
+                .response_body
+                .contains(&format!("\"event_type\":\"{kind}\""))
     });
-    of_kind.flat_map(|exchange| [&exchange.response_body, "\n"]).collect()
+    of_kind
+        .flat_map(|exchange| [&exchange.response_body, "\n"])
+        .collect()
 }
 
 /// The tamperings of one kind that fail no case.
@@ -138,10 +151,22 @@ async fn survivors(
             .nth(1)
             .map(|field| format!("\"{field}\":"));
         let mut order: Vec<usize> = (0..seen.len()).collect();
-        order.sort_by_cached_key(|index| field.as_ref().is_some_and(|field| !seen[*index].1.contains(field)));
+        order.sort_by_cached_key(|index| {
+            field
+                .as_ref()
+                .is_some_and(|field| !seen[*index].1.contains(field))
+        });
         let cases: Vec<_> = order.iter().map(|index| seen[*index].0.clone()).collect();
         let failed = |case: &CaseResult| case.outcome == Outcome::Failed;
-        let attempt = || run(&upstream, vec![tampering.clone().layer(kind.clone())], &cases, HASTY, failed);
+        let attempt = || {
+            run(
+                &upstream,
+                vec![tampering.clone().layer(kind.clone())],
+                &cases,
+                HASTY,
+                failed,
+            )
+        };
         let mut results = attempt().await;
         // On a busy machine the one case that would notice may have timed out.
         if !results.iter().any(failed) && results.iter().any(CaseResult::undecided) {
@@ -186,33 +211,64 @@ async fn tampering_with_any_field_status_or_event_fails_the_run() {
         .collect();
     assert_eq!(unsound, [""; 0], "these fail with no tampering");
 
-    let lines = include_str!("unseen.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let lines = include_str!("unseen.txt")
+        .lines()
+        .filter(|line| !line.is_empty() && !line.starts_with('#'));
     let unseen: Vec<Filter> = lines.map(|line| line.parse().unwrap()).collect();
     let (mut tried, mut excused) = (0, 0);
     let found = std::mem::take(&mut *found.lock().unwrap());
-    assert!(SUITE.contract.events.keys().all(|kind| found.contains_key(kind)));
+    assert!(
+        SUITE
+            .contract
+            .events
+            .keys()
+            .all(|kind| found.contains_key(kind))
+    );
     let mut work = Vec::new();
     for (kind, all) in found {
-        let is_excused =
-            |tampering: &Tampering| unseen.iter().any(|line| line.names(&tampering.name(&kind.replace("{id}", "ID"))));
+        let is_excused = |tampering: &Tampering| {
+            unseen
+                .iter()
+                .any(|line| line.names(&tampering.name(&kind.replace("{id}", "ID"))))
+        };
         let (skipped, tamperings): (Vec<_>, Vec<_>) = all.into_iter().partition(is_excused);
         (tried, excused) = (tried + tamperings.len(), excused + skipped.len());
-        let cases = SUITE.cases.iter().zip(&results).map(|(case, result)| (case, result, bodies(result, &kind)));
+        let cases = SUITE
+            .cases
+            .iter()
+            .zip(&results)
+            .map(|(case, result)| (case, result, bodies(result, &kind)));
         let mut cases: Vec<_> = cases.filter(|(.., bodies)| !bodies.is_empty()).collect();
         // One row of each table first, and the quick ones first among those.
         let mut rows: BTreeMap<_, usize> = BTreeMap::new();
         cases.sort_by_cached_key(|(case, result, _)| {
             (
-                *rows.entry((&result.file, result.line)).and_modify(|n| *n += 1).or_default(),
+                *rows
+                    .entry((&result.file, result.line))
+                    .and_modify(|n| *n += 1)
+                    .or_default(),
                 case.needs.receiver,
                 result.exchanges.len(),
             )
         });
-        let cases: Vec<_> = cases.into_iter().map(|(case, _, bodies)| (case.clone(), bodies)).collect();
-        work.extend(tamperings.chunks(12).map(|some| (kind.clone(), some.to_vec(), cases.clone())));
+        let cases: Vec<_> = cases
+            .into_iter()
+            .map(|(case, _, bodies)| (case.clone(), bodies))
+            .collect();
+        work.extend(
+            tamperings
+                .chunks(12)
+                .map(|some| (kind.clone(), some.to_vec(), cases.clone())),
+        );
     }
-    let each = stream::iter(work).map(|(kind, tamperings, cases)| survivors(upstream.clone(), kind, tamperings, cases));
+    let each = stream::iter(work)
+        .map(|(kind, tamperings, cases)| survivors(upstream.clone(), kind, tamperings, cases));
     let survived: Vec<String> = each.buffer_unordered(AT_ONCE).concat().await;
     println!("{tried} tamperings tried, {excused} that the contract allows or cannot see");
-    assert!(survived.is_empty(), "{} of {tried} passed:\n{}", survived.len(), survived.join("\n"));
+    assert!(
+        survived.is_empty(),
+        "{} of {tried} passed:\n{}",
+        survived.len(),
+        survived.join("\n")
+    );
 }

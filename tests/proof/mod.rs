@@ -18,7 +18,8 @@ use crate::runner::{Run, Settings};
 use crate::suite::{Case, Inputs, Suite};
 use crate::target::Target;
 
-static SUITE: LazyLock<Arc<Suite>> = LazyLock::new(|| Arc::new(Suite::load(Inputs::default()).unwrap()));
+static SUITE: LazyLock<Arc<Suite>> =
+    LazyLock::new(|| Arc::new(Suite::load(Inputs::default()).unwrap()));
 
 /// How many tamperings are tried at once. They mostly wait for events that never come.
 const AT_ONCE: usize = 12;
@@ -43,10 +44,24 @@ async fn run(
 ) -> Vec<CaseResult> {
     let proxy = Proxy::start(upstream, layers).await;
     let jobs = if timeout == PATIENT { 16 } else { 2 };
-    let target = Target::new(proxy.url.parse().unwrap(), None, Vec::new(), None, timeout, jobs).unwrap();
+    let target = Target::new(
+        proxy.url.parse().unwrap(),
+        None,
+        Vec::new(),
+        None,
+        timeout,
+        jobs,
+    )
+    .unwrap();
     let (interrupt, interrupted) = tokio::sync::watch::channel(false);
-    let settings = Settings { jobs, trace: timeout == PATIENT, ..Settings::default() };
-    let run = Run::prepare(SUITE.clone(), cases, target, settings, interrupted).await.unwrap();
+    let settings = Settings {
+        jobs,
+        trace: timeout == PATIENT,
+        ..Settings::default()
+    };
+    let run = Run::prepare(SUITE.clone(), cases, target, settings, interrupted)
+        .await
+        .unwrap();
     let each = |case: &mut CaseResult| {
         if !enough(case) {
             return ControlFlow::Continue(());
@@ -75,7 +90,10 @@ fn alter(value: &mut Value) {
         Value::Array(items) => items.into_iter().skip(1).collect(),
         Value::String(mut text) => {
             let next = |choices: &&[&'static str]| {
-                Some(choices[(choices.iter().position(|choice| **choice == text)? + 1) % choices.len()])
+                Some(
+                    choices
+                        [(choices.iter().position(|choice| **choice == text)? + 1) % choices.len()],
+                )
             };
             if let Some(other) = CHOICES.iter().find_map(next) {
                 other.into()

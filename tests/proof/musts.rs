@@ -68,7 +68,12 @@ impl Fault {
                 });
                 for (key, list) in reply.json.as_object_mut().into_iter().flatten() {
                     if let Some(items) = list.as_array_mut() {
-                        items.extend(items.first().cloned().or((key == "messages").then(|| extra.clone())));
+                        items.extend(
+                            items
+                                .first()
+                                .cloned()
+                                .or((key == "messages").then(|| extra.clone())),
+                        );
                     }
                 }
             }
@@ -84,9 +89,20 @@ impl Fault {
             Self::RepeatEvent => return vec![event, twin],
             Self::AlterEvent(nth) => alter_nth(&mut event, nth),
             Self::InventEvent(nth) => {
-                twin["event_type"] = SUITE.contract.events.keys().nth(nth).map(String::as_str).into();
-                let messages = seen.iter().filter_map(|body| body.get("message").or(body["data"].get("message")));
-                let sent = seen.iter().filter_map(|body| body.get("message_id")).map(|id| json!({ "id": id }));
+                twin["event_type"] = SUITE
+                    .contract
+                    .events
+                    .keys()
+                    .nth(nth)
+                    .map(String::as_str)
+                    .into();
+                let messages = seen
+                    .iter()
+                    .filter_map(|body| body.get("message").or(body["data"].get("message")));
+                let sent = seen
+                    .iter()
+                    .filter_map(|body| body.get("message_id"))
+                    .map(|id| json!({ "id": id }));
                 let each = messages.cloned().chain(sent).enumerate().map(|(index, message)| {
                     let id = format!("{}-{index}", twin["event_id"]);
                     let data = json!({ "message_id": message["id"], "conversation_id": message["conversation_id"], "reaction": { "message_id": message["id"] }, "message": message, "about": seen });
@@ -102,22 +118,27 @@ impl Fault {
     /// Breaks the nth exchange or event, and counts the values of each.
     fn layers(self, nth: usize, sizes: Arc<Mutex<[Vec<usize>; 2]>>) -> Vec<Layer> {
         let seen = Arc::new(Mutex::new(Vec::new()));
-        let (event_sizes, event_seen, world) = (sizes.clone(), seen.clone(), Mutex::new(Value::Null));
+        let (event_sizes, event_seen, world) =
+            (sizes.clone(), seen.clone(), Mutex::new(Value::Null));
         let is_set_up = |call: &Call| {
-            ["capabilities", "user.create", "agent.create", "agent.install", "settle"]
-                .iter()
-                .any(|name| call.path.ends_with(name))
+            [
+                "capabilities",
+                "user.create",
+                "agent.create",
+                "agent.install",
+                "settle",
+            ]
+            .iter()
+            .any(|name| call.path.ends_with(name))
         };
         vec![
             on_reply(move |call, reply| {
                 let mut seen = seen.lock().unwrap();
                 let sizes = &mut *sizes.lock().unwrap();
                 // Each try of a case meets the same fault.
-                if call
-                    .json
-                    .get("world")
-                    .is_some_and(|label| std::mem::replace(&mut *world.lock().unwrap(), label.clone()) != *label)
-                {
+                if call.json.get("world").is_some_and(|label| {
+                    std::mem::replace(&mut *world.lock().unwrap(), label.clone()) != *label
+                }) {
                     *sizes = Default::default();
                 }
                 if !is_set_up(call) {
@@ -126,7 +147,11 @@ impl Fault {
                     if sizes[0].len() - 1 == nth {
                         self.on_reply(reply, &seen);
                     }
-                    seen.extend(original.into_iter().filter(|body| body.get("events").is_none()));
+                    seen.extend(
+                        original
+                            .into_iter()
+                            .filter(|body| body.get("events").is_none()),
+                    );
                 }
             }),
             on_events(move |events| {
@@ -134,7 +159,11 @@ impl Fault {
                     let seen = event_seen.lock().unwrap();
                     let sizes = &mut event_sizes.lock().unwrap()[1];
                     sizes.push(size(&mut event));
-                    events.extend(if sizes.len() - 1 == nth { self.on_event(event, &seen) } else { vec![event] });
+                    events.extend(if sizes.len() - 1 == nth {
+                        self.on_event(event, &seen)
+                    } else {
+                        vec![event]
+                    });
                 }
             }),
         ]
@@ -144,13 +173,22 @@ impl Fault {
 async fn trips(upstream: &str, id: &str, cases: Vec<Arc<Case>>) -> bool {
     let is_blamed = |case: &CaseResult| case.failures.iter().any(|failure| failure.finding == id);
     if let Some(layer) = aimed::at(id) {
-        return run(upstream, vec![layer], &cases, PATIENT, is_blamed).await.iter().any(is_blamed);
+        return run(upstream, vec![layer], &cases, PATIENT, is_blamed)
+            .await
+            .iter()
+            .any(is_blamed);
     }
     let mut searches = Vec::new();
     for case in cases {
         let sizes = Arc::new(Mutex::new([Vec::new(), Vec::new()]));
-        run(upstream, Fault::Flip.layers(usize::MAX, sizes.clone()), std::slice::from_ref(&case), HASTY, |_| false)
-            .await;
+        run(
+            upstream,
+            Fault::Flip.layers(usize::MAX, sizes.clone()),
+            std::slice::from_ref(&case),
+            HASTY,
+            |_| false,
+        )
+        .await;
         let [replies, events] = sizes.lock().unwrap().clone();
         let at_each = |count: usize, fault| (0..count).rev().map(move |nth| (fault, nth));
         let in_each = |sizes: Vec<usize>, fault: fn(usize) -> Fault| {
@@ -158,10 +196,12 @@ async fn trips(upstream: &str, id: &str, cases: Vec<Arc<Case>>) -> bool {
                 .into_iter()
                 .enumerate()
                 .rev()
-                .flat_map(move |(nth, size)| (1..size.min(80)).map(move |value| (fault(value), nth)))
+                .flat_map(move |(nth, size)| {
+                    (1..size.min(80)).map(move |value| (fault(value), nth))
+                })
         };
-        let invented =
-            (0..SUITE.contract.events.len()).map(|kind| (Fault::InventEvent(kind), events.len().saturating_sub(1)));
+        let invented = (0..SUITE.contract.events.len())
+            .map(|kind| (Fault::InventEvent(kind), events.len().saturating_sub(1)));
         // The cheap faults first, for all the cases.
         let stages: [Vec<(Fault, usize)>; 4] = [
             at_each(replies.len(), Fault::Flip).take(40).collect(),
@@ -169,19 +209,40 @@ async fn trips(upstream: &str, id: &str, cases: Vec<Arc<Case>>) -> bool {
                 .chain(at_each(replies.len(), Fault::Pad).take(20))
                 .chain(at_each(replies.len(), Fault::Leak).take(2))
                 .collect(),
-            invented.chain(at_each(events.len(), Fault::LoseEvent).take(8)).collect(),
-            in_each(events, Fault::AlterEvent).take(200).chain(in_each(replies, Fault::Alter).take(300)).collect(),
+            invented
+                .chain(at_each(events.len(), Fault::LoseEvent).take(8))
+                .collect(),
+            in_each(events, Fault::AlterEvent)
+                .take(200)
+                .chain(in_each(replies, Fault::Alter).take(300))
+                .collect(),
         ];
-        searches.extend(stages.into_iter().enumerate().map(|(stage, faults)| (stage, case.clone(), faults)));
+        searches.extend(
+            stages
+                .into_iter()
+                .enumerate()
+                .map(|(stage, faults)| (stage, case.clone(), faults)),
+        );
     }
     searches.sort_by_key(|(stage, ..)| *stage);
     for (stage, case, faults) in searches {
         let blamed = async |(fault, nth): (Fault, usize)| {
-            let results =
-                run(upstream, fault.layers(nth, Arc::default()), std::slice::from_ref(&case), HASTY, |_| false).await;
+            let results = run(
+                upstream,
+                fault.layers(nth, Arc::default()),
+                std::slice::from_ref(&case),
+                HASTY,
+                |_| false,
+            )
+            .await;
             is_blamed(&results[0])
         };
-        if stream::iter(faults).map(blamed).buffer_unordered(1 + 4 * stage).any(std::future::ready).await {
+        if stream::iter(faults)
+            .map(blamed)
+            .buffer_unordered(1 + 4 * stage)
+            .any(std::future::ready)
+            .await
+        {
             return true;
         }
     }
@@ -191,15 +252,30 @@ async fn trips(upstream: &str, id: &str, cases: Vec<Arc<Case>>) -> bool {
 #[tokio::test(flavor = "multi_thread")]
 async fn every_must_is_tripped_by_some_tampering() {
     let upstream = reference().await;
-    let musts = SUITE.requirements.values().filter(|rule| rule.level == Level::Must && rule.untestable.is_none());
+    let musts = SUITE
+        .requirements
+        .values()
+        .filter(|rule| rule.level == Level::Must && rule.untestable.is_none());
     let search = async |id: &'static str| {
-        let mut cases: Vec<_> =
-            SUITE.cases.iter().filter(|case| case.covers.iter().any(|rule| rule.id == id)).cloned().collect();
-        cases.sort_by_key(|case| (case.blame.as_ref().is_none_or(|rule| rule.id != id), case.tries, case.needs.weight));
+        let mut cases: Vec<_> = SUITE
+            .cases
+            .iter()
+            .filter(|case| case.covers.iter().any(|rule| rule.id == id))
+            .cloned()
+            .collect();
+        cases.sort_by_key(|case| {
+            (
+                case.blame.as_ref().is_none_or(|rule| rule.id != id),
+                case.tries,
+                case.needs.weight,
+            )
+        });
         cases.truncate(CASES);
         (!trips(&upstream, id, cases).await).then_some(id)
     };
-    let each = stream::iter(musts.map(|rule| rule.id.as_str())).map(search).buffer_unordered(AT_ONCE);
+    let each = stream::iter(musts.map(|rule| rule.id.as_str()))
+        .map(search)
+        .buffer_unordered(AT_ONCE);
     let untripped: Vec<&str> = each.filter_map(std::future::ready).collect().await;
     assert_eq!(untripped, [""; 0]);
 }

@@ -51,11 +51,19 @@ impl From<std::process::Output> for Ran {
     }
 }
 
-pub const REPORTS: [&str; 4] = ["reports/report.json", "reports/junit.xml", "reports/diff.md", "reports/report.html"];
+pub const REPORTS: [&str; 4] = [
+    "reports/report.json",
+    "reports/junit.xml",
+    "reports/diff.md",
+    "reports/report.html",
+];
 
 impl Folder {
     pub fn new() -> Self {
-        Self { dir: tempfile::tempdir().unwrap(), env: Vec::new() }
+        Self {
+            dir: tempfile::tempdir().unwrap(),
+            env: Vec::new(),
+        }
     }
 
     /// A folder with `mine.yaml`.
@@ -90,7 +98,10 @@ impl Folder {
             .env_clear()
             .env("PATH", std::env::var("PATH").unwrap())
             .envs(self.env.clone());
-        command.stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+        command
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .kill_on_drop(true);
         command
     }
 
@@ -106,11 +117,17 @@ impl Folder {
 
     /// Runs `mine.yaml`.
     pub async fn mine(&self, target: &str, flags: &str) -> Ran {
-        self.cli(&format!("run --cases mine.yaml --target {target} {flags}")).await
+        self.cli(&format!("run --cases mine.yaml --target {target} {flags}"))
+            .await
     }
 
     pub async fn shell(&self, script: &str) -> Ran {
-        self.program("sh").args(["-c", script]).output().await.unwrap().into()
+        self.program("sh")
+            .args(["-c", script])
+            .output()
+            .await
+            .unwrap()
+            .into()
     }
 
     pub fn report(&self) -> Value {
@@ -160,7 +177,11 @@ pub async fn raw_server<F: Future<Output = std::io::Result<()>> + Send + 'static
             tokio::spawn(async move {
                 let mut request = vec![0; 8192];
                 let length = stream.read(&mut request).await?;
-                answer(stream, String::from_utf8_lossy(&request[..length]).into_owned()).await
+                answer(
+                    stream,
+                    String::from_utf8_lossy(&request[..length]).into_owned(),
+                )
+                .await
             });
         }
     });
@@ -168,13 +189,18 @@ pub async fn raw_server<F: Future<Output = std::io::Result<()>> + Send + 'static
 }
 
 pub async fn answer_ok(stream: &mut TcpStream) -> std::io::Result<()> {
-    stream.write_all(b"HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: 2\r\n\r\n{}").await
+    stream
+        .write_all(b"HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: 2\r\n\r\n{}")
+        .await
 }
 
 /// A mock that gives one answer to everything.
 pub async fn mock(answer: impl wiremock::Respond + 'static) -> wiremock::MockServer {
     let server = wiremock::MockServer::start().await;
-    wiremock::Mock::given(wiremock::matchers::any()).respond_with(answer).mount(&server).await;
+    wiremock::Mock::given(wiremock::matchers::any())
+        .respond_with(answer)
+        .mount(&server)
+        .await;
     server
 }
 

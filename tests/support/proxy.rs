@@ -25,7 +25,10 @@ pub struct Call {
 
 impl Call {
     pub fn param(&self, name: &str) -> Option<&str> {
-        self.query.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+        self.query
+            .iter()
+            .find(|(key, _)| key == name)
+            .map(|(_, value)| value.as_str())
     }
 
     pub fn is_control(&self) -> bool {
@@ -46,7 +49,11 @@ pub struct Reply {
 
 impl Reply {
     pub fn error(status: u16, code: &str) -> Self {
-        Self { status, json: json!({ "error": { "code": code, "message": "from the proxy" } }), ..Self::default() }
+        Self {
+            status,
+            json: json!({ "error": { "code": code, "message": "from the proxy" } }),
+            ..Self::default()
+        }
     }
 }
 
@@ -92,10 +99,14 @@ struct Shared {
 pub fn client() -> reqwest::Client {
     static PROVIDER: LazyLock<bool> = LazyLock::new(|| {
         #[expect(deprecated, reason = "it is the provider that the product uses")]
-        rustls::crypto::ring::default_provider().install_default().is_ok()
+        rustls::crypto::ring::default_provider()
+            .install_default()
+            .is_ok()
     });
     LazyLock::force(&PROVIDER);
-    let builder = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none());
+    let builder = reqwest::Client::builder()
+        .no_proxy()
+        .redirect(reqwest::redirect::Policy::none());
     builder.tls_certs_only([]).build().unwrap()
 }
 
@@ -104,44 +115,82 @@ impl Proxy {
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
         let hooks = format!("{url}/hook/");
-        let shared =
-            Shared { upstream: upstream.to_owned(), hooks, layers, secrets: Mutex::default(), client: client() };
-        let app = axum::Router::new().fallback(handle).with_state(Arc::new(shared));
+        let shared = Shared {
+            upstream: upstream.to_owned(),
+            hooks,
+            layers,
+            secrets: Mutex::default(),
+            client: client(),
+        };
+        let app = axum::Router::new()
+            .fallback(handle)
+            .with_state(Arc::new(shared));
         let mut server = JoinSet::new();
-        server.spawn(axum::serve(listener.tap_io(|stream| drop(stream.set_nodelay(true))), app).into_future());
-        Self { url, _server: server }
+        server.spawn(
+            axum::serve(
+                listener.tap_io(|stream| drop(stream.set_nodelay(true))),
+                app,
+            )
+            .into_future(),
+        );
+        Self {
+            url,
+            _server: server,
+        }
     }
 }
 
 async fn handle(State(shared): State<Arc<Shared>>, request: Request) -> Response {
     let (head, body) = request.into_parts();
     if let Some(receiver) = head.uri.path().strip_prefix("/hook/") {
-        let event = serde_json::from_slice::<Value>(&to_bytes(body, usize::MAX).await.unwrap()).unwrap();
+        let event =
+            serde_json::from_slice::<Value>(&to_bytes(body, usize::MAX).await.unwrap()).unwrap();
         return Response::builder()
             .status(shared.deliver(receiver, &head.headers, event).await)
             .body(Body::empty())
             .unwrap();
     }
-    let query = url::form_urlencoded::parse(head.uri.query().unwrap_or_default().as_bytes()).into_owned().collect();
-    let mut call =
-        Call { method: head.method, path: head.uri.path().to_owned(), query, headers: head.headers, json: Value::Null };
-    let body = if call.headers.get("content-type").is_some_and(|kind| kind == "application/json") {
+    let query = url::form_urlencoded::parse(head.uri.query().unwrap_or_default().as_bytes())
+        .into_owned()
+        .collect();
+    let mut call = Call {
+        method: head.method,
+        path: head.uri.path().to_owned(),
+        query,
+        headers: head.headers,
+        json: Value::Null,
+    };
+    let body = if call
+        .headers
+        .get("content-type")
+        .is_some_and(|kind| kind == "application/json")
+    {
         let bytes = to_bytes(body, usize::MAX).await.unwrap_or_default();
         call.json = serde_json::from_slice(&bytes).unwrap_or_default();
         call.headers.remove("content-length");
         Some(bytes.into())
     } else {
-        let has_body = ["content-length", "transfer-encoding"].iter().any(|name| call.headers.contains_key(*name));
+        let has_body = ["content-length", "transfer-encoding"]
+            .iter()
+            .any(|name| call.headers.contains_key(*name));
         has_body.then(|| reqwest::Body::wrap_stream(body.into_data_stream()))
     };
-    let own =
-        shared.layers.iter().find_map(|layer| if let Layer::Call(change) = layer { change(&mut call) } else { None });
+    let own = shared.layers.iter().find_map(|layer| {
+        if let Layer::Call(change) = layer {
+            change(&mut call)
+        } else {
+            None
+        }
+    });
     let mut reply = match own {
         Some(reply) => reply,
         None => shared.forward(&mut call, body).await,
     };
-    if let Some(events) =
-        reply.json.get_mut("events").and_then(Value::as_array_mut).filter(|_| call.path == "/v1/events")
+    if let Some(events) = reply
+        .json
+        .get_mut("events")
+        .and_then(Value::as_array_mut)
+        .filter(|_| call.path == "/v1/events")
     {
         shared.change_events(events);
     }
@@ -154,13 +203,18 @@ async fn handle(State(shared): State<Arc<Shared>>, request: Request) -> Response
         tokio::time::sleep(reply.delay).await;
     }
     let mut response = Response::new(match reply.chunks {
-        Some(chunks) => Body::from_stream(futures_util::stream::iter(chunks.into_iter().map(Ok::<_, std::io::Error>))),
+        Some(chunks) => Body::from_stream(futures_util::stream::iter(
+            chunks.into_iter().map(Ok::<_, std::io::Error>),
+        )),
         None if reply.json.is_null() => Body::empty(),
         None => reply.json.to_string().into(),
     });
     *response.status_mut() = reply.status.try_into().unwrap();
     *response.headers_mut() = reply.headers;
-    response.headers_mut().entry("content-type").or_insert("application/json".parse().unwrap());
+    response
+        .headers_mut()
+        .entry("content-type")
+        .or_insert("application/json".parse().unwrap());
     response
 }
 
@@ -187,18 +241,39 @@ impl Shared {
         }
         let mut headers = call.headers.clone();
         headers.remove("transfer-encoding");
-        let mut request = self.client.request(call.method.clone(), url).headers(headers);
-        if let Some(body) = if json.is_null() { body } else { Some(json.to_string().into()) } {
+        let mut request = self
+            .client
+            .request(call.method.clone(), url)
+            .headers(headers);
+        if let Some(body) = if json.is_null() {
+            body
+        } else {
+            Some(json.to_string().into())
+        } {
             request = request.body(body);
         }
-        let Ok(response) = request.send().await else { return Reply::error(400, "invalid_request") };
+        let Ok(response) = request.send().await else {
+            return Reply::error(400, "invalid_request");
+        };
         let (status, mut headers) = (response.status().as_u16(), response.headers().clone());
         headers.remove("content-length");
         let text = response.text().await.unwrap_or_default();
-        let json: Value = serde_json::from_str(&if is_webhook { text.replace(&self.hooks, "http://") } else { text })
-            .unwrap_or_default();
-        self.secrets.lock().unwrap().extend(json["signing_secret"].as_str().map(str::to_owned));
-        Reply { status, headers, json, ..Reply::default() }
+        let json: Value = serde_json::from_str(&if is_webhook {
+            text.replace(&self.hooks, "http://")
+        } else {
+            text
+        })
+        .unwrap_or_default();
+        self.secrets
+            .lock()
+            .unwrap()
+            .extend(json["signing_secret"].as_str().map(str::to_owned));
+        Reply {
+            status,
+            headers,
+            json,
+            ..Reply::default()
+        }
     }
 
     /// Passes a delivery on, signed anew. What a layer adds follows only a delivery that was accepted.
@@ -209,7 +284,10 @@ impl Shared {
         let count = signatures.split(' ').count();
         let used = || -> Vec<String> {
             let known = self.secrets.lock().unwrap();
-            let used = known.iter().rev().filter(|secret| signatures.contains(&sign(secret, &original)));
+            let used = known
+                .iter()
+                .rev()
+                .filter(|secret| signatures.contains(&sign(secret, &original)));
             used.take(count).cloned().collect()
         };
         // A replay can overtake the answer that holds its secret.
@@ -224,22 +302,32 @@ impl Shared {
         self.change_events(&mut events);
         let mut first = None;
         for event in events {
-            let (mut id, mut timestamp) =
-                (event["event_id"].as_str().unwrap_or("none").to_owned(), timestamp.to_owned());
+            let (mut id, mut timestamp) = (
+                event["event_id"].as_str().unwrap_or("none").to_owned(),
+                timestamp.to_owned(),
+            );
             for layer in &self.layers {
                 if let Layer::Signed(change) = layer {
                     change(&mut id, &mut timestamp);
                 }
             }
-            let signed: Vec<_> =
-                secrets.iter().map(|secret| sign(secret, &format!("{id}.{timestamp}.{event}"))).collect();
-            let request = self.client.post(format!("http://{receiver}")).header("content-type", "application/json");
+            let signed: Vec<_> = secrets
+                .iter()
+                .map(|secret| sign(secret, &format!("{id}.{timestamp}.{event}")))
+                .collect();
+            let request = self
+                .client
+                .post(format!("http://{receiver}"))
+                .header("content-type", "application/json");
             let request = request
                 .header("webhook-id", id)
                 .header("webhook-timestamp", timestamp)
                 .header("webhook-signature", signed.join(" "));
-            let status =
-                request.body(event.to_string()).send().await.map_or(503, |response| response.status().as_u16());
+            let status = request
+                .body(event.to_string())
+                .send()
+                .await
+                .map_or(503, |response| response.status().as_u16());
             if *first.get_or_insert(status) >= 300 {
                 break;
             }
@@ -249,8 +337,12 @@ impl Shared {
 }
 
 fn sign(secret: &str, content: &str) -> String {
-    let key = STANDARD.decode(secret.trim_start_matches("whsec_")).unwrap();
-    let mac = Hmac::<sha2::Sha256>::new_from_slice(&key).unwrap().chain_update(content);
+    let key = STANDARD
+        .decode(secret.trim_start_matches("whsec_"))
+        .unwrap();
+    let mac = Hmac::<sha2::Sha256>::new_from_slice(&key)
+        .unwrap()
+        .chain_update(content);
     format!("v1,{}", STANDARD.encode(mac.finalize().into_bytes()))
 }
 
@@ -258,8 +350,12 @@ fn sign(secret: &str, content: &str) -> String {
 pub fn visit(value: &mut Value, path: &str, with: &mut impl FnMut(&str, &mut Value)) {
     with(path, value);
     match value {
-        Value::Array(items) => items.iter_mut().for_each(|item| visit(item, &format!("{path}/*"), with)),
-        Value::Object(fields) => fields.iter_mut().for_each(|(key, item)| visit(item, &format!("{path}/{key}"), with)),
+        Value::Array(items) => items
+            .iter_mut()
+            .for_each(|item| visit(item, &format!("{path}/*"), with)),
+        Value::Object(fields) => fields
+            .iter_mut()
+            .for_each(|(key, item)| visit(item, &format!("{path}/{key}"), with)),
         _ => {}
     }
 }
