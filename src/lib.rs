@@ -13,14 +13,21 @@
 //! }
 //! ```
 
+mod assemble;
 mod check;
 #[doc(hidden)]
 pub mod cli;
+mod describe;
 mod drift;
+mod judge;
+mod known;
+mod outcome;
+mod record;
 #[doc(hidden)]
 pub mod reference;
 mod report;
 mod runner;
+mod secrets;
 mod source;
 mod suite;
 mod target;

@@ -38,6 +38,16 @@ requirements:
     says: An event is sent to an enabled endpoint that subscribes to it.
     source: guides/webhooks
 
+features:
+  # The docs ask for a public URL, so a target may refuse this one. The agent has no events, so nothing is sent.
+  unresolved-webhook-hosts:
+    covers: webhook.unresolved-host
+    given: { agents: [bot] }
+    steps: [{ do: unresolved-webhook-host, save: host }]
+    probe:
+      - { as: bot, do: register-webhook, with: { url: $host.url } }
+    unserved: [400, 403, 404, 405, 422, 501]
+
 actions:
   # As a person: write to an agent. The result is the message's id.
   write-to-agent:
@@ -100,13 +110,10 @@ actions:
     result: $end
 
   # The result, `{ url }`, stands in for a receiver on a target that takes only HTTPS.
-  # The docs ask for a public URL, so a target may refuse this one: a spare agent tries it first.
+  # A case that calls it needs `unresolved-webhook-hosts`.
   unresolved-webhook-host:
     steps:
-      - { value: { url: "https://agent.invalid/${unique}" }, save: host }
-      - { do: register-webhook, with: { url: "${host.url}/trial" }, save: trial }
-      - { do: delete-webhook, with: { hook: $trial } }
-    result: $host
+      - { value: { url: "https://agent.invalid/${unique}" } }
 
   # The result is `{ webhook, signing_secret }`, which the next three take as `hook`.
   register-webhook:

@@ -30,8 +30,7 @@ define:
     steps:
       - { do: agent.rotate_token, with: { agent_id: $bot.id }, save: rotated }
       - { value: { id: $bot.id, token: $rotated.token }, save: renewed }
-  - &unresolved
-    { as: test_agent, do: unresolved-webhook-host, covers: webhook.unresolved-host, precondition: true, save: host }
+  - &unresolved { do: unresolved-webhook-host, save: host }
   - &unchanged
     do: list-webhooks
     matches: [{ id: $hook.webhook.id, enabled: true, secret_prefix: $hook.webhook.secret_prefix }]
@@ -52,10 +51,11 @@ cases:
 
   - id: webhook-route-needs-a-token
     covers: [webhook.token]
+    needs: $row.feature
     events: $row.events
     rows:
       # A target may take only one of these two kinds of URL.
-      - https: { events: poll, host: [*unresolved] }
+      - https: { events: poll, feature: unresolved-webhook-hosts, host: [*unresolved] }
         receiver: { events: webhook, host: [{ receiver: host }] }
       - list: { route: GET /v1/webhooks, rule: webhook.list }
         register: { route: POST /v1/webhooks, json: { url: "${host.url}/second" }, rule: webhook.register }

@@ -1,4 +1,4 @@
-# Polls that wait, and what ends them. No client can know that a held poll has started, hence `tries`.
+# Polls that wait, and what ends them. No client can know that a held poll has started, hence `timing`.
 
 requirements:
   poll.holds:
@@ -43,17 +43,22 @@ define:
   - &two-agents { people: [alice], agents: [bot, other], direct: { chat: [alice, bot] } }
   - &write { as: alice, do: write-to-agent, with: { in: $chat }, save: message }
   - &catch-up { as: bot, do: poll-to-end, save: end }
-  - &hold { as: bot, request: GET /v1/events, query: { cursor: $end, timeout: 5 }, hold: true, save: held }
-  - &start-timing { value: $now, save: start }
-  - &before-the-timeout { value: $now, matches: { $after: { time: $start, within: 4 } } }
-  - &terminated { status: 409, body: { error: { code: terminated_by_other_consumer } } }
+  - &hold { as: bot, request: GET /v1/events, query: { cursor: $end, timeout: 20 }, hold: true, save: held }
+  # `takes` allows for the latency of this request. What it answers is for other cases to judge.
+  - &measure-latency { as: bot, request: GET /v1/agents/me, expect: { status: [2xx, 4xx] } }
+  - &long-before-the-timeout { at_most: 4 }
+  # A 200 means that a late event woke the poll first.
+  - &terminated
+    expect: { status: 409, body: { error: { code: terminated_by_other_consumer } } }
+    takes: *long-before-the-timeout
+    timing: { status: 200 }
+  - &woken { expect: { status: 200, body: { events: { $not: [] } } }, takes: *long-before-the-timeout }
   - &conflict { as: bot, do: poll-once, expect: { status: 409, body: { error: { code: conflict } } } }
   - &tidy [{ as: bot, do: delete-all-webhooks }]
-  - &unresolved
-    { as: test_agent, do: unresolved-webhook-host, covers: webhook.unresolved-host, precondition: true, save: host }
+  - &unresolved { do: unresolved-webhook-host, save: host }
   # A target may take only one of these two kinds of URL.
   - &hosts
-    https: { host: [*unresolved] }
+    https: { feature: unresolved-webhook-hosts, host: [*unresolved] }
     receiver: { host: [{ receiver: host }] }
   # No case with a webhook causes this event, so nothing is sent to the URL.
   - &register { as: bot, do: register-webhook, with: { url: $host.url, events: [reaction.added] }, save: hook }
@@ -62,43 +67,42 @@ cases:
   - id: idle-poll-lasts-its-timeout
     covers: [poll.holds]
     events: poll
-    tries: 3
     given: { agents: [bot] }
     steps:
       - *catch-up
-      - *start-timing
-      - { as: bot, do: poll-once, with: { cursor: $end, timeout: 1 }, save: page }
-      - { value: $now, matches: { $after: { time: $start, seconds: 2, within: 1.2 } } }
-      - { value: $page, matches: { events: [], next_cursor: $end }, covers: poll.empty-page }
+      - *measure-latency
+      - as: bot
+        do: poll-once
+        with: { cursor: $end, timeout: 1 }
+        takes: { at_least: 0.8, at_most: 3.2 }
+        save: page
+      # An event may have come late.
+      - { value: $page.events, matches: [], timing: true, covers: poll.empty-page }
+      - { value: $page.next_cursor, matches: $end, covers: poll.empty-page }
 
   - id: timeout-0-does-not-wait
     covers: [poll.no-wait]
     events: poll
-    tries: 3
     given: { agents: [bot] }
     steps:
       - *catch-up
-      - *start-timing
-      - { as: bot, do: poll-once, with: { cursor: $end, timeout: 0 } }
-      - { value: $now, matches: { $after: { time: $start, within: 0.95 } } }
+      - *measure-latency
+      - { as: bot, do: poll-once, with: { cursor: $end, timeout: 0 }, takes: { at_most: 0.8 } }
 
   - id: waiting-event-is-given-at-once
     covers: [poll.no-wait]
     events: poll
-    tries: 3
     given: *chat
     steps:
       - *write
       - { as: bot, do: poll-for, with: { for: [$message] }, save: read }
       - { as: alice, do: write-to-agent, with: { in: $chat } }
-      - *start-timing
-      - { as: bot, do: poll-once, with: { cursor: $read.cursor, timeout: 5 } }
-      - *before-the-timeout
+      - *measure-latency
+      - { as: bot, do: poll-once, with: { cursor: $read.cursor, timeout: 20 }, takes: *long-before-the-timeout }
 
   - id: held-poll-wakes
     covers: [poll.wakes]
     events: poll
-    tries: 3
     rows:
       message: { act: [*write] }
       reaction:
@@ -108,60 +112,59 @@ cases:
     steps:
       - $row.first
       - *catch-up
-      - *start-timing
+      - *measure-latency
       - *hold
       - $row.act
-      - { resume: $held, expect: { status: 200, body: { events: { $not: [] } } }, save: page }
-      - *before-the-timeout
+      - { resume: $held, <<: *woken, save: page }
       # The page counts as handed out, like any other.
       - { as: bot, do: poll-once, with: { cursor: $page.next_cursor } }
       - { value: $page.next_cursor, matches: { $gt: $end } }
       - { value: $page.events, where: { event_type: message.received }, save: received }
+      # The receipt may take a moment to show.
       - each: $received
         covers: poll.marks-delivered
+        timing: true
         steps:
           - { repeat: 100, until: [{ status: delivered }], steps: [{ as: alice, do: transcript, with: { in: $chat } }] }
 
   - id: newer-poll-ends-the-held-one
     covers: [poll.one-consumer]
     events: poll
-    tries: 3
     given: *chat
     steps:
       - *catch-up
-      - *start-timing
+      - *measure-latency
       - *hold
       - { <<: *hold, save: newer }
-      - { resume: $held, expect: *terminated }
+      - { resume: $held, <<: *terminated }
       # The older poll's end has not freed the newer one's place, and a poll that does not wait takes it too.
       - { as: bot, do: poll-once, with: { cursor: $end, timeout: 0 } }
-      - { resume: $newer, expect: *terminated }
-      - *before-the-timeout
+      - { resume: $newer, <<: *terminated }
 
   - id: newer-poll-gets-the-event
     covers: [poll.one-consumer]
     events: poll
-    tries: 3
     given: *chat
     steps:
       - *catch-up
+      - *measure-latency
       - *hold
       - { <<: *hold, save: newer }
-      - { resume: $held, expect: *terminated }
+      - { resume: $held, <<: *terminated }
       - *write
-      - { resume: $newer, expect: { status: 200, body: { events: { $not: [] } } }, covers: poll.wakes }
+      - { resume: $newer, <<: *woken, covers: poll.wakes }
 
   - id: dropped-poll-loses-nothing
     covers: [poll.events]
     events: poll
-    tries: 3
     given: *chat
     steps:
       - *catch-up
       - *hold
       - { drop: $held }
       - *write
-      - { as: bot, do: poll-for, with: { for: [$message], cursor: $end } }
+      # A target that starts late on the dropped poll takes it for the newer one.
+      - { as: bot, do: poll-for, with: { for: [$message], cursor: $end }, timing: { status: 409 } }
 
   - id: agents-poll-side-by-side
     covers: [poll.consumer-per-agent]
@@ -176,6 +179,7 @@ cases:
 
   - id: webhook-excludes-polling
     covers: [poll.webhook-conflict]
+    needs: $row.feature
     events: poll
     rows:
       - *hosts
@@ -198,6 +202,7 @@ cases:
 
   - id: any-enabled-webhook-excludes-polling
     covers: [poll.webhook-conflict]
+    needs: $row.feature
     events: poll
     rows: *hosts
     given: { agents: [bot] }
@@ -214,8 +219,8 @@ cases:
 
   - id: webhook-ends-a-held-poll
     covers: [poll.webhook-ends-held]
+    needs: $row.feature
     events: poll
-    tries: 3
     rows:
       - *hosts
       - registered: { act: [*register] }
@@ -231,5 +236,9 @@ cases:
       - $row.act
       - *write
       - resume: $held
-        expect: { status: 409, body: { error: { code: { $any_of: [conflict, terminated_by_other_consumer] } } } }
+        expect: { status: [200, 409], body: { $not: { $mentions: $message } } }
+        save_response: answer
+      # A late event may have woken the poll first.
+      - { value: $answer.status, matches: 409, timing: true }
+      - { value: $answer.body, matches: { error: { code: { $any_of: [conflict, terminated_by_other_consumer] } } } }
     finally: *tidy

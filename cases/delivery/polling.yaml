@@ -134,7 +134,6 @@ cases:
   - id: empty-page-keeps-the-cursor
     covers: [poll.empty-page]
     events: poll
-    tries: 3
     rows:
       new-agent: { start: [{ as: bot, do: poll-to-end, save: end }] }
       caught-up: { start: [*write-first, *read-first, *acknowledge] }
@@ -144,7 +143,10 @@ cases:
       # A sequence that all agents share has now moved on.
       - { as: alice, do: write-to-agent, with: { in: $aside } }
       - { as: bot, do: poll-to-end, with: { cursor: $end }, save: end }
-      - { as: bot, do: poll-once, with: { cursor: $end }, matches: { events: [], next_cursor: $end } }
+      - { as: bot, do: poll-once, with: { cursor: $end }, save: page }
+      # An event may have come late, or again.
+      - { value: $page.events, matches: [], timing: true }
+      - { value: $page.next_cursor, matches: $end }
 
   - id: limit-caps-a-page-and-loses-nothing
     covers: [poll.limit]
@@ -228,15 +230,16 @@ cases:
   - id: acknowledged-message-shows-as-delivered
     covers: [poll.marks-delivered]
     events: poll
-    tries: 3
     given: *chat
     steps:
       - *write-first
       - *write-second
       - { <<: *read-first, with: { for: [$first, $second] } }
       - *acknowledge
+      # The receipt may take a moment to show.
       - repeat: 100
         until: [{ status: delivered }, { status: delivered }]
+        timing: true
         steps: [{ as: alice, do: transcript, with: { in: $chat } }]
 
   - id: message-on-no-page-is-not-delivered

@@ -65,15 +65,15 @@ define:
   - &next-try { <<: *first-try, advancing: 3600, covers: webhook.retried, save: next }
   - &no-try { as: bot, no_event: message.received, at: $inbox, advancing: 3600 }
   # Delivery is at least once, so a target may send everything twice. Tries can be counted exactly only where it
-  # does not, which a second endpoint shows.
+  # does not, which a second endpoint shows. `if_no_repeats` then has an item, for `each`.
   - &register-control { as: bot, do: register-webhook, with: { url: $control.url, events: [message.received] } }
-  - &no-repeats
-    as: bot
-    no_event: message.received
-    at: $control
-    where: { delivery: { try: 2 } }
-    covers: webhook.no-repeats
-    precondition: true
+  - &look-for-repeats
+    steps:
+      - { value: [], save: if_no_repeats }
+      - covers: webhook.no-repeats
+        steps:
+          - { as: bot, no_event: message.received, at: $control, where: { delivery: { try: 2 } } }
+          - { value: [true], save: if_no_repeats }
   - &timestamp-of-first $first.delivery.headers.webhook-timestamp
 
 cases:
@@ -135,10 +135,14 @@ cases:
       - { do: clock.advance, with: { seconds: 1 } }
       # A try that has the new secret's signature was signed after that.
       - { as: bot, do: rotate-webhook, with: { hook: $hook }, save: rotated }
-      - { repeat: 5, steps: [*next-try], covers: webhook.all-tries, precondition: true, save: tries }
+      - { repeat: 2, steps: [*next-try], save: tries }
       - value: $tries.*.delivery
         where: { $signed_with: $rotated.signing_secret }
         matches: { $each: { headers: { webhook-timestamp: { $not: *timestamp-of-first } } } }
+      # Three tries must be made. The same holds for however many follow.
+      - <<: *no-try
+        where:
+          delivery: { $signed_with: $rotated.signing_secret, headers: { webhook-timestamp: *timestamp-of-first } }
 
   - id: success-ends-the-tries
     covers: [webhook.accepted]
@@ -164,7 +168,9 @@ cases:
       status-301: { answer: 301 }
       status-302:
         answer: 302
-        exactly: &not-even-once [*no-repeats, { as: bot, no_event: message.received, at: $inbox }]
+        exactly: &not-even-once
+          - *look-for-repeats
+          - { each: $if_no_repeats, steps: [{ as: bot, no_event: message.received, at: $inbox }] }
       status-307: { answer: 307, exactly: *not-even-once }
       status-308: { answer: 308 }
       status-400: { answer: 400, exactly: *not-even-once }
@@ -197,10 +203,11 @@ cases:
       - *write
       - *first-try
       # Steps of 6 hours play out a slow schedule, and stay inside the 7 days for which an event is kept.
-      - { repeat: 9, steps: [{ <<: *next-try, advancing: 21600 }], covers: webhook.all-tries, precondition: true }
+      - { repeat: 9, steps: [{ <<: *next-try, advancing: 21600 }], covers: webhook.all-tries }
       - { <<: *no-try, where: { delivery: { try: { $gt: 20 } } }, advancing: 21600 }
-      - *no-repeats
-      - { as: bot, no_event: message.received, at: $inbox, where: { delivery: { try: { $gt: 10 } } } }
+      - *look-for-repeats
+      - each: $if_no_repeats
+        steps: [{ as: bot, no_event: message.received, at: $inbox, where: { delivery: { try: { $gt: 10 } } } }]
 
   - id: failed-delivery-stops-no-other
     covers: [webhook.failure-contained]
@@ -245,14 +252,13 @@ cases:
   - id: answer-decides-the-delivered-receipt
     covers: [webhook.marks-delivered]
     <<: *chat
-    tries: 3
     rows:
-      status-200: { later: [*write], answers: [200], status: delivered }
-      status-202: { later: [*write], answers: [202], status: delivered }
+      status-200: { later: [*write], answers: [200], status: delivered, may_lag: true }
+      status-202: { later: [*write], answers: [202], status: delivered, may_lag: true }
       status-400: { later: [*write], answers: [400], status: sent }
       status-500: { later: [*write], answers: [500], status: sent }
-      on-a-retry: { later: [*write], answers: [500, 204], then: [*next-try], status: delivered }
-      in-a-replay: { earlier: [*write], answers: [204], status: delivered }
+      on-a-retry: { later: [*write], answers: [500, 204], then: [*next-try], status: delivered, may_lag: true }
+      in-a-replay: { earlier: [*write], answers: [204], status: delivered, may_lag: true }
     steps:
       - { receiver: inbox, answers: $row.answers }
       - $row.earlier
@@ -262,4 +268,5 @@ cases:
       - $row.then
       # The quiet time lets the target record the answer.
       - { as: bot, no_event: message.received, at: $inbox, where: { $not: *of-message }, covers: webhook.own-events }
-      - { as: alice, do: transcript, with: { in: $chat }, matches: [{ id: $message, status: $row.status }] }
+      - { as: alice, do: transcript, with: { in: $chat }, matches: [{ id: $message }], save: seen }
+      - { value: $seen.0.status, matches: $row.status, timing: $row.may_lag }

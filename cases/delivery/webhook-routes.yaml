@@ -64,14 +64,14 @@ requirements:
     source: reference/limits#webhooks
 
 define:
-  - &unresolved
-    { as: test_agent, do: unresolved-webhook-host, covers: webhook.unresolved-host, precondition: true, save: host }
+  - &unresolved { do: unresolved-webhook-host, save: host }
   # A target may take only one of these two kinds of URL.
   - &hosts
-    https: { events: poll, host: [*unresolved] }
+    https: { events: poll, feature: unresolved-webhook-hosts, host: [*unresolved] }
     receiver: { events: webhook, host: [{ receiver: host }] }
   - &on-each-host
     rows: *hosts
+    needs: $row.feature
     events: $row.events
     given: { agents: [bot] }
     finally: [{ as: bot, do: delete-all-webhooks }]
@@ -303,13 +303,13 @@ cases:
 
   - id: url-has-at-most-2048-characters
     covers: [webhook.invalid-registration]
+    needs: unresolved-webhook-hosts
     events: poll
     given: { agents: [bot] }
     steps:
       - { value: { $repeat: [a, 2010] }, save: padding }
       - { value: "https://agent.invalid/${unique}${padding}", matches: { $length: 2048 }, save: longest }
       - { as: bot, request: POST /v1/webhooks, json: { url: "${longest}a" }, expect: *invalid }
-      - *unresolved
       - { as: bot, do: register-webhook, with: { url: $longest }, matches: { webhook: { url: $longest } }, save: hook }
       - as: bot
         do: update-webhook
@@ -383,9 +383,14 @@ cases:
       - &disable { <<: *enable, json: { enabled: false } }
       - *enable
       - *disable
-      - { <<: *register-sixth, covers: webhook.limit-counts-enabled, precondition: true }
-      - { <<: *enable, expect: *over-limit }
-      - { as: bot, do: list-webhooks, where: { enabled: false }, matches: [{ id: $five.0.webhook.id }] }
-      - { <<: *enable, json: { events: [message.read] } }
-      - { as: bot, do: update-webhook, with: { hook: $sixth, set: { enabled: false } } }
+      - { <<: *register-sixth, expect: { status: [201, 409] }, covers: webhook.limit, save_response: answer }
+      - { value: $answer.status, matches: 201, covers: webhook.limit-counts-enabled }
+      # A target that counts disabled endpoints never has a sixth to enable.
+      - { value: [$answer], where: { status: 201 }, save: registered }
+      - each: $registered
+        steps:
+          - { <<: *enable, expect: *over-limit }
+          - { as: bot, do: list-webhooks, where: { enabled: false }, matches: [{ id: $five.0.webhook.id }] }
+          - { <<: *enable, json: { events: [message.read] } }
+          - { as: bot, do: update-webhook, with: { hook: $sixth, set: { enabled: false } } }
       - *enable

@@ -143,8 +143,9 @@ cases:
         do: accept-without-the-agent
         with: { invite: $invite, in: $dinner, host: $host, rest: [$host.id, $rival.id] }
         save: answer
-      - &turned-down { value: $answer.status, matches: 409, covers: invite.accept-agent-removed, precondition: true }
-      - { as: bot, no_event: group.invite.joined, covers: invite.events-once }
+      - &turned-down { value: $answer.status, matches: 409, covers: invite.accept-agent-removed }
+      - { value: [$answer], where: { status: 409 }, save: refusals }
+      - { each: $refusals, steps: [{ as: bot, no_event: group.invite.joined, covers: invite.events-once }] }
 
   - id: agent-removed-from-the-group-it-proposed
     covers: [invite.agent-stays-removed]

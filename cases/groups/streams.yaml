@@ -40,13 +40,19 @@ requirements:
 
 actions:
   # As a person: `responses` are those of rival replies. What was accepted is what the group has.
+  # The result is the replies in the group.
   at-most-one-reply:
     params: [in, responses]
     steps:
       - { do: agent-replies, with: { in: $in }, matches: { $length: { $lte: 1 } }, save: replies }
       - { value: $responses, where: { status: 202 }, save: accepted }
       - { each: $accepted, steps: [{ value: $replies, matches: [{ id: $item.body.message_id }] }] }
-      - { each: $replies, steps: [{ value: $accepted, matches: { $contains: { body: { message_id: $item.id } } } }] }
+      # A reply whose connection was cut (status 0) may have been committed first.
+      - each: $replies
+        steps:
+          - value: $responses
+            matches: { $contains: { $any_of: [{ status: 202, body: { message_id: $item.id } }, { status: 0 }] } }
+    result: $replies
 
 define:
   - &dinner { people: [alice], agents: [bot], groups: { dinner: [alice, bot] } }
@@ -62,10 +68,17 @@ define:
     with: { in: $dinner }
     matches: [{ id: $reply.message_id, parts: [{ text: Thursday works }] }]
   - &outlast-the-claim { do: clock.advance, with: { seconds: 320 } }
-  # Status 0: the target hung up on a stream that had lost.
+  # Status 0: the target hung up on a reply that had lost, or the connection was cut by chance.
   - &won-or-lost { status: [202, 4xx, 0] }
   - &finish { as: bot, do: finish-stream, with: { held: $held }, expect: *won-or-lost, save_response: slow }
-  - &one-winner { as: alice, do: at-most-one-reply, with: { in: $dinner, responses: [$slow, $quick] } }
+  - &one-winner { as: alice, do: at-most-one-reply, with: { in: $dinner, responses: [$slow, $quick] }, save: replies }
+  # Where the two texts differ, a cut connection cannot hide that the other reply was refused and stored.
+  - &winner-was-not-refused
+    each: $replies
+    steps:
+      - value: [{ text: Thursday, status: $slow.status }, { text: Thursday works, status: $quick.status }]
+        where: { text: $item.parts.0.text }
+        matches: { $each: { status: { $any_of: [202, 0] } } }
 
   - &start { type: start }
   - &text-start { type: text-start, id: answer }
@@ -119,13 +132,13 @@ cases:
   - id: failed-stream-is-retried-at-once
     covers: [invocation.prompt-stream-retry]
     rows: *failures
-    # The target may take a moment to notice a dropped connection.
-    tries: 3
     given: *dinner
     steps:
       - *ask
       - $row.fail
-      - { as: bot, do: stream, with: *request, covers: invocation.prompt-stream-retry }
+      - { as: bot, do: stream, with: *request, expect: *won-or-lost, save_response: retry }
+      # The target may take a moment to notice a dropped connection.
+      - { value: $retry.status, matches: 202, timing: true, covers: invocation.prompt-stream-retry }
 
   - id: refused-stream-spends-nothing
     covers: [invocation.refusal-is-harmless]
@@ -171,6 +184,7 @@ cases:
       - &overtake { as: bot, do: $row.how, with: { to: $asked }, expect: *won-or-lost, save_response: quick }
       - *finish
       - *one-winner
+      - *winner-was-not-refused
 
   # A client that gave up waiting sends the same stream again.
   - id: retry-during-a-stream-commits-one-message
@@ -213,26 +227,29 @@ cases:
 
   - id: claim-holds-for-five-minutes
     covers: [limit.claim-holds]
-    # The target may not have started on the stream when the clock moves.
-    tries: 3
     given: *dinner
     steps:
       - *ask
       - *open
       - { do: clock.advance, with: { seconds: 280 } }
-      - { as: bot, do: stream, with: { to: $asked }, expect: { status: 4xx } }
-      - { as: bot, do: finish-stream, with: { held: $held } }
+      # The target may not have started on the open stream yet.
+      - { as: bot, do: stream, with: { to: $asked }, expect: { status: [4xx, 0] }, timing: { status: 202 } }
+      - *finish
+      - { value: $slow.status, matches: { $any_of: [202, 0] } }
+      # Its connection may be cut by chance.
+      - { value: $slow.status, matches: 202, timing: true }
 
   - id: claim-lapses-after-five-minutes
     covers: [limit.claim-lapses]
     rows: *both-paths
-    tries: 3
     given: *dinner
     steps:
       - *ask
       - *open
       - *outlast-the-claim
-      - { as: bot, do: $row.how, with: { to: $asked } }
+      - *overtake
+      # The target may have started on the open stream only after the clock moved.
+      - { value: $quick.status, matches: 202, timing: true }
       - { drop: $held }
 
   - id: stream-that-lost-its-claim-adds-no-second-message
@@ -246,6 +263,7 @@ cases:
       - *overtake
       - *finish
       - *one-winner
+      - *winner-was-not-refused
 
   - id: five-minutes-change-no-other-invocation
     covers: [limit.claim-is-not-a-lifetime]

@@ -93,6 +93,14 @@ define:
   # Every image here is 260 by 3 pixels. This one has 69 bytes, and is not valid UTF-8.
   - &png iVBORw0KGgoAAAANSUhEUgAAAQQAAAADAQAAAABdAUyrAAAADElEQVR42mNgoAcAAABmAAG3DsHrAAAAAElFTkSuQmCC
 
+features:
+  person-uploads:
+    covers: attachment.person-uploads
+    given: { people: [alice] }
+    probe:
+      - { as: alice, request: POST /v1/attachments, headers: { Content-Type: image/png }, base64: *png }
+    unserved: [401, 403, 404, 405, 501]
+
 actions:
   # As an agent: upload a file, given in base64. The result is the attachment.
   upload-attachment:
@@ -212,9 +220,10 @@ cases:
 
   - id: persons-upload-is-private
     covers: [attachment.private]
+    needs: person-uploads
     given: *chat
     steps:
-      - { as: alice, do: upload-attachment, save: file, covers: attachment.person-uploads, precondition: true }
+      - { as: alice, do: upload-attachment, save: file }
       - { as: bot, request: "GET /v1/attachments/${file.id}", expect: { status: 404 } }
       - as: bot
         do: send-invalid-parts

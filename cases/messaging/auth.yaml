@@ -42,8 +42,9 @@ define:
     headers: { <<: *headers, Authorization: *forged }
     expect: *unauthorized
     covers: auth.wrong-token
-  # What the route answers beyond that is for its own cases to judge.
-  - &with-the-right-token { <<: *call, as: $row.by, expect: { status: { $not: 401 } }, covers: auth.valid-token }
+  # What the route answers beyond that is for its own cases to judge. Status 0 is no answer.
+  - &let-in { status: { $not: [401, 0] } }
+  - &with-the-right-token { <<: *call, as: $row.by, expect: *let-in, covers: auth.valid-token }
   - &heard { as: alice, do: person-says, with: { in: $chat }, save: message }
   - &said { as: bot, do: agent-says, with: { in: $chat }, save: message }
   - &invited { as: bot, do: invite, with: { user_ids: [$alice.id] }, save: made }
@@ -56,17 +57,12 @@ cases:
     steps:
       - { request: $row.route, expect: *unauthorized, covers: auth.missing-token }
       - { request: $row.route, headers: { Authorization: *forged }, expect: *unauthorized, covers: auth.wrong-token }
-      - { as: test_agent, request: $row.route, expect: { status: { $not: 401 } }, covers: auth.valid-token }
+      - { as: test_agent, request: $row.route, expect: *let-in, covers: auth.valid-token }
 
   - id: conversation-list-needs-a-token
     read_only: true
+    needs: conversation-list
     steps:
-      - as: test_agent
-        request: GET /v1/conversations
-        query: { limit: 1 }
-        expect: { status: [2xx, 500] }
-        covers: conversation.list-served
-        precondition: true
       - { request: GET /v1/conversations, expect: *unauthorized, covers: auth.missing-token }
       - request: GET /v1/conversations
         headers: { Authorization: *forged }
@@ -92,12 +88,14 @@ cases:
             - "[DONE]"
         edit:
           by: bot
-          first: [{ do: try-an-edit, covers: edit.served, precondition: true }, *said]
+          feature: edits
+          first: [*said]
           route: PATCH /v1/messages/${message.id}
           json: { parts: *hello }
         unsend:
           by: bot
-          first: [{ do: try-an-unsend, covers: unsend.served, precondition: true }, *said]
+          feature: unsends
+          first: [*said]
           route: DELETE /v1/messages/${message.id}
         react:
           by: bot
@@ -106,11 +104,7 @@ cases:
           json: { operation: add, type: like }
         invite: { by: bot, route: POST /v1/groups/invites, json: { title: Dinner, user_ids: [$alice.id] } }
         read-invite: { by: bot, first: [*invited], route: "GET /v1/groups/invites/${made.invite.id}" }
-        conversation:
-          by: bot
-          first:
-            - { as: bot, do: try-a-lookup, with: { in: $chat }, covers: conversation.read-served, precondition: true }
-          route: GET /v1/conversations/${chat.id}
+        conversation: { by: bot, feature: conversation-lookup, route: "GET /v1/conversations/${chat.id}" }
         history: { by: bot, route: "GET /v1/conversations/${chat.id}/messages" }
         typing: { by: bot, route: "POST /v1/conversations/${chat.id}/typing", json: { started: true } }
         read:
@@ -126,16 +120,16 @@ cases:
       accept: { by: alice, first: [*invited], route: "POST /v1/groups/invites/${made.invite.id}/accept" }
       decline: { by: alice, first: [*invited], route: "POST /v1/groups/invites/${made.invite.id}/decline" }
     covers: [auth.valid-token]
+    needs: $row.feature
     given: *world
     steps: [$row.first, *without-a-token, *with-a-wrong-token, *with-the-right-token]
 
   - id: old-token-opens-no-route
     rows:
       <<: *agent-routes
-      conversations:
-        first: [{ as: bot, do: try-a-listing, covers: conversation.list-served, precondition: true }]
-        route: GET /v1/conversations
+      conversations: { feature: conversation-list, route: GET /v1/conversations }
     covers: [auth.rotation-revokes]
+    needs: $row.feature
     given: *world
     steps:
       - $row.first

@@ -52,17 +52,22 @@ requirements:
     says: A cursor that the target did not give, or a limit outside 1 to 100, gets 422 invalid_request.
     source: api-reference/openapi.yaml#listConversations
 
+features:
+  conversation-list:
+    covers: conversation.list-served
+    read_only: true
+    probe:
+      - { as: test_agent, request: GET /v1/conversations }
+
+  # It also counts as served if it lets only an outsider through.
+  conversation-lookup:
+    covers: conversation.read-served
+    given: { people: [alice], agents: [bot, rival], direct: { chat: [alice, bot] } }
+    probe:
+      - { as: bot, request: "GET /v1/conversations/${chat.id}" }
+      - { as: rival, request: "GET /v1/conversations/${chat.id}" }
+
 actions:
-  # As an agent. These two fail only if a valid call is turned down. A route that crashes is served, and broken.
-  try-a-listing:
-    steps:
-      - { request: GET /v1/conversations, expect: { status: [2xx, 500] } }
-
-  try-a-lookup:
-    params: [in]
-    steps:
-      - { request: "GET /v1/conversations/${in.id}", expect: { status: [2xx, 500] } }
-
   # As an agent: every page of the list, less the conversation that creating an agent may open with its owner.
   all-conversations:
     optional: { limit: null }
@@ -88,11 +93,9 @@ actions:
     result: $found.conversation
 
 define:
-  - &listing { as: bot, do: try-a-listing, covers: conversation.list-served, precondition: true }
-  - &reading { as: bot, do: try-a-lookup, with: { in: $chat }, covers: conversation.read-served, precondition: true }
   - &routes
-    listed: { served: [*listing], get: conversation-as-listed }
-    read: { served: [*reading], get: conversation-as-read }
+    listed: { feature: conversation-list, get: conversation-as-listed }
+    read: { feature: conversation-lookup, get: conversation-as-read }
   - &world { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
   - &group
     people: [alice, bob, carol]
@@ -112,9 +115,9 @@ cases:
   - id: direct-conversation-is-described
     rows: *routes
     covers: [conversation.direct]
+    needs: $row.feature
     given: *world
     steps:
-      - $row.served
       - { as: alice, do: person-says, with: { in: $chat } }
       - { as: bot, do: agent-says, with: { in: $chat }, save: last }
       - as: bot
@@ -132,10 +135,9 @@ cases:
   - id: tombstone-keeps-the-last-sequence
     rows: *routes
     covers: [conversation.direct]
+    needs: [$row.feature, unsends]
     given: *world
     steps:
-      - $row.served
-      - { do: try-an-unsend, covers: unsend.served, precondition: true }
       - { as: bot, do: agent-says, with: { in: $chat }, save: regret }
       - { as: bot, do: agent-says, with: { in: $chat }, save: last }
       - { as: bot, do: unsend-message, with: { id: $regret.id } }
@@ -145,9 +147,9 @@ cases:
   - id: group-is-described
     rows: *routes
     covers: [conversation.group]
+    needs: $row.feature
     given: *group
     steps:
-      - $row.served
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
       - as: bot
         do: $row.get
@@ -168,9 +170,9 @@ cases:
   - id: ambient-talk-is-not-previewed
     rows: *routes
     covers: [conversation.no-ambient]
+    needs: $row.feature
     given: *group
     steps:
-      - $row.served
       - { canary: gossip, hidden_from: [bot] }
       - { as: bob, do: message.send, with: { conversation_id: $dinner.id, text: $gossip } }
       - { as: bot, do: $row.get, with: { in: $dinner }, save: seen, covers: conversation.group }
@@ -179,23 +181,21 @@ cases:
   - id: empty-conversation-has-no-last-message
     rows: *routes
     covers: [conversation.empty]
+    needs: $row.feature
     given: *world
     steps:
-      - $row.served
-      - &starts-empty
-        as: alice
-        do: message.list
-        with: { conversation_id: $chat.id }
-        matches: { messages: [] }
-        covers: conversation.starts-empty
-        precondition: true
-      - { as: bot, do: $row.get, with: { in: $chat }, matches: { last_sequence: 0, last_message_at: null } }
+      - { as: alice, do: message.list, with: { conversation_id: $chat.id }, save: seen }
+      - { value: $seen.messages, matches: [], covers: conversation.starts-empty }
+      - { as: bot, do: $row.get, with: { in: $chat }, save: shown }
+      # Unless the target opens it with a notice.
+      - { value: [$seen], where: { messages: [] }, save: empty }
+      - { each: $empty, steps: [{ value: $shown, matches: { last_sequence: 0, last_message_at: null } }] }
 
   - id: other-conversations-are-not-found
     covers: [conversation.not-found]
+    needs: conversation-lookup
     given: *others
     steps:
-      - *reading
       - *remove
       - each: [$aside.id, $lunch.id, $dinner.id, cnv_01k1m4q9vn2r7t9b4c6qdh8xwy]
         steps:
@@ -205,9 +205,9 @@ cases:
 
   - id: list-follows-membership
     covers: [conversation.list-scope]
+    needs: conversation-list
     given: *others
     steps:
-      - *listing
       - &both { as: bot, do: all-conversations, matches: { $unordered: [{ id: $chat.id }, { id: $dinner.id }] } }
       - *remove
       - { as: bot, do: all-conversations, matches: [{ id: $chat.id }] }
@@ -217,9 +217,9 @@ cases:
   # The clock moves so that no two messages have the same time.
   - id: latest-message-comes-first
     covers: [conversation.order]
+    needs: conversation-list
     given: *three
     steps:
-      - *listing
       - { as: bob, do: person-says, with: { in: $b } }
       - *tick
       - { as: carol, do: person-says, with: { in: $c } }
@@ -238,21 +238,25 @@ cases:
 
   - id: empty-conversation-comes-last
     covers: [conversation.empty]
+    needs: conversation-list
     given: { people: [alice, bob], agents: [bot], direct: { busy: [bob, bot] } }
     steps:
-      - *listing
       - { as: bob, do: person-says, with: { in: $busy } }
       - { as: alice, do: agent.install, with: { agent_id: $bot.id }, save: quiet }
-      - { <<: *starts-empty, with: { conversation_id: $quiet.conversation_id } }
-      - { as: bot, do: all-conversations, matches: [{ id: $busy.id }, { id: $quiet.conversation_id }] }
+      - { as: alice, do: message.list, with: { conversation_id: $quiet.conversation_id }, save: seen }
+      - { value: $seen.messages, matches: [], covers: conversation.starts-empty }
+      - { as: bot, do: all-conversations, save: listed }
+      # Unless the target opens it with a notice.
+      - { value: [$seen], where: { messages: [] }, save: empty }
+      - { each: $empty, steps: [{ value: $listed, matches: [{ id: $busy.id }, { id: $quiet.conversation_id }] }] }
 
   # Two conversations have no messages, so the cursor has to break a tie.
   - id: paging-yields-each-conversation-once
     rows: { by-one: { limit: 1 }, by-two: { limit: 2 }, all-at-once: { limit: 100 } }
     covers: [conversation.paging]
+    needs: conversation-list
     given: *three
     steps:
-      - *listing
       - { as: bob, do: person-says, with: { in: $b } }
       - as: bot
         request: GET /v1/conversations
@@ -266,18 +270,18 @@ cases:
 
   - id: last-page-has-no-cursor
     covers: [conversation.paging]
+    needs: conversation-list
     given: { people: [alice], agents: [bot] }
     steps:
-      - *listing
       - { as: bot, request: GET /v1/conversations, matches: { next_cursor: { $absent: true } } }
       - { as: alice, do: agent.install, with: { agent_id: $bot.id } }
       - { as: bot, request: GET /v1/conversations, matches: { next_cursor: { $absent: true } } }
 
   - id: page-holds-50-by-default
     covers: [conversation.limit]
+    needs: conversation-list
     given: { crowds: { users: 51 }, agents: [bot] }
     steps:
-      - *listing
       - { each: $users, steps: [{ as: $item, do: agent.install, with: { agent_id: $bot.id } }] }
       - { as: bot, request: GET /v1/conversations, matches: { conversations: { $length: { $lte: 50 } } }, save: usual }
       - { as: bot, request: GET /v1/conversations, query: { limit: 50 }, save: fifty }
@@ -291,9 +295,9 @@ cases:
       limit-is-a-word: { query: { limit: many } }
       made-up-cursor: { query: { cursor: "not a cursor!" } }
     covers: [conversation.valid-query]
+    needs: conversation-list
     given: { agents: [bot] }
     steps:
-      - *listing
       - as: bot
         request: GET /v1/conversations
         query: $row.query

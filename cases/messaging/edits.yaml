@@ -60,6 +60,19 @@ requirements:
     says: In a group, an edit reaches no agent that the message did not invoke, and none that has been removed.
     source: reference/events#messageedited
 
+features:
+  # One route serves agents and people. It also counts as served if it lets only the wrong agent through.
+  edits:
+    covers: edit.served
+    given: { people: [alice], agents: [bot, rival], groups: { dinner: [alice, bot, rival] } }
+    steps:
+      - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
+      - { as: bot, do: agent-answers, with: { to: $asked }, save: reply }
+    probe:
+      - { as: bot, do: edit-message, with: { id: $reply.id } }
+      - { as: rival, do: edit-message, with: { id: $reply.id } }
+      - { as: alice, do: edit-message, with: { id: $asked.data.message.id } }
+
 actions:
   # As a message's sender. The result is the response.
   edit-message:
@@ -69,23 +82,7 @@ actions:
     steps:
       - { request: "PATCH /v1/messages/${id}", json: { parts: $parts }, expect: { status: 200 } }
 
-  # A message by a new agent, in a conversation that no case looks at.
-  spare-message:
-    steps:
-      - { do: user.create, with: { name: spare }, save: person }
-      - { do: agent.create, with: { name: spare }, save: agent }
-      - { do: agent.install, with: { user_id: $person.user_id, agent_id: $agent.agent_id }, save: chat }
-      - { as: $agent, do: send, with: { conversation_id: $chat.conversation_id }, save: sent }
-    result: { id: $sent.message_id, sender: $agent }
-
-  # Fails only if a valid edit is turned down. A route that crashes is served, and broken.
-  try-an-edit:
-    steps:
-      - { do: spare-message, save: spare }
-      - { as: $spare.sender, do: edit-message, with: { id: $spare.id }, expect: { status: [2xx, 500] } }
-
 define:
-  - &served { do: try-an-edit, covers: edit.served, precondition: true }
   - &world { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
   - &group { people: [alice, bob], agents: [bot, rival], groups: { dinner: [alice, bob, bot, rival] } }
   - &senders { agent: { by: bot, says: agent-says }, person: { by: alice, says: person-says } }
@@ -116,9 +113,9 @@ cases:
   - id: edit-replaces-the-message-in-place
     rows: *senders
     covers: [edit.replaces]
+    needs: edits
     given: *world
     steps:
-      - *served
       - { as: $row.by, do: $row.says, with: { in: $chat, text: Monday }, save: draft }
       - { as: $row.by, do: $row.says, with: { in: $chat, text: Monday } }
       - { as: $row.by, do: edit-message, with: { id: $draft.id, text: Friday }, save: answer }
@@ -129,18 +126,19 @@ cases:
 
   - id: agent-can-edit-where-a-person-can
     covers: [edit.allowed]
+    needs: edits
     given: *world
     steps:
       - { as: alice, do: person-says, with: { in: $chat }, save: hers }
-      - { as: alice, do: edit-message, with: { id: $hers.id }, covers: edit.served, precondition: true }
+      - { as: alice, do: edit-message, with: { id: $hers.id } }
       - { as: bot, do: agent-says, with: { in: $chat }, save: draft }
       - { as: bot, do: edit-message, with: { id: $draft.id } }
 
   - id: edit-replaces-every-part
     covers: [edit.replaces]
+    needs: edits
     given: *world
     steps:
-      - *served
       - { as: alice, do: person-says, with: { in: $chat }, save: asked }
       - { as: bot, do: agent-says, with: { in: $chat, reply_to: $asked.id }, save: draft }
       - { as: bot, do: edit-message, with: { id: $draft.id, parts: [*link, *text, *data] }, save: longer }
@@ -156,9 +154,9 @@ cases:
   - id: sixth-edit-is-refused
     rows: *senders
     covers: [edit.limit]
+    needs: edits
     given: *world
     steps:
-      - *served
       - { as: $row.by, do: $row.says, with: { in: $chat, text: zero }, save: draft }
       # A refused edit is not one of the five.
       - { as: $row.by, request: "PATCH /v1/messages/${draft.id}", json: {}, expect: *invalid, covers: edit.valid-parts }
@@ -174,9 +172,9 @@ cases:
 
   - id: two-edits-cannot-both-be-the-fifth
     covers: [edit.limit]
+    needs: edits
     given: *world
     steps:
-      - *served
       - { as: bot, do: agent-says, with: { in: $chat }, save: draft }
       - repeat: 4
         steps: [{ as: bot, do: edit-message, with: { id: $draft.id, text: $unique }, covers: edit.limit }]
@@ -188,9 +186,9 @@ cases:
 
   - id: edits-carry-their-own-times
     covers: [edit.times]
+    needs: edits
     given: *world
     steps:
-      - *served
       - { as: alice, do: person-says, with: { in: $chat }, save: draft }
       - { do: clock.advance, with: { seconds: 60 } }
       - { as: alice, do: edit-message, with: { id: $draft.id, text: Tuesday } }
@@ -211,9 +209,9 @@ cases:
   # The edit inside the window must not start a new one.
   - id: window-closes-15-minutes-after-the-send
     covers: [edit.window]
+    needs: edits
     given: *world
     steps:
-      - *served
       - { as: bot, do: agent-says, with: { in: $chat }, save: its }
       - { as: alice, do: person-says, with: { in: $chat }, save: hers }
       - { do: clock.advance, with: { seconds: 875 } }
@@ -228,9 +226,9 @@ cases:
 
   - id: only-the-sender-edits
     covers: [edit.sender-only]
+    needs: edits
     given: *group
     steps:
-      - *served
       - { as: bob, do: invoke, with: { agent: $bot, in: $dinner, text: Monday }, save: asked }
       - { as: bot, do: agent-answers, with: { to: $asked, text: Monday }, save: reply }
       - each:
@@ -263,9 +261,9 @@ cases:
       media: { json: { parts: [*text, { type: media, url: "https://example.com/menu.png" }] } }
       voice-memo: { json: { parts: [*text, { type: voice_memo, url: "https://example.com/memo.m4a" }] } }
     covers: [edit.valid-parts]
+    needs: edits
     given: *world
     steps:
-      - *served
       - { as: bot, do: agent-says, with: { in: $chat, text: Monday }, save: draft }
       - { as: bot, request: "PATCH /v1/messages/${draft.id}", json: $row.json, expect: *invalid }
       - { as: bot, do: history, with: { in: $chat }, matches: [*unedited] }
@@ -274,9 +272,9 @@ cases:
 
   - id: largest-replacement-is-accepted
     covers: [edit.allowed]
+    needs: edits
     given: *world
     steps:
-      - *served
       - { as: bot, do: agent-says, with: { in: $chat }, save: draft }
       - { as: bot, do: edit-message, with: { id: $draft.id, parts: { $repeat: [[*text], 32] } } }
       - { as: bot, do: edit-message, with: { id: $draft.id, text: { $repeat: [é, 3999] } } }
@@ -289,9 +287,9 @@ cases:
           - { as: bot, request: POST /v1/attachments, headers: { Content-Type: text/plain }, body: Hi, save: file }
         parts: [*text, { type: media, attachment_id: $file.attachment.id }]
     covers: [edit.text-only]
+    needs: edits
     given: *world
     steps:
-      - *served
       - $row.first
       - { as: bot, do: agent-says, with: { in: $chat, parts: $row.parts }, save: draft }
       - { as: bot, do: edit-message, with: { id: $draft.id }, expect: { status: [409, 422] }, covers: edit.text-only }
@@ -299,18 +297,18 @@ cases:
 
   - id: edit-brings-no-component-into-a-group
     covers: [edit.no-group-components]
+    needs: edits
     given: *group
     steps:
-      - *served
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
       - { as: bot, do: agent-answers, with: { to: $asked }, save: reply }
       - { as: bot, request: "PATCH /v1/messages/${reply.id}", json: { parts: [*text, *card] }, expect: *invalid }
 
   - id: edit-reaches-the-agent
     covers: [edit.event]
+    needs: edits
     given: *world
     steps:
-      - *served
       - { as: alice, do: person-says, with: { in: $chat, text: Monday }, save: draft }
       - { as: bot, do: agent-hears, with: { message: $draft } }
       - { as: alice, do: edit-message, with: { id: $draft.id, text: Friday } }
@@ -328,9 +326,9 @@ cases:
 
   - id: own-edit-does-not-come-back
     covers: [edit.no-echo]
+    needs: edits
     given: *world
     steps:
-      - *served
       - { as: bot, do: agent-says, with: { in: $chat }, save: draft }
       - { as: bot, do: edit-message, with: { id: $draft.id } }
       - { as: bot, no_event: message.edited, covers: edit.no-echo }
@@ -338,9 +336,9 @@ cases:
   # One invocation has been answered and the other is pending.
   - id: edit-reaches-every-invoked-agent
     covers: [edit.group-event]
+    needs: edits
     given: *group
     steps:
-      - *served
       - as: bob
         do: message.send
         with: { conversation_id: $dinner.id, text: Monday, invoke: [$bot.id, $rival.id] }
@@ -359,9 +357,9 @@ cases:
 
   - id: edit-reaches-an-agent-invoked-by-an-answer
     covers: [edit.group-event]
+    needs: edits
     given: *group
     steps:
-      - *served
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
       - { as: bot, do: agent-answers, with: { to: $asked }, save: reply }
       - { as: bob, do: message.send, with: { conversation_id: $dinner.id, text: Ok, reply_to: $reply.id }, save: sent }
@@ -373,9 +371,9 @@ cases:
 
   - id: edits-of-other-messages-stay-private
     covers: [edit.group-scope]
+    needs: edits
     given: *group
     steps:
-      - *served
       - { canary: secret, hidden_from: [bot] }
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner } }
       - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: Between us }, save: ambient }
@@ -389,9 +387,9 @@ cases:
 
   - id: removed-agent-hears-of-no-edit
     covers: [edit.group-scope]
+    needs: edits
     given: *group
     steps:
-      - *served
       - { canary: secret, hidden_from: [bot] }
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
       - { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }

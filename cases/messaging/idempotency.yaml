@@ -131,12 +131,12 @@ cases:
 
   - id: retry-after-a-change
     rows:
-      edit: { try: try-an-edit, if: edit.served, do: edit-message }
-      unsend: { try: try-an-unsend, if: unsend.served, do: unsend-message }
+      edit: { feature: edits, do: edit-message }
+      unsend: { feature: unsends, do: unsend-message }
     covers: [idempotency.replay]
+    needs: $row.feature
     given: *chat
     steps:
-      - { do: $row.try, covers: $row.if, precondition: true }
       - *new-key
       - { as: bot, do: direct-send, with: { in: $chat, key: $key }, save: first }
       - { as: bot, do: $row.do, with: { id: $first.message_id } }

@@ -174,15 +174,17 @@ cases:
     given: { people: [alice], agents: [bot] }
     steps:
       - { as: bot, do: look-up-user, with: { id: *nobody }, expect: *not-found, save: unknown, covers: user.scope }
-      # Wording that differs from one request to the next cannot be compared.
       - as: bot
         do: look-up-user
         with: { id: usr_01k1m4q9vn2r7t9b4c6qdh8xwz }
-        expect: { status: 404, body: { error: { message: $unknown.error.message } } }
-        covers: user.fixed-refusal
-        precondition: true
+        expect: *not-found
+        covers: user.scope
+        save: also_unknown
       - { as: bot, do: look-up-user, with: { id: $alice.id }, expect: *not-found, save: known, covers: user.scope }
-      - { value: $known.error.message, matches: $unknown.error.message }
+      - { value: $also_unknown.error.message, matches: $unknown.error.message, covers: user.fixed-refusal }
+      # Wording that differs from one unknown id to the next cannot be compared.
+      - { value: [$also_unknown.error], where: { message: $unknown.error.message }, save: fixed }
+      - { each: $fixed, steps: [{ value: $known.error.message, matches: $item.message }] }
 
   - id: lookup-ends-with-the-group
     rows:
@@ -282,12 +284,12 @@ cases:
 
   - id: envelope-of-a-change-names-the-agent
     rows:
-      edited: { try: try-an-edit, if: edit.served, do: edit-message, type: message.edited, rule: edit.event }
-      unsent: { try: try-an-unsend, if: unsend.served, do: unsend-message, type: message.unsent, rule: unsend.event }
+      edited: { feature: edits, do: edit-message, type: message.edited, rule: edit.event }
+      unsent: { feature: unsends, do: unsend-message, type: message.unsent, rule: unsend.event }
     covers: [envelope.values]
+    needs: $row.feature
     given: *world
     steps:
-      - { do: $row.try, covers: $row.if, precondition: true }
       - { as: alice, do: person-says, with: { in: $chat }, save: said }
       - { as: alice, do: $row.do, with: { id: $said.id } }
       - { as: bot, event: $row.type, save: heard, covers: $row.rule }

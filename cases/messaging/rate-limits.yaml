@@ -1,4 +1,5 @@
 # An agent may write 30 messages to a conversation in each fixed window of 10 seconds. Where a window starts is open.
+# A send before Retry-After may cost the next window, so a case that goes on to that one tries to meet just one 429.
 
 requirements:
   rate.ceiling:
@@ -48,33 +49,62 @@ define:
   # Naming 429 keeps it from being waited out.
   - &maybe { status: [202, 429] }
   - &whole-seconds { retry-after: { $regex: "^[1-9][0-9]*$" } }
-  - &not-stored { as: alice, do: transcript, with: { in: $chat }, matches: [], covers: rate.stores-nothing }
+  # For steps that send a wave of 31. The second wave is needed only if a window ends during the first.
+  # A burst of under 10 seconds touches two windows at most, so it cannot get past 60.
+  - &until-refused
+    repeat: 2
+    until: { $contains: { status: 429 } }
+    timing: { slower_than: 9 }
+    covers: rate.ceiling
+    save: waves
+  - &find-refusals { value: { $concat: $waves }, where: { status: 429 }, save: refused }
   - &fill { as: bot, do: fill-rate-window, with: { in: $chat }, save: full }
-  - &wait { do: clock.advance, with: { seconds: $full.retry_after } }
+  # The refused sends may have cost them.
+  - &skip-two-windows { do: clock.advance, with: { seconds: 20 } }
+  # For steps that fill the window, act, and send once more to show that it was still full.
+  # If it had ended, they run again early in the next one.
+  - &while-full { repeat: 2, until: { status: 429 }, timing: { slower_than: 9 } }
+  - &one-more { as: bot, do: try-to-send, with: { in: $chat } }
+  - &not-stored { as: alice, do: transcript, with: { in: $chat }, matches: [], covers: rate.stores-nothing }
 
 actions:
-  # As an agent: send, with the key as the text, until a 429. The result describes that last try.
+  # As an agent: send, with the key as the text. The result is the response, and the `key`.
+  try-to-send:
+    params: [in]
+    optional: { key: $unique }
+    steps:
+      - { do: send, with: { conversation_id: $in.id, key: $key, text: $key }, expect: *maybe, save_response: answer }
+    result: &tried { key: $key, status: $answer.status, headers: $answer.headers, body: $answer.body }
+
+  try-to-stream:
+    params: [in]
+    optional: { key: $unique }
+    steps:
+      - { do: stream, with: { conversation_id: $in.id, key: $key, text: $key }, expect: *maybe, save_response: answer }
+    result: *tried
+
+  # As an agent: send until a 429. The result has the sends that were `accepted`, and those that were `refused`.
   fill-rate-window:
     params: [in]
     steps:
-      # A burst of under 10 seconds touches two windows at most, so it cannot get past 60.
-      - repeat: 61
-        steps:
-          - { value: $unique, save: key }
-          - do: send
-            with: { conversation_id: $in.id, key: $key, text: $key }
-            expect: *maybe
-            save_response: answer
-          - value: { key: $key, answer: $answer }
-        until: { answer: { status: 429 } }
-        within: 9
-        covers: rate.ceiling
-        save: sends
-      - { value: $sends.-1, save: last }
-      - { value: $last.answer.headers, matches: *whole-seconds, covers: rate.retry-after }
+      - <<: *until-refused
+        steps: [{ repeat: 31, at_once: 31, steps: [{ do: try-to-send, with: { in: $in } }] }]
+      - { value: { $concat: $waves }, where: { status: 202 }, save: accepted }
+      - *find-refusals
+    result: { accepted: $accepted, refused: $refused }
+
+  check-retry-after:
+    params: [of]
+    steps:
+      - { value: $of.headers, matches: *whole-seconds, covers: rate.retry-after }
       # 11 allows for rounding up.
-      - { value: $last.answer.headers.retry-after, matches: { $regex: "^([1-9]|10|11)$" }, covers: rate.window }
-    result: { key: $last.key, body: $last.answer.body, retry_after: $last.answer.headers.retry-after, sends: $sends }
+      - { value: $of.headers.retry-after, matches: { $regex: "^([1-9]|10|11)$" }, covers: rate.window }
+
+  wait-out:
+    params: [refusal]
+    steps:
+      - { do: check-retry-after, with: { of: $refusal } }
+      - { do: clock.advance, with: { seconds: $refusal.headers.retry-after } }
 
 cases:
   - id: burst-is-cut-off
@@ -84,9 +114,10 @@ cases:
       # Typing is no message, so it takes none of the 30.
       - { as: bot, do: agent-types, with: { in: $chat }, covers: typing.accepted }
       - *fill
-      - { value: $full.body, matches: { error: { code: rate_limited } } }
-      - { value: $full.sends.*.answer.status, matches: { $length: { $gt: 30 } }, covers: rate.allowance }
-      - { <<: *not-stored, where: { $mentions: $full.key } }
+      - { value: $full.refused.0.body, matches: { error: { code: rate_limited } } }
+      - { do: check-retry-after, with: { of: $full.refused.0 } }
+      - { value: $full.accepted.*.status, matches: { $length: { $gte: 30 } }, covers: rate.allowance }
+      - { <<: *not-stored, where: { $mentions: $full.refused.0.key } }
 
   - id: others-are-not-held-up
     covers: [rate.per-conversation]
@@ -95,10 +126,16 @@ cases:
       agents: [bot, rival]
       direct: { chat: [alice, bot], same_agent: [bob, bot], same_person: [alice, rival] }
     steps:
-      - *fill
-      - { as: bot, do: send, with: { conversation_id: $same_agent.id }, expect: *maybe, save_response: one }
-      - { as: rival, do: send, with: { conversation_id: $same_person.id }, expect: *maybe, save_response: two }
-      - { value: [$one.status, $two.status], matches: [202, 202] }
+      - <<: *while-full
+        covers: rate.ceiling
+        steps:
+          - *fill
+          - race:
+              - { as: bot, do: try-to-send, with: { in: $same_agent } }
+              - { as: rival, do: try-to-send, with: { in: $same_person } }
+            save: others
+          - *one-more
+      - { value: $others.*.status, matches: [202, 202] }
 
   - id: persons-messages-are-not-counted
     covers: [rate.per-sender]
@@ -106,75 +143,83 @@ cases:
     steps:
       - { as: alice, do: message.send, with: { conversation_id: $chat.id, text: Go on } }
       - *fill
-      - { value: $full.sends.*.answer.status, matches: { $length: { $gt: 30 } } }
+      - { value: $full.accepted.*.status, matches: { $length: { $gte: 30 } } }
 
   - id: replay-is-not-a-new-write
     covers: [rate.replay]
     given: *chat
     steps:
-      - *fill
-      - as: bot
-        do: send
-        with: { conversation_id: $chat.id, key: $full.sends.0.key, text: $full.sends.0.key }
-        expect: *maybe
-        matches: { message_id: $full.sends.0.answer.body.message_id }
+      - <<: *while-full
+        steps:
+          - *fill
+          - { value: $full.accepted.0..2, save: stored }
+          - each: $stored
+            at_once: 2
+            steps: [{ as: bot, do: try-to-send, with: { in: $chat, key: $item.key } }]
+            save: replays
+          - *one-more
+      - { value: $replays.*.status, matches: [202, 202] }
+      - { value: $replays.*.body.message_id, matches: $stored.*.body.message_id }
 
   - id: retry-passes-after-the-wait
-    rows: { json: { how: send }, stream: { how: stream } }
+    rows: { json: { try: try-to-send }, stream: { try: try-to-stream } }
     covers: [rate.retry]
     given: *chat
     steps:
+      # At the start of a window, one wave meets just one 429.
       - *fill
-      - { value: $unique, save: key }
-      - &try
-        as: bot
-        do: $row.how
-        with: { conversation_id: $chat.id, key: $key, text: $key }
-        expect: *maybe
-        save_response: tried
-      - *wait
-      - *try
-      - { value: $tried, matches: { status: 202, body: { message: { parts: [{ text: $key }] } } } }
+      - { do: wait-out, with: { refusal: $full.refused.0 } }
+      - *skip-two-windows
+      - <<: *until-refused
+        steps: [{ repeat: 31, at_once: 31, steps: [{ as: bot, do: $row.try, with: { in: $chat } }] }]
+      - *find-refusals
+      - { do: wait-out, with: { refusal: $refused.0 } }
+      # If it took a second wave after all, that may have cost the next window.
+      - as: bot
+        do: $row.try
+        with: { in: $chat, key: $refused.0.key }
+        matches: { status: 202, body: { message: { parts: [{ text: $refused.0.key }] } } }
+        timing: { status: 429 }
 
   - id: thirty-pass-and-the-next-does-not
     rows:
-      json: { how: send, last: send }
-      stream: { how: stream, last: stream }
-      mixed: { how: send, last: stream }
+      json: { try: try-to-send, last: send }
+      stream: { try: try-to-stream, last: stream }
+      mixed: { try: try-to-send, last: stream }
     covers: [rate.ceiling, rate.allowance]
-    tries: 3
     given: *chat
     steps:
-      - *fill
-      - *wait
-      - within: 7
+      # The new window is at most 1 second old when the wait ends, so it outlasts these steps.
+      - timing: { slower_than: 8 }
         steps:
-          - repeat: 30
-            steps:
-              - { as: bot, do: $row.how, with: { conversation_id: $chat.id }, expect: *maybe, save_response: answer }
-              - value: $answer.status
-            save: statuses
+          - *fill
+          - { do: wait-out, with: { refusal: $full.refused.0 } }
+          - *skip-two-windows
+          - { repeat: 30, at_once: 30, steps: [{ as: bot, do: $row.try, with: { in: $chat } }], save: thirty }
+          # A Retry-After that is longer than it need be hides where a window starts, so one may have ended here.
           - as: bot
             do: $row.last
             with: { conversation_id: $chat.id, text: One too many }
-            expect: *maybe
+            expect: { status: 429, body: { error: { code: rate_limited } } }
+            timing: { status: 202 }
             save_response: next
-      - { value: $statuses.0, matches: 202, covers: rate.retry }
-      - { value: $statuses, matches: { $each: 202 }, covers: rate.allowance }
-      - { value: $next, matches: { status: 429, body: { error: { code: rate_limited } } }, covers: rate.ceiling }
+      - { value: $thirty.*.status, matches: { $each: 202 }, covers: rate.allowance }
       - { value: $next.headers, matches: *whole-seconds, covers: rate.retry-after }
       - { <<: *not-stored, where: { $mentions: One too many } }
 
   - id: window-is-not-short
     covers: [rate.window]
-    tries: 3
     given: *chat
     steps:
-      - *fill
-      - *wait
-      # The new window was at most 1 second old, and this takes at most 3.
-      - { <<: *fill, within: 3, save: again }
-      - { value: $again.retry_after, matches: { $regex: "^([6-9]|10|11)$" } }
+      # The new window is at most 1 second old when the wait ends, so over 5 are left after these steps.
+      - timing: { slower_than: 4 }
+        steps:
+          - *fill
+          - { do: wait-out, with: { refusal: $full.refused.0 } }
+          - <<: *until-refused
+            steps: [{ repeat: 31, at_once: 31, steps: [{ as: bot, do: try-to-send, with: { in: $chat } }] }]
+          - *find-refusals
+          - { value: $refused.0.headers, matches: { retry-after: { $regex: "^([6-9]|10|11)$" } } }
 
   # Five people invoke the agent 65 times without meeting their own limit.
   - id: group-replies-are-cut-off-too
@@ -183,17 +228,21 @@ cases:
     steps:
       - each: { $repeat: [$guests, 13] }
         steps: [{ as: $item, do: message.send, with: { conversation_id: $dinner.id, text: Hi, invoke: [$bot.id] } }]
-      - repeat: 61
+      - { repeat: 62, steps: [{ as: bot, event: message.received }], covers: invocation.delivered, save: asked }
+      - { value: $asked.0..31, save: unanswered }
+      - <<: *until-refused
         steps:
-          - { as: bot, event: message.received, save: asked, covers: invocation.delivered }
-          - { value: $unique, save: key }
-          - { as: bot, do: send, with: { to: $asked, key: $key }, expect: *maybe, save_response: answer }
-          - value: { to: $asked, key: $key, answer: $answer }
-        until: { answer: { status: 429 } }
-        within: 9
-        save: sends
-      - { value: $sends.-1, save: last }
-      - { value: $last.answer.headers, matches: *whole-seconds, covers: rate.retry-after }
-      - { do: clock.advance, with: { seconds: $last.answer.headers.retry-after } }
+          - each: $unanswered
+            at_once: 31
+            steps:
+              - { value: $unique, save: key }
+              - { as: bot, do: send, with: { to: $item, key: $key }, expect: *maybe, save_response: answer }
+              - value: { to: $item, key: $key, status: $answer.status, headers: $answer.headers }
+            save: wave
+          - { value: $asked.31..62, save: unanswered }
+          - value: $wave
+      - *find-refusals
+      - { value: $refused.0.headers, matches: *whole-seconds, covers: rate.retry-after }
+      - { do: wait-out, with: { refusal: $refused.0 } }
       # The 429 must not have spent the invocation.
-      - { as: bot, do: send, with: { to: $last.to, key: $last.key }, covers: rate.retry }
+      - { as: bot, do: send, with: { to: $refused.0.to, key: $refused.0.key }, covers: rate.retry }

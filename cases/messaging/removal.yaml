@@ -66,13 +66,20 @@ cases:
 
   # Status 0: the target hung up.
   - id: open-stream-is-refused-at-its-finish
-    rows: *acts
+    rows: { removed: { act: agent.uninstall, then: [*install] }, blocked: { act: agent.block } }
     covers: [removal.stops-open-streams]
     given: *world
     steps:
-      - { as: bot, do: open-stream, with: { conversation_id: $chat.id }, save: held }
+      - { as: bot, do: open-stream, with: { conversation_id: $chat.id, text: Come back }, save: held }
       - *act
       - { as: bot, do: finish-stream, with: { held: $held }, expect: { status: [403, 0] } }
+      - $row.then
+      # The app may hide the conversation with a blocked agent.
+      - as: alice
+        do: message.list
+        with: { conversation_id: $chat.id }
+        refused: either
+        matches: { $not: { $mentions: Come back } }
 
   - id: other-writes-stop-too
     covers: [removal.stops-other-writes]
@@ -90,13 +97,13 @@ cases:
 
   - id: changes-stop-too
     covers: [removal.stops-other-writes]
+    needs: $row.feature
     rows:
       - *acts
-      - edit: { try: try-an-edit, if: edit.served, do: edit-message }
-        unsend: { try: try-an-unsend, if: unsend.served, do: unsend-message }
+      - edit: { feature: edits, do: edit-message }
+        unsend: { feature: unsends, do: unsend-message }
     given: *world
     steps:
-      - { do: $row.try, covers: $row.if, precondition: true }
       - { as: bot, do: agent-says, with: { in: $chat }, save: its }
       - *act
       - { as: bot, do: $row.do, with: { id: $its.id }, expect: { status: 4xx }, covers: removal.stops-other-writes }

@@ -54,6 +54,21 @@ define:
     steps:
       - { as: bot, do: stream, with: { conversation_id: $chat.id, key: $key }, save: retried }
       - { as: alice, do: transcript, with: { in: $chat }, matches: [{ id: $retried.message_id, parts: [*text] }] }
+  # After a cut connection, the retry can arrive while the target still holds the key.
+  - &early-retry
+    as: bot
+    do: stream
+    with: { conversation_id: $chat.id, key: $key }
+    expect: { status: [202, 409] }
+    covers: stream.retry
+    save_response: retried
+  - &nothing-but-the-retry { <<: *still-empty, matches: { $each: { parts: [*text] } }, save: seen }
+  - &retry-was-stored
+    covers: stream.retry
+    steps:
+      - { value: { status: $retried.status, stored: $seen }, matches: { $any_of: [{ status: 202 }, { stored: [] }] } }
+      - { value: $retried.status, matches: 202, timing: true }
+      - { value: $seen, matches: [{ id: $retried.body.message_id }] }
   - &post
     as: bot
     request: POST /v1/messages
@@ -107,7 +122,13 @@ cases:
         save_response: answer
       - *still-empty
       - { value: $answer.status, matches: 422, covers: stream.unfinished-status }
-      - *retry
+      - *early-retry
+      # Status 0: the connection was cut. A target that answered has freed the key.
+      - value: { first: $answer.status, retry: $retried.status }
+        matches: { $any_of: [{ retry: 202 }, { first: 0 }] }
+        covers: stream.retry
+      - *nothing-but-the-retry
+      - *retry-was-stored
 
   - id: malformed-stream-is-refused
     rows:
@@ -133,8 +154,6 @@ cases:
       inside-a-block: { frames: [*start, *open, { <<: *delta, delta: Thursday }] }
       after-a-block: { frames: [*start, *open, { <<: *delta, delta: Thursday }, *close] }
     covers: [stream.disconnect]
-    # The retry can arrive before the target has noticed the drop.
-    tries: 3
     given: *chat
     steps:
       - *new-key
@@ -145,7 +164,9 @@ cases:
         save: held
       - drop: $held
       - *still-empty
-      - *retry
+      - *early-retry
+      - *nothing-but-the-retry
+      - *retry-was-stored
 
   # Whether each of these commits is open.
   - id: status-tells-what-happened

@@ -40,6 +40,19 @@ requirements:
     says: In a group, an unsend reaches no agent that the message did not invoke, and none that has been removed.
     source: reference/events#messageunsent
 
+features:
+  # One route serves agents and people. It also counts as served if it lets only the wrong agent through.
+  unsends:
+    covers: unsend.served
+    given: { people: [alice], agents: [bot, rival], groups: { dinner: [alice, bot, rival] } }
+    steps:
+      - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
+      - { as: bot, do: agent-answers, with: { to: $asked }, save: reply }
+    probe:
+      - { as: bot, do: unsend-message, with: { id: $reply.id } }
+      - { as: rival, do: unsend-message, with: { id: $reply.id } }
+      - { as: alice, do: unsend-message, with: { id: $asked.data.message.id } }
+
 actions:
   # As a message's sender. The result is the response.
   unsend-message:
@@ -48,15 +61,7 @@ actions:
     steps:
       - { request: "DELETE /v1/messages/${id}", expect: { status: 200 } }
 
-  # Fails only if a valid unsend is turned down. A route that crashes is served, and broken.
-  try-an-unsend:
-    steps:
-      - { do: spare-message, save: spare }
-      - { as: $spare.sender, do: unsend-message, with: { id: $spare.id }, expect: { status: [2xx, 500] } }
-
 define:
-  - &served { do: try-an-unsend, covers: unsend.served, precondition: true }
-  - &edits-served { do: try-an-edit, covers: edit.served, precondition: true }
   - &world { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
   - &group { people: [alice, bob], agents: [bot, rival], groups: { dinner: [alice, bob, bot, rival] } }
   - &kept { status: { $not: deleted }, parts: [{ type: text }] }
@@ -73,9 +78,9 @@ cases:
   - id: unsend-leaves-a-tombstone-in-place
     rows: { agent: { by: bot, says: agent-says }, person: { by: alice, says: person-says } }
     covers: [unsend.tombstone]
+    needs: unsends
     given: *world
     steps:
-      - *served
       - { as: $row.by, do: $row.says, with: { in: $chat } }
       - { as: $row.by, do: $row.says, with: { in: $chat, text: Wrong chat }, save: regret }
       - { as: $row.by, do: unsend-message, with: { id: $regret.id }, save: answer }
@@ -89,19 +94,19 @@ cases:
 
   - id: agent-can-unsend-where-a-person-can
     covers: [unsend.allowed]
+    needs: unsends
     given: *world
     steps:
       - { as: alice, do: person-says, with: { in: $chat }, save: hers }
-      - { as: alice, do: unsend-message, with: { id: $hers.id }, covers: unsend.served, precondition: true }
+      - { as: alice, do: unsend-message, with: { id: $hers.id } }
       - { as: bot, do: agent-says, with: { in: $chat }, save: regret }
       - { as: bot, do: unsend-message, with: { id: $regret.id } }
 
   - id: tombstone-shows-no-revision-or-reaction
     covers: [unsend.tombstone]
+    needs: [unsends, edits]
     given: *world
     steps:
-      - *served
-      - *edits-served
       - as: bot
         do: send-body
         with:
@@ -121,10 +126,9 @@ cases:
 
   - id: tombstone-cannot-be-edited
     covers: [unsend.final]
+    needs: [unsends, edits]
     given: *world
     steps:
-      - *served
-      - *edits-served
       - { as: bot, do: agent-says, with: { in: $chat }, save: regret }
       - { as: bot, do: unsend-message, with: { id: $regret.id } }
       - { as: bot, do: edit-message, with: { id: $regret.id }, expect: { status: 4xx }, covers: unsend.final }
@@ -132,9 +136,9 @@ cases:
 
   - id: window-closes-2-minutes-after-the-send
     covers: [unsend.window]
+    needs: unsends
     given: *world
     steps:
-      - *served
       - { repeat: 2, steps: [{ as: bot, do: agent-says, with: { in: $chat } }], save: its }
       - { repeat: 2, steps: [{ as: alice, do: person-says, with: { in: $chat } }], save: hers }
       - { do: clock.advance, with: { seconds: 95 } }
@@ -152,10 +156,9 @@ cases:
 
   - id: edit-does-not-reopen-the-window
     covers: [unsend.window]
+    needs: [unsends, edits]
     given: *world
     steps:
-      - *served
-      - *edits-served
       - { as: bot, do: agent-says, with: { in: $chat }, save: regret }
       - { do: clock.advance, with: { seconds: 140 } }
       - { as: bot, do: edit-message, with: { id: $regret.id }, covers: edit.window }
@@ -163,9 +166,9 @@ cases:
 
   - id: only-the-sender-unsends
     covers: [unsend.sender-only]
+    needs: unsends
     given: *group
     steps:
-      - *served
       - { as: bob, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
       - { as: bot, do: agent-answers, with: { to: $asked }, save: reply }
       - each:
@@ -186,9 +189,9 @@ cases:
 
   - id: unsend-reaches-the-agent
     covers: [unsend.event]
+    needs: unsends
     given: *world
     steps:
-      - *served
       - { repeat: 3, steps: [{ as: alice, do: person-says, with: { in: $chat } }], save: hers }
       - { as: alice, do: unsend-message, with: { id: $hers.1.id } }
       - as: bot
@@ -198,9 +201,9 @@ cases:
 
   - id: second-unsend-changes-nothing
     covers: [unsend.final]
+    needs: unsends
     given: *world
     steps:
-      - *served
       - { as: alice, do: person-says, with: { in: $chat }, save: regret }
       - { as: alice, do: unsend-message, with: { id: $regret.id } }
       - { as: alice, request: "DELETE /v1/messages/${regret.id}", expect: { status: [200, 404, 409] } }
@@ -208,9 +211,9 @@ cases:
 
   - id: own-unsend-does-not-come-back
     covers: [unsend.no-echo]
+    needs: unsends
     given: *world
     steps:
-      - *served
       - { as: bot, do: agent-says, with: { in: $chat }, save: regret }
       - { as: bot, do: unsend-message, with: { id: $regret.id } }
       - { as: bot, no_event: message.unsent, covers: unsend.no-echo }
@@ -218,9 +221,9 @@ cases:
   # One invocation has been answered and the other is pending.
   - id: unsend-reaches-every-invoked-agent
     covers: [unsend.group-event]
+    needs: unsends
     given: *group
     steps:
-      - *served
       - { as: bob, do: message.send, with: { conversation_id: $dinner.id, text: Oops, invoke: [$bot.id, $rival.id] } }
       - { as: bot, event: message.received, save: asked, covers: invocation.delivered }
       - { as: bot, do: agent-answers, with: { to: $asked } }
@@ -240,9 +243,9 @@ cases:
 
   - id: unsends-of-other-messages-stay-private
     covers: [unsend.group-scope]
+    needs: unsends
     given: *group
     steps:
-      - *served
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner } }
       - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: Between us }, save: ambient }
       - { as: alice, do: invoke, with: { agent: $rival, in: $dinner }, save: asked }
@@ -255,9 +258,9 @@ cases:
 
   - id: removed-agent-hears-of-no-unsend
     covers: [unsend.group-scope]
+    needs: unsends
     given: *group
     steps:
-      - *served
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
       - { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
       - { as: alice, do: unsend-message, with: { id: $asked.data.message.id } }

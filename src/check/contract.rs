@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use serde_json::Value;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -14,10 +15,58 @@ pub struct Contract {
     error: String,
     /// The schema of every event's envelope.
     pub event: String,
+    #[serde(default)]
+    pub wire: Wire,
     pub routes: BTreeMap<String, Route>,
     pub events: BTreeMap<String, String>,
     #[serde(default)]
     pub out_of_scope: BTreeMap<String, Vec<String>>,
+}
+
+/// What the runner has to know of the API's spelling.
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Wire {
+    /// The field of an error's body that holds the error. A page without it is a gateway's.
+    error: String,
+    pub event_id: String,
+    pub event_type: String,
+    /// The field of an event that names the agent that it is for.
+    pub event_owner: String,
+    pub event_data: String,
+    /// The query parameter that says for how many seconds a poll may be held.
+    pub hold_seconds: String,
+    /// The cursor of an agent that has read nothing yet.
+    pub first_cursor: Value,
+}
+
+/// For exported suites whose contract has no `wire`.
+impl Default for Wire {
+    fn default() -> Self {
+        Self {
+            error: "error".into(),
+            event_id: "event_id".into(),
+            event_type: "event_type".into(),
+            event_owner: "agent_id".into(),
+            event_data: "data".into(),
+            hold_seconds: "timeout".into(),
+            first_cursor: 0.into(),
+        }
+    }
+}
+
+impl Wire {
+    pub fn is_error(&self, body: Option<&Value>) -> bool {
+        body.is_some_and(|body| body[&self.error].is_object())
+    }
+
+    pub fn id_of<'e>(&self, event: &'e Value) -> Option<&'e str> {
+        event[&self.event_id].as_str()
+    }
+
+    pub fn type_of<'e>(&self, event: &'e Value) -> Option<&'e str> {
+        event[&self.event_type].as_str()
+    }
 }
 
 #[derive(Deserialize)]
@@ -28,6 +77,9 @@ pub struct Route {
     errors: Vec<u16>,
     /// The field of a successful body that lists events.
     pub events: Option<String>,
+    /// A person calls it, so a driver may send that act another way.
+    #[serde(default)]
+    pub by_person: bool,
     /// Statuses that no case can provoke, with the reason.
     #[serde(default)]
     pub untestable: BTreeMap<u16, String>,
@@ -59,6 +111,12 @@ impl Contract {
             .iter()
             .map(|(name, route)| (name.as_str(), route))
             .find(|(name, _)| fits(name))
+    }
+
+    pub fn route_named(&self, name: &str) -> Option<(&str, &Route)> {
+        self.routes
+            .get_key_value(name)
+            .map(|(name, route)| (name.as_str(), route))
     }
 
     pub fn schema_of<'a>(&'a self, route: &'a Route, status: u16) -> Option<&'a str> {

@@ -1,13 +1,14 @@
 //! The `$` keys of a pattern.
 
 use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
+use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 use hmac::{Hmac, KeyInit, Mac};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Pattern, Test, type_name};
+use super::mismatch::type_name;
+use super::pattern::{Pattern, Test};
 
 const TYPES: [&str; 7] = [
     "string", "integer", "number", "boolean", "array", "object", "null",
@@ -312,7 +313,9 @@ fn instant(value: &Value) -> Option<f64> {
 /// Standard Webhooks, without its check of the timestamp, which a moved clock would upset.
 fn is_signed(delivery: &Value, secret: &str) -> Option<bool> {
     let header = |name: &str| delivery["headers"][name].as_str();
-    let key = STANDARD.decode(secret.strip_prefix("whsec_")?).ok()?;
+    let key = STANDARD_NO_PAD
+        .decode(secret.strip_prefix("whsec_")?.trim_end_matches('='))
+        .ok()?;
     let mut mac = Hmac::<sha2::Sha256>::new_from_slice(&key).ok()?;
     let (id, timestamp, body) = (
         header("webhook-id")?,

@@ -5,7 +5,7 @@ use std::fmt;
 use serde_json::{Map, Value};
 
 use super::matcher::{Matcher, same};
-use super::{Expected, Mismatch};
+use super::mismatch::{Expected, Mismatch, Place, Root};
 use crate::source::Span;
 
 #[derive(Clone, Debug)]
@@ -24,15 +24,20 @@ pub enum Test {
     Matcher(Box<Matcher>),
 }
 
-/// A path that costs nothing until a mismatch prints it.
-struct Trail<'a>(Option<&'a Trail<'a>>, &'a dyn fmt::Display);
+/// The keys that lead to a value. They cost nothing until a mismatch needs them.
+enum Trail<'a> {
+    Start,
+    Key(&'a Trail<'a>, &'a dyn fmt::Display),
+}
 
-impl fmt::Display for Trail<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0 {
-            Some(parent) => write!(f, "{parent}.{}", self.1),
-            None => self.1.fmt(f),
-        }
+impl Trail<'_> {
+    fn keys(&self) -> Vec<String> {
+        let Self::Key(parent, key) = self else {
+            return Vec::new();
+        };
+        let mut keys = parent.keys();
+        keys.push(key.to_string());
+        keys
     }
 }
 
@@ -87,10 +92,11 @@ impl Pattern {
         Self { test, ..self }
     }
 
-    /// Whether this status pattern spells the number out.
+    /// Whether this status pattern spells the number out. A server error may be named by its class too.
     pub fn names(&self, status: u16) -> bool {
         match &self.test {
             Test::Scalar(value) => value == status,
+            Test::Class(class) => *class == 5 && status / 100 == 5,
             Test::Matcher(matcher) => {
                 matches!(&**matcher, Matcher::AnyOf(items) if items.iter().any(|item| item.names(status)))
             }
@@ -98,33 +104,36 @@ impl Pattern {
         }
     }
 
+    pub fn allows(&self, status: u16) -> bool {
+        self.holds(Some(&status.into()))
+    }
+
     pub fn holds(&self, actual: Option<&Value>) -> bool {
         let mut holds = true;
-        self.walk(actual, &Trail(None, &""), &mut |_, _, _| holds = false);
+        self.walk(actual, &Trail::Start, &mut |_, _, _| holds = false);
         holds
     }
 
-    pub fn mismatches(&self, root: &str, actual: Option<&Value>) -> Vec<Mismatch> {
+    pub fn mismatches(&self, root: Root, actual: Option<&Value>) -> Vec<Mismatch> {
         let mut found = Vec::new();
-        self.walk(
-            actual,
-            &Trail(None, &root),
-            &mut |pattern, actual, trail| {
-                let expected = pattern.sketch();
-                found.push(Mismatch {
-                    path: trail.to_string(),
-                    span: Some(pattern.span),
-                    actual: actual.map(|actual| project(actual, &expected)),
-                    expected: match &pattern.test {
-                        Test::Class(class) => Expected::Words(format!("{class}xx")),
-                        Test::Matcher(matcher) => matcher
-                            .in_words()
-                            .map_or(Expected::Like(expected), Expected::Words),
-                        _ => Expected::Like(expected),
-                    },
-                });
-            },
-        );
+        self.walk(actual, &Trail::Start, &mut |pattern, actual, trail| {
+            let expected = pattern.sketch();
+            found.push(Mismatch {
+                place: Place {
+                    root,
+                    keys: trail.keys(),
+                },
+                span: Some(pattern.span),
+                actual: actual.map(|actual| project(actual, &expected)),
+                expected: match &pattern.test {
+                    Test::Class(class) => Expected::Words(format!("{class}xx")),
+                    Test::Matcher(matcher) => matcher
+                        .in_words()
+                        .map_or(Expected::Matcher(expected), Expected::Words),
+                    _ => Expected::Like(expected),
+                },
+            });
+        });
         found
     }
 
@@ -140,12 +149,12 @@ impl Pattern {
                 if actual.as_u64().is_some_and(|status| status / 100 == *class) => {}
             (Test::Fields(fields), Some(Value::Object(actual))) => {
                 for (key, pattern) in fields {
-                    pattern.walk(actual.get(key), &Trail(Some(trail), key), differs);
+                    pattern.walk(actual.get(key), &Trail::Key(trail, key), differs);
                 }
             }
             (Test::Items(patterns), Some(Value::Array(items))) if patterns.len() == items.len() => {
                 for (index, (pattern, item)) in patterns.iter().zip(items).enumerate() {
-                    pattern.walk(Some(item), &Trail(Some(trail), &index), differs);
+                    pattern.walk(Some(item), &Trail::Key(trail, &index), differs);
                 }
             }
             (Test::Matcher(matcher), _) => match (&**matcher, actual) {
@@ -155,7 +164,7 @@ impl Pattern {
                     .for_each(|pattern| pattern.walk(actual, trail, differs)),
                 (Matcher::Each(pattern), Some(Value::Array(items))) => {
                     for (index, item) in items.iter().enumerate() {
-                        pattern.walk(Some(item), &Trail(Some(trail), &index), differs);
+                        pattern.walk(Some(item), &Trail::Key(trail, &index), differs);
                     }
                 }
                 (matcher, _) if matcher.holds(actual) => {}

@@ -1,13 +1,13 @@
 //! JSON Schema validation.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use jsonschema::error::ValidationErrorKind as Kind;
 use jsonschema::{Retrieve, Uri, ValidationError, Validator};
 use serde_json::Value;
 
-use super::{Expected, Mismatch};
+use super::mismatch::{Mismatch, Place, Root, any_field, has_key};
 
 /// Gives `$ref`s something to be relative to. Nothing is ever fetched.
 const BASE: &str = "https://schemas.invalid/";
@@ -22,6 +22,8 @@ pub struct Schema {
     document: Value,
     others: Documents,
     validator: OnceLock<Result<Validator, String>>,
+    /// The names of this schema and of all that it leads to by `$ref`.
+    reach: OnceLock<BTreeSet<String>>,
 }
 
 #[derive(Clone, Default)]
@@ -47,6 +49,16 @@ impl Violation {
 
 fn name_at(uri: &str) -> Option<&str> {
     uri.strip_prefix(BASE)?.strip_suffix(".json")
+}
+
+/// The schema that a `$ref` in another one leads to.
+fn resolve(from: &str, link: &str) -> Option<String> {
+    let mut url = url::Url::parse(&format!("{BASE}{from}.json"))
+        .ok()?
+        .join(link)
+        .ok()?;
+    url.set_fragment(None);
+    name_at(url.as_str()).map(str::to_owned)
 }
 
 /// JSON Schema ignores a keyword that it does not know, so a slip would check nothing.
@@ -119,6 +131,7 @@ impl Schema {
             document,
             others: others.clone(),
             validator: OnceLock::new(),
+            reach: OnceLock::new(),
         })
     }
 
@@ -135,55 +148,57 @@ impl Schema {
         self.validator.get_or_init(compile).as_ref()
     }
 
-    /// Whether each name of a violation's pointer occurs in this schema.
+    /// Whether this schema describes or requires each name of a violation's pointer.
     pub fn speaks_of(&self, pointer: &str) -> bool {
-        let text = self.document.to_string();
-        pointer
-            .split_terminator('/')
-            .all(|name| text.contains(&format!("\"{name}\"")))
+        pointer.split_terminator('/').all(|name| {
+            any_field(&self.document, &mut |key, value| {
+                let lists_it = || {
+                    value
+                        .as_array()
+                        .is_some_and(|names| names.iter().any(|listed| listed == name))
+                };
+                key == name || (key == "required" && lists_it())
+            })
+        })
     }
 
     /// Whether validating this value looks at the field that a violation's id names.
     pub fn meets(&self, id: &str, value: &Value) -> bool {
-        let Some((name, pointer)) = Violation::parts(id) else {
-            return false;
-        };
-        let (mut reached, mut next) = (vec![self.name.as_str()], 0);
-        while let Some(text) = reached
-            .get(next)
-            .and_then(|name| self.others.0.get(*name))
-            .map(Value::to_string)
-        {
-            let referred = self.others.0.keys().filter(|other| {
-                ["\"", "/"]
-                    .iter()
-                    .any(|before| text.contains(&format!("{before}{other}.json")))
-            });
-            reached.extend(
-                referred
-                    .map(String::as_str)
-                    .filter(|other| !reached.contains(other))
-                    .collect::<Vec<_>>(),
-            );
-            next += 1;
-        }
-        let text = value.to_string();
-        reached.contains(&name)
-            && pointer
-                .split_terminator('/')
-                .all(|key| text.contains(&format!("\"{key}\":")))
+        Violation::parts(id).is_some_and(|(schema, pointer)| {
+            self.reach().contains(schema)
+                && pointer.split_terminator('/').all(|key| has_key(value, key))
+        })
+    }
+
+    fn reach(&self) -> &BTreeSet<String> {
+        self.reach.get_or_init(|| {
+            let (mut reached, mut pending) = (BTreeSet::new(), vec![self.name.clone()]);
+            while let Some(name) = pending.pop() {
+                if let Some(document) = self
+                    .others
+                    .0
+                    .get(&name)
+                    .filter(|_| reached.insert(name.clone()))
+                {
+                    any_field(document, &mut |key, value| {
+                        pending.extend(
+                            value
+                                .as_str()
+                                .filter(|_| key == "$ref")
+                                .and_then(|link| resolve(&name, link)),
+                        );
+                        false
+                    });
+                }
+            }
+            reached
+        })
     }
 
     /// `value` is `None` for a body that is not JSON.
-    pub fn violations(&self, root: &str, value: Option<&Value>) -> Vec<Violation> {
+    pub fn violations(&self, root: Root, value: Option<&Value>) -> Vec<Violation> {
         let whole = |expected: &str| {
-            let expected = Expected::Words(expected.to_owned());
-            let mismatch = Mismatch {
-                path: root.to_owned(),
-                span: None,
-                expected,
-                actual: value.cloned(),
-            };
+            let mismatch = Mismatch::in_words(root, expected, value.cloned());
             vec![Violation {
                 id: Violation::id(&self.name, ""),
                 mismatch,
@@ -201,7 +216,7 @@ impl Schema {
         }
     }
 
-    fn describe(&self, root: &str, error: &ValidationError) -> Violation {
+    fn describe(&self, root: Root, error: &ValidationError) -> Violation {
         let located = error.absolute_keyword_location().and_then(|uri| {
             let (file, pointer) = uri.as_str().split_once('#')?;
             Some((name_at(file)?, pointer))
@@ -212,13 +227,17 @@ impl Schema {
         while keywords.any(|keyword| keyword == "properties") {
             field.extend(["/", keywords.next().unwrap_or_default()]);
         }
-        let mut path = format!("{root}{}", error.instance_path().as_str().replace('/', "."));
+        let mut keys: Vec<String> = error
+            .instance_path()
+            .iter()
+            .map(|key| key.to_string())
+            .collect();
         let mut actual = Some(error.instance().clone().into_owned());
         let expected = match error.kind() {
             Kind::Required { property } => {
                 let property = property.as_str().unwrap_or_default();
                 field.extend(["/", property]);
-                path.extend([".", property]);
+                keys.push(property.to_owned());
                 actual = None;
                 "present".to_owned()
             }
@@ -236,12 +255,7 @@ impl Schema {
         };
         Violation {
             id: Violation::id(name, field.trim_start_matches('/')),
-            mismatch: Mismatch {
-                path,
-                span: None,
-                expected: Expected::Words(expected),
-                actual,
-            },
+            mismatch: Mismatch::in_words(Place { root, keys }, expected, actual),
         }
     }
 }

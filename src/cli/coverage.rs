@@ -6,7 +6,7 @@ use std::fmt::Write;
 use anstyle::{AnsiColor, Style};
 
 use super::print;
-use crate::suite::{Kind, Piece, Scope, Suite, walk};
+use crate::suite::{Kind, Scope, Suite, walk_through_actions};
 use crate::text;
 
 const BOLD: Style = Style::new().bold();
@@ -24,22 +24,11 @@ fn count(suite: &Suite) -> Counts<'_> {
     let mut counts = Counts::default();
     for case in &suite.cases {
         let (mut statuses, mut events, mut held) = (Vec::new(), Vec::new(), None);
-        walk(&case.steps, &suite.actions, &mut |step, expect| {
+        walk_through_actions(&case.steps, &suite.actions, &mut |step, expect| {
             let route = match &step.kind {
-                Kind::Request(request) => {
-                    let path: String = request
-                        .path
-                        .iter()
-                        .map(|piece| {
-                            if let Piece::Text(text) = piece {
-                                text
-                            } else {
-                                "x"
-                            }
-                        })
-                        .collect();
-                    suite.contract.route(request.method.as_str(), &path)
-                }
+                Kind::Request(request) => suite
+                    .contract
+                    .route(request.method.as_str(), &request.sample_path()),
                 Kind::Resume { .. } => held,
                 Kind::Event { watch, .. } => {
                     return events.extend(watch.types.iter().map(String::as_str));

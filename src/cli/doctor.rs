@@ -1,13 +1,16 @@
 //! `doctor`: what a target has, what it lacks, and how many cases that costs.
 
 use std::collections::BTreeMap;
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use anstyle::{AnsiColor, Style};
 
 use super::args::DoctorArgs;
 use super::{print, session};
-use crate::report::Outcome;
+use crate::assemble::Assembly;
+use crate::outcome::Outcome;
+use crate::runner::{obstacle, run_cases};
 use crate::source::Source;
 use crate::suite::files::File;
 use crate::suite::{Case, Inputs, Level, Selector, Suite};
@@ -47,9 +50,10 @@ pub async fn doctor(args: DoctorArgs) -> anyhow::Result<u8> {
     let (cases, probes): (Vec<_>, Vec<_>) =
         selected.iter().partition(|case| case.profile.is_some());
 
+    let shown = |words: &str| run.secrets.redactor().short_line(words, 400);
     match (&run.capabilities.control, run.halted()) {
-        (_, Some(why)) => return Ok(hopeless(&why)),
-        (Control::Broken(why), _) => return Ok(hopeless(&run.presentable(why))),
+        (_, Some(why)) => return Ok(hopeless(&shown(&why.to_string()))),
+        (Control::Broken(why), _) => return Ok(hopeless(&shown(why))),
         (Control::Served, _) => say(
             GOOD,
             "ok",
@@ -81,7 +85,11 @@ pub async fn doctor(args: DoctorArgs) -> anyhow::Result<u8> {
             );
             continue;
         }
-        let result = run.one(probe).await;
+        let record = run_cases(&run, std::slice::from_ref(probe), |_| {
+            ControlFlow::Continue(())
+        })
+        .await;
+        let result = Assembly::default().report(&run, &record).cases.remove(0);
         let why = result
             .failures
             .first()
@@ -116,10 +124,12 @@ pub async fn doctor(args: DoctorArgs) -> anyhow::Result<u8> {
                 .find(|name| uses(case, name))
                 .map(|name| format!("needs {name}, which is broken"))
         };
-        run.obstacle(case)
+        if let Some(why) = obstacle(&run, case)
+            .map(|why| why.to_string())
             .or_else(unmet)
-            .into_iter()
-            .for_each(|why| lost.entry(why).or_default().push(case));
+        {
+            lost.entry(why).or_default().push(case);
+        }
     }
     print("\n");
     lost.iter().for_each(|(why, cases)| {

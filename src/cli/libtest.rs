@@ -1,16 +1,21 @@
 //! The suite as named tests, for `cargo test` and nextest.
 
+use std::collections::HashMap;
+use std::ops::ControlFlow;
 use std::process::ExitCode;
-use std::sync::{Arc, RwLock};
-use std::time::Instant;
+use std::sync::{Arc, LazyLock};
 
 use anyhow::Context;
 use clap::Parser;
 use libtest_mimic::{Arguments, Failed, Trial};
 
 use super::args::{Choice, Connection};
-use super::session::{self, Plan};
-use crate::report::{Junit, Outcome};
+use super::session::Plan;
+use crate::assemble::Assembly;
+use crate::judge;
+use crate::report::Junit;
+use crate::runner::run_cases;
+use crate::suite::Case;
 
 #[derive(Parser)]
 #[command(no_binary_name = true)]
@@ -41,7 +46,7 @@ pub fn test<'a>(
 
 fn trials(
     flags: &Flags,
-    mut arguments: Arguments,
+    arguments: Arguments,
     start: impl FnOnce() -> String,
 ) -> anyhow::Result<ExitCode> {
     let Plan {
@@ -53,48 +58,50 @@ fn trials(
     if arguments.list || named().all(|trial| arguments.is_filtered_out(&trial)) {
         return Ok(libtest_mimic::run(&arguments, named().collect()).exit_code());
     }
-    let runtime = tokio::runtime::Runtime::new()?;
+    let runtime = super::runtime()?;
     let url = {
         let _entered = runtime.enter();
         start().parse().context("cannot use the server's URL")?
     };
-    let again = flags.connection.again(Some(&url), &flags.choice);
+    let assembly = Assembly {
+        selection,
+        again: flags.connection.again(Some(&url), &flags.choice),
+        ..Assembly::default()
+    };
+    let wanted: Vec<_> = cases
+        .iter()
+        .zip(named())
+        .filter(|(_, trial)| !arguments.is_filtered_out(trial))
+        .map(|(case, _)| case.clone())
+        .collect();
+    let never_interrupted = tokio::sync::watch::channel(false).1;
     let run = runtime.block_on(flags.connection.connect(
         Some(url),
         suite,
-        &cases,
+        &wanted,
         false,
-        tokio::sync::watch::channel(false).1,
+        never_interrupted,
     ))?;
-    // A case that moves a shared clock has the target to itself.
-    let turn = Arc::new(RwLock::new(()));
-    let trial = |case: &Arc<crate::suite::Case>| {
-        let (run, case, turn, selection, again, handle) = (
-            run.clone(),
-            case.clone(),
-            turn.clone(),
-            selection.clone(),
-            again.clone(),
-            runtime.handle().clone(),
-        );
-        Trial::test(case.name.clone(), move || {
-            let _turn = if run.runs_alone(&case) {
-                (Some(turn.write()), None)
-            } else {
-                (None, Some(turn.read()))
-            };
-            let result = handle.block_on(run.one(&case));
-            if result.outcome != Outcome::Failed && !result.leaves_a_must_open() {
-                return Ok(());
-            }
-            let mut report = session::draft(&run, selection, &again, Instant::now(), vec![result]);
-            report.conclude();
-            Err(Failed::from(Junit::new(&report).details(&report.cases[0])))
+    // The cases run as under `run`, when the first test asks. Each test then only reads its result.
+    let failures = Arc::new(LazyLock::new(move || {
+        let record = runtime.block_on(run_cases(&run, &wanted, |_| ControlFlow::Continue(())));
+        let report = assembly.report(&run, &record);
+        let junit = Junit::new(&report);
+        let failed = report
+            .cases
+            .iter()
+            .filter(|case| judge::keeps_run_from_passing(&report, case));
+        failed
+            .map(|case| (case.name.clone(), junit.details(case)))
+            .collect::<HashMap<_, _>>()
+    }));
+    let trial = |case: &Arc<Case>| {
+        let (failures, name) = (failures.clone(), case.name.clone());
+        Trial::test(&case.name, move || {
+            failures
+                .get(&name)
+                .map_or(Ok(()), |details| Err(Failed::from(details)))
         })
     };
-    // Cases mostly wait, so the number of cores is too few.
-    arguments
-        .test_threads
-        .get_or_insert(flags.connection.jobs.into());
     Ok(libtest_mimic::run(&arguments, cases.iter().map(trial).collect()).exit_code())
 }

@@ -1,6 +1,7 @@
 //! Arguments in, exit code out.
 
 mod args;
+
 mod coverage;
 mod doctor;
 mod drift;
@@ -69,12 +70,16 @@ fn complain(message: String) {
     let _ = anstream::stderr().write_all(lines.collect::<String>().as_bytes());
 }
 
-fn block_on(work: impl Future<Output = anyhow::Result<u8>>) -> anyhow::Result<u8> {
+fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
     // Steps inside actions inside steps recurse, as deep as the limits of nesting allow.
-    let runtime = tokio::runtime::Builder::new_multi_thread()
+    tokio::runtime::Builder::new_multi_thread()
         .enable_all()
         .thread_stack_size(32 << 20)
-        .build()?;
+        .build()
+}
+
+fn block_on(work: impl Future<Output = anyhow::Result<u8>>) -> anyhow::Result<u8> {
+    let runtime = runtime()?;
     let code = runtime.block_on(work);
     runtime.shutdown_background();
     code
@@ -110,7 +115,7 @@ fn dispatch(command: Command) -> anyhow::Result<u8> {
         }
         Command::Schema { of: Format::Report } => print(format_args!(
             "{:#}\n",
-            schemars::schema_for!(crate::report::Report).as_value()
+            schemars::schema_for!(crate::outcome::Report).as_value()
         )),
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -179,6 +184,9 @@ fn lint(own: &[PathBuf], folder: Option<&Path>, driver: Option<&Path>) -> anyhow
         driver,
         only_own: !own.is_empty(),
     })?;
+    for warning in suite.driver.iter().flat_map(|driver| &driver.warnings) {
+        print(format_args!("warning: {}\n", text::line(warning)));
+    }
     print(format_args!(
         "no mistakes in {}{}\n",
         text::count(suite.cases.len(), "case"),

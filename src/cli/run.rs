@@ -10,7 +10,12 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::args::RunArgs;
 use super::print;
 use super::session::{self, Plan};
-use crate::report::{self, Annotations, KnownFailures, Markdown, Outcome, Report, Terminal, Trace};
+use crate::assemble::Assembly;
+use crate::judge;
+use crate::known::KnownFailures;
+use crate::outcome::{Outcome, Report};
+use crate::report::{self, Annotations, Markdown, Terminal, Trace};
+use crate::runner::run_cases;
 
 /// A job summary holds 1 MiB.
 const FINDINGS_IN_SUMMARY: usize = 10;
@@ -44,7 +49,14 @@ pub async fn run(args: RunArgs) -> anyhow::Result<u8> {
         .connect(url, suite, &cases, args.trace, interrupt)
         .await?;
 
-    *run.unmet.write().unwrap() = known.unmet();
+    run.look_for_fields(known.unmet());
+    let assembly = Assembly {
+        selection,
+        again,
+        known,
+        started,
+        trace: args.trace,
+    };
 
     // It draws only on a terminal.
     let progress = ProgressBar::new(cases.len() as u64).with_style(ProgressStyle::with_template(
@@ -54,34 +66,32 @@ pub async fn run(args: RunArgs) -> anyhow::Result<u8> {
         progress.enable_steady_tick(Duration::from_millis(200));
     }
     let mut failed = 0;
-    let results = run
-        .all(&cases, |case| {
-            known.excuse(case);
-            progress.inc(1);
-            if args.trace {
-                progress.suspend(|| print(Trace(case)));
-            }
-            if case.outcome != Outcome::Failed {
-                return ControlFlow::Continue(());
-            }
-            failed += 1;
-            progress.set_message(format!("({failed} failed)"));
-            if args.fail_fast {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
-        })
-        .await;
+    let record = run_cases(&run, &cases, |case| {
+        progress.inc(1);
+        if assembly.rule_on(case).outcome != Outcome::Failed {
+            return ControlFlow::Continue(());
+        }
+        failed += 1;
+        progress.set_message(format!("({failed} failed)"));
+        if args.fail_fast {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    })
+    .await;
     progress.finish_and_clear();
 
-    let mut report = session::draft(&run, selection, &again, started, results);
-    report.known_failures = known.entries(&run.unmet.read().unwrap());
-    report.conclude();
+    let mut report = assembly.report(&run, &record);
+    if args.trace {
+        report.cases.iter().for_each(|case| print(Trace(case)));
+    }
     if let Some(path) = &args.write_known_failures {
         // A run that stopped early has not seen every failure.
         let written = match report.gaps.is_empty() && !(args.fail_fast && failed > 0) {
-            true => report::replace(path, |out| out.write_all(known.updated(&report).as_bytes())),
+            true => report::replace(path, |out| {
+                out.write_all(assembly.known.updated(&report).as_bytes())
+            }),
             false => Err(anyhow::anyhow!(
                 "cannot write {}: the run did not finish",
                 path.display()
@@ -90,11 +100,11 @@ pub async fn run(args: RunArgs) -> anyhow::Result<u8> {
         report
             .gaps
             .extend(written.err().map(|error| format!("{error:#}")));
-        report.conclude();
+        judge::conclude(&mut report);
     }
     let code = publish(&mut report, &args.report_dir);
     // The process is about to end, and freeing a large suite piece by piece takes a while.
-    std::mem::forget((run, cases, report));
+    std::mem::forget((run, cases, record, report));
     Ok(code)
 }
 

@@ -1,19 +1,17 @@
-//! From arguments to a prepared run, and from its results to a report.
+//! From arguments to a prepared run.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
-use std::time::Instant;
 
 use anyhow::{Context, bail, ensure};
 use tokio::sync::watch;
 
 use super::args::{Choice, Connection, Whom};
-use crate::report::{self, CaseResult, Held, Report, RequirementResult, Selection, Verdict};
+use crate::outcome::Selection;
 use crate::runner::{Run, Settings};
 use crate::suite::{Case, Filter, Inputs, Suite};
-use crate::target::{self, BaseUrl, Control, Target};
+use crate::target::{self, BaseUrl, Target};
 use crate::text;
 
 /// A suite, and the cases chosen from it.
@@ -54,7 +52,12 @@ impl Choice {
             filters: texts(&self.selector.filters),
             skips: texts(&self.selector.skips),
             // A user's file can replace an action or a schema.
-            built_in: suite.built_in && self.cases.is_empty(),
+            built_in: suite.built_in
+                && self.cases.is_empty()
+                && !suite
+                    .driver
+                    .as_ref()
+                    .is_some_and(|driver| driver.reroutes_an_agent),
             driver: driver.is_some(),
             cases: cases.len(),
             hash: Selection::hash_of(cases.iter().map(|case| case.name.as_str())),
@@ -225,66 +228,5 @@ impl Connection {
         words.fold("relay-conformance run".to_owned(), |command, word| {
             format!("{command} {}", text::shell_word(&word))
         })
-    }
-}
-
-/// A report that is yet to be concluded.
-pub fn draft(
-    run: &Run,
-    selection: Selection,
-    again: &str,
-    started: Instant,
-    mut cases: Vec<CaseResult>,
-) -> Report {
-    cases.sort_by(|a, b| a.name.cmp(&b.name));
-    let mentioned: BTreeSet<&String> = cases
-        .iter()
-        .flat_map(|case| {
-            case.covers
-                .iter()
-                .chain(case.failures.iter().map(|failure| &failure.finding))
-        })
-        .collect();
-    let whole_profiles = !selection.profiles.is_empty() && selection.filters.is_empty();
-    let requirements = run.suite.requirements.values().filter(|rule| {
-        mentioned.contains(&rule.id) || (whole_profiles && rule.untestable.is_some())
-    });
-    let requirements = requirements
-        .map(|rule| RequirementResult {
-            requirement: (**rule).clone(),
-            result: Held::NotRun,
-            cases: 0,
-        })
-        .collect();
-    let broken = match &run.capabilities.control {
-        Control::Broken(why) => Some(run.presentable(why))
-            .filter(|why| cases.iter().any(|case| case.reason.as_ref() == Some(why))),
-        _ => None,
-    };
-    let implementation = run.capabilities.implementation.clone();
-    let took = started.elapsed();
-    Report {
-        version: report::VERSION,
-        verdict: Verdict::Incomplete,
-        revision: text::line(&run.suite.contract.revision),
-        harness: env!("CARGO_PKG_VERSION").to_owned(),
-        suite_hash: run.suite.hash.clone(),
-        implementation: implementation.map(|it| crate::suite::Implementation {
-            name: run.presentable(&it.name),
-            version: run.presentable(&it.version),
-        }),
-        target: run.presentable(run.target.base.as_str()),
-        events: run.transport,
-        started_at: format!("{:.0}", jiff::Timestamp::now() - took),
-        seconds: took.as_millis() as f64 / 1000.0,
-        requests: run.target.http.requests.load(Relaxed),
-        again: run.redacted(again),
-        selection,
-        gaps: run.halted().or(broken).into_iter().collect(),
-        profiles: BTreeMap::new(),
-        known_failures: Vec::new(),
-        findings: Vec::new(),
-        requirements,
-        cases,
     }
 }

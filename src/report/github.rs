@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use super::model::Report;
+use crate::outcome::Report;
 
 /// GitHub shows ten of each kind for a step.
 const SHOWN: usize = 10;
@@ -35,7 +35,7 @@ impl Display for Annotations<'_> {
                         finding.says,
                         example.case.name,
                         failure.message,
-                        crate::text::head(&failure.diff, 2000)
+                        crate::text::head(&failure.diff.to_string(), 2000)
                     );
                     let (file, title) = (property(&at.file), property(&finding.id));
                     writeln!(
@@ -48,6 +48,9 @@ impl Display for Annotations<'_> {
                 }
             }
         }
+        for warning in report.warnings.iter().take(SHOWN) {
+            writeln!(f, "::warning title=relay-conformance::{}", data(warning))?;
+        }
         let holdups = report
             .holdups()
             .into_iter()
@@ -57,10 +60,7 @@ impl Display for Annotations<'_> {
         } else {
             "error"
         };
-        let all = report
-            .stale()
-            .chain(report.other_gaps().into_iter().map(str::to_owned))
-            .chain(holdups);
+        let all = report.stale().chain(report.other_gaps()).chain(holdups);
         all.take(SHOWN).try_for_each(|message| {
             writeln!(f, "::{command} title=relay-conformance::{}", data(&message))
         })

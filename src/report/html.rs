@@ -3,7 +3,7 @@
 use askama::Template;
 
 use super::machine::Machine;
-use super::model::{CaseResult, Held, Report, RequirementResult};
+use crate::outcome::{CaseResult, Report, RequirementResult, Side, Standing};
 use crate::text;
 
 /// More than this of anything is left to report.json, so that the page still opens.
@@ -16,7 +16,7 @@ pub struct Html<'a> {
     machine: Option<Machine<'a>>,
     /// Worst first.
     requirements: Vec<&'a RequirementResult>,
-    results: Vec<Held>,
+    results: Vec<Standing>,
     timelines: Vec<&'a CaseResult>,
 }
 
@@ -77,7 +77,7 @@ impl<'a> Html<'a> {
         link.as_deref().filter(|link| link.starts_with("https://"))
     }
 
-    fn words(&self, held: &Held) -> String {
+    fn words(&self, held: &Standing) -> String {
         held.to_string().replace('_', " ")
     }
 }

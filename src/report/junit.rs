@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use askama::Template;
 
-use super::model::{CaseResult, Finding, Outcome, Report};
 use super::terminal::explain;
 use super::view::Example;
+use crate::outcome::{CaseResult, EarlierAttempt, Finding, Outcome, Report, Setback};
 use crate::suite::Level;
 
 #[derive(Template)]
@@ -29,10 +29,7 @@ impl<'a> Junit<'a> {
                 .push(case);
         }
         let stale = report.stale().map(|stale| ("failure", stale));
-        let gaps = report
-            .other_gaps()
-            .into_iter()
-            .map(|gap| ("error", gap.to_owned()));
+        let gaps = report.other_gaps().into_iter().map(|gap| ("error", gap));
         let findings = report
             .findings
             .iter()
@@ -60,6 +57,16 @@ impl<'a> Junit<'a> {
                 Some("error")
             }
             Outcome::Error | Outcome::KnownFailure | Outcome::NotRun => Some("skipped"),
+        }
+    }
+
+    /// The element for an earlier attempt, as Maven Surefire names it.
+    fn rerun(&self, case: &CaseResult, attempt: &EarlierAttempt) -> &'static str {
+        match (case.is_flaky(), attempt.setback) {
+            (true, Setback::BadTiming) => "flakyFailure",
+            (true, _) => "flakyError",
+            (false, Setback::BadTiming) => "rerunFailure",
+            (false, _) => "rerunError",
         }
     }
 

@@ -1,7 +1,7 @@
 //! The layout of the state machine that the requirements' transitions describe.
 //! It reads like a sequence chart: a column for each state, and a row for each transition.
 
-use super::model::RequirementResult;
+use crate::outcome::RequirementResult;
 
 const COLUMN: usize = 170;
 const ROW: usize = 34;

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::model::{Finding, Report};
+use crate::outcome::{Finding, Report};
 use crate::text;
 
 /// At most this many findings are shown in full.
@@ -74,6 +74,10 @@ impl Display for Markdown<'_> {
             .other_gaps()
             .iter()
             .try_for_each(|gap| writeln!(f, "**Error:** {}\n", prose(gap)))?;
+        report
+            .warnings
+            .iter()
+            .try_for_each(|warning| writeln!(f, "**Warning:** {}\n", prose(warning)))?;
         if !report.findings.is_empty() {
             writeln!(
                 f,
@@ -138,7 +142,7 @@ fn write_finding(f: &mut Formatter, report: &Report, finding: &Finding) -> fmt::
             "text",
             &format!("{}\n{}", example.failure.location, example.excerpt()),
         )?;
-        block(f, "diff", &example.failure.diff)?;
+        block(f, "diff", &example.failure.diff.to_string())?;
         if let Some(exchange) = example.exchange() {
             let lines = |arrow: &str, body: &str| {
                 body.lines()

@@ -7,7 +7,8 @@ use anyhow::{Context, bail, ensure};
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::model::{Report, Selection, VERSION};
+use crate::judge;
+use crate::outcome::{Report, Selection, VERSION};
 use crate::suite::Partition;
 use crate::text;
 
@@ -35,6 +36,13 @@ fn read(path: &Path) -> anyhow::Result<Report> {
     Ok(report?)
 }
 
+/// A part whose target was down never learned what it is.
+fn met_its_target(part: &Report) -> bool {
+    part.implementation.is_some()
+        || part.gaps.is_empty()
+        || !part.cases.iter().all(|case| case.undecided())
+}
+
 pub fn merge(paths: &[PathBuf]) -> anyhow::Result<Report> {
     let parts = paths.par_iter().map(|path| {
         read(path).with_context(|| format!("cannot use {} as a report.json", path.display()))
@@ -58,24 +66,30 @@ pub fn merge(paths: &[PathBuf]) -> anyhow::Result<Report> {
             .map(|known| known.entry.clone())
             .collect::<BTreeSet<_>>()
     };
+    let mut has_met_target = met_its_target(&whole);
     let of = partition(&whole).of;
     let mut present = BTreeSet::from([partition(&whole).index]);
     for (path, mut part) in parts {
+        let both_met_it = has_met_target && met_its_target(&part);
         let differences = [
             (
                 "suite",
                 (&part.suite_hash, &part.harness) != (&whole.suite_hash, &whole.harness),
             ),
+            ("driver", part.driver_hash != whole.driver_hash),
             ("selection", unpartitioned(&part) != unpartitioned(&whole)),
             ("number of partitions", partition(&part).of != of),
             ("list of known failures", entries(&part) != entries(&whole)),
-            // A part whose target was down never learned what it is.
             (
                 "implementation",
-                part.implementation
-                    .as_ref()
-                    .zip(whole.implementation.as_ref())
-                    .is_some_and(|(a, b)| a != b),
+                both_met_it && part.implementation != whole.implementation,
+            ),
+            ("transport", both_met_it && part.events != whole.events),
+            (
+                "set of served features",
+                part.features
+                    .iter()
+                    .any(|(name, served)| whole.features.get(name) == Some(&!served)),
             ),
         ];
         if let Some((what, _)) = differences.iter().find(|(_, differs)| *differs) {
@@ -91,7 +105,12 @@ pub fn merge(paths: &[PathBuf]) -> anyhow::Result<Report> {
             path.display(),
             partition(&part).index
         );
-        whole.implementation = whole.implementation.or(part.implementation);
+        if !has_met_target {
+            has_met_target = met_its_target(&part);
+            (whole.implementation, whole.events) = (part.implementation, part.events);
+        }
+        whole.features.append(&mut part.features);
+        whole.notices.append(&mut part.notices);
         whole.started_at = whole.started_at.min(part.started_at);
         whole.seconds = whole.seconds.max(part.seconds);
         whole.requests = whole.requests.saturating_add(part.requests);
@@ -112,8 +131,10 @@ pub fn merge(paths: &[PathBuf]) -> anyhow::Result<Report> {
     whole
         .requirements
         .dedup_by(|a, b| a.requirement.id == b.requirement.id);
-    whole.gaps.sort();
-    whole.gaps.dedup();
+    for list in [&mut whole.gaps, &mut whole.notices] {
+        list.sort();
+        list.dedup();
+    }
     let missing: Vec<String> = (1..=of)
         .filter(|index| !present.contains(index))
         .take(100)
@@ -131,14 +152,6 @@ pub fn merge(paths: &[PathBuf]) -> anyhow::Result<Report> {
             .push("the parts do not hold the cases that were selected".to_owned());
     }
     whole.selection.partition = None;
-    whole.conclude();
+    judge::conclude(&mut whole);
     Ok(whole)
-}
-
-impl Selection {
-    pub fn hash_of<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
-        let mut names: Vec<_> = names.into_iter().collect();
-        names.sort_unstable();
-        text::fingerprint(names, 16)
-    }
 }

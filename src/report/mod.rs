@@ -1,15 +1,15 @@
-//! One outcome model, and a small renderer for each format.
+//! A small renderer for each format. They show what the judge decided, and decide nothing.
 
 mod github;
 mod html;
 mod junit;
-mod known;
+
 mod machine;
 mod markdown;
 mod merge;
-mod model;
+
 mod terminal;
-mod verdict;
+
 mod view;
 
 use std::io::{self, BufWriter, Write};
@@ -18,12 +18,15 @@ use std::path::Path;
 use anyhow::Context;
 pub use github::Annotations;
 pub use junit::Junit;
-pub use known::KnownFailures;
+
 pub use markdown::Markdown;
 pub use merge::merge;
-pub use model::*;
+
 use rayon::prelude::*;
 pub use terminal::{Terminal, Trace};
+
+use crate::judge;
+use crate::outcome::Report;
 
 type Render = fn(&Report, &mut dyn Write) -> io::Result<()>;
 
@@ -85,7 +88,7 @@ impl Report {
         };
         if let Some(first) = write_all(self).first() {
             self.gaps.push(crate::text::line(&format!("{first:#}")));
-            self.conclude();
+            judge::conclude(self);
             write_all(self);
         }
     }

@@ -4,8 +4,8 @@ use std::fmt::{self, Display, Write};
 
 use anstyle::{AnsiColor, Style};
 
-use super::model::{CaseResult, Finding, Report, Verdict};
 use super::view::{Example, Holdup};
+use crate::outcome::{CaseResult, Finding, Report, Side, Verdict};
 use crate::text;
 
 const IN_FULL: usize = 10;
@@ -95,6 +95,10 @@ impl Display for Terminal<'_> {
             )?;
         }
         report
+            .warnings
+            .iter()
+            .try_for_each(|warning| heading(f, "WARN", format_args!("{warning}\n")))?;
+        report
             .other_gaps()
             .iter()
             .try_for_each(|gap| heading(f, "ERROR", format_args!("{gap}\n")))?;
@@ -114,18 +118,10 @@ impl Display for Terminal<'_> {
             report.seconds
         )?;
         if report.profiles.len() > 1 {
-            // The word `certified` appears only where the whole run is, so that a search of the log cannot mislead.
-            let word = |verdict: Verdict| {
-                if verdict == Verdict::Certified && report.verdict != verdict {
-                    Verdict::Passed
-                } else {
-                    verdict
-                }
-            };
             let each: Vec<_> = report
                 .profiles
                 .iter()
-                .map(|(profile, verdict)| format!("{profile}: {}", word(*verdict)))
+                .map(|(profile, verdict)| format!("{profile}: {verdict}"))
                 .collect();
             writeln!(f, "{}", each.join(", "))?;
         }
@@ -176,25 +172,21 @@ fn write_finding(
         .exchange()
         .iter()
         .try_for_each(|exchange| writeln!(f, "{INDENT}{exchange}"))?;
-    let diff: Vec<&str> = example.failure.diff.lines().collect();
+    let diff = &example.failure.diff.0;
     for line in diff.iter().take(DIFF_LINES) {
-        let style = match line.as_bytes().first() {
-            Some(b'-') => RED,
-            Some(b'+') => GREEN,
-            _ => DIM,
+        let style = match line.side {
+            Side::Expected => RED,
+            Side::Actual => GREEN,
+            Side::Both => DIM,
         };
         writeln!(f, "{INDENT}{style}{line}{style:#}")?;
     }
     if diff.len() > DIFF_LINES {
         writeln!(f, "{INDENT}{DIM}  … the rest is in diff.md{DIM:#}")?;
     }
-    // A wrong status, or a refusal, is best explained by what came with it.
-    let explains = diff
-        .first()
-        .is_none_or(|line| line.starts_with("- status:") || line.starts_with("- body: JSON"));
     if let Some(exchange) = example
         .exchange()
-        .filter(|exchange| explains && !exchange.response_body.is_empty())
+        .filter(|exchange| example.failure.shows_answer && !exchange.response_body.is_empty())
     {
         writeln!(
             f,

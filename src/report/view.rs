@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::model::{CaseResult, Exchange, Failure, Finding, Outcome, Report, Verdict};
+use crate::judge;
+use crate::outcome::{CaseResult, Failure, Finding, Outcome, Report, ShownExchange, Verdict};
 use crate::suite::{Level, Transport};
 use crate::text;
 
@@ -14,7 +15,7 @@ pub struct Example<'a> {
 }
 
 impl<'a> Example<'a> {
-    pub fn exchange(&self) -> Option<&'a Exchange> {
+    pub fn exchange(&self) -> Option<&'a ShownExchange> {
         self.case.exchanges.get(self.failure.exchange?)
     }
 
@@ -136,8 +137,23 @@ impl Report {
         holdups
     }
 
-    /// Gaps that no case's reason tells of.
-    pub fn other_gaps(&self) -> Vec<&str> {
+    /// What keeps the run from passing, though no case's reason tells of it.
+    pub fn other_gaps(&self) -> Vec<String> {
+        let is_blocked = |case: &&CaseResult| {
+            case.outcome == Outcome::Warned && judge::keeps_run_from_passing(self, case)
+        };
+        let blocked = self.cases.iter().filter(is_blocked).map(|case| {
+            let untested: Vec<_> = case
+                .covers
+                .iter()
+                .filter(|id| self.untested.contains(id))
+                .collect();
+            format!(
+                "not judged: {} is blocked by {}",
+                text::some(&untested, 5),
+                case.blocked_by.as_deref().unwrap_or_default()
+            )
+        });
         self.gaps
             .iter()
             .filter(|gap| {
@@ -146,7 +162,8 @@ impl Report {
                     .iter()
                     .any(|case| case.reason.as_ref() == Some(gap))
             })
-            .map(String::as_str)
+            .cloned()
+            .chain(blocked.collect::<BTreeSet<_>>())
             .collect()
     }
 
@@ -189,6 +206,26 @@ impl Report {
 
     /// The verdict, as the end of a sentence that starts with it.
     pub fn meaning(&self) -> String {
+        let unserved: Vec<_> = self
+            .features
+            .iter()
+            .filter(|(_, served)| !**served)
+            .map(|(name, _)| name)
+            .collect();
+        match self.verdict {
+            Verdict::Certified | Verdict::Passed if !unserved.is_empty() => {
+                format!(
+                    "{}, without {}",
+                    self.main_clause(),
+                    text::some(&unserved, 20)
+                )
+            }
+            _ => self.main_clause(),
+        }
+    }
+
+    fn main_clause(&self) -> String {
+        let untested = text::count(self.untested.len(), "rule");
         let (subject, revision) = (self.subject(), &self.revision);
         let broken = self
             .findings
@@ -207,7 +244,12 @@ impl Report {
                     "{subject} holds all that was selected, which is not a whole built-in suite"
                 )
             }
-            Verdict::Passed => format!("{subject} breaks nothing but its known failures"),
+            Verdict::Passed if self.untested.is_empty() => {
+                format!("{subject} breaks nothing but its known failures")
+            }
+            Verdict::Passed => format!(
+                "{subject} breaks nothing but its known failures, which leave {untested} untested"
+            ),
             Verdict::Failed if broken == 0 => "the known failures are out of date".to_owned(),
             Verdict::Failed => {
                 format!(
@@ -215,7 +257,12 @@ impl Report {
                     text::count(broken, "rule")
                 )
             }
-            Verdict::Incomplete => format!("not all could be tested on {subject}"),
+            Verdict::Incomplete if self.untested.is_empty() => {
+                format!("not all could be tested on {subject}")
+            }
+            Verdict::Incomplete => {
+                format!("not all could be tested on {subject}, which leaves {untested} untested")
+            }
         }
     }
 

@@ -1,176 +1,244 @@
-//! The order of a run: most cases side by side, then retries, then the last read, then those that need the clock alone.
+//! The order of a run: the probes of features, then most cases side by side, then those that move a shared clock.
 
 use std::cmp::Reverse;
 use std::ops::ControlFlow;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use futures_util::future::OptionFuture;
 use futures_util::{StreamExt, stream};
 use tokio::task::JoinSet;
 
-use super::Run;
-use super::case::Ended;
-use crate::report::CaseResult;
+use super::attempt::OpenAttempt;
+use super::clock::SharedClock;
+use super::obstacle::obstacle;
+use super::run::Run;
+use super::world::World;
+use crate::judge;
+use crate::record::{Attempt, CaseRecord, Obstacle, Record, Stop};
 use crate::suite::{Case, Clock, builtin};
 
-/// Where nothing says that all events are in, the last read waits this long for stragglers.
-const LINGER: Duration = Duration::from_secs(2);
+/// Where nothing says that all events are in, a case's last read comes at least this long after its end.
+const WAIT_FOR_LATE_EVENTS: Duration = Duration::from_secs(2);
 /// With so few jobs, starting long cases first gains little, and the order of the files is easier to follow.
 const FEW_JOBS: usize = 2;
+/// Later attempts keep only the exchanges that went wrong, so that reports stay small enough to open.
+const ATTEMPTS_WITH_TIMELINES: usize = 200;
 
-enum Next {
-    Report(Box<CaseResult>),
-    Retry,
-    LastRead(Box<Ended>),
+/// Runs cases. `on_done` sees each one's record once it is whole, and may stop the run.
+pub async fn run_cases(
+    run: &Arc<Run>,
+    cases: &[Arc<Case>],
+    on_done: impl FnMut(&CaseRecord) -> ControlFlow<()>,
+) -> Record {
+    let probes = Schedule::new(run, &run.suite.probes_for(cases), &[], |_| {
+        ControlFlow::Continue(())
+    })
+    .run()
+    .await;
+    let probes: Vec<_> = probes.into_iter().map(Arc::new).collect();
+    let cases = Schedule::new(run, cases, &probes, on_done).run().await;
+    Record { cases, probes }
 }
 
-struct Tally<'a, F> {
-    cases: &'a [Arc<Case>],
-    results: Vec<Option<CaseResult>>,
-    each: F,
-    stopped: bool,
-    /// Cases that will be read once more.
-    watched: Vec<(usize, Box<Ended>)>,
+/// Cases are known here by their index in `records`.
+struct Schedule<'a, F> {
+    run: &'a Arc<Run>,
+    records: Vec<CaseRecord>,
+    on_done: F,
+    is_stopped: bool,
+    /// Cases of which the judge wants another attempt.
+    again: Vec<usize>,
+    /// Attempts whose steps are over, and that an event which comes late could still fail.
+    watched: Vec<(usize, OpenAttempt)>,
+    last_watched_at: Instant,
+    timelines: usize,
 }
 
-impl<F: FnMut(&mut CaseResult) -> ControlFlow<()>> Tally<'_, F> {
-    fn add(&mut self, index: usize, mut result: CaseResult) {
-        self.stopped |= (self.each)(&mut result).is_break();
-        self.results[index] = Some(result);
-    }
-
-    /// Reports a case as not run, if there is a reason to.
-    fn passes_over(&mut self, run: &Run, index: usize) -> bool {
-        let after_failure = || {
-            self.stopped
-                .then(|| "--fail-fast stopped the run".to_owned())
-        };
-        let reason = run
-            .halted()
-            .or_else(after_failure)
-            .or_else(|| run.obstacle(&self.cases[index]));
-        reason
-            .map(|reason| self.add(index, CaseResult::not_run(&self.cases[index], reason)))
-            .is_some()
-    }
+enum Progress {
+    Closed(Attempt),
+    Watched(OpenAttempt),
 }
 
-impl Run {
-    pub fn runs_alone(&self, case: &Case) -> bool {
-        self.capabilities.clock == Clock::Shared && case.needs.moves_clock()
-    }
-
-    /// One case, with its retries and its last read straight after it.
-    pub async fn one(self: &Arc<Self>, case: &Arc<Case>) -> CaseResult {
-        if let Some(reason) = self.halted().or_else(|| self.obstacle(case)) {
-            return CaseResult::not_run(case, reason);
-        }
-        let mut attempt = 0;
-        loop {
-            let ended = self.attempt(case, attempt, None).await;
-            let (again, result) = (ended.deserves_retry(), ended.close().await);
-            if !again {
-                return result;
-            }
-            attempt += 1;
-        }
-    }
-
-    /// Runs cases, and gives their results in the same order. `each` sees them as they end, and may stop the run.
-    pub async fn all(
-        self: &Arc<Self>,
-        cases: &[Arc<Case>],
-        each: impl FnMut(&mut CaseResult) -> ControlFlow<()>,
-    ) -> Vec<CaseResult> {
-        let mut tally = Tally {
-            cases,
-            results: cases.iter().map(|_| None).collect(),
-            each,
-            stopped: false,
-            watched: Vec::new(),
-        };
-        let (alone, mut round): (Vec<_>, Vec<_>) =
-            (0..cases.len()).partition(|index| self.runs_alone(&cases[*index]));
-        if self.settings.jobs > FEW_JOBS {
-            let length = |case: &Case| {
-                (
-                    self.settings.real_time && case.needs.moves_clock(),
-                    case.profile.as_ref().map(|_| case.needs.weight),
-                )
+impl<'a, F: FnMut(&CaseRecord) -> ControlFlow<()>> Schedule<'a, F> {
+    fn new(run: &'a Arc<Run>, cases: &[Arc<Case>], probes: &[Arc<CaseRecord>], on_done: F) -> Self {
+        let record = |case: &Arc<Case>| {
+            let is_needed = |probe: &&Arc<CaseRecord>| {
+                case.features.iter().any(|name| **name == probe.case.name)
             };
-            round.sort_by_key(|index| Reverse(length(&cases[*index])));
-        }
-        // A retry waits for the others, so that it meets a target at rest.
-        let mut attempt = 0;
-        while !round.is_empty() {
-            round = self.side_by_side(round, attempt, &mut tally).await;
-            attempt += 1;
-        }
-
-        let watched = std::mem::take(&mut tally.watched);
-        if !watched.is_empty()
-            && !tally.stopped
-            && self.halted().is_none()
-            && !self.serves(builtin::SETTLE)
-        {
-            let _ = tokio::time::timeout(LINGER, self.interrupted()).await;
-        }
-        let closing =
-            stream::iter(watched).map(async |(index, ended)| (index, ended.close().await));
-        let mut closing = closing.buffer_unordered(self.settings.jobs);
-        while let Some((index, result)) = closing.next().await {
-            tally.add(index, result);
-        }
-
-        for index in alone {
-            if !tally.passes_over(self, index) {
-                tally.add(index, self.one(&cases[index]).await);
+            CaseRecord {
+                case: case.clone(),
+                probes: probes.iter().filter(is_needed).cloned().collect(),
+                attempts: Vec::new(),
             }
+        };
+        Self {
+            run,
+            records: cases.iter().map(record).collect(),
+            on_done,
+            is_stopped: false,
+            again: Vec::new(),
+            watched: Vec::new(),
+            last_watched_at: Instant::now(),
+            timelines: 0,
         }
-        tally.results.into_iter().flatten().collect()
     }
 
-    /// Gives the cases to try again.
-    async fn side_by_side(
-        self: &Arc<Self>,
-        round: Vec<usize>,
-        attempt: u32,
-        tally: &mut Tally<'_, impl FnMut(&mut CaseResult) -> ControlFlow<()>>,
-    ) -> Vec<usize> {
-        let (mut queue, mut running, mut again) =
-            (round.into_iter().peekable(), JoinSet::new(), Vec::new());
-        loop {
+    async fn run(mut self) -> Vec<CaseRecord> {
+        let case = |index: &usize| &self.records[*index].case;
+        let is_shared = self.run.capabilities.clock == Clock::Shared;
+        let (move_clock, mut others): (Vec<_>, Vec<_>) =
+            (0..self.records.len()).partition(|index| is_shared && case(index).needs.moves_clock());
+        let (together, mut alone): (Vec<_>, Vec<_>) = move_clock
+            .into_iter()
+            .partition(|index| can_share_clock(self.run, case(index)));
+        if self.run.settings.jobs > FEW_JOBS {
+            others.sort_by_key(|index| Reverse(expected_length(self.run, case(index))));
+        }
+        self.run_to_the_end(others).await;
+
+        self.run_round(together, Some(SharedClock::new())).await;
+        self.read_late_events().await;
+        // Another attempt of those has the clock to itself.
+        alone.append(&mut self.again);
+        for index in alone {
+            self.run_to_the_end(vec![index]).await;
+        }
+        self.records
+    }
+
+    /// Runs these cases side by side until the judge wants no more attempts of any.
+    /// A new attempt waits for the round before it, so that it meets a target at rest.
+    async fn run_to_the_end(&mut self, mut cases: Vec<usize>) {
+        while !cases.is_empty() {
+            self.run_round(cases, None).await;
+            if self.again.is_empty() {
+                self.read_late_events().await;
+            }
+            cases = std::mem::take(&mut self.again);
+        }
+    }
+
+    /// Makes one attempt of each case.
+    async fn run_round(&mut self, cases: Vec<usize>, mut clock: Option<SharedClock>) {
+        let (mut round, mut running) = (cases.into_iter().peekable(), JoinSet::new());
+        while round.peek().is_some() || !running.is_empty() {
+            if let Some(clock) = &mut clock
+                && round.peek().is_none()
+                && clock.waiting() >= running.len()
+            {
+                // Once the clock has moved, a late event could not be told from one that the move caused.
+                self.read_late_events().await;
+                clock.move_to_earliest().await;
+            }
             tokio::select! {
                 biased;
-                // A slot is free only once its case's result is in, so that --fail-fast starts nothing after a failure.
+                // A slot is free only once its attempt is on record, so that --fail-fast starts nothing after a failure.
                 Some(joined) = running.join_next() => {
-                    let (index, next, _slot) = joined.unwrap_or_else(|panic| std::panic::resume_unwind(panic.into_panic()));
-                    match next {
-                        Next::Report(result) => tally.add(index, *result),
-                        Next::Retry => again.push(index),
-                        Next::LastRead(ended) => tally.watched.push((index, ended)),
-                    }
+                    let (index, progress, _slot) = joined.unwrap_or_else(|panic| std::panic::resume_unwind(panic.into_panic()));
+                    self.note(index, progress);
                 }
-                Ok(slot) = self.slots.clone().acquire_owned(), if queue.peek().is_some() => {
-                    let Some(index) = queue.next().filter(|index| !tally.passes_over(self, *index)) else { continue };
-                    let (run, case) = (self.clone(), tally.cases[index].clone());
+                Ok(slot) = self.run.slots.clone().acquire_owned(), if round.peek().is_some() => {
+                    let Some(index) = round.next().filter(|index| self.can_start(*index)) else { continue };
+                    let (run, record) = (self.run.clone(), &self.records[index]);
+                    let world = World::new(run, record.case.clone(), record.attempts.len(), slot, clock.as_ref().map(SharedClock::ticket));
                     running.spawn(async move {
-                        let ended = run.attempt(&case, attempt, Some(slot)).await;
-                        let slot = ended.take_slot();
-                        let next = if ended.deserves_retry() {
-                            ended.close().await;
-                            Next::Retry
-                        } else if ended.wants_last_read() {
-                            ended.travel_light();
-                            Next::LastRead(Box::new(ended))
-                        } else {
-                            Next::Report(Box::new(ended.close().await))
-                        };
-                        (index, next, slot)
+                        let (open, slot) = OpenAttempt::run(world).await;
+                        let progress = if open.awaits_late_events() { Progress::Watched(open) } else { Progress::Closed(open.close().await) };
+                        (index, progress, slot)
                     });
                 }
-                else => return again,
+                Some(()) = OptionFuture::from(clock.as_mut().map(SharedClock::next_wish)) => {}
             }
         }
     }
+
+    /// If it cannot, its record is finished with the reason.
+    fn can_start(&mut self, index: usize) -> bool {
+        let record = &self.records[index];
+        let stopped = self.is_stopped.then_some(Obstacle::FailFast);
+        if let Some(obstacle) = self
+            .run
+            .halted()
+            .or(stopped)
+            .or_else(|| obstacle(self.run, &record.case))
+        {
+            self.add(
+                index,
+                Attempt {
+                    stop: Some(Stop::NotRun(obstacle)),
+                    ..Attempt::default()
+                },
+            );
+            return false;
+        }
+        let has_its_features = record.probes.iter().all(|probe| probe.finished());
+        if !has_its_features {
+            self.finish(index);
+        }
+        has_its_features
+    }
+
+    fn note(&mut self, index: usize, progress: Progress) {
+        match progress {
+            Progress::Closed(attempt) => self.add(index, attempt),
+            Progress::Watched(open) => {
+                self.watched.push((index, open));
+                self.last_watched_at = Instant::now();
+            }
+        }
+    }
+
+    async fn read_late_events(&mut self) {
+        let (run, watched) = (self.run, std::mem::take(&mut self.watched));
+        if !watched.is_empty()
+            && !self.is_stopped
+            && run.halted().is_none()
+            && !run.serves(builtin::SETTLE)
+        {
+            let wait = WAIT_FOR_LATE_EVENTS.saturating_sub(self.last_watched_at.elapsed());
+            let _ = tokio::time::timeout(wait, run.interrupted()).await;
+        }
+        let closing = stream::iter(watched).map(async |(index, open)| (index, open.close().await));
+        let mut closing = closing.buffer_unordered(run.settings.jobs);
+        while let Some((index, attempt)) = closing.next().await {
+            self.add(index, attempt);
+        }
+    }
+
+    fn add(&mut self, index: usize, mut attempt: Attempt) {
+        if !attempt.exchanges.is_empty() && !self.run.settings.trace {
+            self.timelines += 1;
+            if self.timelines > ATTEMPTS_WITH_TIMELINES {
+                attempt.exchanges = Vec::new();
+            }
+        }
+        self.records[index].attempts.push(attempt);
+        if judge::wants_another_attempt(&self.records[index]) {
+            self.again.push(index);
+        } else {
+            self.finish(index);
+        }
+    }
+
+    fn finish(&mut self, index: usize) {
+        self.is_stopped |= (self.on_done)(&self.records[index]).is_break();
+    }
+}
+
+/// Waiting for others adds real time, which a case about timing cannot have and a user's own does not expect.
+fn can_share_clock(run: &Run, case: &Case) -> bool {
+    run.suite.carries(case)
+        && case.tries == 1
+        && !case.needs.clock_at_will
+        && !run.target.throttle.is_one_at_a_time()
+}
+
+/// A user's own cases keep the order of their files.
+fn expected_length(run: &Run, case: &Case) -> (bool, Option<u32>) {
+    let really_waits = run.settings.real_time && case.needs.moves_clock();
+    (
+        really_waits,
+        case.profile.as_ref().map(|_| case.needs.weight),
+    )
 }

@@ -117,6 +117,12 @@ impl Path {
         })
     }
 
+    pub fn has_key(&self, wanted: &str) -> bool {
+        self.segments
+            .iter()
+            .any(|segment| matches!(segment, Segment::Key(key) if **key == *wanted))
+    }
+
     pub fn first_key(&self) -> Option<&str> {
         match self.segments.first() {
             Some(Segment::Key(key)) => Some(key),

@@ -61,6 +61,11 @@ pub const CASE_FILE: &[Key] = &[
         "Rules of the contract, by id",
     ),
     key("cases", Shape::ListOf(CASE), "The cases"),
+    key(
+        "features",
+        Shape::MapOf(FEATURE),
+        "What a target may leave unserved, by name",
+    ),
     ACTIONS,
     key(
         "schemas",
@@ -130,12 +135,52 @@ pub const CASE: &[Key] = &[
         Shape::OneOf(&["poll", "webhook"]),
         "The transport that it tests",
     ),
+    key("needs", NAMES, "The optional features that it is about"),
     key(
         "tries",
         COUNT,
-        "It fails only if this many fresh worlds all fail",
+        "How many fresh worlds bad timing may spoil before it fails",
     ),
     key("read_only", FLAG, "It changes nothing on the target"),
+];
+
+pub const FEATURE: &[Key] = &[
+    required(
+        "covers",
+        TEXT,
+        "The `should` to warn about if it is unserved",
+    ),
+    key(
+        "given",
+        Shape::Record(GIVEN),
+        "The world that it is probed in",
+    ),
+    key("steps", Shape::Steps, "What has to happen before the probe"),
+    required(
+        "probe",
+        Shape::Steps,
+        "Requests that show whether it is served",
+    ),
+    key(
+        "unserved",
+        Shape::Any,
+        "The statuses that mean unserved. The default is [404, 405, 501].",
+    ),
+    key("read_only", FLAG, "It changes nothing on the target"),
+];
+
+pub const TIMING: &[Key] = &[
+    key("status", Shape::Any, "The status that bad timing explains"),
+    key(
+        "slower_than",
+        COUNT,
+        "Seconds, after which a failure shows only that the target is slow",
+    ),
+];
+
+pub const TAKES: &[Key] = &[
+    key("at_least", Shape::Is(&["number"]), "Seconds"),
+    key("at_most", Shape::Is(&["number"]), "Seconds"),
 ];
 
 pub const GIVEN: &[Key] = &[
@@ -220,6 +265,16 @@ pub const ANY_STEP: &[Key] = &[
         COUNT,
         "A target that takes more seconds is not judged",
     ),
+    key(
+        "timing",
+        Shape::Is(&["boolean", "object"]),
+        "The failure that bad timing explains: `status`, `slower_than`, or `true` for any",
+    ),
+    key(
+        "takes",
+        Shape::Record(TAKES),
+        "How long it takes, beyond the target's usual latency",
+    ),
 ];
 
 const EXPECTS: Key = key("expect", Shape::Record(EXPECT), "What the response must be");
@@ -239,6 +294,7 @@ const REFUSED: Key = key(
     "On `do`: `true` if the app must refuse, `either` if it may. In a driver: the statuses that mean refusal.",
 );
 const STEPS: Key = key("steps", Shape::Steps, "Nested steps");
+const AT_ONCE: Key = key("at_once", COUNT, "How many rounds run at the same time");
 const AT: Key = key(
     "at",
     TEXT,
@@ -304,11 +360,13 @@ pub const STEP_KINDS: &[&[Key]] = &[
     )],
     &[
         key("each", MADE_LIST, "Runs `steps` per item, with `$item`"),
+        AT_ONCE,
         STEPS,
     ],
     &[
         key("repeat", COUNT, "Runs `steps` this often, with `$index`"),
         key("until", Shape::Any, "Stops at a value that matches"),
+        AT_ONCE,
         STEPS,
     ],
     &[key(

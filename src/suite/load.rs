@@ -9,17 +9,17 @@ use rayon::prelude::*;
 use serde_json::Value;
 
 use super::files::{self, File, YAML};
-use super::grammar::{CAPABILITIES, CASE_FILE, DRIVER_FILE};
-use super::model::{Action, Name, Transport};
+use super::grammar::CASE_FILE;
+use super::model::Name;
 use super::reader::{Names, Reader};
 use super::yaml::{self, Entry, Node};
-use super::{Driver, Suite, needs};
+use super::{Suite, needs};
 use crate::check::{Contract, Schemas};
 use crate::source::{self, Problem, Site, Source};
 use crate::text;
 
 const CONTRACT: &str = "schemas/contract.json";
-const DEFINITIONS: [&str; 3] = ["requirements", "actions", "schemas"];
+const DEFINITIONS: [&str; 4] = ["requirements", "actions", "schemas", "features"];
 
 #[derive(Default)]
 pub struct Inputs<'a> {
@@ -50,7 +50,7 @@ impl Suite {
         // The profiles matter to a user's own cases only for the names that they define.
         let borrows = || {
             own.iter().any(|file| {
-                ["covers", "do"]
+                ["covers", "do", "needs"]
                     .iter()
                     .any(|key| has_key(&file.source.text, key))
             })
@@ -80,14 +80,19 @@ impl Suite {
             .unzip();
         let mut problems: Vec<Problem> = problems.into_iter().flatten().collect();
 
-        let names = read_names(&suite, &documents, inputs.suite.is_some(), &mut problems)?;
+        let mut names = read_names(&suite, &documents, inputs.suite.is_some(), &mut problems)?;
         let mut actions = BTreeMap::new();
         for (source, entry) in definitions(&documents, "actions", &mut problems).into_values() {
             let action = read(source, &names, &mut problems, |reader| reader.action(entry));
             actions.insert(entry.key.clone(), action);
         }
         let driver = inputs.driver.map(Source::read).transpose()?;
-        let driver = driver.map(|source| read_driver(&source, &names, &mut actions, &mut problems));
+        let driver = driver.map(|source| {
+            let root = parse(&source, &mut problems);
+            read(&source, &names, &mut problems, |reader| {
+                reader.driver(&root, &mut actions)
+            })
+        });
         for name in needs::too_deep(&actions) {
             let removed = actions.remove(&name);
             problems.extend(removed.map(|action| {
@@ -95,6 +100,16 @@ impl Suite {
                     .site
                     .problem(format!("`{name}` calls itself, or nests past 16 actions"))
             }));
+        }
+
+        for (name, (source, entry)) in definitions(&documents, "features", &mut problems) {
+            let defined_in = suite.iter().find(|file| Arc::ptr_eq(&file.source, source));
+            let mut probe = read(source, &names, &mut problems, |reader| {
+                reader.in_suite = defined_in.is_some();
+                reader.feature(entry, &actions)
+            });
+            probe.profile = defined_in.map(|file| profile_of(file).unwrap_or_default().to_owned());
+            names.features.insert(name, Arc::new(probe));
         }
 
         let (cases, more): (Vec<_>, Vec<_>) = documents
@@ -140,6 +155,7 @@ impl Suite {
             contract,
             schemas,
             requirements,
+            features,
             ..
         } = names;
         Ok(Self {
@@ -148,6 +164,7 @@ impl Suite {
             requirements,
             actions,
             cases,
+            features,
             driver,
             hash: files::hash(suite.iter().chain(&own)),
             built_in,
@@ -298,6 +315,7 @@ fn read_names(
         requirements: BTreeMap::new(),
         replaced: Vec::new(),
         signatures: BTreeMap::new(),
+        features: BTreeMap::new(),
     };
     // The suite's come first, so that those which the user's replace can be kept for its own cases.
     for documents in documents.chunk_by(|a, b| a.own == b.own) {
@@ -319,56 +337,4 @@ fn read_names(
         names.signatures.insert(name, signature);
     }
     Ok(names)
-}
-
-/// A driver gives actions other steps. What they take and return stays the suite's word.
-fn read_driver(
-    source: &Arc<Source>,
-    names: &Names,
-    actions: &mut BTreeMap<Name, Action>,
-    problems: &mut Vec<Problem>,
-) -> Driver {
-    let root = parse(source, problems);
-    read(source, names, problems, |reader| {
-        reader.in_driver = true;
-        reader.record(&root, &[DRIVER_FILE]);
-        let mut driver = Driver::default();
-        if let Some(node) = root.get("capabilities") {
-            reader.record(node, &[CAPABILITIES]);
-            node.get("events")
-                .and_then(|events| reader.data::<Vec<Transport>>(events));
-            driver.capabilities = reader.data(node).unwrap_or_default();
-        }
-        for entry in reader.entries_at(&root, "actions") {
-            let Some(action) = actions.get_mut(&entry.key) else {
-                let help = text::suggest(&entry.key, names.signatures.keys().map(|name| &**name));
-                reader.complain(
-                    entry.key_span,
-                    format!("unknown action `{}`", entry.key),
-                    help,
-                );
-                continue;
-            };
-            for ignored in entry.value.entries().iter().filter(|key| {
-                ["params", "optional", "returns", "covers", "read_only"].contains(&&*key.key)
-            }) {
-                reader.complain(
-                    ignored.key_span,
-                    format!("`{}` is the suite's to say", ignored.key),
-                    "a driver gives only `steps` and `result`",
-                );
-            }
-            let mapped = reader.action(entry);
-            if mapped.steps.is_none() {
-                reader.complain(
-                    entry.key_span,
-                    "`steps` is missing",
-                    "add the requests that do this on your target",
-                );
-            }
-            driver.env.extend(mapped.env);
-            (action.site, action.steps, action.result) = (mapped.site, mapped.steps, mapped.result);
-        }
-        driver
-    })
 }

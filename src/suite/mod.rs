@@ -1,5 +1,6 @@
 //! YAML to typed, checked cases and requirements.
 
+mod driver;
 mod expr;
 pub mod files;
 mod grammar;
@@ -14,19 +15,21 @@ mod reader;
 mod rows;
 mod select;
 mod template;
+mod walk;
 pub mod yaml;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use expr::Piece;
+pub use driver::Driver;
 pub use grammar::editor_schema;
 pub use load::Inputs;
 pub use model::*;
-pub use needs::{builtin, walk};
+pub use needs::builtin;
 pub use read_steps::MAX_ROUNDS;
 pub use select::{Filter, Partition, Selector};
 pub use template::{Cause, Scope, Template, Unfilled, plain};
+pub use walk::{walk, walk_through_actions};
 
 use crate::check::{Contract, Schemas};
 
@@ -36,6 +39,8 @@ pub struct Suite {
     pub requirements: BTreeMap<String, Arc<Requirement>>,
     pub actions: BTreeMap<Name, Action>,
     pub cases: Vec<Arc<Case>>,
+    /// The probe of each optional feature, as a case of that name.
+    pub features: BTreeMap<Name, Arc<Case>>,
     pub driver: Option<Driver>,
     /// Of every file that can change a verdict, the driver aside.
     pub hash: String,
@@ -48,11 +53,14 @@ impl Suite {
     pub fn carries(&self, case: &Case) -> bool {
         self.built_in && case.profile.is_some()
     }
-}
 
-/// What a driver file says of its target, beside its actions.
-#[derive(Default)]
-pub struct Driver {
-    pub capabilities: Declared,
-    pub env: BTreeSet<String>,
+    /// The probes of the features that some cases need.
+    pub fn probes_for(&self, cases: &[Arc<Case>]) -> Vec<Arc<Case>> {
+        let is_needed = |feature: &Name| cases.iter().any(|case| case.features.contains(feature));
+        self.features
+            .iter()
+            .filter(|(feature, _)| is_needed(feature))
+            .map(|(_, probe)| probe.clone())
+            .collect()
+    }
 }

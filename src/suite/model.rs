@@ -1,5 +1,6 @@
 //! Cases and their steps, checked and ready to run.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use reqwest::Method;
@@ -7,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::expr::Piece;
-use super::needs::Needs;
+
 use super::template::Template;
 use crate::check::Schema;
 use crate::source::Site;
@@ -62,7 +63,12 @@ pub struct Case {
     pub steps: Vec<Step>,
     pub finally: Vec<Step>,
     pub events: Option<Transport>,
+    /// The optional features that it is about.
+    pub features: Vec<Name>,
+    /// It is broken only if bad timing spoils this many attempts.
     pub tries: u32,
+    /// It has `tries` and marks no step, so bad timing may explain the failure of any step.
+    pub any_step_is_timing: bool,
     pub read_only: bool,
     pub needs: Needs,
 }
@@ -77,6 +83,23 @@ impl Case {
             .min()
             .unwrap_or(Level::Must)
     }
+}
+
+/// What a case needs from a target.
+#[derive(Default)]
+pub struct Needs {
+    /// Control actions.
+    pub actions: BTreeSet<Name>,
+    pub env: BTreeSet<String>,
+    pub inbox: bool,
+    pub receiver: bool,
+    pub test_agent: bool,
+    /// Some step moves the clock whenever nothing arrives.
+    pub clock_at_will: bool,
+    /// Some step has `timing` or `takes`.
+    pub good_timing: bool,
+    /// A guess at how long it takes, to start long cases first.
+    pub weight: u32,
 }
 
 #[derive(Default)]
@@ -96,13 +119,15 @@ pub struct Action {
     pub optional: Vec<(Name, Option<Template>)>,
     /// An act in the app, whether the control API or a driver does it. Its faults are not the contract's.
     pub control: bool,
+    /// Its steps are a driver's.
+    pub driven: bool,
     /// `None` if the control API serves it.
     pub steps: Option<Vec<Step>>,
     pub result: Option<Template>,
     pub returns: Option<Template>,
     pub covers: Option<Arc<Requirement>>,
     pub read_only: bool,
-    pub env: std::collections::BTreeSet<String>,
+    pub env: BTreeSet<String>,
 }
 
 pub struct Step {
@@ -118,6 +143,30 @@ pub struct Step {
     pub covers: Option<Arc<Requirement>>,
     pub precondition: bool,
     pub within: Option<u32>,
+    pub timing: Option<Box<Timing>>,
+    pub takes: Option<Takes>,
+}
+
+/// The outcome of a step that bad timing explains.
+pub struct Timing {
+    /// A pattern for the status of the response that fails the step.
+    pub status: Option<Template>,
+    /// Seconds, after which a failure shows only that the target is slow.
+    pub slower_than: Option<u32>,
+}
+
+/// How many seconds a step takes, beyond the target's usual latency.
+#[derive(Clone, Copy, Default, Deserialize)]
+pub struct Takes {
+    pub at_least: Option<f32>,
+    pub at_most: Option<f32>,
+}
+
+/// The steps of `each` or `repeat`.
+pub struct Rounds {
+    pub steps: Vec<Step>,
+    /// How many rounds run at the same time.
+    pub at_once: u32,
 }
 
 pub enum Kind {
@@ -137,11 +186,11 @@ pub enum Kind {
     },
     Value(Template),
     Steps(Vec<Step>),
-    Each(Template, Vec<Step>),
+    Each(Template, Rounds),
     Repeat {
         times: Template,
         until: Option<Box<Template>>,
-        steps: Vec<Step>,
+        rounds: Rounds,
     },
     Race(Vec<Step>),
     Resume {
@@ -151,6 +200,11 @@ pub enum Kind {
     Drop(Template),
     Receiver {
         answers: Vec<Answer>,
+    },
+    /// The last step of a feature: it is unserved if each of these gets such a status.
+    Probe {
+        steps: Vec<Step>,
+        unserved: Option<Template>,
     },
 }
 
@@ -165,12 +219,46 @@ pub enum Refusal {
 impl Kind {
     pub fn nested(&self) -> &[Step] {
         match self {
-            Self::Steps(steps)
-            | Self::Each(_, steps)
-            | Self::Repeat { steps, .. }
-            | Self::Race(steps) => steps,
+            Self::Steps(steps) | Self::Race(steps) | Self::Probe { steps, .. } => steps,
+            Self::Each(_, rounds) | Self::Repeat { rounds, .. } => &rounds.steps,
             _ => &[],
         }
+    }
+
+    /// Whether it sends several requests at the same time.
+    pub fn is_burst(&self) -> bool {
+        match self {
+            Self::Race(_) => true,
+            Self::Each(_, rounds) | Self::Repeat { rounds, .. } => rounds.at_once > 1,
+            _ => false,
+        }
+    }
+}
+
+impl Step {
+    /// A step with none of the keys that go with any kind.
+    pub fn bare(site: Site, kind: Kind) -> Self {
+        Self {
+            site,
+            kind,
+            actor: None,
+            filter: None,
+            matches: None,
+            save: None,
+            save_response: None,
+            expect: None,
+            covers: None,
+            precondition: false,
+            within: None,
+            timing: None,
+            takes: None,
+        }
+    }
+
+    /// The seconds after which the target counts as too slow for this step.
+    pub fn time_limit(&self) -> Option<u32> {
+        self.within
+            .or(self.timing.as_ref().and_then(|timing| timing.slower_than))
     }
 }
 
@@ -187,6 +275,24 @@ pub struct Request {
     pub pages: Option<(Name, Box<Template>)>,
     pub hold: bool,
     pub refused: Vec<u16>,
+    /// For a driver's request, the documented route whose place it takes.
+    pub stands_for: Option<String>,
+}
+
+impl Request {
+    /// Its path, with a stand-in for each value.
+    pub fn sample_path(&self) -> String {
+        self.path
+            .iter()
+            .map(|piece| {
+                if let Piece::Text(text) = piece {
+                    text
+                } else {
+                    "x"
+                }
+            })
+            .collect()
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::model::{Action, Case, Expect, Kind, Name, Refusal, Step};
+use super::model::{Action, Case, Expect, Kind, Name, Needs, Refusal, Step};
+use super::walk::{walk, walk_through_actions};
 use crate::source::Problem;
 
 /// The actions that the runner calls by itself.
@@ -22,18 +23,6 @@ pub mod builtin {
 }
 
 const MAX_CALL_DEPTH: usize = 16;
-
-#[derive(Default)]
-pub struct Needs {
-    /// Control actions.
-    pub actions: BTreeSet<Name>,
-    pub env: BTreeSet<String>,
-    pub inbox: bool,
-    pub receiver: bool,
-    pub test_agent: bool,
-    /// A guess at how long it takes, to start long cases first.
-    pub weight: u32,
-}
 
 impl Needs {
     /// Fills in `case.needs`, and tells whether the case checks anything.
@@ -65,7 +54,8 @@ impl Needs {
         let (mut checks, mut marker) = (false, false);
         let mut note = |step: &Step, _: Option<&Expect>| {
             needs.weight += 1;
-            checks |= step.expect.is_some() || step.matches.is_some();
+            checks |= step.expect.is_some() || step.matches.is_some() || step.takes.is_some();
+            needs.good_timing |= step.timing.is_some() || step.takes.is_some();
             match &step.kind {
                 Kind::Do {
                     action: name,
@@ -76,18 +66,13 @@ impl Needs {
                     if let Some(action) = actions.get(name) {
                         needs.actions.extend(action.control.then(|| name.clone()));
                         needs.env.extend(action.env.iter().cloned());
-                        problems.extend(misuse(
-                            step,
-                            name,
-                            action,
-                            *refused != Refusal::No,
-                            actions,
-                        ));
+                        problems.extend(misuse(step, name, *refused != Refusal::No, actions));
                     }
                 }
                 Kind::Event { watch, .. } | Kind::NoEvent(watch) => {
                     checks = true;
                     needs.inbox |= watch.at.is_none();
+                    needs.clock_at_will |= watch.advancing.is_some();
                     marker |=
                         watch.at.is_none() && !matches!(step.kind, Kind::Event { once: false, .. });
                     needs
@@ -102,10 +87,21 @@ impl Needs {
                     (checks, needs.weight) = (checks || until.is_some(), needs.weight + 30)
                 }
                 Kind::Each(..) | Kind::Resume { .. } => needs.weight += 20,
+                Kind::Probe { steps, .. } => {
+                    checks = true;
+                    let others = steps
+                        .iter()
+                        .filter(|step| !ends_in_response(&step.kind, actions));
+                    problems.extend(others.map(|step| {
+                        step.site
+                            .problem("a probe needs a response")
+                            .help("write a `request`, or a `do` that ends with one")
+                    }));
+                }
                 _ => {}
             }
         };
-        walk(&case.steps, actions, &mut note);
+        walk_through_actions(&case.steps, actions, &mut note);
         let mut note_actions = |step: &Step, _: Option<&Expect>| {
             if let Kind::Do { action, .. } = &step.kind {
                 needs.actions.extend(
@@ -116,13 +112,13 @@ impl Needs {
                 );
             }
         };
-        walk(&case.finally, actions, &mut note_actions);
+        walk_through_actions(&case.finally, actions, &mut note_actions);
         if let Some(steps) = actions
             .get(builtin::MARKER)
             .and_then(|action| action.steps.as_ref())
             .filter(|_| marker)
         {
-            walk(steps, actions, &mut note_actions);
+            walk_through_actions(steps, actions, &mut note_actions);
         }
         needs.weight += case.given.crowds.iter().map(|(_, size)| size).sum::<u32>();
         case.needs = needs;
@@ -137,88 +133,51 @@ impl Needs {
 fn misuse(
     step: &Step,
     name: &str,
-    action: &Action,
     refused: bool,
     actions: &BTreeMap<Name, Action>,
 ) -> Option<Problem> {
-    let mut last = Some(action);
-    while let Some(Kind::Do { action, .. }) = last.and_then(last_kind) {
-        last = actions.get(action);
-    }
-    let ends_in_request = match last.and_then(last_kind) {
-        Some(Kind::Request(request)) => !request.hold,
-        other => matches!(other, Some(Kind::Resume { .. })),
-    };
-    if step.expect.is_some() && !ends_in_request {
+    let ends_in_response = ends_in_response(&step.kind, actions);
+    if step.expect.is_some() && !ends_in_response {
         let problem = step.site.problem(format!(
             "`{name}` does not end with a response, so it takes no `expect`"
         ));
         return Some(problem.help("use `matches` for its result, or `refused: true`"));
     }
-    (refused && ends_in_request).then(|| {
+    (refused && ends_in_response).then(|| {
         step.site
             .problem(format!("`{name}` is not an act in the app"))
             .help("use `expect`")
     })
 }
 
-fn last_kind(action: &Action) -> Option<&Kind> {
-    Some(
-        &action
-            .steps
-            .as_ref()
-            .filter(|_| !action.control)?
-            .last()?
-            .kind,
-    )
-}
-
-/// Visits steps, and those of the actions that they call, each with the `expect` in force.
-pub fn walk<'a>(
-    steps: &'a [Step],
-    actions: &'a BTreeMap<Name, Action>,
-    visit: &mut impl FnMut(&'a Step, Option<&'a Expect>),
-) {
-    let mut seen = BTreeSet::new();
-    let mut pending = vec![(steps, None)];
-    while let Some((steps, imposed)) = pending.pop() {
-        for (index, step) in steps.iter().enumerate() {
-            let expect = imposed
-                .filter(|_| index + 1 == steps.len())
-                .or(step.expect.as_deref());
-            visit(step, expect);
-            match &step.kind {
-                Kind::Do { action, .. }
-                    if seen.insert((action, expect.map(std::ptr::from_ref))) =>
-                {
-                    let inner = actions
-                        .get(action)
-                        .filter(|action| !action.control)
-                        .and_then(|action| action.steps.as_deref());
-                    pending.extend(inner.map(|inner| (inner, expect)));
-                }
-                kind if !kind.nested().is_empty() => pending.push((kind.nested(), None)),
-                _ => {}
-            }
+fn ends_in_response(kind: &Kind, actions: &BTreeMap<Name, Action>) -> bool {
+    match kind {
+        Kind::Request(request) => !request.hold,
+        Kind::Resume { .. } => true,
+        Kind::Do { action, .. } => {
+            let helper = actions.get(action).filter(|action| !action.control);
+            let last = helper.and_then(|helper| helper.steps.as_ref()?.last());
+            last.is_some_and(|step| ends_in_response(&step.kind, actions))
         }
+        _ => false,
     }
 }
 
 /// Actions that call themselves, or nest past the limit.
 pub fn too_deep(actions: &BTreeMap<Name, Action>) -> Vec<Name> {
-    fn calls_any(steps: &[Step], names: &[Name]) -> bool {
-        steps.iter().any(|step| {
-            matches!(&step.kind, Kind::Do { action, .. } if names.contains(action))
-                || calls_any(step.kind.nested(), names)
-        })
-    }
-    let mut deep: Vec<Name> = actions.keys().cloned().collect();
+    let mut deep: BTreeSet<&Name> = actions.keys().collect();
     for _ in 0..MAX_CALL_DEPTH {
-        deep = deep
-            .iter()
-            .filter(|name| calls_any(actions[*name].steps.as_deref().unwrap_or_default(), &deep))
-            .cloned()
-            .collect();
+        let calls_a_deep_one = |name: &&Name| {
+            let mut calls = false;
+            walk(
+                actions[*name].steps.as_deref().unwrap_or_default(),
+                |step| {
+                    calls |= matches!(&step.kind, Kind::Do { action, .. } if deep.contains(action));
+                },
+            );
+            calls
+        };
+        deep = deep.iter().copied().filter(calls_a_deep_one).collect();
     }
-    deep
+    deep.into_iter().cloned().collect()
 }

@@ -3,15 +3,17 @@
 use std::collections::BTreeMap;
 
 use super::expr::{self, Expr, Path};
-use super::grammar::{ACTION, CASE, GIVEN, REQUIREMENT};
-use super::model::{Action, Case, Given, Level, Name, Requirement, Step};
-use super::needs::Needs;
+use super::grammar::{ACTION, CASE, FEATURE, GIVEN, REQUIREMENT};
+use super::model::{Action, Case, Given, Kind, Level, Name, Needs, Requirement, Step};
 use super::read_steps::{Around, MAX_ROUNDS};
 use super::reader::{Reader, Signature};
+use super::walk::walk;
 use super::yaml::{Data, Entry, Node};
 use crate::source::Span;
 use crate::text;
 
+/// For a case with a step that depends on timing.
+const USUAL_TRIES: u32 = 3;
 const MAX_PROBLEMS: usize = 2000;
 const ACTOR: &[&str] = &["id", "name", "token"];
 const UNCHECKED: Around = Around {
@@ -101,6 +103,7 @@ impl Reader<'_> {
             params: signature.params,
             optional,
             control: steps.is_none(),
+            driven: false,
             steps,
             result: self.value_at(value, "result"),
             returns: self.pattern_at(value, "returns"),
@@ -180,10 +183,12 @@ impl Reader<'_> {
             has_actor: false,
             may_check_nothing: false,
         };
-        let steps = node
+        let mut steps = node
             .get("steps")
             .map(|steps| self.steps(steps, around))
             .unwrap_or_default();
+        steps.extend(node.get("probe").map(|probe| self.probe(probe, node)));
+        let features = self.features_needed(node);
         let finally = node
             .get("finally")
             .map(|steps| self.steps(steps, UNCHECKED))
@@ -193,13 +198,17 @@ impl Reader<'_> {
             covers.iter().min_by_key(|rule| rule.level).cloned()
         };
         let blame = strongest(&covers);
-        each_step(&steps, &mut |step| {
+        let mut cover = |rule: &Option<std::sync::Arc<Requirement>>| {
             covers.extend(
-                step.covers
-                    .clone()
+                rule.clone()
                     .filter(|rule| !covers.iter().any(|known| known.id == rule.id)),
-            )
-        });
+            );
+        };
+        walk(&steps, |step| cover(&step.covers));
+        for feature in &features {
+            cover(&self.names.features[feature].blame);
+        }
+        let tries = self.count_at(node, "tries", 1..=5);
         let mut case = Case {
             name,
             profile: None,
@@ -210,7 +219,9 @@ impl Reader<'_> {
             steps,
             finally,
             events: node.get("events").and_then(|events| self.data(events)),
-            tries: self.count_at(node, "tries", 1..=5).unwrap_or(1),
+            features,
+            tries: 1,
+            any_step_is_timing: false,
             read_only: self.flag_at(node, "read_only"),
             needs: Needs {
                 env: std::mem::take(&mut self.env),
@@ -219,6 +230,12 @@ impl Reader<'_> {
             },
         };
         let checks = Needs::work_out(&mut case, actions, &mut self.problems);
+        case.tries = tries.unwrap_or(if case.needs.good_timing {
+            USUAL_TRIES
+        } else {
+            1
+        });
+        case.any_step_is_timing = case.tries > 1 && !case.needs.good_timing;
         if !checks && sound && node.get("steps").is_some() && self.problems.len() == before {
             self.complain(
                 span,
@@ -227,6 +244,73 @@ impl Reader<'_> {
             );
         }
         case
+    }
+
+    /// The probe of an optional feature, as a case.
+    pub fn feature(
+        &mut self,
+        Entry {
+            key,
+            key_span,
+            value,
+        }: &Entry,
+        actions: &BTreeMap<Name, Action>,
+    ) -> Case {
+        self.check_id(key, *key_span);
+        let sound = self.record(value, &[FEATURE]);
+        let probe = self.case(value, key.to_string(), *key_span, sound, actions);
+        if probe
+            .blame
+            .as_ref()
+            .is_some_and(|rule| rule.level == Level::Must)
+        {
+            self.complain(
+                *key_span,
+                "an optional feature has to cover a `should`",
+                "name one in `covers`",
+            );
+        }
+        probe
+    }
+
+    fn probe(&mut self, node: &Node, feature: &Node) -> Step {
+        let steps = self.steps(
+            node,
+            Around {
+                has_actor: false,
+                may_check_nothing: true,
+            },
+        );
+        if steps.is_empty() || steps.iter().any(|step| step.expect.is_some()) {
+            self.complain(
+                node.span,
+                "a probe is a list of requests with no `expect`",
+                "its statuses are compared with `unserved`",
+            );
+        }
+        let unserved = feature.get("unserved").map(|status| self.status(status));
+        Step::bare(self.source.site(node.span), Kind::Probe { steps, unserved })
+    }
+
+    fn features_needed(&mut self, case: &Node) -> Vec<Name> {
+        let mut features = Vec::new();
+        for item in case
+            .get("needs")
+            .map_or(&[][..], Node::one_or_many)
+            .iter()
+            .flat_map(Node::one_or_many)
+        {
+            let Some(name) = self.text(item) else {
+                continue;
+            };
+            if self.names.features.contains_key(&name) {
+                features.push(name);
+            } else {
+                let help = text::suggest(&name, self.names.features.keys().map(|name| &**name));
+                self.complain(item.span, format!("unknown feature `{name}`"), help);
+            }
+        }
+        features
     }
 
     fn given(&mut self, node: &Node) -> Given {
@@ -357,12 +441,5 @@ fn fields_read(node: &Node, found: &mut Vec<(Name, String)>) {
             .entries()
             .iter()
             .for_each(|entry| fields_read(&entry.value, found)),
-    }
-}
-
-fn each_step(steps: &[Step], visit: &mut impl FnMut(&Step)) {
-    for step in steps {
-        visit(step);
-        each_step(step.kind.nested(), visit);
     }
 }

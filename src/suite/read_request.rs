@@ -101,6 +101,7 @@ impl Reader<'_> {
             pages,
             hold,
             refused,
+            stands_for: None,
         })
     }
 
@@ -187,12 +188,7 @@ impl Reader<'_> {
             .iter()
             .find(|entry| &*entry.key == "status")
             .map(|entry| {
-                entry
-                    .value
-                    .one_or_many()
-                    .iter()
-                    .for_each(|status| self.check_status(status));
-                let mut status = self.pattern(&entry.value);
+                let mut status = self.status(&entry.value);
                 if node.span.to(status.span) == node.span && entry.key_span < status.span {
                     status.span = entry.key_span.to(status.span);
                 }
@@ -211,6 +207,13 @@ impl Reader<'_> {
             body: self.pattern_at(node, "body"),
             schema,
         }
+    }
+
+    pub fn status(&mut self, node: &Node) -> Template {
+        for status in node.one_or_many() {
+            self.check_status(status);
+        }
+        self.pattern(node)
     }
 
     fn check_status(&mut self, node: &Node) {

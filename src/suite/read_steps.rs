@@ -1,13 +1,16 @@
 //! Nodes to steps.
 
-use super::grammar::{ANY_STEP, STEP_KINDS};
-use super::model::{Answer, Kind, Level, Refusal, Step, Watch};
+use super::grammar::{ANY_STEP, STEP_KINDS, TAKES, TIMING};
+use super::model::{Answer, Kind, Level, Refusal, Rounds, Step, Takes, Timing, Watch};
 use super::reader::{Reader, Signature, Variable};
 use super::template::{Form, Template};
 use super::yaml::{Data, Node};
 use crate::text;
 
 pub const MAX_ROUNDS: u32 = 1000;
+const MAX_AT_ONCE: u32 = 100;
+/// The keys that say how a failure is judged, which is not for a driver to say.
+const JUDGING_KEYS: [&str; 5] = ["covers", "precondition", "within", "timing", "takes"];
 
 /// What the steps around a step provide.
 #[derive(Clone, Copy)]
@@ -43,37 +46,36 @@ impl Reader<'_> {
             Data::Null => None,
             _ => self.reference(actor, "actor").map(Box::new),
         });
-        let observed = ["expect", "matches", "save", "save_response", "hold"]
-            .iter()
-            .any(|key| node.get(key).is_some());
+        let observed = [
+            "expect",
+            "matches",
+            "save",
+            "save_response",
+            "hold",
+            "takes",
+        ]
+        .iter()
+        .any(|key| node.get(key).is_some());
         let around = Around {
             has_actor: node.get("as").is_some() || around.has_actor,
             may_check_nothing: around.may_check_nothing || observed || !sound,
         };
         let kind = keys.and_then(|keys| self.kind(keys[0].name, node, around));
+        let site = self.source.site(
+            keys.and_then(|keys| node.get(keys[0].name))
+                .unwrap_or(node)
+                .span,
+        );
         let mut step = Step {
-            site: self.source.site(
-                keys.and_then(|keys| node.get(keys[0].name))
-                    .unwrap_or(node)
-                    .span,
-            ),
             actor,
-            kind: Kind::Steps(Vec::new()),
             filter: self.pattern_at(node, "where").map(Box::new),
             matches: self.pattern_at(node, "matches").map(Box::new),
             expect: node
                 .get("expect")
                 .map(|expect| Box::new(self.expect(expect))),
-            covers: node
-                .get("covers")
-                .and_then(|covers| match covers.one_or_many() {
-                    [one] => self.requirement(one),
-                    _ => self.wrong(covers, "one requirement"),
-                }),
-            precondition: self.flag_at(node, "precondition"),
-            within: self.count_at(node, "within", 1..=3600),
             save: self.bind_at(node, "save"),
             save_response: self.bind_at(node, "save_response"),
+            ..Step::bare(site, Kind::Steps(Vec::new()))
         };
         if let Some(name) = self
             .bind_at(node, "canary")
@@ -81,17 +83,14 @@ impl Reader<'_> {
         {
             step.save = Some(name);
         }
-        if step.precondition
-            && step
-                .covers
-                .as_ref()
-                .is_none_or(|rule| rule.level == Level::Must)
-        {
-            self.complain(
-                step.site.span,
-                "a precondition has to cover a `should`",
-                "add `covers` with one",
+        if self.in_driver {
+            self.ignored_keys.extend(
+                JUDGING_KEYS
+                    .into_iter()
+                    .filter(|key| node.get(key).is_some()),
             );
+        } else {
+            self.judging_keys(node, &mut step);
         }
         step.kind = kind?;
         let only_filters =
@@ -106,6 +105,80 @@ impl Reader<'_> {
             );
         }
         Some(step)
+    }
+
+    fn judging_keys(&mut self, node: &Node, step: &mut Step) {
+        step.covers = node
+            .get("covers")
+            .and_then(|covers| match covers.one_or_many() {
+                [one] => self.requirement(one),
+                _ => self.wrong(covers, "one requirement"),
+            });
+        step.precondition = self.flag_at(node, "precondition");
+        if step.precondition
+            && step
+                .covers
+                .as_ref()
+                .is_none_or(|rule| rule.level == Level::Must)
+        {
+            self.complain(
+                step.site.span,
+                "a precondition has to cover a `should`",
+                "add `covers` with one",
+            );
+        }
+        step.within = self.count_at(node, "within", 1..=3600);
+        step.timing = node
+            .get("timing")
+            .and_then(|timing| self.timing(timing))
+            .map(Box::new);
+        step.takes = node.get("takes").and_then(|takes| self.takes(takes));
+    }
+
+    fn timing(&mut self, node: &Node) -> Option<Timing> {
+        if let Data::Bool(marked) = node.data {
+            // No status is ruled out, nor the lack of a response.
+            let no_tests = Template {
+                span: node.span,
+                form: Form::List([].into()),
+            };
+            let anything = Template {
+                span: node.span,
+                form: Form::Matcher("$all_of", Box::new(no_tests)),
+            };
+            return marked.then_some(Timing {
+                status: Some(anything),
+                slower_than: None,
+            });
+        }
+        if self.record(node, &[TIMING]) && node.entries().is_empty() {
+            self.complain(
+                node.span,
+                "`timing` names no outcome",
+                "give it `status` or `slower_than`",
+            );
+        }
+        Some(Timing {
+            status: node.get("status").map(|status| self.status(status)),
+            slower_than: self.count_at(node, "slower_than", 1..=3600),
+        })
+    }
+
+    fn takes(&mut self, node: &Node) -> Option<Takes> {
+        self.record(node, &[TAKES]);
+        let takes: Takes = self.data(node)?;
+        let (least, most) = (
+            takes.at_least.unwrap_or(0.0),
+            takes.at_most.unwrap_or(3600.0),
+        );
+        if node.entries().is_empty() || !(0.0..=most).contains(&least) || most > 3600.0 {
+            self.complain(
+                node.span,
+                "`takes` needs bounds from 0 to 3600 seconds",
+                "write { at_least: 1, at_most: 3 }",
+            );
+        }
+        Some(takes)
     }
 
     fn explain_kindless(&mut self, node: &Node) -> bool {
@@ -165,7 +238,7 @@ impl Reader<'_> {
             "value" => Kind::Value(self.value(node)),
             "each" => Kind::Each(
                 self.value(node),
-                self.body(step, &["item", "index"], around),
+                self.rounds(step, &["item", "index"], around),
             ),
             "repeat" => {
                 if node.text().is_none_or(|text| !text.starts_with('$')) {
@@ -179,7 +252,7 @@ impl Reader<'_> {
                 Kind::Repeat {
                     times: self.value(node),
                     until,
-                    steps: self.body(step, &["index"], around),
+                    rounds: self.rounds(step, &["index"], around),
                 }
             }
             "race" => Kind::Race(self.steps(node, around)),
@@ -197,14 +270,25 @@ impl Reader<'_> {
         })
     }
 
-    fn body(&mut self, step: &Node, binds: &[&str], around: Around) -> Vec<Step> {
+    fn rounds(&mut self, step: &Node, binds: &[&str], around: Around) -> Rounds {
+        let at_once = self.count_at(step, "at_once", 1..=MAX_AT_ONCE).unwrap_or(1);
+        if let Some(until) = step.get("until").filter(|_| at_once > 1) {
+            self.complain(
+                until.span,
+                "`until` needs one round at a time",
+                "put this loop inside one that has `until`",
+            );
+        }
         let Some(steps) = step.get("steps") else {
             self.complain(
                 step.span,
                 "`steps` is missing",
                 "add the steps to run each time",
             );
-            return Vec::new();
+            return Rounds {
+                steps: Vec::new(),
+                at_once,
+            };
         };
         let outer = self.variables.len();
         self.variables.extend(binds.iter().map(|name| Variable {
@@ -213,7 +297,7 @@ impl Reader<'_> {
         }));
         let steps = self.steps(steps, around);
         self.variables.drain(outer..outer + binds.len());
-        steps
+        Rounds { steps, at_once }
     }
 
     fn call(&mut self, node: &Node, step: &Node, around: Around) -> Option<Kind> {
@@ -364,7 +448,7 @@ impl Reader<'_> {
         // A field in the wrong place would make `no_event` hold whatever came.
         let picked = step
             .get("where")
-            .and_then(|pattern| pattern.get("data"))
+            .and_then(|pattern| pattern.get(&self.names.contract.wire.event_data))
             .filter(|_| step.get("no_event").is_some());
         for field in picked
             .map_or(&[][..], Node::entries)

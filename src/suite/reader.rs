@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 
 use super::expr;
 use super::grammar::Key;
-use super::model::{Name, Requirement};
+use super::model::{Case, Name, Requirement};
 use super::yaml::{Data, Entry, Node};
 use crate::check::{Contract, Schemas};
 use crate::source::{Problem, Source, Span};
@@ -22,6 +22,7 @@ pub struct Names {
     /// The suite's requirements whose ids the user's files have taken. The suite's cases keep them.
     pub replaced: Vec<Arc<Requirement>>,
     pub signatures: BTreeMap<Name, Signature>,
+    pub features: BTreeMap<Name, Arc<Case>>,
 }
 
 #[derive(Clone, Default)]
@@ -47,6 +48,8 @@ pub struct Reader<'a> {
     pub env: BTreeSet<String>,
     pub uses_test_agent: bool,
     pub in_driver: bool,
+    /// Keys of a driver's steps that only a case may use.
+    pub ignored_keys: BTreeSet<&'static str>,
     pub in_suite: bool,
     /// How many nodes tables have made.
     pub expanded: usize,
@@ -64,6 +67,7 @@ impl<'a> Reader<'a> {
             env: BTreeSet::new(),
             uses_test_agent: false,
             in_driver: false,
+            ignored_keys: BTreeSet::new(),
             in_suite: false,
             expanded: 0,
         }
@@ -252,7 +256,7 @@ impl<'a> Reader<'a> {
                 );
             }
             ("env", Some(variable), _) if path.segments.len() == 1 => {
-                drop(self.env.insert(variable.to_owned()))
+                self.env.insert(variable.to_owned());
             }
             ("env", ..) => self.complain(span, "`$env` takes one name", "write $env.NAME"),
             ("row", ..) => self.complain(span, "`$row` outside a table", "give the case `rows`"),

@@ -48,7 +48,7 @@ pub enum Cause {
     /// The step that saves it broke a `should`.
     NeverSaved(String),
     NoField {
-        path: String,
+        path: Path,
         field: String,
     },
     Misuse(String),
@@ -83,7 +83,7 @@ impl Scope {
             (Some(None), _) => return Ok(None),
             (Some(Some(value)), _) => {
                 let no_field = |field: &expr::Segment| Cause::NoField {
-                    path: path.to_string(),
+                    path: path.clone(),
                     field: field.to_string(),
                 };
                 return expr::follow(value, &path.segments)

@@ -1,12 +1,12 @@
 //! What a target can do: its control API's word, with a driver's on top.
 
 use std::collections::BTreeSet;
-use std::time::{Duration, Instant};
 
 use reqwest::Method;
 use serde::Deserialize;
 
-use super::{CONTROL_TOKEN, Pace, Request, Target};
+use super::address::CONTROL_TOKEN;
+use super::client::{Pace, Target};
 use crate::suite::{Clock, Declared, Implementation, Suite, Transport, builtin};
 
 pub struct Capabilities {
@@ -32,70 +32,57 @@ struct Announced {
     declared: Declared,
 }
 
-impl Target {
-    /// Waits until the target answers anything but a gateway's excuse.
-    pub async fn wait_until_up(&self, longest: Duration) {
-        let started = Instant::now();
-        let up = async |request: Request| {
-            let answer = self.http.once(&request, Duration::ZERO).await;
-            answer.is_ok_and(|response| !matches!(response.status, 502..=504))
-        };
-        let sidecar = self.base.0.origin() != self.control.0.origin();
-        let both_up = async || {
-            up(self.control_request(Method::GET, "capabilities")).await
-                && (!sidecar || up(self.request(Method::GET, self.base.0.clone())).await)
-        };
-        while let Some(left) = longest.checked_sub(started.elapsed()) {
-            if tokio::time::timeout(left, both_up()).await != Ok(false) {
-                return;
-            }
-            tokio::time::sleep(Duration::from_millis(100)).await;
+async fn announced(target: &Target) -> Result<Announced, Control> {
+    let request = target.control_request(Method::GET, "capabilities");
+    let ask = || {
+        target.send(&request, "capabilities", Pace::default(), |response| {
+            response.status == 429
+        })
+    };
+    // One lost answer should not cost the whole run.
+    let answer = match ask().await {
+        Ok(response) if !response.has_gateway_status() => Ok(response),
+        _ => ask().await,
+    };
+    let response = answer.map_err(|fault| Control::Broken(fault.to_string()))?;
+    let broken = |why: String| {
+        Control::Broken(format!(
+            "the control API is broken: GET {} {why}",
+            request.url
+        ))
+    };
+    match response.status {
+        200 => {}
+        404 => return Err(Control::Absent),
+        401 => {
+            return Err(broken(format!(
+                "answered 401; set {CONTROL_TOKEN} to its token"
+            )));
         }
+        429 => return Err(broken("keeps answering 429".to_owned())),
+        status => return Err(broken(format!("answered {status}"))),
     }
-
-    async fn announced(&self) -> Result<Announced, Control> {
-        let request = self.control_request(Method::GET, "capabilities");
-        let broken = |why: String| {
-            Control::Broken(format!(
-                "the control API is broken: GET {} {why}",
-                request.url
-            ))
-        };
-        let response = self
-            .http
-            .send(&request, Pace::Throttled, true)
-            .await
-            .map_err(|fault| Control::Broken(fault.message))?;
-        match response.status {
-            200 => {}
-            404 => return Err(Control::Absent),
-            401 => {
-                return Err(broken(format!(
-                    "answered 401; set {CONTROL_TOKEN} to its token"
-                )));
-            }
-            status => return Err(broken(format!("answered {status}"))),
-        }
-        let announced: Announced = serde_json::from_slice(&response.body)
-            .map_err(|error| broken(format!("gave no JSON capabilities: {error}")))?;
-        match announced.protocol {
-            1 => Ok(announced),
-            other => Err(broken(format!(
-                "speaks protocol {other}, and this harness speaks 1"
-            ))),
-        }
+    let announced: Announced = serde_json::from_slice(&response.body)
+        .map_err(|error| broken(format!("gave no JSON capabilities: {error}")))?;
+    match announced.protocol {
+        1 => Ok(announced),
+        other => Err(broken(format!(
+            "speaks protocol {other}, and this harness speaks 1"
+        ))),
     }
+}
 
+impl Capabilities {
     /// Without `ask`, the target counts as one with no control API.
-    pub async fn capabilities(&self, suite: &Suite, ask: bool) -> Capabilities {
+    pub async fn of(target: &Target, suite: &Suite, ask: bool) -> Self {
         let (control, announced) = match if ask {
-            self.announced().await
+            announced(target).await
         } else {
             Err(Control::Absent)
         } {
             Ok(announced) => (Control::Served, announced),
             // Servers that need a driver answer an unknown path in all sorts of ways.
-            Err(_) if suite.driver.is_some() && self.control_token.is_none() => {
+            Err(_) if suite.driver.is_some() && target.control_token.is_none() => {
                 (Control::Absent, Announced::default())
             }
             Err(control) => (control, Announced::default()),
@@ -136,7 +123,7 @@ impl Target {
                 .collect(),
             None => vec![Transport::Poll],
         };
-        Capabilities {
+        Self {
             control,
             actions,
             implementation: driver.implementation.or(declared.implementation),

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, Weak};
 use anyhow::{Context, ensure};
 use axum::body::{Body, to_bytes};
 use hyper::body::Incoming;
-use hyper::header::{HeaderMap, LOCATION};
+use hyper::header::LOCATION;
 use hyper::service::service_fn;
 use hyper::{Request, Response};
 use hyper_util::rt::TokioIo;
@@ -16,9 +16,14 @@ use tokio::net::TcpListener;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 
-use super::{BaseUrl, MAX_EVENT_BYTES, MAX_EVENTS};
+use super::address::BaseUrl;
+use super::exchange::headers_json;
 use crate::suite::Answer;
 use crate::text;
+
+/// For one inbox or receiver of one case.
+pub const MAX_EVENTS: usize = 5000;
+pub const MAX_EVENT_BYTES: usize = 16 << 20;
 
 type Mailboxes = Arc<Mutex<HashMap<String, Weak<Mailbox>>>>;
 
@@ -31,6 +36,8 @@ pub struct Receiver {
 pub struct Mailbox {
     pub url: String,
     answers: Vec<Answer>,
+    /// The field by which the tries of one event are told from another event.
+    id_field: String,
     pub received: watch::Sender<Received>,
 }
 
@@ -79,11 +86,12 @@ impl Receiver {
         })
     }
 
-    pub fn open(&self, answers: Vec<Answer>) -> Arc<Mailbox> {
+    pub fn open(&self, answers: Vec<Answer>, id_field: &str) -> Arc<Mailbox> {
         let label = text::random(24);
         let mailbox = Arc::new(Mailbox {
             url: format!("{}/{label}", self.url),
             answers,
+            id_field: id_field.to_owned(),
             received: watch::Sender::default(),
         });
         self.mailboxes
@@ -107,7 +115,7 @@ async fn deliver(
     };
     let body = to_bytes(Body::new(body), MAX_EVENT_BYTES).await?;
     let event_id = serde_json::from_slice::<Value>(&body)
-        .map(|event| event["event_id"].to_string())
+        .map(|event| event[&mailbox.id_field].to_string())
         .unwrap_or_default();
     let mut attempt = 0;
     mailbox.received.send_modify(|received| {
@@ -135,20 +143,4 @@ async fn deliver(
             .body(Body::empty())?),
         Answer::Status(status) => Ok(Response::builder().status(*status).body(Body::empty())?),
     }
-}
-
-/// Headers by lower-case name, with repeated ones joined as HTTP allows.
-pub fn headers_json(headers: &HeaderMap) -> Value {
-    let joined = |name| {
-        headers
-            .get_all(name)
-            .iter()
-            .map(|value| String::from_utf8_lossy(value.as_bytes()))
-            .collect::<Vec<_>>()
-            .join(", ")
-    };
-    headers
-        .keys()
-        .map(|name| (name.as_str(), joined(name)))
-        .collect()
 }

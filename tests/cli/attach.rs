@@ -169,9 +169,11 @@ async fn a_target_with_only_webhooks_is_read_by_them_and_left_with_none() {
             200 if call.path.ends_with("/capabilities") => {
                 reply.json["events"] = json!(["webhook"])
             }
-            201 if call.path == "/v1/webhooks" => drop(count.fetch_add(1, Ordering::Relaxed)),
+            201 if call.path == "/v1/webhooks" => {
+                count.fetch_add(1, Ordering::Relaxed);
+            }
             204 if call.path.starts_with("/v1/webhooks/") => {
-                drop(count.fetch_sub(1, Ordering::Relaxed))
+                count.fetch_sub(1, Ordering::Relaxed);
             }
             _ => {}
         }),

@@ -122,6 +122,24 @@ pub fn at(requirement: &str) -> Option<Layer> {
             })
         }),
         "poll.highest-cursor" => alter_in_replies("/error/details/highest_delivered_cursor", ""),
+        "rate.per-conversation" => {
+            // A full window holds up its agent everywhere.
+            let full = Mutex::new(Vec::new());
+            on_reply(move |call, reply| {
+                let (mut full, token) = (
+                    full.lock().unwrap(),
+                    call.headers.get("authorization").cloned(),
+                );
+                if reply.status == 429 {
+                    full.push(token);
+                } else if reply.status == 202
+                    && full.contains(&token)
+                    && reply.json["message"]["sequence"] == 1
+                {
+                    *reply = Reply::error(429, "rate_limited");
+                }
+            })
+        }
         "rate.retry-after" => retry_after("soon"),
         "rate.window" => retry_after("60"),
         "rate.allowance" => on_call(|call| {

@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 
 use super::proxy::{Call, Layer, on_events, on_reply, visit};
 use super::{AT_ONCE, HASTY, PATIENT, SUITE, alter, reference, run};
-use crate::report::{CaseResult, Outcome};
+use crate::judge::Ruling;
+use crate::outcome::{CaseResult, Outcome, Verdict};
 use crate::suite::{Case, Filter};
 
 /// Changes a response's status and body, or the list that one event becomes.
@@ -135,7 +136,7 @@ fn bodies(result: &CaseResult, kind: &str) -> String {
         .collect()
 }
 
-/// The tamperings of one kind that fail no case.
+/// The tamperings of one kind after which the verdict is not `failed`.
 async fn survivors(
     upstream: String,
     kind: String,
@@ -157,7 +158,7 @@ async fn survivors(
                 .is_some_and(|field| !seen[*index].1.contains(field))
         });
         let cases: Vec<_> = order.iter().map(|index| seen[*index].0.clone()).collect();
-        let failed = |case: &CaseResult| case.outcome == Outcome::Failed;
+        let failed = |case: &Ruling| case.outcome == Outcome::Failed;
         let attempt = || {
             run(
                 &upstream,
@@ -167,14 +168,20 @@ async fn survivors(
                 failed,
             )
         };
-        let mut results = attempt().await;
+        let mut report = attempt().await;
         // On a busy machine the one case that would notice may have timed out.
-        if !results.iter().any(failed) && results.iter().any(CaseResult::undecided) {
-            results = attempt().await;
+        if report.verdict == Verdict::Incomplete {
+            report = attempt().await;
         }
-        match results.iter().position(failed) {
+        let catcher = report
+            .cases
+            .iter()
+            .find(|case| case.outcome == Outcome::Failed && report.verdict == Verdict::Failed);
+        match catcher
+            .and_then(|catcher| seen.iter().position(|(case, _)| case.name == catcher.name))
+        {
             // A case that caught one is likely to catch its neighbour.
-            Some(index) => seen[..=order[index]].rotate_right(1),
+            Some(index) => seen[..=index].rotate_right(1),
             None => survived.push(tampering.name(&kind)),
         }
     }
@@ -203,13 +210,14 @@ async fn tampering_with_any_field_status_or_event_fails_the_run() {
             })
         }),
     ];
-    let results = run(&upstream, record, &SUITE.cases, PATIENT, |_| false).await;
-    let unsound: Vec<_> = results
-        .iter()
-        .filter(|case| case.outcome == Outcome::Failed || case.undecided())
-        .map(|case| &case.name)
-        .collect();
-    assert_eq!(unsound, [""; 0], "these fail with no tampering");
+    let report = run(&upstream, record, &SUITE.cases, PATIENT, |_| false).await;
+    assert_eq!(
+        report.verdict,
+        Verdict::Passed,
+        "with no tampering: {}",
+        crate::report::Terminal(&report)
+    );
+    let results: BTreeMap<_, _> = report.cases.iter().map(|case| (&case.name, case)).collect();
 
     let lines = include_str!("unseen.txt")
         .lines()
@@ -236,7 +244,7 @@ async fn tampering_with_any_field_status_or_event_fails_the_run() {
         let cases = SUITE
             .cases
             .iter()
-            .zip(&results)
+            .map(|case| (case, results[&case.name]))
             .map(|(case, result)| (case, result, bodies(result, &kind)));
         let mut cases: Vec<_> = cases.filter(|(.., bodies)| !bodies.is_empty()).collect();
         // One row of each table first, and the quick ones first among those.

@@ -3,6 +3,7 @@
 mod aimed;
 mod fields;
 mod musts;
+
 #[path = "../support/proxy.rs"]
 mod proxy;
 
@@ -13,8 +14,11 @@ use std::time::Duration;
 use serde_json::Value;
 
 use self::proxy::{Layer, Proxy};
-use crate::report::CaseResult;
-use crate::runner::{Run, Settings};
+use crate::assemble::Assembly;
+use crate::judge::Ruling;
+use crate::outcome::Report;
+use crate::record::CaseRecord;
+use crate::runner::{Run, Settings, run_cases};
 use crate::suite::{Case, Inputs, Suite};
 use crate::target::Target;
 
@@ -40,8 +44,8 @@ async fn run(
     layers: Vec<Layer>,
     cases: &[Arc<Case>],
     timeout: Duration,
-    enough: impl Fn(&CaseResult) -> bool,
-) -> Vec<CaseResult> {
+    enough: impl Fn(&Ruling) -> bool,
+) -> Report {
     let proxy = Proxy::start(upstream, layers).await;
     let jobs = if timeout == PATIENT { 16 } else { 2 };
     let target = Target::new(
@@ -54,22 +58,26 @@ async fn run(
     )
     .unwrap();
     let (interrupt, interrupted) = tokio::sync::watch::channel(false);
+    let assembly = Assembly {
+        trace: timeout == PATIENT,
+        ..Assembly::default()
+    };
     let settings = Settings {
         jobs,
-        trace: timeout == PATIENT,
+        trace: assembly.trace,
         ..Settings::default()
     };
     let run = Run::prepare(SUITE.clone(), cases, target, settings, interrupted)
         .await
         .unwrap();
-    let each = |case: &mut CaseResult| {
-        if !enough(case) {
+    let each = |case: &CaseRecord| {
+        if !enough(&assembly.rule_on(case)) {
             return ControlFlow::Continue(());
         }
         interrupt.send_replace(true);
         ControlFlow::Break(())
     };
-    run.all(cases, each).await
+    assembly.report(&run, &run_cases(&run, cases, each).await)
 }
 
 /// Another value of the same type, which its schema allows where that can be done.

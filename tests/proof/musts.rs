@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 
 use super::proxy::{Call, Layer, Reply, on_events, on_reply, visit};
 use super::{AT_ONCE, HASTY, PATIENT, SUITE, aimed, alter, reference, run};
-use crate::report::CaseResult;
+use crate::judge::Ruling;
+use crate::outcome::{Report, Verdict};
 use crate::suite::{Case, Level};
 
 /// The most rows and cases that are searched for one requirement.
@@ -171,12 +172,13 @@ impl Fault {
 }
 
 async fn trips(upstream: &str, id: &str, cases: Vec<Arc<Case>>) -> bool {
-    let is_blamed = |case: &CaseResult| case.failures.iter().any(|failure| failure.finding == id);
+    let fails_on_it = |report: Report| {
+        report.verdict == Verdict::Failed && report.findings.iter().any(|finding| finding.id == id)
+    };
     if let Some(layer) = aimed::at(id) {
-        return run(upstream, vec![layer], &cases, PATIENT, is_blamed)
-            .await
-            .iter()
-            .any(is_blamed);
+        let is_blamed =
+            |case: &Ruling| case.broken.iter().any(|broken| broken.breach.finding == id);
+        return fails_on_it(run(upstream, vec![layer], &cases, PATIENT, is_blamed).await);
     }
     let mut searches = Vec::new();
     for case in cases {
@@ -227,7 +229,7 @@ async fn trips(upstream: &str, id: &str, cases: Vec<Arc<Case>>) -> bool {
     searches.sort_by_key(|(stage, ..)| *stage);
     for (stage, case, faults) in searches {
         let blamed = async |(fault, nth): (Fault, usize)| {
-            let results = run(
+            let report = run(
                 upstream,
                 fault.layers(nth, Arc::default()),
                 std::slice::from_ref(&case),
@@ -235,7 +237,7 @@ async fn trips(upstream: &str, id: &str, cases: Vec<Arc<Case>>) -> bool {
                 |_| false,
             )
             .await;
-            is_blamed(&results[0])
+            fails_on_it(report)
         };
         if stream::iter(faults)
             .map(blamed)

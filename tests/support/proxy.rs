@@ -45,6 +45,8 @@ pub struct Reply {
     pub delay: Duration,
     /// The body in pieces, in place of the JSON.
     pub chunks: Option<Vec<Vec<u8>>>,
+    /// Closes the connection in place of answering.
+    pub hangs_up: bool,
 }
 
 impl Reply {
@@ -54,6 +56,33 @@ impl Reply {
             json: json!({ "error": { "code": code, "message": "from the proxy" } }),
             ..Self::default()
         }
+    }
+}
+
+#[allow(dead_code, reason = "the proofs use none of these")]
+impl Reply {
+    /// A gateway's own page, which has no error envelope.
+    pub fn page(status: u16) -> Self {
+        let html = format!("<html><body><h1>{status}</h1><hr>nginx</body></html>");
+        Self {
+            status,
+            chunks: Some(vec![html.into_bytes()]),
+            ..Self::default()
+        }
+        .header("content-type", "text/html")
+    }
+
+    /// From a call layer, the reference never sees the request. From a reply layer, it has acted on it.
+    pub fn hang_up() -> Self {
+        Self {
+            hangs_up: true,
+            ..Self::default()
+        }
+    }
+
+    pub fn header(mut self, name: &'static str, value: &str) -> Self {
+        self.headers.insert(name, value.parse().unwrap());
+        self
     }
 }
 
@@ -201,6 +230,11 @@ async fn handle(State(shared): State<Arc<Shared>>, request: Request) -> Response
     }
     if !reply.delay.is_zero() {
         tokio::time::sleep(reply.delay).await;
+    }
+    if reply.hangs_up {
+        // A body that fails at once ends the connection before the head is sent.
+        let failure = Err::<Vec<u8>, _>(std::io::Error::other("hanging up"));
+        return Response::new(Body::from_stream(futures_util::stream::iter([failure])));
     }
     let mut response = Response::new(match reply.chunks {
         Some(chunks) => Body::from_stream(futures_util::stream::iter(

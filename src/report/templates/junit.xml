@@ -5,19 +5,26 @@
     <properties>
       <property name="verdict" value="{{ report.verdict }}"/>
       <property name="revision" value="{{ report.revision }}"/>
+    {%- for warning in report.warnings %}
+      <property name="warning" value="{{ warning }}"/>
+    {%- endfor %}
     </properties>
   {%- for case in cases %}
     <testcase name="{{ case.name }}" classname="{{ class(case) }}" file="{{ case.file }}" line="{{ case.line }}" time="{{ "{:.3}"|format(case.seconds) }}"
-    {%- if let Some(element) = element(case) -%}
-    >
-      <{{ element }} message="{{ message(case) }}">{{ details(case) }}</{{ element }}>
-    </testcase>
-    {%- else if case.outcome == Outcome::Warned -%}
-    >
-      <system-out>{{ details(case) }}</system-out>
-    </testcase>
-    {%- else -%}
+    {%- if case.outcome == Outcome::Passed && case.earlier_attempts.is_empty() -%}
     />
+    {%- else -%}
+    >
+      {%- if let Some(element) = element(case) %}
+      <{{ element }} message="{{ message(case) }}">{{ details(case) }}</{{ element }}>
+      {%- endif %}
+      {%- for attempt in case.earlier_attempts %}
+      <{{ rerun(case, attempt) }} type="{{ attempt.setback }}" message="{{ attempt.reason }}"/>
+      {%- endfor %}
+      {%- if case.outcome == Outcome::Warned %}
+      <system-out>{{ details(case) }}</system-out>
+      {%- endif %}
+    </testcase>
     {%- endif %}
   {%- endfor %}
   </testsuite>

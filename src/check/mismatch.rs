@@ -1,0 +1,171 @@
+//! One difference between what was expected and what came.
+
+use std::fmt;
+
+use serde_json::Value;
+
+use crate::source::Span;
+use crate::text;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mismatch {
+    pub place: Place,
+    /// Where the expectation was written, if in a case file.
+    pub span: Option<Span>,
+    pub expected: Expected,
+    pub actual: Option<Value>,
+}
+
+/// Such as `body.message.parts.0`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Place {
+    pub root: Root,
+    pub keys: Vec<String>,
+}
+
+/// What was checked.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Root {
+    Status,
+    Headers,
+    Body,
+    Event,
+    /// A step's value.
+    Value,
+    /// The value of a loop's last round.
+    Last,
+    /// An action's result.
+    Result,
+    /// All the bytes that an actor got.
+    Received,
+    UnreadEvents,
+    /// How long a step took.
+    Seconds,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Expected {
+    /// A value, or a pattern of fields or items as it would be written.
+    Like(Value),
+    /// A matcher as it would be written.
+    Matcher(Value),
+    Words(String),
+}
+
+impl Place {
+    /// Whether this is all of `root`, and not a part of it.
+    pub fn is(&self, root: Root) -> bool {
+        self.root == root && self.keys.is_empty()
+    }
+}
+
+impl From<Root> for Place {
+    fn from(root: Root) -> Self {
+        Self {
+            root,
+            keys: Vec::new(),
+        }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self.root {
+            Root::Status => "status",
+            Root::Headers => "headers",
+            Root::Body => "body",
+            Root::Event => "event",
+            Root::Value => "value",
+            Root::Last => "last",
+            Root::Result => "result",
+            Root::Received => "received",
+            Root::UnreadEvents => "unread events",
+            Root::Seconds => "seconds",
+        })?;
+        self.keys.iter().try_for_each(|key| write!(f, ".{key}"))
+    }
+}
+
+impl Mismatch {
+    pub fn in_words(
+        place: impl Into<Place>,
+        expected: impl Into<String>,
+        actual: Option<Value>,
+    ) -> Self {
+        Self {
+            place: place.into(),
+            span: None,
+            expected: Expected::Words(expected.into()),
+            actual,
+        }
+    }
+
+    /// The innermost key of its place.
+    pub fn field(&self) -> Option<&str> {
+        self.place.keys.last().map(String::as_str)
+    }
+
+    /// Whether another mismatch is only this one again, seen by a pattern.
+    pub fn explains(&self, other: &Self) -> bool {
+        if self.field() == other.field() {
+            return self.actual == other.actual;
+        }
+        // A matcher such as `$unordered` fails as a whole, so the field is looked for inside it.
+        let (Some(field), Expected::Matcher(sketch), Some(whole)) =
+            (self.field(), &other.expected, &other.actual)
+        else {
+            return false;
+        };
+        let shows_it = match &self.actual {
+            Some(wrong) => any_field(whole, &mut |key, value| key == field && value == wrong),
+            None => !has_key(whole, field),
+        };
+        has_key(sketch, field) && shows_it
+    }
+}
+
+/// Whether any field, at any depth, passes a test.
+pub fn any_field<'v>(value: &'v Value, test: &mut impl FnMut(&'v str, &'v Value) -> bool) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(|item| any_field(item, test)),
+        Value::Object(fields) => fields
+            .iter()
+            .any(|(key, inner)| test(key, inner) || any_field(inner, test)),
+        _ => false,
+    }
+}
+
+pub fn has_key(value: &Value, wanted: &str) -> bool {
+    any_field(value, &mut |key, _| key == wanted)
+}
+
+/// The first mismatch in a few words. Long values are left to the diff.
+pub fn summary(mismatches: &[Mismatch]) -> String {
+    let Some(Mismatch { place, actual, .. }) = mismatches.first() else {
+        return String::new();
+    };
+    let first = match actual {
+        Some(status) if place.is(Root::Status) => format!("got {status}"),
+        None if place.is(Root::Body) => format!("{place} is not JSON"),
+        None => format!("{place} is missing"),
+        Some(Value::Array(items)) => format!("{place} has {}", text::count(items.len(), "item")),
+        Some(Value::Object(_)) => format!("{place} is an object that does not match"),
+        Some(Value::String(text)) if text.len() > 80 => format!("{place} is other text"),
+        Some(value) => format!("{place} is {value}"),
+    };
+    match mismatches.len() - 1 {
+        0 => first,
+        more => format!("{first} (and {more} more)"),
+    }
+}
+
+pub fn type_name(value: &Value) -> &'static str {
+    match value {
+        Value::Null => "null",
+        Value::Bool(_) => "boolean",
+        Value::Number(_) => "number",
+        Value::String(_) => "string",
+        Value::Array(_) => "array",
+        Value::Object(_) => "object",
+    }
+}

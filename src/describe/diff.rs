@@ -1,0 +1,104 @@
+//! Expected against actual, for the fields that differ.
+
+use std::time::Duration;
+
+use serde_json::Value;
+use similar::{ChangeTag, TextDiff};
+
+use crate::check::{Expected, Mismatch, type_name};
+use crate::outcome::{Diff, DiffLine, Side};
+use crate::secrets::Redactor;
+use crate::text;
+
+const MAX_LINES: usize = 200;
+const LONGEST_LINE: usize = 300;
+/// Longer JSON is spread over several lines.
+const LONGEST_FLAT_VALUE: usize = 90;
+
+pub fn of(mismatches: &[Mismatch], redactor: &Redactor) -> Diff {
+    let mut lines: Vec<_> = mismatches
+        .iter()
+        .flat_map(|mismatch| lines(mismatch, redactor))
+        .take(MAX_LINES + 1)
+        .collect();
+    if lines.len() > MAX_LINES {
+        lines[MAX_LINES] = DiffLine {
+            side: Side::Both,
+            text: "…".to_owned(),
+        };
+    }
+    Diff(lines)
+}
+
+fn lines(mismatch: &Mismatch, redactor: &Redactor) -> Vec<DiffLine> {
+    let place = &mismatch.place;
+    let [expected, actual] = sides(mismatch)
+        .map(|side| text::printable(&redactor.redact(&format!("{place}: {side}\n"))));
+    let changes = TextDiff::configure()
+        .timeout(Duration::from_secs(1))
+        .diff_lines(&expected, &actual);
+    let mut lines = Vec::new();
+    for group in changes.grouped_ops(3) {
+        if group
+            .first()
+            .is_some_and(|first| first.old_range().start > 0)
+        {
+            lines.push(DiffLine {
+                side: Side::Both,
+                text: redactor.short_line(&format!("{place}: …"), LONGEST_LINE),
+            });
+        }
+        for change in group
+            .iter()
+            .flat_map(|operation| changes.iter_changes(operation))
+            .take(MAX_LINES)
+        {
+            let side = match change.tag() {
+                ChangeTag::Delete => Side::Expected,
+                ChangeTag::Insert => Side::Actual,
+                ChangeTag::Equal => Side::Both,
+            };
+            lines.push(DiffLine {
+                side,
+                text: text::head(change.value().trim_end(), LONGEST_LINE),
+            });
+        }
+    }
+    lines
+}
+
+/// Where the two differ in type, each side says its own.
+fn sides(
+    Mismatch {
+        expected, actual, ..
+    }: &Mismatch,
+) -> [String; 2] {
+    let is_retyped =
+        matches!((expected, actual), (Expected::Like(a), Some(b)) if type_name(a) != type_name(b));
+    let show = |value: &Value| match value {
+        Value::Null => "null".to_owned(),
+        _ if is_retyped => format!("{} ({})", pretty(value), type_name(value)),
+        _ => pretty(value),
+    };
+    let expected = match expected {
+        Expected::Like(value) | Expected::Matcher(value) => show(value),
+        Expected::Words(words) => words.clone(),
+    };
+    [expected, actual.as_ref().map_or("missing".to_owned(), show)]
+}
+
+fn pretty(value: &Value) -> String {
+    let flat = value.to_string();
+    let indented = |lines: Vec<String>| lines.join(",\n").replace('\n', "\n  ");
+    match value {
+        _ if flat.len() <= LONGEST_FLAT_VALUE => flat,
+        Value::Array(items) => format!("[\n  {}\n]", indented(items.iter().map(pretty).collect())),
+        Value::Object(fields) => {
+            let field = |(key, value): (&String, &Value)| {
+                format!("{}: {}", Value::from(key.as_str()), pretty(value))
+            };
+            format!("{{\n  {}\n}}", indented(fields.iter().map(field).collect()))
+        }
+        _ => flat,
+    }
+}

@@ -1,0 +1,291 @@
+//! Calling actions: the suite's helpers, a driver's steps, or the control API.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use serde_json::{Map, Value};
+
+use super::clock::Move;
+use super::context::{Flow, StepContext};
+use super::expectation::Expectation;
+use super::http;
+use super::world::{Actor, Credentials, Output};
+use crate::check::{Root, summary};
+use crate::record::{Obstacle, Stop};
+use crate::suite::{Action, Clock, Name, Refusal, Scope, Template, builtin, plain};
+
+const LONGEST_REAL_WAIT: Duration = Duration::from_secs(15 * 60);
+
+pub type Arguments = Map<String, Value>;
+
+pub fn arguments<const N: usize>(pairs: [(&str, Value); N]) -> Arguments {
+    pairs
+        .into_iter()
+        .map(|(name, value)| (name.to_owned(), value))
+        .collect()
+}
+
+/// A `do` step.
+pub async fn act(
+    context: StepContext<'_>,
+    name: &str,
+    with: &[(Name, Template)],
+    refused: Refusal,
+    scope: &Scope,
+    expect: Option<&Expectation>,
+) -> Flow<Output> {
+    let mut arguments = Map::new();
+    for (key, template) in with {
+        arguments.extend(
+            context
+                .value(template, scope)?
+                .map(|value| (key.to_string(), value)),
+        );
+    }
+    let action = find(context, name)?;
+    // An action's rule says that it works, which is not the point where it may be refused.
+    let own_rule = action.covers.as_ref().filter(|_| refused == Refusal::No);
+    let context = StepContext {
+        named_rule: context.named_rule.or(own_rule),
+        ..context
+    };
+    match (call(context, name, arguments, expect).await, refused) {
+        (Err(Stop::Refused(exchange)), Refusal::Yes | Refusal::Either) => Ok(Output {
+            exchange: Some(exchange),
+            ..Output::default()
+        }),
+        (Err(Stop::Refused(exchange)), Refusal::No) if !context.in_control_action => {
+            Err(context.fail(context.breach(format!("the app refused {name}"), Some(&exchange))))
+        }
+        (Ok(done), Refusal::Yes) => {
+            Err(context
+                .fail(context.breach(format!("the app allowed {name}"), done.exchange.as_ref())))
+        }
+        (outcome, _) => outcome,
+    }
+}
+
+/// Calls an action that the runner needs for its own ends, whatever the step is about.
+pub async fn call_action(
+    context: StepContext<'_>,
+    name: &str,
+    arguments: Arguments,
+) -> Flow<Output> {
+    let context = StepContext {
+        named_rule: find(context, name)?.covers.as_ref(),
+        timing: None,
+        is_passive: true,
+        skips_throttle: context.in_burst,
+        ..context
+    };
+    match Box::pin(call(context, name, arguments, None)).await {
+        Err(Stop::Refused(_)) => {
+            Err(context.error(format!("the app refused {name}, which sets the case up")))
+        }
+        outcome => outcome,
+    }
+}
+
+/// The actor that `user.create` or `agent.create` made.
+pub fn made_by(context: StepContext<'_>, action: &str, made: &Output) -> Option<Arc<Actor>> {
+    context
+        .world
+        .actors
+        .get(made.value[id_field(action)?].as_str()?)
+}
+
+fn id_field(action: &str) -> Option<&'static str> {
+    match action {
+        builtin::CREATE_USER => Some("user_id"),
+        builtin::CREATE_AGENT | builtin::ROTATE_TOKEN => Some("agent_id"),
+        _ => None,
+    }
+}
+
+fn find<'a>(context: StepContext<'a>, name: &str) -> Flow<&'a Action> {
+    context
+        .world
+        .run
+        .suite
+        .actions
+        .get(name)
+        .ok_or_else(|| context.error(format!("the suite defines no action `{name}`")))
+}
+
+async fn call(
+    outer: StepContext<'_>,
+    name: &str,
+    mut arguments: Arguments,
+    expect: Option<&Expectation>,
+) -> Flow<Output> {
+    let action = find(outer, name)?;
+    if let Some(id) = outer
+        .actor_id()
+        .filter(|_| action.params.iter().any(|param| &**param == "user_id"))
+    {
+        arguments.entry("user_id").or_insert_with(|| id.into());
+    }
+    if name == builtin::ADVANCE {
+        return Box::pin(advance_clock(outer, action, arguments)).await;
+    }
+    run_action(outer, name, action, arguments, expect).await
+}
+
+async fn run_action(
+    outer: StepContext<'_>,
+    name: &str,
+    action: &Action,
+    mut arguments: Arguments,
+    expect: Option<&Expectation>,
+) -> Flow<Output> {
+    let named_actor = arguments
+        .get("user_id")
+        .or(arguments.get("agent_id"))
+        .and_then(Value::as_str);
+    let named_actor = named_actor.and_then(|id| outer.world.actors.get(id));
+    let context = StepContext {
+        step: &action.site,
+        caller: outer.caller.or(Some(outer.step)),
+        actor: if action.control {
+            named_actor.as_ref()
+        } else {
+            outer.actor
+        },
+        in_control_action: if action.control {
+            action.driven
+        } else {
+            outer.in_control_action
+        },
+        in_driver: outer.in_driver || action.driven,
+        is_passive: outer.is_passive || action.read_only,
+        ..outer
+    };
+    let mut scope = bind_arguments(context, action, &mut arguments)?;
+    let mut output = match &action.steps {
+        Some(steps) => context.run_steps(steps, &mut scope, expect).await?,
+        None => http::call_control_api(context, name, arguments.clone()).await?,
+    };
+    if let Some(result) = &action.result {
+        output = output.with_value(context.value(result, &scope)?.unwrap_or_default());
+    }
+    if let Some(shape) = context.pattern(action.returns.as_ref(), &scope)? {
+        let wrong = shape.mismatches(Root::Result, Some(&output.value));
+        if !wrong.is_empty() {
+            return Err(context.error(format!(
+                "{name} gave a result of the wrong shape: {}",
+                summary(&wrong)
+            )));
+        }
+    }
+    remember_actor(context, name, arguments, &output.value);
+    Ok(output)
+}
+
+/// The scope of an action's steps. The defaults of optional parameters are added to `arguments`.
+fn bind_arguments(
+    context: StepContext<'_>,
+    action: &Action,
+    arguments: &mut Arguments,
+) -> Flow<Scope> {
+    let mut scope = context.fresh_scope();
+    for param in &action.params {
+        scope.set(
+            param.clone(),
+            arguments.get(&**param).cloned().map(Arc::new),
+        );
+    }
+    for (param, default) in &action.optional {
+        if let Some(default) = default
+            .as_ref()
+            .filter(|_| !arguments.contains_key(&**param))
+        {
+            arguments.extend(
+                context
+                    .value(default, &scope)?
+                    .map(|value| (param.to_string(), value)),
+            );
+        }
+        scope.set(
+            param.clone(),
+            arguments.get(&**param).cloned().map(Arc::new),
+        );
+    }
+    Ok(scope)
+}
+
+/// Notes a new person or agent, or an agent's new token.
+fn remember_actor(context: StepContext<'_>, action: &str, arguments: Arguments, result: &Value) {
+    let Some(id) = id_field(action).and_then(|field| result.get(field).or(arguments.get(field)))
+    else {
+        return;
+    };
+    let id = plain(id).into_owned();
+    let Some(actor) = context.world.actors.update(&id, arguments, result) else {
+        return;
+    };
+    let (secrets, name) = (&context.world.run.secrets, actor.name().unwrap_or_default());
+    secrets.add(
+        &format!("RELAY_TOKEN_{name}"),
+        actor.token().unwrap_or_default(),
+    );
+    if let Some(Credentials::Headers(headers)) = actor.credentials() {
+        for (header, value) in headers {
+            secrets.add(
+                &format!("RELAY_{header}_{name}"),
+                value.as_str().unwrap_or_default(),
+            );
+        }
+    }
+}
+
+/// Lets time pass: on the world's own clock, on one that is shared, or for real.
+async fn advance_clock(
+    context: StepContext<'_>,
+    action: &Action,
+    given: Arguments,
+) -> Flow<Output> {
+    // It may come from a header, which is text.
+    let seconds = given
+        .get("seconds")
+        .and_then(|seconds| plain(seconds).parse::<u64>().ok());
+    let seconds = seconds.ok_or_else(|| context.error("`seconds` is a whole number"))?;
+    let move_by = |seconds: u64| {
+        run_action(
+            context,
+            builtin::ADVANCE,
+            action,
+            arguments([("seconds", seconds.into())]),
+            None,
+        )
+    };
+    let world = context.world;
+    if world.run.capabilities.clock == Clock::None {
+        return really_wait(context, Duration::from_secs(seconds)).await;
+    }
+    let Some(clock) = &world.shared_clock else {
+        return move_by(seconds).await;
+    };
+
+    let started = Instant::now();
+    let turn = world.idle(clock.wait(seconds)).await?;
+    world.pacing.note_wait_for_others(if turn.is_disturbed {
+        Duration::MAX
+    } else {
+        started.elapsed()
+    });
+    world.count_act();
+    if let Some(Move { seconds, done }) = turn.task {
+        move_by(seconds).await?;
+        let _ = done.send(());
+    }
+    Ok(Value::Object(Map::new()).into())
+}
+
+async fn really_wait(context: StepContext<'_>, time: Duration) -> Flow<Output> {
+    context.world.count_act();
+    if context.world.pacing.note_real_wait(time) > LONGEST_REAL_WAIT {
+        return Err(Stop::NotRun(Obstacle::RealWaitTooLong));
+    }
+    context.world.idle(tokio::time::sleep(time)).await?;
+    Ok(Output::default())
+}

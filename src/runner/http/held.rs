@@ -1,0 +1,112 @@
+//! Holding a request open, and later finishing it or cutting it off.
+
+use std::time::Duration;
+
+use super::check::check;
+use super::compose;
+use super::send::{Outgoing, ensure_target_is_free, send, take_in};
+use crate::runner::context::{Flow, StepContext};
+use crate::runner::expectation::Expectation;
+use crate::runner::world::{HeldRequest, Output};
+use crate::suite::{Encoding, Scope, Template};
+use crate::target::Fault;
+
+const SHORTEST_MOMENT: Duration = Duration::from_millis(50);
+const LONGEST_MOMENT: Duration = Duration::from_secs(3);
+
+pub async fn hold(context: StepContext<'_>, outgoing: Outgoing<'_>) -> Flow<Output> {
+    ensure_target_is_free(context)?;
+    let world = context.world;
+    let open = world
+        .run
+        .target
+        .http
+        .hold(outgoing.request)
+        .map_err(|fault| context.error(fault.to_string()))?;
+    let route = outgoing.route.map(|(name, _)| name.to_owned());
+    let handle = world.held.add(HeldRequest {
+        open,
+        route,
+        actor: context.actor.cloned(),
+    });
+    world.count_act();
+    give_a_moment(context).await;
+    Ok(handle.into())
+}
+
+pub async fn resume(
+    context: StepContext<'_>,
+    handle: &Template,
+    frames: Option<&Template>,
+    scope: &Scope,
+    expect: Option<&Expectation>,
+) -> Flow<Output> {
+    let rest = frames
+        .map(|frames| compose::body(context, Encoding::Stream, frames, scope))
+        .transpose()?;
+    let HeldRequest {
+        mut open,
+        route,
+        actor,
+    } = take(context, handle, scope)?;
+    let context = StepContext {
+        actor: actor.as_ref(),
+        skips_throttle: true,
+        ..context
+    };
+    let run = &context.world.run;
+    let route = route.and_then(|name| run.suite.contract.route_named(&name));
+
+    let outgoing = Outgoing {
+        request: open.end_body(rest.unwrap_or_default()),
+        route,
+        expect,
+        refusals: &[],
+    };
+    // Whether the target may hang up here is the step's to say.
+    let may_hang_up = outgoing
+        .expected_status()
+        .is_some_and(|expected| expected.allows(0));
+    let answer = match open
+        .answer(run.target.http.timeout, outgoing.held_for(context))
+        .await
+    {
+        Ok(response) if outgoing.is_busy(context, &response) => send(context, outgoing).await?,
+        Err(fault) if !(may_hang_up && matches!(fault, Fault::Dropped(_))) => {
+            take_in(
+                context,
+                outgoing,
+                Err(run.target.look_into(fault).await),
+                false,
+            )
+            .await?
+        }
+        result => take_in(context, outgoing, result, may_hang_up).await?,
+    };
+    check(context, answer, route.map(|(_, route)| route), expect)
+}
+
+pub async fn cut_off(context: StepContext<'_>, handle: &Template, scope: &Scope) -> Flow<Output> {
+    drop(take(context, handle, scope)?);
+    context.world.count_act();
+    give_a_moment(context).await;
+    Ok(Output::default())
+}
+
+fn take(context: StepContext<'_>, handle: &Template, scope: &Scope) -> Flow<HeldRequest> {
+    let handle = context.value(handle, scope)?.unwrap_or_default();
+    context
+        .world
+        .held
+        .take(&handle)
+        .ok_or_else(|| context.error("this is not a request that is still held"))
+}
+
+/// Nothing tells a client that a target has noticed an open or a cut connection. A later attempt waits longer.
+async fn give_a_moment(context: StepContext<'_>) {
+    let usual = (context.world.pacing.slowest() * 2).max(SHORTEST_MOMENT);
+    tokio::time::sleep(
+        (usual * (1 + 3 * context.world.earlier_attempts as u32)).min(LONGEST_MOMENT),
+    )
+    .await;
+}

@@ -1,0 +1,66 @@
+//! Reading every page of a list.
+
+use std::collections::HashSet;
+
+use serde_json::{Map, Value};
+
+use super::check::send_and_check;
+use super::compose::set_query;
+use super::send::Outgoing;
+use crate::check::Mismatch;
+use crate::runner::context::{Flow, StepContext};
+use crate::runner::world::Output;
+use crate::suite::{MAX_ROUNDS, Scope, Template};
+
+const MAX_ITEMS: usize = 100 * MAX_ROUNDS as usize;
+
+/// `field` holds a page's items, and `next` is the query for the page after it.
+pub async fn read_all(
+    context: StepContext<'_>,
+    mut outgoing: Outgoing<'_>,
+    field: &str,
+    next: &Template,
+    scope: &Scope,
+) -> Flow<Output> {
+    let (mut items, mut asked) = (Vec::new(), HashSet::new());
+    loop {
+        let page = send_and_check(context.nth(asked.len()), outgoing.clone()).await?;
+        let fail = |message: String, explains: &dyn Fn(&Mismatch) -> bool| {
+            let known = context.log.violation(page.exchange.as_ref(), explains);
+            Err(known
+                .unwrap_or_else(|| context.fail(context.breach(message, page.exchange.as_ref()))))
+        };
+        let Some(found) = page.value[field].as_array() else {
+            if page
+                .response()
+                .is_some_and(|response| response.status >= 400)
+            {
+                return Ok(page);
+            }
+            return fail(format!("a page has no list `{field}`"), &|known| {
+                known.field().is_none_or(|key| key == field)
+            });
+        };
+        items.extend(found.iter().cloned());
+        let Some(query) = next_query(next, &page, scope).filter(|_| !found.is_empty()) else {
+            return Ok(page.with_value(items));
+        };
+        set_query(&mut outgoing.request.url, &query);
+        if !asked.insert(outgoing.request.url.clone())
+            || asked.len() >= MAX_ROUNDS as usize
+            || items.len() > MAX_ITEMS
+        {
+            return fail("the pages never end".to_owned(), &|_| true);
+        }
+    }
+}
+
+/// `None` if this page leads to no other.
+fn next_query(next: &Template, page: &Output, scope: &Scope) -> Option<Map<String, Value>> {
+    let mut scope = scope.clone();
+    scope.set("page", Some(page.value.clone()));
+    match next.value(&scope) {
+        Ok(Some(Value::Object(query))) if !query.values().any(Value::is_null) => Some(query),
+        _ => None,
+    }
+}

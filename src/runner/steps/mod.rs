@@ -1,0 +1,290 @@
+//! From a step to its output: who acts, how it is timed, what it does, and what is made of its value.
+
+mod loops;
+mod timing;
+
+use std::sync::Arc;
+
+use futures_util::future::BoxFuture;
+use serde_json::Value;
+
+use super::context::{Flow, StepContext};
+use super::events::{inbox, wait};
+use super::expectation::Expectation;
+use super::world::{Actor, Canary, Output};
+use super::{actions, http};
+use crate::check::{Mismatch, Root};
+use crate::record::{Breach, Stop};
+use crate::suite::{Kind, Level, Scope, Step, Template};
+use crate::text;
+
+/// The statuses with which a server says that it has no such route.
+const UNSERVED: [u16; 3] = [404, 405, 501];
+
+/// Gives the last step's output. `imposed` is a caller's `expect`, for that step.
+pub fn run_steps<'a>(
+    context: StepContext<'a>,
+    steps: &'a [Step],
+    scope: &'a mut Scope,
+    imposed: Option<&'a Expectation>,
+) -> BoxFuture<'a, Flow<Output>> {
+    Box::pin(async move {
+        let mut last = Output::default();
+        for (index, step) in steps.iter().enumerate() {
+            last = run_step(
+                context.nth(index),
+                step,
+                scope,
+                imposed.filter(|_| index + 1 == steps.len()),
+            )
+            .await?;
+        }
+        Ok(last)
+    })
+}
+
+async fn run_step(
+    outer: StepContext<'_>,
+    step: &Step,
+    scope: &mut Scope,
+    imposed: Option<&Expectation>,
+) -> Flow<Output> {
+    let mut context = StepContext {
+        step: &step.site,
+        named_rule: outer.named_rule.or(step.covers.as_ref()),
+        in_precondition: outer.in_precondition || step.precondition,
+        ..outer
+    };
+    let actor;
+    if let Some(written) = &step.actor {
+        actor = find_actor(context, written.as_deref(), scope)?;
+        context.actor = actor.as_ref();
+        context.bind_actor(scope);
+    }
+    let outcome = if timing::applies_to(step) {
+        Box::pin(timing::run_timed(
+            context,
+            step,
+            scope,
+            imposed,
+            run_untimed,
+        ))
+        .await
+    } else {
+        perform_and_check(context, step, scope, imposed).await
+    };
+    if step.actor.is_some() {
+        outer.bind_actor(scope);
+    }
+    // After a broken `should`, the steps that follow may still be about something else.
+    let goes_on = outer.named_rule.is_none()
+        && (step.covers.is_some() || outer.world.case.level() == Level::Must);
+    match outcome {
+        Err(Stop::Breach {
+            level: Level::Should,
+            ..
+        }) if step.precondition => Err(Stop::NotApplicable),
+        Err(Stop::Breach {
+            level: Level::Should,
+            ..
+        }) if goes_on => Ok(Output::default()),
+        outcome => outcome,
+    }
+}
+
+fn run_untimed<'a>(
+    context: StepContext<'a>,
+    step: &'a Step,
+    scope: &'a mut Scope,
+    imposed: Option<&'a Expectation>,
+) -> BoxFuture<'a, Flow<Output>> {
+    Box::pin(perform_and_check(context, step, scope, imposed))
+}
+
+async fn perform_and_check(
+    context: StepContext<'_>,
+    step: &Step,
+    scope: &mut Scope,
+    imposed: Option<&Expectation>,
+) -> Flow<Output> {
+    let own = match &step.expect {
+        Some(expect) if imposed.is_none() => Some(context.expectation(expect, scope)?),
+        _ => None,
+    };
+    let output = perform(context, step, scope, imposed.or(own.as_ref())).await?;
+    filter_save_and_match(context, step, scope, output)
+}
+
+async fn perform(
+    context: StepContext<'_>,
+    step: &Step,
+    scope: &mut Scope,
+    expect: Option<&Expectation>,
+) -> Flow<Output> {
+    let filter = step.filter.as_deref();
+    // The rarer kinds are boxed, or every step's future would be as large as all of theirs.
+    match &step.kind {
+        Kind::Request(request) => http::request(context, request, scope, expect).await,
+        Kind::Resume { held, frames } => {
+            Box::pin(http::resume(
+                context,
+                held,
+                frames.as_deref(),
+                scope,
+                expect,
+            ))
+            .await
+        }
+        Kind::Drop(held) => Box::pin(http::cut_off(context, held, scope)).await,
+        Kind::Do {
+            action,
+            with,
+            refused,
+        } => {
+            let output =
+                Box::pin(actions::act(context, action, with, *refused, scope, expect)).await?;
+            inbox::open_for_new_agent(context, action, &output).await?;
+            Ok(output)
+        }
+        Kind::Event { watch, once } => {
+            Box::pin(wait::event(context, watch, filter, *once, scope)).await
+        }
+        Kind::NoEvent(watch) => Box::pin(wait::no_event(context, watch, filter, scope)).await,
+        Kind::Receiver { answers } => inbox::open_receiver(context, answers),
+        Kind::Canary { hidden_from } => plant_canary(context, hidden_from, scope),
+        Kind::Value(template) => Ok(context.value(template, scope)?.unwrap_or_default().into()),
+        Kind::Steps(steps) => context.run_steps(steps, scope, None).await,
+        Kind::Each(list, rounds) => Box::pin(loops::each(context, list, rounds, scope)).await,
+        Kind::Repeat {
+            times,
+            until,
+            rounds,
+        } => {
+            Box::pin(loops::repeat(
+                context,
+                times,
+                until.as_deref(),
+                rounds,
+                scope,
+            ))
+            .await
+        }
+        Kind::Race(steps) => Box::pin(loops::race(context, steps, scope)).await,
+        Kind::Probe { steps, unserved } => {
+            Box::pin(probe(context, steps, unserved.as_ref(), scope)).await
+        }
+    }
+}
+
+fn filter_save_and_match(
+    context: StepContext<'_>,
+    step: &Step,
+    scope: &mut Scope,
+    mut output: Output,
+) -> Flow<Output> {
+    // There, `where` has already picked the events.
+    let reads_events = matches!(step.kind, Kind::Event { .. } | Kind::NoEvent(_));
+    if !reads_events && let Some(filter) = context.pattern(step.filter.as_deref(), scope)? {
+        let kept: Value = context
+            .items(&output)?
+            .iter()
+            .filter(|item| filter.holds(Some(item)))
+            .cloned()
+            .collect();
+        output = output.with_value(kept);
+    }
+    let pattern = context.pattern(step.matches.as_deref(), scope)?;
+    if let Some(name) = &step.save {
+        scope.set(name.clone(), Some(output.value.clone()));
+    }
+    if let Some(name) = &step.save_response {
+        scope.set(name.clone(), Some(Arc::new(output.response_json())));
+    }
+    if let Some(pattern) = pattern {
+        let root = if reads_events {
+            Root::Event
+        } else {
+            Root::Value
+        };
+        context.check(
+            pattern.mismatches(root, Some(&output.value)),
+            output.exchange.as_ref(),
+        )?;
+    }
+    Ok(output)
+}
+
+/// `None` for `as: null`, and for a parameter that is unset.
+fn find_actor(
+    context: StepContext<'_>,
+    written: Option<&Template>,
+    scope: &Scope,
+) -> Flow<Option<Arc<Actor>>> {
+    let Some(written) = written else {
+        return Ok(None);
+    };
+    let actor = |fields| {
+        Actor::new(Arc::new(fields))
+            .ok_or_else(|| context.error("`as` needs an actor, which has a `token`"))
+    };
+    context.value(written, scope)?.map(actor).transpose()
+}
+
+fn plant_canary(context: StepContext<'_>, hidden_from: &[Template], scope: &Scope) -> Flow<Output> {
+    let text = text::random(14);
+    for written in hidden_from {
+        let actor = context.value(written, scope)?.unwrap_or_default();
+        let id = actor["id"]
+            .as_str()
+            .ok_or_else(|| context.error("`hidden_from` needs actors"))?;
+        context.world.canaries.add(Canary {
+            text: text.clone(),
+            hidden_from: id.to_owned(),
+            rule: context.rule().cloned(),
+            site: context.site(),
+        });
+    }
+    Ok(Value::from(text).into())
+}
+
+/// Stops the attempt if every one of the steps is answered as by a server without that route.
+async fn probe(
+    context: StepContext<'_>,
+    steps: &[Step],
+    unserved: Option<&Template>,
+    scope: &mut Scope,
+) -> Flow<Output> {
+    let unserved = context.status_pattern(unserved, scope)?;
+    let any_answer = Expectation::of_probe(context.site());
+    let mut last = None;
+    for (index, step) in steps.chunks(1).enumerate() {
+        let output = context
+            .nth(index)
+            .run_steps(step, scope, Some(&any_answer))
+            .await?;
+        let status = output.response().map_or(0, |response| response.status);
+        if !unserved
+            .as_ref()
+            .map_or(UNSERVED.contains(&status), |statuses| {
+                statuses.allows(status)
+            })
+        {
+            return Ok(Output::default());
+        }
+        last = output.exchange;
+    }
+    let status = last.as_ref().map(|exchange| exchange.status().into());
+    let breach = context.breach(
+        format!("the feature {} is not served", context.world.case.name),
+        last.as_ref(),
+    );
+    context.fail(Breach {
+        mismatches: vec![Mismatch::in_words(
+            Root::Status,
+            "that of a served route",
+            status,
+        )],
+        ..breach
+    });
+    Err(Stop::Unserved)
+}

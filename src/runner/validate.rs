@@ -1,0 +1,102 @@
+//! Checking responses and events against their schemas, which no step has to ask for.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::context::StepContext;
+use crate::check::{Expected, Mismatch, Place, Root, Route, Violation, summary};
+use crate::record::{Breach, BreachKind, Exchange};
+use crate::suite::Level;
+
+pub fn response(
+    context: StepContext<'_>,
+    route: &Route,
+    exchange: &Arc<Exchange>,
+    body: Option<&Value>,
+) {
+    let run = &context.world.run;
+    if let Some(schema) = run
+        .suite
+        .contract
+        .schema_of(route, exchange.status())
+        .and_then(|name| run.suite.schemas.get(name))
+    {
+        record(
+            context,
+            run.validate(schema, Root::Body, body),
+            Some(exchange),
+        );
+    }
+    for listed in route
+        .events
+        .as_ref()
+        .and_then(|field| body?.get(field)?.as_array())
+        .into_iter()
+        .flatten()
+    {
+        event(context, listed, Some(exchange));
+    }
+}
+
+pub fn event(context: StepContext<'_>, event: &Value, exchange: Option<&Arc<Exchange>>) {
+    let run = &context.world.run;
+    let contract = &run.suite.contract;
+    let payload = match contract
+        .wire
+        .type_of(event)
+        .map(|name| contract.events.get(name))
+    {
+        // New types may appear, and nothing is known of them.
+        Some(None) => return,
+        known => known.flatten(),
+    };
+    for schema in [Some(&contract.event), payload]
+        .into_iter()
+        .flatten()
+        .filter_map(|name| run.suite.schemas.get(name))
+    {
+        record(
+            context,
+            run.validate(schema, Root::Event, Some(event)),
+            exchange,
+        );
+    }
+    let field = &contract.wire.event_owner;
+    if let Some((reader, owner)) = context.actor_id().zip(event[field].as_str())
+        && reader != owner
+    {
+        let mismatch = Mismatch {
+            place: Place {
+                root: Root::Event,
+                keys: vec![field.clone()],
+            },
+            span: None,
+            expected: Expected::Like(reader.into()),
+            actual: Some(owner.into()),
+        };
+        record(
+            context,
+            vec![Violation {
+                id: Violation::id(&contract.event, field),
+                mismatch,
+            }],
+            exchange,
+        );
+    }
+}
+
+fn record(context: StepContext<'_>, violations: Vec<Violation>, exchange: Option<&Arc<Exchange>>) {
+    for violation in violations {
+        let mismatches = vec![violation.mismatch.clone()];
+        let breach = context.breach(summary(&mismatches), exchange);
+        context.log.add_breach(Breach {
+            kind: BreachKind::Schema,
+            finding: violation.id.clone(),
+            level: Level::Must,
+            mismatches,
+            ..breach
+        });
+        context.log.add_violation(violation, exchange.cloned());
+    }
+}

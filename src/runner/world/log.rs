@@ -1,0 +1,145 @@
+//! The record of an attempt while it runs.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use crate::check::{Mismatch, Violation};
+use crate::record::{Attempt, Breach, Exchange, Stop};
+use crate::suite::Level;
+
+const KEPT_EXCHANGES: usize = 24;
+const KEPT_VIOLATIONS: usize = 1000;
+
+pub struct Log {
+    keeps_every_exchange: bool,
+    entries: Mutex<Entries>,
+}
+
+#[derive(Default)]
+struct Entries {
+    exchanges: VecDeque<Arc<Exchange>>,
+    breaches: Vec<Breach>,
+    violations: Vec<(Violation, Option<Arc<Exchange>>)>,
+    gateway_pages: u32,
+    has_written: bool,
+}
+
+impl Log {
+    pub fn new(keeps_every_exchange: bool) -> Self {
+        Self {
+            keeps_every_exchange,
+            entries: Mutex::default(),
+        }
+    }
+
+    pub fn add_exchange(&self, exchange: Exchange) -> Arc<Exchange> {
+        let exchange = Arc::new(exchange);
+        let mut entries = self.entries.lock().unwrap();
+        entries.has_written |= !exchange.request.method.is_safe();
+        if entries.exchanges.len() >= KEPT_EXCHANGES && !self.keeps_every_exchange {
+            entries.exchanges.pop_front();
+        }
+        entries.exchanges.push_back(exchange.clone());
+        exchange
+    }
+
+    pub fn last_exchange(&self) -> Option<Arc<Exchange>> {
+        self.entries.lock().unwrap().exchanges.back().cloned()
+    }
+
+    pub fn add_gateway_page(&self) {
+        self.entries.lock().unwrap().gateway_pages += 1;
+    }
+
+    /// Gives the stop for steps that cannot go on after it. A repeat of a breach adds nothing.
+    pub fn add_breach(&self, breach: Breach) -> Stop {
+        let stop = Stop::Breach {
+            finding: breach.finding.clone(),
+            level: breach.level,
+        };
+        let is_same = |known: &Breach| {
+            (&known.finding, &known.kind, known.circumstances)
+                == (&breach.finding, &breach.kind, breach.circumstances)
+        };
+        let breaches = &mut self.entries.lock().unwrap().breaches;
+        if !breaches.iter().any(is_same) {
+            breaches.push(breach);
+        }
+        stop
+    }
+
+    /// The stop for a step that needs what a broken `should` did not give.
+    pub fn broken_should(&self) -> Option<Stop> {
+        let entries = self.entries.lock().unwrap();
+        let breach = entries
+            .breaches
+            .iter()
+            .rfind(|breach| breach.level == Level::Should)?;
+        Some(Stop::Breach {
+            finding: breach.finding.clone(),
+            level: Level::Should,
+        })
+    }
+
+    pub fn add_violation(&self, violation: Violation, exchange: Option<Arc<Exchange>>) {
+        let violations = &mut self.entries.lock().unwrap().violations;
+        if violations.len() < KEPT_VIOLATIONS {
+            violations.push((violation, exchange));
+        }
+    }
+
+    /// The stop for a step that a schema violation on record already explains.
+    /// `of` narrows the search to one exchange. A saved value may come from any.
+    pub fn violation(
+        &self,
+        of: Option<&Arc<Exchange>>,
+        explains: impl Fn(&Mismatch) -> bool,
+    ) -> Option<Stop> {
+        let is_of = |exchange: &Option<Arc<Exchange>>| {
+            of.is_none_or(|of| {
+                exchange
+                    .as_ref()
+                    .is_some_and(|exchange| Arc::ptr_eq(exchange, of))
+            })
+        };
+        let entries = self.entries.lock().unwrap();
+        let (violation, _) = entries
+            .violations
+            .iter()
+            .find(|(violation, exchange)| is_of(exchange) && explains(&violation.mismatch))?;
+        Some(Stop::Breach {
+            finding: violation.id.clone(),
+            level: Level::Must,
+        })
+    }
+
+    /// Frees what no report will show.
+    pub fn discard_exchanges_if_clean(&self) {
+        let mut entries = self.entries.lock().unwrap();
+        if entries.breaches.is_empty() && !self.keeps_every_exchange {
+            entries.exchanges = VecDeque::new();
+        }
+    }
+
+    pub fn into_attempt(self, stop: Option<Stop>, took: Duration) -> Attempt {
+        if stop.is_none() {
+            self.discard_exchanges_if_clean();
+        }
+        let Entries {
+            exchanges,
+            breaches,
+            gateway_pages,
+            has_written,
+            ..
+        } = self.entries.into_inner().unwrap();
+        Attempt {
+            took,
+            exchanges: exchanges.into(),
+            breaches,
+            stop,
+            gateway_pages,
+            left_traces: has_written,
+        }
+    }
+}

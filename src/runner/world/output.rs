@@ -1,0 +1,50 @@
+//! What a step gives.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use crate::record::Exchange;
+use crate::target::{Response, headers_json};
+
+/// A step's value, and the last exchange behind it.
+#[derive(Clone, Default)]
+pub struct Output {
+    pub value: Arc<Value>,
+    pub exchange: Option<Arc<Exchange>>,
+}
+
+impl Output {
+    pub fn response(&self) -> Option<&Response> {
+        self.exchange.as_ref()?.response.as_ref()
+    }
+
+    /// The same exchange behind another value.
+    pub fn with_value(self, value: impl Into<Value>) -> Self {
+        Self {
+            value: Arc::new(value.into()),
+            ..self
+        }
+    }
+
+    /// `{status, headers, cookies, body}` of its last response.
+    pub fn response_json(&self) -> Value {
+        let Some(exchange) = &self.exchange else {
+            return json!({ "body": *self.value });
+        };
+        let none = Response::default();
+        let response = exchange.response.as_ref().unwrap_or(&none);
+        json!({
+            "status": response.status,
+            "headers": headers_json(&response.headers),
+            "cookies": response.cookies().collect::<Value>(),
+            "body": response.json(),
+        })
+    }
+}
+
+impl From<Value> for Output {
+    fn from(value: Value) -> Self {
+        Self::default().with_value(value)
+    }
+}

@@ -1,0 +1,230 @@
+//! Sending to a target: through the throttle, waiting while it is busy, and noticing when it is gone.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::Mutex;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant, SystemTime};
+
+use reqwest::Method;
+use reqwest::header::{AUTHORIZATION, HeaderValue, RETRY_AFTER};
+use tokio::sync::watch;
+use url::Url;
+
+use super::address::{BaseUrl, CONTROL_TOKEN, SecretHeader, secret};
+use super::exchange::{Fault, Request, Response};
+use super::http::Http;
+use super::throttle::Throttle;
+
+/// A target that answers nothing for this long counts as gone.
+const LONGEST_OUTAGE: Duration = Duration::from_secs(2);
+const SHORT_PAUSE: Duration = Duration::from_millis(100);
+
+pub struct Target {
+    pub base: BaseUrl,
+    pub control: BaseUrl,
+    pub control_token: Option<String>,
+    pub gateway: Vec<SecretHeader>,
+    pub http: Http,
+    pub throttle: Throttle,
+    /// Why the target counts as gone.
+    down: watch::Sender<Option<String>>,
+    /// How many responses the target itself has given.
+    answers: AtomicU64,
+    /// Held by whoever is asking whether the target is still there.
+    asking: tokio::sync::Mutex<()>,
+    /// Routes that were busy past the limit. They are not waited for again until they answer.
+    given_up: Mutex<HashSet<String>>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Pace {
+    pub skips_throttle: bool,
+    /// The target may hold the request this much longer than usual.
+    pub held_for: Duration,
+}
+
+impl Target {
+    pub fn new(
+        base: BaseUrl,
+        control: Option<BaseUrl>,
+        gateway: Vec<SecretHeader>,
+        ca_cert: Option<&Path>,
+        timeout: Duration,
+        jobs: usize,
+    ) -> anyhow::Result<Self> {
+        Ok(Self {
+            control: control
+                .map_or_else(|| format!("{}/_conformance/v1", base.as_str()).parse(), Ok)?,
+            control_token: secret(CONTROL_TOKEN)?,
+            gateway,
+            http: Http::new(base.is_loopback(), ca_cert, timeout)?,
+            throttle: Throttle::new(jobs, timeout),
+            down: watch::Sender::new(None),
+            answers: 0.into(),
+            asking: tokio::sync::Mutex::default(),
+            given_up: Mutex::default(),
+            base,
+        })
+    }
+
+    /// A request with the gateway's headers, unless a driver sends it somewhere else.
+    pub fn request(&self, method: Method, url: Url) -> Request {
+        let mut request = Request::new(method, url);
+        if self.base.serves(&request.url) || self.control.serves(&request.url) {
+            for header in &self.gateway {
+                request.headers.extend(
+                    HeaderValue::from_str(&header.value).map(|value| (header.name.clone(), value)),
+                );
+            }
+        }
+        request
+    }
+
+    pub fn control_request(&self, method: Method, action: &str) -> Request {
+        let mut url = self.control.url().clone();
+        if let Ok(mut path) = url.path_segments_mut() {
+            path.pop_if_empty().push(action);
+        }
+        let mut request = self.request(method, url);
+        let bearer = self
+            .control_token
+            .as_ref()
+            .and_then(|token| HeaderValue::try_from(format!("Bearer {token}")).ok());
+        if let Some(bearer) = bearer {
+            request.headers.insert(AUTHORIZATION, bearer);
+        }
+        request
+    }
+
+    /// A request that changes nothing, to see whether anything answers.
+    pub fn ping(&self) -> Request {
+        self.request(Method::GET, self.base.url().clone())
+    }
+
+    /// Sends a request, and again after each response that `is_busy`. Past the limit, it gives that response.
+    pub async fn send(
+        &self,
+        request: &Request,
+        route: &str,
+        pace: Pace,
+        is_busy: impl Fn(&Response) -> bool,
+    ) -> Result<Response, Fault> {
+        let mut patience = (self.http.timeout * 6).max(Duration::from_secs(12));
+        let mut pause = SHORT_PAUSE;
+        loop {
+            let response = self.send_once(request, pace).await?;
+            if !is_busy(&response) {
+                self.given_up.lock().unwrap().remove(route);
+                return Ok(response);
+            }
+            let wait = retry_after(&response).unwrap_or(pause).max(SHORT_PAUSE);
+            if self.given_up.lock().unwrap().contains(route) {
+                return Ok(response);
+            }
+            if wait > patience {
+                // A wait that was refused at once cost no time, and says nothing of other requests.
+                if pause > SHORT_PAUSE {
+                    self.given_up.lock().unwrap().insert(route.to_owned());
+                }
+                return Ok(response);
+            }
+            tokio::time::sleep(wait).await;
+            (patience, pause) = (patience - wait, (pause * 2).min(Duration::from_secs(1)));
+        }
+    }
+
+    async fn send_once(&self, request: &Request, pace: Pace) -> Result<Response, Fault> {
+        let exchange = async {
+            match self.why_down() {
+                Some(why) => Err(Fault::Down(why)),
+                None => self.http.exchange(request, pace.held_for).await,
+            }
+        };
+        match self.throttle.admit(pace.skips_throttle, exchange).await {
+            Ok(response) => {
+                self.note_answer(request, &response);
+                Ok(response)
+            }
+            Err(fault) => Err(Box::pin(self.look_into(fault)).await),
+        }
+    }
+
+    fn note_answer(&self, request: &Request, response: &Response) {
+        if self.base.serves(&request.url) && !response.has_gateway_status() {
+            self.answers.fetch_add(1, Relaxed);
+        }
+    }
+
+    /// Gives the fault back if the target still answers other requests, and otherwise `Down`.
+    pub async fn look_into(&self, fault: Fault) -> Fault {
+        let is_gone = match fault {
+            Fault::Unusable(_) => false,
+            Fault::Down(_) => true,
+            Fault::Gateway(_) => !self.still_answers().await,
+            Fault::Dropped(_) | Fault::Silent(_) => {
+                // A server may close an idle connection just as it is reused, or have a worker tied to each.
+                self.http.stop_reusing_connections();
+                !self.still_answers().await
+            }
+        };
+        if !is_gone {
+            return fault;
+        }
+        self.down
+            .send_modify(|down| *down = down.take().or_else(|| Some(fault.to_string())));
+        Fault::Down(self.why_down().unwrap_or_default())
+    }
+
+    async fn still_answers(&self) -> bool {
+        let (before, started) = (self.answers.load(Relaxed), Instant::now());
+        let has_answered = || self.answers.load(Relaxed) > before;
+        let _asking = self.asking.lock().await;
+        let pings = [
+            self.ping(),
+            self.control_request(Method::GET, "capabilities"),
+        ];
+        for (count, ping) in pings
+            .iter()
+            .filter(|ping| self.base.serves(&ping.url))
+            .cycle()
+            .enumerate()
+        {
+            if has_answered()
+                || self.why_down().is_some()
+                || (count > 0 && started.elapsed() > LONGEST_OUTAGE)
+            {
+                break;
+            }
+            if let Ok(response) = self.http.exchange(ping, Duration::ZERO).await {
+                self.note_answer(ping, &response);
+            }
+            if !has_answered() {
+                tokio::time::sleep(SHORT_PAUSE).await;
+            }
+        }
+        has_answered()
+    }
+
+    pub fn why_down(&self) -> Option<String> {
+        self.down.borrow().clone()
+    }
+
+    /// Resolves, with the reason, once the target counts as gone.
+    pub async fn gone(&self) -> String {
+        let _ = self.down.subscribe().wait_for(Option::is_some).await;
+        self.why_down().unwrap_or_default()
+    }
+}
+
+fn retry_after(response: &Response) -> Option<Duration> {
+    let text = response.headers.get(RETRY_AFTER)?.to_str().ok()?;
+    match text.parse() {
+        Ok(seconds) => Some(Duration::from_secs(seconds)),
+        Err(_) => httpdate::parse_http_date(text)
+            .ok()?
+            .duration_since(SystemTime::now())
+            .ok(),
+    }
+}
