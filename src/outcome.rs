@@ -185,9 +185,8 @@ pub struct CaseResult {
     /// The attempts that gave no evidence, other than the one that decided it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub earlier_attempts: Vec<EarlierAttempt>,
-    /// How many 429 pages of a gateway it waited out.
-    #[serde(default, skip_serializing_if = "is_zero")]
-    pub gateway_pages: u32,
+    #[serde(default, skip_serializing_if = "Waits::is_empty")]
+    pub waits: Waits,
     /// Its last exchanges, oldest first, unless it passed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub exchanges: Vec<ShownExchange>,
@@ -228,8 +227,26 @@ pub enum Setback {
     Silence,
 }
 
-fn is_zero(count: &u32) -> bool {
-    *count == 0
+/// The responses that were waited out, of the kinds that a healthy target does not give.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Waits {
+    /// 429s with no error envelope.
+    pub gateway_pages: u32,
+    /// 503s with one.
+    pub outages: u32,
+}
+
+impl Waits {
+    fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    pub fn total(all: impl Iterator<Item = Self>) -> Self {
+        all.fold(Self::default(), |sum, next| Self {
+            gateway_pages: sum.gateway_pages.saturating_add(next.gateway_pages),
+            outages: sum.outages.saturating_add(next.outages),
+        })
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]

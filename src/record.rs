@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::check::Mismatch;
+use crate::outcome::Waits;
 use crate::source::Site;
 use crate::suite::{Case, Level, Name, Transport, builtin};
 use crate::target::{Request, Response, TEST_AGENT_TOKEN};
@@ -33,8 +34,7 @@ pub struct Attempt {
     pub breaches: Vec<Breach>,
     /// `None` if it ran to its last step.
     pub stop: Option<Stop>,
-    /// How many 429 pages of a gateway were waited out.
-    pub gateway_pages: u32,
+    pub waits: Waits,
     /// It changed things outside a world of its own, so another attempt would not start afresh.
     pub left_traces: bool,
 }

@@ -6,7 +6,7 @@ mod mismatch;
 mod pattern;
 mod schema;
 
-pub use contract::{Contract, Route};
+pub use contract::{Contract, Route, Wire};
 pub use matcher::{Matcher, Operand};
 pub use mismatch::{Expected, Mismatch, Place, Root, summary, type_name};
 pub use pattern::{Pattern, Test};

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use crate::check::{Contract, Root};
 use crate::judge::{Broken, Ruling};
-use crate::outcome::{CaseResult, EarlierAttempt, Failure, ShownExchange};
+use crate::outcome::{CaseResult, EarlierAttempt, Failure, ShownExchange, Waits};
 use crate::record::{CaseRecord, Exchange, Stop};
 use crate::secrets::Redactor;
 use crate::target::BaseUrl;
@@ -69,11 +69,7 @@ impl Describer<'_> {
                 .and_then(|(_, site)| *site)
                 .map(|site| site.locate(|piece| redactor.line(piece))),
             earlier_attempts: self.earlier_attempts(ruling),
-            gateway_pages: record
-                .attempts
-                .iter()
-                .map(|attempt| attempt.gateway_pages)
-                .sum(),
+            waits: Waits::total(record.attempts.iter().map(|attempt| attempt.waits)),
             exchanges: exchanges.iter().enumerate().map(show).collect(),
             failures,
         }

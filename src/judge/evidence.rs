@@ -62,7 +62,7 @@ fn weigh(case: &Case, attempt: &Attempt, breach: &Breach) -> Weight {
         }
         BreachKind::Schema | BreachKind::Leak => Weight::Certain,
         // Its author asked that it fail only if every try does.
-        _ if case.any_step_is_timing => circumstances
+        _ if case.any_failure_may_be_timing => circumstances
             .past_limit
             .map_or(Weight::BadTiming, Weight::TooSlow),
         _ if is_server_error => Weight::Certain,
@@ -87,18 +87,12 @@ fn breaches<'a>(
 
 /// Why an attempt is no evidence, if another one could be. It comes with the reason in words.
 fn setback(case: &Case, attempt: &Attempt) -> Option<(Setback, String)> {
-    let too_slow = |seconds: f32| {
-        Some((
-            Setback::TooSlow,
-            format!("the target took more than {seconds} s"),
-        ))
-    };
     let passed_limit =
         attempt
             .breaches
             .iter()
             .find_map(|breach| match weigh(case, attempt, breach) {
-                Weight::TooSlow(limit) => Some(limit),
+                Weight::TooSlow(limit) => Some((limit, breach)),
                 _ => None,
             });
     match (&attempt.stop, passed_limit) {
@@ -116,8 +110,17 @@ fn setback(case: &Case, attempt: &Attempt) -> Option<(Setback, String)> {
                 format!("{}: {}", request.route, request.breach.message),
             ))
         }
-        (Some(Stop::TooSlow(seconds)), _) => too_slow(*seconds),
-        (_, Some(limit)) => too_slow(limit as f32),
+        (Some(Stop::TooSlow(seconds)), _) => Some((
+            Setback::TooSlow,
+            format!("the target took more than {seconds} s"),
+        )),
+        (_, Some((limit, breach))) => Some((
+            Setback::TooSlow,
+            format!(
+                "the target took more than {limit} s, and then {}: {}",
+                breach.finding, breach.message
+            ),
+        )),
         _ => {
             let breach =
                 breaches(case, attempt, Weight::BadTiming).min_by_key(|breach| breach.level)?;
@@ -232,8 +235,10 @@ pub fn rule_on<'a>(record: &'a CaseRecord, is_known: impl Fn(&str) -> bool) -> R
     };
     let case = &record.case;
     // Whatever the case is about, a server has to answer.
-    let is_unanswered =
-        matches!(&deciding.stop, Some(Stop::NoAnswer(request)) if !request.is_control);
+    let is_unanswered = match &deciding.stop {
+        Some(Stop::NoAnswer(request)) => !request.is_control,
+        stop => matches!(stop, Some(Stop::Busy { status: 503, .. })),
+    };
     let others = record
         .attempts
         .iter()

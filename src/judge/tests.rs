@@ -58,6 +58,7 @@ enum End {
     DroppedControl,
     Silence,
     Busy,
+    Unavailable,
     Refused,
     Error,
     NotRun,
@@ -180,6 +181,14 @@ fn attempt(end: End, own_rule: &str) -> Attempt {
             Some(Stop::Busy {
                 route: "GET /x".to_owned(),
                 status: 429,
+                site,
+            }),
+        ),
+        End::Unavailable => (
+            vec![],
+            Some(Stop::Busy {
+                route: "GET /x".to_owned(),
+                status: 503,
                 site,
             }),
         ),
@@ -389,6 +398,14 @@ fn what_counts_as_evidence() {
         ("must", &[Dropped(1); 4], Failed, Standing::Failed, Red),
         ("should", &[Dropped(1); 4], Failed, Standing::Failed, Red),
         // A target that is busy or too slow is not judged.
+        ("should", &[Busy], Outcome::Error, Standing::NotRun, Green),
+        (
+            "should",
+            &[Unavailable],
+            Outcome::Error,
+            Standing::NotRun,
+            Incomplete,
+        ),
         (
             "must",
             &[Busy],
@@ -527,7 +544,7 @@ fn a_case_that_its_probe_stopped_is_judged_by_that_probe() {
 #[test]
 fn no_built_in_case_can_give_up() {
     for case in Suite::load(Inputs::default()).unwrap().cases {
-        assert!(!case.any_step_is_timing, "{}", case.name);
+        assert!(!case.any_failure_may_be_timing, "{}", case.name);
         crate::suite::walk(&case.steps, |step| {
             assert!(!step.precondition, "{}", case.name)
         });

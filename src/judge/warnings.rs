@@ -2,15 +2,31 @@
 
 use std::collections::BTreeMap;
 
-use crate::outcome::CaseResult;
+use crate::outcome::{CaseResult, Waits};
 use crate::text;
 
 const NAMED: usize = 5;
 
 pub fn of(cases: &[CaseResult]) -> impl Iterator<Item = String> {
-    [unanswered(cases), flaky(cases), gateway_pages(cases)]
-        .into_iter()
-        .flatten()
+    let Waits {
+        gateway_pages,
+        outages,
+    } = Waits::total(cases.iter().map(|case| case.waits));
+    let counted = |count: u32, noun: &str, rest: &str| {
+        (count > 0).then(|| format!("{} {rest}", text::count(count as usize, noun)))
+    };
+    [
+        unanswered(cases),
+        flaky(cases),
+        counted(
+            gateway_pages,
+            "429 response",
+            "had no error envelope, and counted as a gateway's throttling",
+        ),
+        counted(outages, "request", "got 503, and had to be sent again"),
+    ]
+    .into_iter()
+    .flatten()
 }
 
 fn unanswered(cases: &[CaseResult]) -> Option<String> {
@@ -47,16 +63,6 @@ fn flaky(cases: &[CaseResult]) -> Option<String> {
             "{} passed only on a later try: {}",
             text::count(names.len(), "flaky case"),
             text::some(&names, NAMED)
-        )
-    })
-}
-
-fn gateway_pages(cases: &[CaseResult]) -> Option<String> {
-    let total: usize = cases.iter().map(|case| case.gateway_pages as usize).sum();
-    (total > 0).then(|| {
-        format!(
-            "{} had no error envelope, and counted as a gateway's throttling",
-            text::count(total, "429 response")
         )
     })
 }

@@ -267,7 +267,7 @@ async fn advance_clock(
     };
 
     let started = Instant::now();
-    let turn = world.idle(clock.wait(seconds)).await?;
+    let turn = context.idle(clock.wait(seconds)).await?;
     world.pacing.note_wait_for_others(if turn.is_disturbed {
         Duration::MAX
     } else {
@@ -286,6 +286,6 @@ async fn really_wait(context: StepContext<'_>, time: Duration) -> Flow<Output> {
     if context.world.pacing.note_real_wait(time) > LONGEST_REAL_WAIT {
         return Err(Stop::NotRun(Obstacle::RealWaitTooLong));
     }
-    context.world.idle(tokio::time::sleep(time)).await?;
+    context.idle(tokio::time::sleep(time)).await?;
     Ok(Output::default())
 }

@@ -75,8 +75,7 @@ impl<'a> StepContext<'a> {
             in_control_action: false,
             in_driver: false,
             in_burst: false,
-            // Waiting for the throttle would spoil the timing.
-            skips_throttle: world.case.any_step_is_timing,
+            skips_throttle: world.case.skips_throttle,
             is_passive: false,
         }
     }
@@ -117,6 +116,21 @@ impl<'a> StepContext<'a> {
 
     pub fn bind_actor(&self, scope: &mut Scope) {
         scope.set("as", self.actor.map(|actor| actor.fields().clone()));
+    }
+
+    /// Waits without a slot. A burst keeps its own, since the cases that wait for it may have all the others.
+    pub async fn idle<T>(&self, waiting: impl Future<Output = T>) -> Flow<T> {
+        let world = self.world;
+        let had_slot =
+            !self.in_burst && !world.blocks_the_target() && world.pacing.give_up_slot().is_some();
+        let outcome = tokio::select! {
+            outcome = waiting => outcome,
+            why = world.run.target.gone() => return Err(Stop::Error { message: why, site: None }),
+        };
+        if had_slot {
+            world.pacing.take_slot(&world.run.slots).await;
+        }
+        Ok(outcome)
     }
 
     pub fn site(&self) -> Site {

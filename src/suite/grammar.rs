@@ -310,7 +310,7 @@ const ADVANCING: Key = key(
 pub const STEP_KINDS: &[&[Key]] = &[
     &[
         key("request", TEXT, "A method and a path"),
-        key("headers", MAPPING, "Request headers"),
+        key("headers", MAPPING, "WrittenRequest headers"),
         key("query", MAPPING, "Query parameters"),
         key("json", Shape::Any, "The body as JSON"),
         key("body", Shape::Any, "The body as text"),

@@ -68,7 +68,9 @@ pub struct Case {
     /// It is broken only if bad timing spoils this many attempts.
     pub tries: u32,
     /// It has `tries` and marks no step, so bad timing may explain the failure of any step.
-    pub any_step_is_timing: bool,
+    pub any_failure_may_be_timing: bool,
+    /// Waiting for the throttle could spoil its timing at any step.
+    pub skips_throttle: bool,
     pub read_only: bool,
     pub needs: Needs,
 }
@@ -170,7 +172,7 @@ pub struct Rounds {
 }
 
 pub enum Kind {
-    Request(Box<Request>),
+    Request(Box<WrittenRequest>),
     Do {
         action: Name,
         with: Vec<(Name, Template)>,
@@ -199,7 +201,7 @@ pub enum Kind {
     },
     Drop(Template),
     Receiver {
-        answers: Vec<Answer>,
+        answers: Vec<ReceiverAnswer>,
     },
     /// The last step of a feature: it is unserved if each of these gets such a status.
     Probe {
@@ -262,7 +264,7 @@ impl Step {
     }
 }
 
-pub struct Request {
+pub struct WrittenRequest {
     pub method: Method,
     /// Only a driver sends to another base than the target's.
     pub base: Option<Piece>,
@@ -279,7 +281,7 @@ pub struct Request {
     pub stands_for: Option<String>,
 }
 
-impl Request {
+impl WrittenRequest {
     /// Its path, with a stand-in for each value.
     pub fn sample_path(&self) -> String {
         self.path
@@ -318,7 +320,7 @@ pub struct Watch {
 }
 
 #[derive(Clone, Copy)]
-pub enum Answer {
+pub enum ReceiverAnswer {
     Status(u16),
     HangUp,
 }

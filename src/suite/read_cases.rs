@@ -221,7 +221,8 @@ impl Reader<'_> {
             events: node.get("events").and_then(|events| self.data(events)),
             features,
             tries: 1,
-            any_step_is_timing: false,
+            any_failure_may_be_timing: false,
+            skips_throttle: false,
             read_only: self.flag_at(node, "read_only"),
             needs: Needs {
                 env: std::mem::take(&mut self.env),
@@ -235,7 +236,8 @@ impl Reader<'_> {
         } else {
             1
         });
-        case.any_step_is_timing = case.tries > 1 && !case.needs.good_timing;
+        case.any_failure_may_be_timing = case.tries > 1 && !case.needs.good_timing;
+        case.skips_throttle = case.any_failure_may_be_timing;
         if !checks && sound && node.get("steps").is_some() && self.problems.len() == before {
             self.complain(
                 span,

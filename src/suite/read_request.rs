@@ -7,7 +7,7 @@ use reqwest::header::HeaderName;
 
 use super::expr::{Expr, Piece};
 use super::grammar::{EXPECT, PAGES};
-use super::model::{Encoding, Expect, Request};
+use super::model::{Encoding, Expect, WrittenRequest};
 use super::reader::{Reader, Variable};
 use super::template::{Form, Template};
 use super::yaml::{Data, Node};
@@ -40,7 +40,7 @@ fn as_headers(pattern: &mut Template) {
 }
 
 impl Reader<'_> {
-    pub fn request(&mut self, line: &Node, step: &Node) -> Option<Request> {
+    pub fn request(&mut self, line: &Node, step: &Node) -> Option<WrittenRequest> {
         let mut body = None;
         for (key, encoding) in BODIES {
             if let Some(template) = self.value_at(step, key)
@@ -90,7 +90,7 @@ impl Reader<'_> {
         };
         let split = self.count_at(step, "split", 1..=u32::MAX);
         let (method, base, path) = self.request_line(line)?;
-        Some(Request {
+        Some(WrittenRequest {
             method,
             base,
             path,

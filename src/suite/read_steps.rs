@@ -1,7 +1,7 @@
 //! Nodes to steps.
 
 use super::grammar::{ANY_STEP, STEP_KINDS, TAKES, TIMING};
-use super::model::{Answer, Kind, Level, Refusal, Rounds, Step, Takes, Timing, Watch};
+use super::model::{Kind, Level, ReceiverAnswer, Refusal, Rounds, Step, Takes, Timing, Watch};
 use super::reader::{Reader, Signature, Variable};
 use super::template::{Form, Template};
 use super::yaml::{Data, Node};
@@ -482,12 +482,12 @@ impl Reader<'_> {
         })
     }
 
-    fn answers(&mut self, node: &Node) -> Vec<Answer> {
+    fn answers(&mut self, node: &Node) -> Vec<ReceiverAnswer> {
         let answer = |item: &Node| match item.text() {
-            Some(word) if &**word == "drop" => Some(Answer::HangUp),
+            Some(word) if &**word == "drop" => Some(ReceiverAnswer::HangUp),
             _ => self
                 .count(item, 200..=599)
-                .map(|status| Answer::Status(status as u16)),
+                .map(|status| ReceiverAnswer::Status(status as u16)),
         };
         node.one_or_many().iter().filter_map(answer).collect()
     }

@@ -7,6 +7,8 @@ use serde::Deserialize;
 
 use super::address::CONTROL_TOKEN;
 use super::client::{Pace, Target};
+use super::exchange::Response;
+use crate::check::Wire;
 use crate::suite::{Clock, Declared, Implementation, Suite, Transport, builtin};
 
 pub struct Capabilities {
@@ -32,16 +34,16 @@ struct Announced {
     declared: Declared,
 }
 
-async fn announced(target: &Target) -> Result<Announced, Control> {
+async fn announced(target: &Target, wire: &Wire) -> Result<Announced, Control> {
     let request = target.control_request(Method::GET, "capabilities");
-    let ask = || {
-        target.send(&request, "capabilities", Pace::default(), |response| {
-            response.status == 429
-        })
+    let is_busy = |response: &Response| {
+        response.status == 429
+            || (response.status == 503 && wire.is_error(response.json().as_ref()))
     };
+    let ask = || target.send(&request, "capabilities", Pace::default(), is_busy, drop);
     // One lost answer should not cost the whole run.
     let answer = match ask().await {
-        Ok(response) if !response.has_gateway_status() => Ok(response),
+        Ok(response) if is_busy(&response) || !response.has_gateway_status() => Ok(response),
         _ => ask().await,
     };
     let response = answer.map_err(|fault| Control::Broken(fault.to_string()))?;
@@ -76,7 +78,7 @@ impl Capabilities {
     /// Without `ask`, the target counts as one with no control API.
     pub async fn of(target: &Target, suite: &Suite, ask: bool) -> Self {
         let (control, announced) = match if ask {
-            announced(target).await
+            announced(target, &suite.contract.wire).await
         } else {
             Err(Control::Absent)
         } {

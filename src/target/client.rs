@@ -5,16 +5,17 @@ use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use reqwest::Method;
-use reqwest::header::{AUTHORIZATION, HeaderValue, RETRY_AFTER};
+use reqwest::header::{AUTHORIZATION, HeaderValue};
 use tokio::sync::watch;
 use url::Url;
 
 use super::address::{BaseUrl, CONTROL_TOKEN, SecretHeader, secret};
 use super::exchange::{Fault, Request, Response};
 use super::http::Http;
+use super::patience::Patience;
 use super::throttle::Throttle;
 
 /// A target that answers nothing for this long counts as gone.
@@ -103,35 +104,35 @@ impl Target {
         self.request(Method::GET, self.base.url().clone())
     }
 
-    /// Sends a request, and again after each response that `is_busy`. Past the limit, it gives that response.
+    /// Sends a request, and again after each response that `is_busy`. `on_wait` gets those that are waited out.
+    /// Past the limit, the last one is given back.
     pub async fn send(
         &self,
         request: &Request,
         route: &str,
         pace: Pace,
         is_busy: impl Fn(&Response) -> bool,
+        on_wait: impl Fn(Response),
     ) -> Result<Response, Fault> {
-        let mut patience = (self.http.timeout * 6).max(Duration::from_secs(12));
-        let mut pause = SHORT_PAUSE;
+        let mut patience = Patience::new(self.http.timeout);
         loop {
             let response = self.send_once(request, pace).await?;
             if !is_busy(&response) {
                 self.given_up.lock().unwrap().remove(route);
                 return Ok(response);
             }
-            let wait = retry_after(&response).unwrap_or(pause).max(SHORT_PAUSE);
-            if self.given_up.lock().unwrap().contains(route) {
-                return Ok(response);
-            }
-            if wait > patience {
+            let Some(wait) = patience
+                .next_wait(&response)
+                .filter(|_| !self.given_up.lock().unwrap().contains(route))
+            else {
                 // A wait that was refused at once cost no time, and says nothing of other requests.
-                if pause > SHORT_PAUSE {
+                if patience.has_waited() {
                     self.given_up.lock().unwrap().insert(route.to_owned());
                 }
                 return Ok(response);
-            }
+            };
+            on_wait(response);
             tokio::time::sleep(wait).await;
-            (patience, pause) = (patience - wait, (pause * 2).min(Duration::from_secs(1)));
         }
     }
 
@@ -147,6 +148,14 @@ impl Target {
                 self.note_answer(request, &response);
                 Ok(response)
             }
+            // One failed connection to a target that has been up is no more than a lost request.
+            Err(Fault::Unreachable(why))
+                if self.base.serves(&request.url)
+                    && self.answers.load(Relaxed) > 0
+                    && Box::pin(self.still_answers()).await =>
+            {
+                Err(Fault::Dropped(why))
+            }
             Err(fault) => Err(Box::pin(self.look_into(fault)).await),
         }
     }
@@ -161,7 +170,7 @@ impl Target {
     pub async fn look_into(&self, fault: Fault) -> Fault {
         let is_gone = match fault {
             Fault::Unusable(_) => false,
-            Fault::Down(_) => true,
+            Fault::Unreachable(_) | Fault::Down(_) => true,
             Fault::Gateway(_) => !self.still_answers().await,
             Fault::Dropped(_) | Fault::Silent(_) => {
                 // A server may close an idle connection just as it is reused, or have a worker tied to each.
@@ -215,16 +224,5 @@ impl Target {
     pub async fn gone(&self) -> String {
         let _ = self.down.subscribe().wait_for(Option::is_some).await;
         self.why_down().unwrap_or_default()
-    }
-}
-
-fn retry_after(response: &Response) -> Option<Duration> {
-    let text = response.headers.get(RETRY_AFTER)?.to_str().ok()?;
-    match text.parse() {
-        Ok(seconds) => Some(Duration::from_secs(seconds)),
-        Err(_) => httpdate::parse_http_date(text)
-            .ok()?
-            .duration_since(SystemTime::now())
-            .ok(),
     }
 }

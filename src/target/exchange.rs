@@ -68,6 +68,8 @@ pub enum Fault {
     Gateway(u16),
     /// Nothing, or not all, came within this time.
     Silent(Duration),
+    /// No connection could be made.
+    Unreachable(String),
     /// The target answers nothing at all.
     Down(String),
     /// The harness could not send the request, or take in the answer.
@@ -84,7 +86,7 @@ impl fmt::Display for Fault {
                 "no complete answer within {} s; see --timeout",
                 time.as_secs_f64()
             ),
-            Self::Down(why) | Self::Unusable(why) => f.write_str(why),
+            Self::Unreachable(why) | Self::Down(why) | Self::Unusable(why) => f.write_str(why),
         }
     }
 }

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
 use bytes::Bytes;
-use futures_util::stream;
+use futures_util::{FutureExt, stream};
 use reqwest::header::{CONNECTION, HeaderValue};
 use reqwest::{Body, Certificate, Client, Method};
 use tokio::sync::mpsc;
@@ -171,6 +171,7 @@ impl Http {
             request,
             more: Some(more),
             exchange,
+            early_answer: None,
         })
     }
 }
@@ -180,6 +181,7 @@ pub struct OpenRequest {
     request: Request,
     more: Option<mpsc::UnboundedSender<std::io::Result<Bytes>>>,
     exchange: JoinHandle<Result<Response, Fault>>,
+    early_answer: Option<Result<Response, Fault>>,
 }
 
 impl OpenRequest {
@@ -199,7 +201,18 @@ impl OpenRequest {
         self.exchange.is_finished()
     }
 
+    /// What has come of it before its body was ended, if anything.
+    pub fn early_answer(&mut self) -> Option<&Result<Response, Fault>> {
+        if self.early_answer.is_none() {
+            self.early_answer = (&mut self.exchange).now_or_never().and_then(Result::ok);
+        }
+        self.early_answer.as_ref()
+    }
+
     pub async fn answer(mut self, timeout: Duration, extra: Duration) -> Result<Response, Fault> {
+        if let Some(answer) = self.early_answer.take() {
+            return answer;
+        }
         match tokio::time::timeout(timeout + extra, &mut self.exchange).await {
             Ok(Ok(answer)) => answer,
             _ => Err(Fault::Silent(timeout)),
@@ -240,5 +253,5 @@ fn describe(error: reqwest::Error) -> Fault {
     } else {
         "--wait"
     };
-    Fault::Down(format!("cannot connect to {origin}: {cause}; see {hint}"))
+    Fault::Unreachable(format!("cannot connect to {origin}: {cause}; see {hint}"))
 }

@@ -18,7 +18,7 @@ use tokio::task::JoinSet;
 
 use super::address::BaseUrl;
 use super::exchange::headers_json;
-use crate::suite::Answer;
+use crate::suite::ReceiverAnswer;
 use crate::text;
 
 /// For one inbox or receiver of one case.
@@ -35,7 +35,7 @@ pub struct Receiver {
 
 pub struct Mailbox {
     pub url: String,
-    answers: Vec<Answer>,
+    answers: Vec<ReceiverAnswer>,
     /// The field by which the tries of one event are told from another event.
     id_field: String,
     pub received: watch::Sender<Received>,
@@ -86,7 +86,7 @@ impl Receiver {
         })
     }
 
-    pub fn open(&self, answers: Vec<Answer>, id_field: &str) -> Arc<Mailbox> {
+    pub fn open(&self, answers: Vec<ReceiverAnswer>, id_field: &str) -> Arc<Mailbox> {
         let label = text::random(24);
         let mailbox = Arc::new(Mailbox {
             url: format!("{}/{label}", self.url),
@@ -133,14 +133,16 @@ async fn deliver(
         .answers
         .get(attempt.saturating_sub(1))
         .or(mailbox.answers.last())
-        .unwrap_or(&Answer::Status(204))
+        .unwrap_or(&ReceiverAnswer::Status(204))
     {
-        Answer::HangUp => anyhow::bail!("hanging up, as the case asks"),
+        ReceiverAnswer::HangUp => anyhow::bail!("hanging up, as the case asks"),
         // A sender that follows a redirect comes straight back, and is counted.
-        Answer::Status(status @ 300..400) => Ok(Response::builder()
+        ReceiverAnswer::Status(status @ 300..400) => Ok(Response::builder()
             .status(*status)
             .header(LOCATION, &mailbox.url)
             .body(Body::empty())?),
-        Answer::Status(status) => Ok(Response::builder().status(*status).body(Body::empty())?),
+        ReceiverAnswer::Status(status) => {
+            Ok(Response::builder().status(*status).body(Body::empty())?)
+        }
     }
 }

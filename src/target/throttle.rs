@@ -51,15 +51,17 @@ impl Throttle {
     }
 
     /// Starts `burst` once the target is at rest, and holds back other requests for a while.
+    /// Other bursts are held back for as long, or to its end if it `is_timed`.
     /// The requests of the burst have to skip the throttle.
-    pub async fn in_quiet<T>(&self, burst: impl Future<Output = T>) -> T {
+    pub async fn in_quiet<T>(&self, is_timed: bool, burst: impl Future<Output = T>) -> T {
         let turn = self.burst.lock().await;
         let quiet = timeout(LONGEST_QUIET, self.traffic.write()).await;
         let mut burst = std::pin::pin!(burst);
         if let Ok(outcome) = timeout(LONGEST_QUIET, &mut burst).await {
             return outcome;
         }
-        drop((quiet, turn));
+        drop(quiet);
+        let _turn = is_timed.then_some(turn);
         burst.await
     }
 

@@ -352,3 +352,41 @@ async fn a_signing_secret_needs_no_padding() {
         .exits(0);
     assert_eq!(folder.column("cases", "outcome"), ["passed"]);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_503_is_counted_and_searched_for_leaks() {
+    let (said, polls) = (std::sync::Mutex::new(String::new()), Counter::default());
+    let leaky_outage = on_call(move |call| {
+        let mut said = said.lock().unwrap();
+        said.push_str(call.json["text"].as_str().unwrap_or_default());
+        let mut outage = Reply::error(503, "server_configuration_error");
+        outage.json["error"]["message"] = json!(*said);
+        (call.path == "/v1/events" && polls.add() % 2 == 1).then_some(outage)
+    });
+    let (target, folder) = (variant(vec![leaky_outage]).await, Folder::new());
+    run(&folder, &target, "ambient-talk-is-not-delivered")
+        .await
+        .exits(1)
+        .says("FAIL  boundary.ambient")
+        .says("got 503");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn cutting_a_stream_that_never_arrived_shows_nothing() {
+    for (status, words) in [
+        (502, "a gateway answered 502"),
+        (500, "got 500 before the cut"),
+    ] {
+        let refuse =
+            on_call(move |call| call.param("stream").is_some().then(|| Reply::page(status)));
+        let (target, folder) = (variant(vec![refuse]).await, Folder::new());
+        run(
+            &folder,
+            &target,
+            "dropped-connection-stores-nothing/inside-a-block",
+        )
+        .await
+        .exits(1)
+        .says(words);
+    }
+}

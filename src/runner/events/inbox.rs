@@ -10,7 +10,7 @@ use crate::runner::actions::{arguments, call_action, made_by};
 use crate::runner::context::{Flow, StepContext};
 use crate::runner::validate;
 use crate::runner::world::{Feed, Output, SharedFeed, Supply};
-use crate::suite::{Answer, Transport, builtin};
+use crate::suite::{ReceiverAnswer, Transport, builtin};
 use crate::target::Mailbox;
 
 /// Webhooks have no order, so a marker proves nothing until this long has passed with no more of them.
@@ -65,7 +65,7 @@ pub async fn open_for_new_agent(context: StepContext<'_>, action: &str, made: &O
 }
 
 /// A `receiver` step.
-pub fn open_receiver(context: StepContext<'_>, answers: &[Answer]) -> Flow<Output> {
+pub fn open_receiver(context: StepContext<'_>, answers: &[ReceiverAnswer]) -> Flow<Output> {
     let mailbox = open_mailbox(context, answers)?;
     let url = mailbox.url.clone();
     context.world.feeds.open(
@@ -80,7 +80,7 @@ pub fn open_receiver(context: StepContext<'_>, answers: &[Answer]) -> Flow<Outpu
     Ok(json!({ "url": url }).into())
 }
 
-fn open_mailbox(context: StepContext<'_>, answers: &[Answer]) -> Flow<Arc<Mailbox>> {
+fn open_mailbox(context: StepContext<'_>, answers: &[ReceiverAnswer]) -> Flow<Arc<Mailbox>> {
     let run = &context.world.run;
     let receiver = run
         .receiver
@@ -142,24 +142,13 @@ pub async fn catch_up(context: StepContext<'_>, shared: &SharedFeed) -> Flow<()>
     }
     let feed = &mut *shared.lock().await;
     if feed.mailbox().is_some() {
-        pause(
-            context,
-            tokio::time::sleep(QUIET.max(world.pacing.slowest() * 2)),
-        )
-        .await?;
+        context
+            .idle(tokio::time::sleep(QUIET.max(world.pacing.slowest() * 2)))
+            .await?;
         refill(context, feed, false).await?;
     }
     feed.caught_up_at = Some(acts);
     Ok(())
-}
-
-/// Waits without a slot. A burst keeps its own, since the cases that it holds back have the others.
-pub async fn pause<T>(context: StepContext<'_>, waiting: impl Future<Output = T>) -> Flow<T> {
-    if context.in_burst {
-        Ok(waiting.await)
-    } else {
-        context.world.idle(waiting).await
-    }
 }
 
 /// Reads what is there, without waiting.

@@ -7,7 +7,7 @@ use serde_json::Value;
 use tokio::time::{sleep, timeout};
 
 use super::claims::unwanted;
-use super::inbox::{self, QUIET, pause};
+use super::inbox::{self, QUIET};
 use crate::check::{Matcher, Mismatch, Pattern, Root, Test};
 use crate::record::{Breach, BreachKind, Stop};
 use crate::runner::actions::{arguments, call_action};
@@ -64,7 +64,7 @@ pub async fn event(
         if !has_moved && !had_last_look {
             may_hold = false;
             let longest = next_pause.min(patience.saturating_sub(started.elapsed()));
-            if pause(context, timeout(longest, arrival)).await?.is_err() {
+            if context.idle(timeout(longest, arrival)).await?.is_err() {
                 next_pause = (next_pause * 2).min(LONGEST_PAUSE);
                 advance_clock(context, watch).await?;
             }
@@ -108,14 +108,14 @@ async fn play_out_retries(
     while in_vain < MOVES_IN_VAIN && started.elapsed() < patience && feed.find(pattern).is_none() {
         let arrival = next_arrival(feed);
         advance_clock(context, watch).await?;
-        let _ = pause(context, timeout(QUIET / 2, arrival)).await?;
+        let _ = context.idle(timeout(QUIET / 2, arrival)).await?;
         in_vain = if inbox::refill(context, feed, false).await? {
             0
         } else {
             in_vain + 1
         };
         // The target needs a moment to note the answer, and to plan its retry.
-        pause(context, sleep(Duration::from_millis(10))).await?;
+        context.idle(sleep(Duration::from_millis(10))).await?;
     }
     Ok(())
 }

@@ -24,7 +24,7 @@ const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
 /// The request, and its path as the docs would write it.
 pub fn request(
     context: StepContext<'_>,
-    written: &suite::Request,
+    written: &suite::WrittenRequest,
     scope: &Scope,
 ) -> Flow<(Request, String)> {
     let (mut url, path) = address(context, written, scope)?;
@@ -68,7 +68,7 @@ pub fn request(
 
 fn address(
     context: StepContext<'_>,
-    written: &suite::Request,
+    written: &suite::WrittenRequest,
     scope: &Scope,
 ) -> Flow<(Url, String)> {
     let span = context.step.span;

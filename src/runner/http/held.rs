@@ -2,14 +2,16 @@
 
 use std::time::Duration;
 
+use bytes::Bytes;
+
 use super::check::check;
 use super::compose;
-use super::send::{Outgoing, ensure_target_is_free, send, take_in};
+use super::send::{Outgoing, ensure_target_is_free, record_wait, send, take_in};
 use crate::runner::context::{Flow, StepContext};
 use crate::runner::expectation::Expectation;
 use crate::runner::world::{HeldRequest, Output};
 use crate::suite::{Encoding, Scope, Template};
-use crate::target::Fault;
+use crate::target::{Fault, Patience};
 
 const SHORTEST_MOMENT: Duration = Duration::from_millis(50);
 const LONGEST_MOMENT: Duration = Duration::from_secs(3);
@@ -17,20 +19,35 @@ const LONGEST_MOMENT: Duration = Duration::from_secs(3);
 pub async fn hold(context: StepContext<'_>, outgoing: Outgoing<'_>) -> Flow<Output> {
     ensure_target_is_free(context)?;
     let world = context.world;
-    let open = world
-        .run
-        .target
-        .http
-        .hold(outgoing.request)
-        .map_err(|fault| context.error(fault.to_string()))?;
+    let mut patience = Patience::new(world.run.target.http.timeout);
+    let open = loop {
+        let mut open = world
+            .run
+            .target
+            .http
+            .hold(outgoing.request.clone())
+            .map_err(|fault| context.error(fault.to_string()))?;
+        world.count_act();
+        give_a_moment(context).await;
+        // The steps that follow take it to be open, which it is not if a gateway turned it away.
+        let busy = open
+            .early_answer()
+            .and_then(|answer| answer.as_ref().ok())
+            .filter(|response| outgoing.meets_gateway_throttle(context, response));
+        match busy.and_then(|response| Some((response, patience.next_wait(response)?))) {
+            Some((response, wait)) => {
+                record_wait(context, &outgoing, response.clone());
+                tokio::time::sleep(wait).await;
+            }
+            _ => break open,
+        }
+    };
     let route = outgoing.route.map(|(name, _)| name.to_owned());
     let handle = world.held.add(HeldRequest {
         open,
         route,
         actor: context.actor.cloned(),
     });
-    world.count_act();
-    give_a_moment(context).await;
     Ok(handle.into())
 }
 
@@ -87,7 +104,35 @@ pub async fn resume(
 }
 
 pub async fn cut_off(context: StepContext<'_>, handle: &Template, scope: &Scope) -> Flow<Output> {
-    drop(take(context, handle, scope)?);
+    let HeldRequest {
+        mut open,
+        route,
+        actor,
+    } = take(context, handle, scope)?;
+    // A cut shows nothing of a request that the target never started on.
+    if let Some(Ok(response)) = open.early_answer().cloned() {
+        let context = StepContext {
+            actor: actor.as_ref(),
+            ..context
+        };
+        let route = route.and_then(|name| context.world.run.suite.contract.route_named(&name));
+        let outgoing = Outgoing {
+            request: open.end_body(Bytes::new()),
+            route,
+            expect: None,
+            refusals: &[],
+        };
+        let exchange = take_in(context, outgoing, Ok(response), false)
+            .await?
+            .exchange;
+        if exchange.status() >= 500 {
+            return Err(context.fail(context.breach(
+                format!("got {} before the cut", exchange.status()),
+                Some(&exchange),
+            )));
+        }
+    }
+    drop(open);
     context.world.count_act();
     give_a_moment(context).await;
     Ok(Output::default())

@@ -17,7 +17,7 @@ use crate::suite::{self, Scope};
 
 pub async fn request(
     context: StepContext<'_>,
-    written: &suite::Request,
+    written: &suite::WrittenRequest,
     scope: &Scope,
     expect: Option<&Expectation>,
 ) -> Flow<Output> {

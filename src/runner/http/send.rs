@@ -109,6 +109,10 @@ impl Outgoing<'_> {
         }
     }
 
+    pub fn meets_gateway_throttle(&self, context: StepContext<'_>, response: &Response) -> bool {
+        self.speaker(context, response) == Speaker::BusyGateway
+    }
+
     pub fn is_busy(&self, context: StepContext<'_>, response: &Response) -> bool {
         matches!(
             self.speaker(context, response),
@@ -133,17 +137,19 @@ pub async fn send(context: StepContext<'_>, outgoing: Outgoing<'_>) -> Flow<Answ
         skips_throttle: context.skips_throttle || !held_for.is_zero(),
         held_for,
     };
-    let is_busy = |response: &Response| {
-        if outgoing.speaker(context, response) == Speaker::BusyGateway {
-            context.log.add_gateway_page();
-        }
-        outgoing.is_busy(context, response)
-    };
+    let is_busy = |response: &Response| outgoing.is_busy(context, response);
+    let on_wait = |response| record_wait(context, &outgoing, response);
     let result = context
         .world
         .run
         .target
-        .send(&outgoing.request, &outgoing.route_name(), pace, is_busy)
+        .send(
+            &outgoing.request,
+            &outgoing.route_name(),
+            pace,
+            is_busy,
+            on_wait,
+        )
         .await;
     if let Ok(response) = &result
         && held_for.is_zero()
@@ -195,7 +201,7 @@ pub async fn take_in(
         }
     };
     Err(match fault {
-        Fault::Down(why) | Fault::Unusable(why) => context.error(why),
+        Fault::Unreachable(why) | Fault::Down(why) | Fault::Unusable(why) => context.error(why),
         Fault::Dropped(_) | Fault::Gateway(_) | Fault::Silent(_) => {
             Stop::NoAnswer(Box::new(NoAnswer {
                 is_silence: matches!(fault, Fault::Silent(_)),
@@ -206,6 +212,16 @@ pub async fn take_in(
             }))
         }
     })
+}
+
+/// Puts on record a response that is waited out.
+pub fn record_wait(context: StepContext<'_>, outgoing: &Outgoing<'_>, response: Response) {
+    match outgoing.speaker(context, &response) {
+        Speaker::BusyGateway => context.log.count_wait(|waits| &mut waits.gateway_pages),
+        _ if response.status == 503 => context.log.count_wait(|waits| &mut waits.outages),
+        _ => {}
+    }
+    record(context, outgoing.request.clone(), Some(response));
 }
 
 /// Logs an exchange, learns its secrets and searches it for canaries.

@@ -13,8 +13,8 @@ use super::events::{inbox, wait};
 use super::expectation::Expectation;
 use super::world::{Actor, Canary, Output};
 use super::{actions, http};
-use crate::check::{Mismatch, Root};
-use crate::record::{Breach, Stop};
+use crate::check::Root;
+use crate::record::Stop;
 use crate::suite::{Kind, Level, Scope, Step, Template};
 use crate::text;
 
@@ -256,7 +256,7 @@ async fn probe(
 ) -> Flow<Output> {
     let unserved = context.status_pattern(unserved, scope)?;
     let any_answer = Expectation::of_probe(context.site());
-    let mut last = None;
+    let mut first = None;
     for (index, step) in steps.chunks(1).enumerate() {
         let output = context
             .nth(index)
@@ -271,20 +271,9 @@ async fn probe(
         {
             return Ok(Output::default());
         }
-        last = output.exchange;
+        first = first.or(output.exchange);
     }
-    let status = last.as_ref().map(|exchange| exchange.status().into());
-    let breach = context.breach(
-        format!("the feature {} is not served", context.world.case.name),
-        last.as_ref(),
-    );
-    context.fail(Breach {
-        mismatches: vec![Mismatch::in_words(
-            Root::Status,
-            "that of a served route",
-            status,
-        )],
-        ..breach
-    });
+    let message = format!("the feature {} is not served", context.world.case.name);
+    context.fail(context.breach(message, first.as_ref()));
     Err(Stop::Unserved)
 }

@@ -9,7 +9,7 @@ use crate::record::{Breach, Stop};
 use crate::runner::context::{Flow, StepContext, TimeLimit};
 use crate::runner::expectation::Expectation;
 use crate::runner::world::Output;
-use crate::suite::{Scope, Step, Takes, walk};
+use crate::suite::{Kind, Scope, Step, Takes, walk};
 
 /// Runs a step without regard to its timing keys.
 type RunStep = for<'a> fn(
@@ -69,7 +69,13 @@ pub async fn run_timed(
         }
     };
     if starts_burst {
-        outer.world.run.target.throttle.in_quiet(timed).await
+        outer
+            .world
+            .run
+            .target
+            .throttle
+            .in_quiet(!matches!(step.kind, Kind::Race(_)), timed)
+            .await
     } else {
         timed.await
     }
@@ -93,6 +99,7 @@ async fn check_duration(
     running: impl Future<Output = Flow<Output>>,
 ) -> Flow<Output> {
     let (quickest, slowest) = context.world.pacing.latency().into_inner();
+    let most_latency = slowest + (slowest - quickest) + Duration::from_millis(20);
     let started = Instant::now();
     let fail = |message: String, bound: String, seconds: f32, output: Output| {
         let rounded = (f64::from(seconds) * 100.0).round() / 100.0;
@@ -111,7 +118,8 @@ async fn check_duration(
     let output = match takes.at_most {
         None => running.await?,
         Some(most) => {
-            match tokio::time::timeout(Duration::from_secs_f32(most) + slowest * 2, running).await {
+            match tokio::time::timeout(Duration::from_secs_f32(most) + most_latency, running).await
+            {
                 Ok(Ok(_)) if beyond_latency() > most => return Err(Stop::TooSlow(most)),
                 Ok(outcome) => outcome?,
                 Err(_) => {

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use crate::check::{Mismatch, Violation};
+use crate::outcome::Waits;
 use crate::record::{Attempt, Breach, Exchange, Stop};
 use crate::suite::Level;
 
@@ -21,7 +22,7 @@ struct Entries {
     exchanges: VecDeque<Arc<Exchange>>,
     breaches: Vec<Breach>,
     violations: Vec<(Violation, Option<Arc<Exchange>>)>,
-    gateway_pages: u32,
+    waits: Waits,
     has_written: bool,
 }
 
@@ -48,8 +49,8 @@ impl Log {
         self.entries.lock().unwrap().exchanges.back().cloned()
     }
 
-    pub fn add_gateway_page(&self) {
-        self.entries.lock().unwrap().gateway_pages += 1;
+    pub fn count_wait(&self, counter: fn(&mut Waits) -> &mut u32) {
+        *counter(&mut self.entries.lock().unwrap().waits) += 1;
     }
 
     /// Gives the stop for steps that cannot go on after it. A repeat of a breach adds nothing.
@@ -129,7 +130,7 @@ impl Log {
         let Entries {
             exchanges,
             breaches,
-            gateway_pages,
+            waits,
             has_written,
             ..
         } = self.entries.into_inner().unwrap();
@@ -138,7 +139,7 @@ impl Log {
             exchanges: exchanges.into(),
             breaches,
             stop,
-            gateway_pages,
+            waits,
             left_traces: has_written,
         }
     }

@@ -23,7 +23,7 @@ pub use self::output::Output;
 pub use self::pacing::Pacing;
 use super::clock::ClockTicket;
 use super::run::Run;
-use crate::record::Stop;
+
 use crate::suite::{Case, Transport};
 use crate::text;
 
@@ -82,18 +82,5 @@ impl World {
     /// Whether a held request takes up the only connection that the target serves.
     pub fn blocks_the_target(&self) -> bool {
         self.run.target.throttle.is_one_at_a_time() && self.held.any_open()
-    }
-
-    /// Lets another case have this one's slot while it waits.
-    pub async fn idle<T>(&self, waiting: impl Future<Output = T>) -> Result<T, Stop> {
-        let had_slot = !self.blocks_the_target() && self.pacing.give_up_slot().is_some();
-        let outcome = tokio::select! {
-            outcome = waiting => outcome,
-            why = self.run.target.gone() => return Err(Stop::Error { message: why, site: None }),
-        };
-        if had_slot {
-            self.pacing.take_slot(&self.run.slots).await;
-        }
-        Ok(outcome)
     }
 }
