@@ -11,61 +11,97 @@ define:
   - &text { $type: string }
   # A driver may give headers, such as a cookie, in place of a bearer token.
   - &credentials [{ token: *text }, { headers: { $type: object } }]
+  - &ids { $each: *text }
+  - &accepts
+    name: *text
+    user_id: *text
+    agent_id: *text
+    conversation_id: *text
+    participant_id: *text
+    message_id: *text
+    user_ids: *ids
+    agent_ids: *ids
+    title: *text
+    avatar_url: *text
+    text: *text
+    invoke: *ids
+    reply_to: *text
+    operation: *text
+    type: *text
+    emoji: *text
+    part_index: { $type: integer }
+    state: *text
 
 actions:
   user.create:
     params: [name]
+    accepts: *accepts
     returns: { user_id: *text, $any_of: *credentials }
   agent.create:
     params: [name]
+    accepts: *accepts
     returns: { agent_id: *text, token: *text }
   agent.rotate_token:
     params: [agent_id]
+    accepts: *accepts
     returns: { token: *text }
   agent.install:
     params: [user_id, agent_id]
+    accepts: *accepts
     returns: { conversation_id: *text }
   agent.uninstall:
     params: [user_id, agent_id]
+    accepts: *accepts
   agent.block:
     params: [user_id, agent_id]
+    accepts: *accepts
 
   group.create:
     covers: people.manage-groups
     params: [user_id, title, agent_ids]
     optional: { user_ids: [] }
+    accepts: *accepts
     returns: { conversation_id: *text }
   group.add:
     covers: people.manage-groups
     params: [user_id, conversation_id, participant_id]
+    accepts: *accepts
   group.remove:
     covers: people.manage-groups
     params: [user_id, conversation_id, participant_id]
+    accepts: *accepts
   group.leave:
     covers: people.manage-groups
     params: [user_id, conversation_id]
+    accepts: *accepts
   group.update:
     covers: people.manage-groups
     params: [user_id, conversation_id]
     optional: { title: null, avatar_url: null }
+    accepts: *accepts
   group.members:
     read_only: true
     params: [user_id, conversation_id]
+    accepts: *accepts
     returns: { participant_ids: { $each: *text } }
 
   message.send:
     params: [user_id, conversation_id, text]
     optional: { invoke: null, reply_to: null }
+    accepts: *accepts
     returns: { message_id: *text }
   message.list:
     read_only: true
     params: [user_id, conversation_id]
+    accepts: *accepts
     returns: { messages: { $each: { id: *text, sender: { kind: *text } } } }
   message.react:
     params: [user_id, message_id, operation, type]
     optional: { emoji: null, part_index: null }
+    accepts: *accepts
   message.mark:
     params: [user_id, conversation_id, message_id, state]
+    accepts: *accepts
 
   settle: {}
   clock.advance:

@@ -18,7 +18,9 @@ mod check;
 #[doc(hidden)]
 pub mod cli;
 mod describe;
+mod disk;
 mod drift;
+mod interrupt;
 mod judge;
 mod known;
 mod outcome;

@@ -95,6 +95,9 @@ pub struct Selection {
 #[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct KnownFailure {
     pub entry: String,
+    /// It was quoted, and so is no glob.
+    #[serde(default)]
+    pub is_exact: bool,
     pub names: Named,
     /// How many cases have to run before it can be said to pass.
     pub scope: usize,

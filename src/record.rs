@@ -3,10 +3,13 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use crate::check::Mismatch;
 use crate::outcome::Waits;
+use crate::secrets::KEPT_BYTES;
 use crate::source::Site;
 use crate::suite::{Case, Level, Name, Transport, builtin};
 use crate::target::{Request, Response, TEST_AGENT_TOKEN};
@@ -40,12 +43,59 @@ pub struct Attempt {
 }
 
 pub struct Exchange {
+    /// Unique in the process. A shortened copy keeps it.
+    pub id: u64,
     pub actor: Option<String>,
     pub request: Request,
     pub response: Option<Response>,
 }
 
 impl Exchange {
+    pub fn new(actor: Option<String>, request: Request, response: Option<Response>) -> Self {
+        static COUNT: AtomicU64 = AtomicU64::new(0);
+        Self {
+            id: COUNT.fetch_add(1, Relaxed),
+            actor,
+            request,
+            response,
+        }
+    }
+
+    /// With no more of each body than a report can show, and one byte to tell that there was more.
+    pub fn shortened(exchange: &Arc<Self>) -> Arc<Self> {
+        let Self {
+            id,
+            actor,
+            request,
+            response,
+        } = &**exchange;
+        let bodies = [
+            request.body.as_deref(),
+            response.as_ref().map(|response| &*response.body),
+        ];
+        if bodies
+            .into_iter()
+            .flatten()
+            .all(|body| body.len() <= KEPT_BYTES + 1)
+        {
+            return exchange.clone();
+        }
+        let start = |body: &[u8]| body[..body.len().min(KEPT_BYTES + 1)].to_vec();
+        Arc::new(Self {
+            id: *id,
+            actor: actor.clone(),
+            request: Request {
+                body: request.body.as_deref().map(|body| start(body).into()),
+                ..request.clone()
+            },
+            response: response.as_ref().map(|whole| Response {
+                body: start(&whole.body),
+                headers: whole.headers.clone(),
+                ..*whole
+            }),
+        })
+    }
+
     /// 0 if no response came.
     pub fn status(&self) -> u16 {
         self.response.as_ref().map_or(0, |response| response.status)
@@ -167,6 +217,15 @@ impl Stop {
                     ..
                 }
         )
+    }
+}
+
+impl Attempt {
+    pub fn not_run(obstacle: Obstacle) -> Self {
+        Self {
+            stop: Some(Stop::NotRun(obstacle)),
+            ..Self::default()
+        }
     }
 }
 

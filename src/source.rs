@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::text;
 
-const MAX_BYTES: u64 = 16 << 20;
+pub const MAX_BYTES: u64 = 16 << 20;
 
 pub struct Source {
     pub path: String,
@@ -32,6 +32,14 @@ impl Source {
     }
 
     pub fn read(path: &Path) -> anyhow::Result<Arc<Self>> {
+        Ok(Self::new(
+            path.display().to_string(),
+            &Self::read_exactly(path)?,
+        ))
+    }
+
+    /// The text with its byte order mark and line ends as they are.
+    pub fn read_exactly(path: &Path) -> anyhow::Result<String> {
         let name = path.display().to_string();
         let mut bytes = Vec::with_capacity(8 << 10);
         std::fs::File::open(path)
@@ -41,11 +49,13 @@ impl Source {
             bytes.len() as u64 <= MAX_BYTES,
             "{name} is larger than the limit of 16 MiB"
         );
-        let text = str::from_utf8(&bytes).map_err(|error| {
-            let line = memchr::memchr_iter(b'\n', &bytes[..error.valid_up_to()]).count() + 1;
+        String::from_utf8(bytes).map_err(|error| {
+            let line =
+                memchr::memchr_iter(b'\n', &error.as_bytes()[..error.utf8_error().valid_up_to()])
+                    .count()
+                    + 1;
             anyhow!("{name}:{line}: this is not UTF-8 text; save the file as UTF-8")
-        })?;
-        Ok(Self::new(name, text))
+        })
     }
 
     /// The number of the line that holds a byte, from 1, and where that line starts.
@@ -56,6 +66,12 @@ impl Source {
         });
         let line = starts.partition_point(|&start| start <= offset);
         (line, starts[line - 1])
+    }
+
+    pub fn at(&self, span: Span) -> &str {
+        self.text
+            .get(span.start as usize..span.end as usize)
+            .unwrap_or_default()
     }
 
     pub fn site(self: &Arc<Self>, span: Span) -> Site {
@@ -79,6 +95,12 @@ impl Span {
             start: start as u32,
             end: end.max(start) as u32,
         }
+    }
+
+    /// Some bytes inside this one.
+    pub fn part(self, offset: usize, length: usize) -> Self {
+        let start = self.start as usize + offset;
+        Self::new(start, start + length)
     }
 
     pub fn to(self, other: Self) -> Self {

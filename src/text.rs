@@ -46,6 +46,15 @@ pub fn tail(text: &str, limit: usize) -> String {
     }
 }
 
+/// The length in bytes of what two texts both start with.
+pub fn shared_start(a: &str, b: &str) -> usize {
+    a.chars()
+        .zip(b.chars())
+        .take_while(|(a, b)| a == b)
+        .map(|(c, _)| c.len_utf8())
+        .sum()
+}
+
 pub fn count(n: usize, noun: &str) -> String {
     format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
 }

@@ -38,6 +38,8 @@ pub struct Wire {
     pub hold_seconds: String,
     /// The cursor of an agent that has read nothing yet.
     pub first_cursor: Value,
+    /// What tokens and signing secrets start with.
+    pub secret_prefixes: Vec<String>,
 }
 
 /// For exported suites whose contract has no `wire`.
@@ -51,6 +53,7 @@ impl Default for Wire {
             event_data: "data".into(),
             hold_seconds: "timeout".into(),
             first_cursor: 0.into(),
+            secret_prefixes: vec!["rly_live_".into(), "whsec_".into()],
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The `$` keys of a pattern.
 
+use std::cmp::Ordering;
+
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 use hmac::{Hmac, KeyInit, Mac};
@@ -10,6 +12,8 @@ use serde_json::{Value, json};
 use super::mismatch::type_name;
 use super::pattern::{Pattern, Test};
 
+/// Pairing takes time that grows with the square.
+const MOST_UNORDERED: usize = 10_000;
 const TYPES: [&str; 7] = [
     "string", "integer", "number", "boolean", "array", "object", "null",
 ];
@@ -31,6 +35,8 @@ pub enum Matcher {
     Bound(&'static str, Value),
     After(After),
     SignedWith(String),
+    /// For a header, whose text is read as JSON first.
+    InText(Pattern),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -107,7 +113,12 @@ impl Matcher {
             "$mentions" => Self::Mentions(text()?),
             "$contains" => Self::Contains(operand),
             "$each" => Self::Each(operand),
-            "$unordered" => Self::Unordered(list(operand)?),
+            "$unordered" => match list(operand)? {
+                items if items.len() > MOST_UNORDERED => {
+                    return Err(takes("a list within the limit of 10,000 items"));
+                }
+                items => Self::Unordered(items),
+            },
             "$length" => Self::Length(operand),
             "$after" => Self::After(
                 serde_json::from_value(operand.sketch())
@@ -153,15 +164,22 @@ impl Matcher {
                     .or(value.as_str().map(|text| text.chars().count()));
                 length.is_some_and(|length| pattern.holds(Some(&length.into())))
             }
-            (Self::Bound(key, bound), Some(value)) => value
-                .as_f64()
-                .zip(bound.as_f64())
-                .is_some_and(|(n, bound)| match *key {
-                    "$gt" => n > bound,
-                    "$gte" => n >= bound,
-                    "$lt" => n < bound,
-                    _ => n <= bound,
-                }),
+            (Self::Bound(key, bound), Some(value)) => {
+                compare(value, bound).is_some_and(|order| match *key {
+                    "$gt" => order.is_gt(),
+                    "$gte" => order.is_ge(),
+                    "$lt" => order.is_lt(),
+                    _ => order.is_le(),
+                })
+            }
+            (Self::InText(pattern), Some(value)) => {
+                let read = value.as_str().and_then(|text| {
+                    serde_json::from_str(text)
+                        .ok()
+                        .or_else(|| Some(text.parse::<i64>().ok()?.into()))
+                });
+                pattern.holds(Some(read.as_ref().unwrap_or(value)))
+            }
             (Self::After(after), Some(value)) => instant(value)
                 .zip(instant(&after.time))
                 .is_some_and(|(time, start)| {
@@ -177,6 +195,7 @@ impl Matcher {
     pub fn sketch(&self) -> Value {
         let all = |patterns: &[Pattern]| patterns.iter().map(Pattern::sketch).collect();
         let (key, operand) = match self {
+            Self::InText(pattern) => return pattern.sketch(),
             Self::Absent(absent) => ("$absent", json!(absent)),
             Self::Type(name) => ("$type", json!(name)),
             Self::Equals(value) => ("$equals", value.clone()),
@@ -238,6 +257,14 @@ impl Matcher {
     }
 }
 
+/// Whole numbers are compared as such, since a float cannot tell large ones apart.
+fn compare(a: &Value, b: &Value) -> Option<Ordering> {
+    match (a.as_number()?.as_i128(), b.as_number()?.as_i128()) {
+        (Some(a), Some(b)) => Some(a.cmp(&b)),
+        _ => a.as_f64()?.partial_cmp(&b.as_f64()?),
+    }
+}
+
 /// JSON equality, in which `1` and `1.0` are one number.
 pub fn same(a: &Value, b: &Value) -> bool {
     match (a, b) {
@@ -275,6 +302,10 @@ fn pairs_up(patterns: &[Pattern], items: &[Value]) -> bool {
         owners: &mut [Option<usize>],
         tried: &mut [bool],
     ) -> bool {
+        if let Some(&item) = fits[pattern].iter().find(|&&item| owners[item].is_none()) {
+            owners[item] = Some(pattern);
+            return true;
+        }
         fits[pattern].iter().any(|&item| {
             let free = !std::mem::replace(&mut tried[item], true)
                 && owners[item].is_none_or(|owner| seat(owner, fits, owners, tried));
@@ -302,6 +333,17 @@ fn pairs_up(patterns: &[Pattern], items: &[Value]) -> bool {
 fn instant(value: &Value) -> Option<f64> {
     value.as_f64().or_else(|| {
         let text = value.as_str()?;
+        // RFC 3339 allows any number of fractional digits, and jiff reads nine.
+        let fraction = text.find('.').map_or(text.len(), |dot| dot + 1);
+        let digits = text[fraction..]
+            .bytes()
+            .take_while(u8::is_ascii_digit)
+            .count();
+        let text = [
+            &text[..fraction + digits.min(9)],
+            &text[fraction + digits..],
+        ]
+        .concat();
         let time = text
             .parse::<jiff::Timestamp>()
             .map(|time| time.as_millisecond() as f64 / 1000.0);

@@ -86,6 +86,15 @@ impl fmt::Display for Place {
     }
 }
 
+impl fmt::Display for Expected {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Like(value) | Self::Matcher(value) => value.fmt(f),
+            Self::Words(words) => f.write_str(words),
+        }
+    }
+}
+
 impl Mismatch {
     pub fn in_words(
         place: impl Into<Place>,
@@ -105,6 +114,26 @@ impl Mismatch {
         self.place.keys.last().map(String::as_str)
     }
 
+    /// Cuts each long text or list in it to about this many bytes. Two texts keep the place where they differ.
+    pub fn shorten(&mut self, bytes: usize) {
+        if let (Expected::Like(Value::String(expected)), Some(Value::String(actual))) =
+            (&mut self.expected, &mut self.actual)
+        {
+            let shared = text::shared_start(expected, actual);
+            let skipped = expected.floor_char_boundary(shared.saturating_sub(bytes / 2));
+            if skipped > 0 {
+                expected.replace_range(..skipped, "…");
+                actual.replace_range(..skipped, "…");
+            }
+        }
+        if let Expected::Like(value) | Expected::Matcher(value) = &mut self.expected {
+            shorten(value, bytes, &mut (bytes * 4));
+        }
+        if let Some(value) = &mut self.actual {
+            shorten(value, bytes, &mut (bytes * 4));
+        }
+    }
+
     /// Whether another mismatch is only this one again, seen by a pattern.
     pub fn explains(&self, other: &Self) -> bool {
         if self.field() == other.field() {
@@ -121,6 +150,32 @@ impl Mismatch {
             None => !has_key(whole, field),
         };
         has_key(sketch, field) && shows_it
+    }
+}
+
+/// Cuts a text at `longest`, and leaves out the items and fields for which no `room` is left.
+fn shorten(value: &mut Value, longest: usize, room: &mut usize) {
+    const PER_ITEM: usize = 16;
+    let mut keeps = |inner: &mut Value| {
+        let has_room = *room > 0;
+        if has_room {
+            *room = room.saturating_sub(
+                PER_ITEM + inner.as_str().map_or(0, |text| text.len().min(longest)),
+            );
+            shorten(inner, longest, room);
+        }
+        has_room
+    };
+    match value {
+        Value::String(text) if text.len() > longest => {
+            *text = format!("{}…", &text[..text.floor_char_boundary(longest)])
+        }
+        Value::Array(items) => {
+            items.retain_mut(keeps);
+            items.shrink_to_fit();
+        }
+        Value::Object(fields) => fields.retain(|_, field| keeps(field)),
+        _ => {}
     }
 }
 

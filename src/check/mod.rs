@@ -1,12 +1,14 @@
 //! Checking JSON. Patterns and schemas both give their mismatches as data.
 
 mod contract;
+mod json;
 mod matcher;
 mod mismatch;
 mod pattern;
 mod schema;
 
 pub use contract::{Contract, Route, Wire};
+pub use json::{Json, Lapse};
 pub use matcher::{Matcher, Operand};
 pub use mismatch::{Expected, Mismatch, Place, Root, summary, type_name};
 pub use pattern::{Pattern, Test};

@@ -92,6 +92,37 @@ impl Pattern {
         Self { test, ..self }
     }
 
+    /// Reads this as a pattern for headers. Their values are text, so a number or a boolean stands for its spelling.
+    pub fn into_headers(self) -> Self {
+        let (span, all) = (self.span, |patterns: Vec<Self>| {
+            patterns.into_iter().map(Self::into_headers).collect()
+        });
+        let in_text = |test| Test::Matcher(Box::new(Matcher::InText(Self { span, test })));
+        let test = match self.test {
+            Test::Fields(fields) => Test::Fields(
+                fields
+                    .into_iter()
+                    .map(|(name, value)| (name.to_lowercase(), value.into_headers()))
+                    .collect(),
+            ),
+            test @ Test::Scalar(Value::Number(_) | Value::Bool(_)) => in_text(test),
+            Test::Matcher(matcher) => match *matcher {
+                Matcher::Not(inner) => Test::Matcher(Box::new(Matcher::Not(inner.into_headers()))),
+                Matcher::AnyOf(items) => Test::Matcher(Box::new(Matcher::AnyOf(all(items)))),
+                Matcher::AllOf(items) => Test::Matcher(Box::new(Matcher::AllOf(all(items)))),
+                Matcher::Type(ref name) if name == "string" => Test::Matcher(matcher),
+                Matcher::Type(_)
+                | Matcher::Bound(..)
+                | Matcher::Equals(Value::Number(_) | Value::Bool(_)) => {
+                    in_text(Test::Matcher(matcher))
+                }
+                _ => Test::Matcher(matcher),
+            },
+            other => other,
+        };
+        Self { span, test }
+    }
+
     /// Whether this status pattern spells the number out. A server error may be named by its class too.
     pub fn names(&self, status: u16) -> bool {
         match &self.test {

@@ -51,6 +51,12 @@ fn name_at(uri: &str) -> Option<&str> {
     uri.strip_prefix(BASE)?.strip_suffix(".json")
 }
 
+fn names_in(pointer: &str) -> impl Iterator<Item = String> {
+    pointer
+        .split_terminator('/')
+        .map(|name| name.replace("~1", "/").replace("~0", "~"))
+}
+
 /// The schema that a `$ref` in another one leads to.
 fn resolve(from: &str, link: &str) -> Option<String> {
     let mut url = url::Url::parse(&format!("{BASE}{from}.json"))
@@ -138,7 +144,16 @@ impl Schema {
     pub fn compile(&self) -> Result<&Validator, &String> {
         let compile = || {
             misspelt_keyword(&self.document).map_or(Ok(()), Err)?;
-            jsonschema::options()
+            // OpenAPI's formats describe a value, and check nothing.
+            let described = [
+                "int32", "int64", "float", "double", "byte", "binary", "password",
+            ];
+            described
+                .into_iter()
+                .fold(jsonschema::options(), |options, name| {
+                    options.with_format(name, |_| true)
+                })
+                .should_ignore_unknown_formats(false)
                 .with_base_uri(format!("{BASE}{}.json", self.name))
                 .with_retriever(self.others.clone())
                 .should_validate_formats(true)
@@ -150,7 +165,8 @@ impl Schema {
 
     /// Whether this schema describes or requires each name of a violation's pointer.
     pub fn speaks_of(&self, pointer: &str) -> bool {
-        pointer.split_terminator('/').all(|name| {
+        names_in(pointer).all(|name| {
+            let name = name.as_str();
             any_field(&self.document, &mut |key, value| {
                 let lists_it = || {
                     value
@@ -165,8 +181,7 @@ impl Schema {
     /// Whether validating this value looks at the field that a violation's id names.
     pub fn meets(&self, id: &str, value: &Value) -> bool {
         Violation::parts(id).is_some_and(|(schema, pointer)| {
-            self.reach().contains(schema)
-                && pointer.split_terminator('/').all(|key| has_key(value, key))
+            self.reach().contains(schema) && names_in(pointer).all(|key| has_key(value, &key))
         })
     }
 
@@ -222,6 +237,7 @@ impl Schema {
             Some((name_at(file)?, pointer))
         });
         let (name, pointer) = located.unwrap_or((&self.name, error.schema_path().as_str()));
+        let pointer = &*percent_encoding::percent_decode_str(pointer).decode_utf8_lossy();
         let mut field = String::new();
         let mut keywords = pointer.split('/');
         while keywords.any(|keyword| keyword == "properties") {
@@ -236,7 +252,7 @@ impl Schema {
         let expected = match error.kind() {
             Kind::Required { property } => {
                 let property = property.as_str().unwrap_or_default();
-                field.extend(["/", property]);
+                field.extend(["/", &property.replace('~', "~0").replace('/', "~1")]);
                 keys.push(property.to_owned());
                 actual = None;
                 "present".to_owned()

@@ -7,9 +7,8 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand};
 
 use crate::suite::{Partition, Selector, Transport};
-use crate::target::{BaseUrl, SecretHeader};
 
-pub const REPORT_DIR: &str = "reports";
+const REPORT_DIR: &str = "reports";
 
 const EXAMPLES: &str = "\
 Examples:
@@ -103,6 +102,16 @@ pub enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
+impl Command {
+    pub fn writes_files(&self) -> bool {
+        match self {
+            Self::Run(_) | Self::Merge { .. } | Self::Export { .. } => true,
+            Self::Drift(args) => args.accept || args.skeleton.is_some(),
+            _ => false,
+        }
+    }
+}
+
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Format {
     /// Case files and driver files, for editors
@@ -149,7 +158,7 @@ pub struct Whom {
 pub struct Connection {
     /// [default: <target>/_conformance/v1]
     #[arg(long, value_name = "URL")]
-    pub control_url: Option<BaseUrl>,
+    pub control_url: Option<String>,
     /// Map actions onto the target's own routes
     #[arg(long, value_name = "FILE")]
     pub driver: Option<PathBuf>,
@@ -161,10 +170,10 @@ pub struct Connection {
     pub webhook_listen: Option<SocketAddr>,
     /// The receiver's address as the target sees it
     #[arg(long, value_name = "URL", requires = "webhook_listen")]
-    pub webhook_url: Option<BaseUrl>,
+    pub webhook_url: Option<String>,
     /// An extra header, with its secret value in an environment variable; repeatable
     #[arg(long, value_name = "NAME=VAR")]
-    pub header_env: Vec<SecretHeader>,
+    pub header_env: Vec<String>,
     /// Also trust the certificates in this PEM file
     #[arg(long, value_name = "FILE")]
     pub ca_cert: Option<PathBuf>,
@@ -200,7 +209,7 @@ pub struct RunArgs {
     /// What may fail: a case name, glob or finding id per line
     #[arg(long, value_name = "FILE")]
     pub known_failures: Option<PathBuf>,
-    /// Write such a file: --known-failures, less what now passes, plus this run's findings
+    /// Write or update such a file: it loses what now passes, and gains this run's findings
     #[arg(long, value_name = "FILE")]
     pub write_known_failures: Option<PathBuf>,
     /// Start no more cases after a failure

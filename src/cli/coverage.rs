@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 
-use super::print;
+use super::output::print;
 use crate::suite::{Kind, Scope, Suite, walk_through_actions};
 use crate::text;
 

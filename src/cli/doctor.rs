@@ -7,8 +7,9 @@ use std::sync::Arc;
 use anstyle::{AnsiColor, Style};
 
 use super::args::DoctorArgs;
-use super::{print, session};
+use super::output::print;
 use crate::assemble::Assembly;
+use crate::interrupt::Interrupt;
 use crate::outcome::Outcome;
 use crate::runner::{obstacle, run_cases};
 use crate::source::Source;
@@ -27,6 +28,7 @@ fn say(style: Style, label: &str, words: impl std::fmt::Display) {
 
 pub async fn doctor(args: DoctorArgs) -> anyhow::Result<u8> {
     let url = args.whom.url()?;
+    args.connection.addresses()?;
     let extra = Some(File {
         name: "doctor.yaml".to_owned(),
         source: Source::new("doctor.yaml", include_str!("doctor.yaml")),
@@ -45,8 +47,9 @@ pub async fn doctor(args: DoctorArgs) -> anyhow::Result<u8> {
     .select(&suite)?;
     let run = args
         .connection
-        .connect(url, suite, &selected, false, session::interrupts()?)
-        .await?;
+        .prepare(url, suite, &selected, false, Interrupt::on_signal()?)
+        .await?
+        .await;
     let (cases, probes): (Vec<_>, Vec<_>) =
         selected.iter().partition(|case| case.profile.is_some());
 
@@ -57,13 +60,13 @@ pub async fn doctor(args: DoctorArgs) -> anyhow::Result<u8> {
         (Control::Served, _) => say(
             GOOD,
             "ok",
-            format_args!("the control API at {}", run.target.control.as_str()),
+            format_args!("the control API at {}", shown(run.target.control.as_str())),
         ),
         (Control::Absent, _) if run.suite.driver.is_some() => say(GOOD, "ok", "the driver"),
         (Control::Absent, _) => say(
             LACKING,
             "missing",
-            format_args!("the control API at {}", run.target.control.as_str()),
+            format_args!("the control API at {}", shown(run.target.control.as_str())),
         ),
     }
     let mut broken: Vec<&str> = Vec::new();
@@ -116,6 +119,7 @@ pub async fn doctor(args: DoctorArgs) -> anyhow::Result<u8> {
         }
     }
 
+    let redactor = run.secrets.redactor();
     let mut lost: BTreeMap<String, Vec<&Arc<Case>>> = BTreeMap::new();
     for case in &cases {
         let unmet = || {
@@ -125,7 +129,7 @@ pub async fn doctor(args: DoctorArgs) -> anyhow::Result<u8> {
                 .map(|name| format!("needs {name}, which is broken"))
         };
         if let Some(why) = obstacle(&run, case)
-            .map(|why| why.to_string())
+            .map(|why| redactor.short_line(&why.to_string(), 400))
             .or_else(unmet)
         {
             lost.entry(why).or_default().push(case);

@@ -1,14 +1,15 @@
 //! `drift`: docs pages against the lock.
 
-use std::io::Write;
 use std::path::Path;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 
 use super::args::DriftArgs;
-use super::print;
+use super::output::print;
+use crate::disk::Batch;
 use crate::drift::Drift;
 use crate::drift::lock::{self, Lock};
+use crate::source;
 use crate::suite::{Inputs, Suite, files};
 
 pub fn drift(args: &DriftArgs) -> anyhow::Result<u8> {
@@ -31,25 +32,31 @@ pub fn drift(args: &DriftArgs) -> anyhow::Result<u8> {
     })?;
     let drift = Drift::measure(&suite, lock.unwrap_or_default(), &args.paths)?;
     print(&drift);
+    let code = u8::from(!drift.is_empty() && !args.accept);
+    let (mut batch, mut done) = (Batch::default(), String::new());
     if let Some(path) = &args.skeleton {
         match drift.skeleton() {
             Some(skeleton) => {
-                let written = std::fs::File::create_new(path)
-                    .and_then(|mut file| file.write_all(skeleton.as_bytes()));
-                written.with_context(|| format!("cannot write {}", path.display()))?;
-                print(format_args!("wrote {}\n", path.display()));
+                batch.add_new(path, &skeleton)?;
+                done += &format!("wrote {}\n", path.display());
             }
-            None => print("nothing is new, so there is no skeleton\n"),
+            None => done += "nothing is new, so there is no skeleton\n",
         }
     }
-    let Some(path) = folder
+    if let Some(path) = folder
         .filter(|_| args.accept)
         .map(|folder| folder.join(lock::PATH))
-    else {
-        return Ok(u8::from(!drift.is_empty()));
-    };
-    let lock = drift.accepted();
-    crate::report::replace(&path, |out| lock.write(out))?;
-    print(format_args!("updated {}\n", path.display()));
-    Ok(0)
+    {
+        let mut lock = Vec::new();
+        drift.accepted().write(&mut lock)?;
+        ensure!(
+            lock.len() as u64 <= source::MAX_BYTES,
+            "the lock would be larger than the limit of 16 MiB"
+        );
+        batch.add(&path, |out| out.write_all(&lock))?;
+        done += &format!("updated {}\n", path.display());
+    }
+    batch.commit()?;
+    print(done);
+    Ok(code)
 }

@@ -12,6 +12,7 @@ use libtest_mimic::{Arguments, Failed, Trial};
 use super::args::{Choice, Connection};
 use super::session::Plan;
 use crate::assemble::Assembly;
+use crate::interrupt::Interrupt;
 use crate::judge;
 use crate::report::Junit;
 use crate::runner::run_cases;
@@ -39,7 +40,7 @@ pub fn test<'a>(
 ) -> ExitCode {
     let arguments = Arguments::from_args();
     trials(&Flags::parse_from(flags), arguments, start).unwrap_or_else(|error| {
-        super::complain(format!("{error:#}"));
+        super::output::complain(format!("{error:#}"));
         ExitCode::from(2)
     })
 }
@@ -74,14 +75,14 @@ fn trials(
         .filter(|(_, trial)| !arguments.is_filtered_out(trial))
         .map(|(case, _)| case.clone())
         .collect();
-    let never_interrupted = tokio::sync::watch::channel(false).1;
-    let run = runtime.block_on(flags.connection.connect(
+    let (_, never_interrupted) = Interrupt::manual();
+    let run = runtime.block_on(runtime.block_on(flags.connection.prepare(
         Some(url),
         suite,
         &wanted,
         false,
         never_interrupted,
-    ))?;
+    ))?);
     // The cases run as under `run`, when the first test asks. Each test then only reads its result.
     let failures = Arc::new(LazyLock::new(move || {
         let record = runtime.block_on(run_cases(&run, &wanted, |_| ControlFlow::Continue(())));

@@ -1,16 +1,14 @@
 //! Arguments in, exit code out.
 
 mod args;
-
 mod coverage;
 mod doctor;
 mod drift;
 pub mod libtest;
+mod output;
 mod run;
 mod session;
 
-use std::fmt::Display;
-use std::io::Write;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -20,54 +18,32 @@ use clap::{CommandFactory, Parser};
 use serde_json::json;
 
 use self::args::{Choice, Cli, Command, Format};
+use self::output::print;
+use crate::disk::Batch;
 use crate::suite::{self, Inputs, Suite};
 use crate::target::{self, CONTROL_TOKEN};
 use crate::text;
 
 pub fn main() -> ExitCode {
-    let cli = Cli::try_parse().unwrap_or_else(|error| {
-        if let Some(folder) = meant_report_dir().filter(|_| error.use_stderr()) {
-            crate::report::clear(&folder);
+    let (code, may_have_written) = match Cli::try_parse() {
+        Ok(Cli { command }) => {
+            let writes_files = command.writes_files();
+            let code = dispatch(command).unwrap_or_else(|error| {
+                output::complain(format!("{error:#}"));
+                2
+            });
+            (code, writes_files)
         }
-        error.exit()
-    });
-    ExitCode::from(dispatch(cli.command).unwrap_or_else(|error| {
-        complain(format!("{error:#}"));
-        2
-    }))
-}
-
-/// Where a `run` whose arguments do not parse would have written. An older report must not stand in for it.
-fn meant_report_dir() -> Option<PathBuf> {
-    let words: Vec<String> = std::env::args_os()
-        .skip(1)
-        .map(|word| word.to_string_lossy().into_owned())
-        .collect();
-    let named = words.iter().enumerate().find_map(|(index, word)| {
-        match word.strip_prefix("--report-dir")? {
-            "" => words.get(index + 1).map(String::as_str),
-            joined => joined.strip_prefix('='),
-        }
-    });
-    (words.first()? == "run").then(|| named.unwrap_or(args::REPORT_DIR).into())
-}
-
-/// A reader that has gone away, like `head`, changes neither the exit code nor the reports.
-fn print(text: impl Display) {
-    let mut out = anstream::stdout().lock();
-    let _ = out
-        .write_all(text.to_string().as_bytes())
-        .and_then(|()| out.flush());
-}
-
-fn complain(message: String) {
-    let red = anstyle::AnsiColor::Red.on_default().bold();
-    let message = format!("error: {}\n", text::printable(&message));
-    let lines = message.split_inclusive('\n').map(|line| {
-        line.strip_prefix("error:")
-            .map_or(line.to_owned(), |rest| format!("{red}error{red:#}:{rest}"))
-    });
-    let _ = anstream::stderr().write_all(lines.collect::<String>().as_bytes());
+        Err(error) => (output::explain_usage(error), false),
+    };
+    // Exit code 2 says that nothing on disk has changed.
+    ExitCode::from(
+        match (output::complain_of_lost_output(), may_have_written) {
+            (true, false) => 2,
+            (true, true) if code == 0 => 3,
+            _ => code,
+        },
+    )
 }
 
 fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
@@ -208,11 +184,11 @@ fn export(folder: &Path) -> anyhow::Result<()> {
             part.display()
         );
     }
+    let mut batch = Batch::default();
     for file in &files {
-        crate::report::replace(&folder.join(&file.name), |out| {
-            out.write_all(file.source.text.as_bytes())
-        })?;
+        batch.add_new(&folder.join(&file.name), &file.source.text)?;
     }
+    batch.commit()?;
     print(format_args!(
         "wrote {}; use them with --suite {}\n",
         text::count(files.len(), "file"),

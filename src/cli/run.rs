@@ -1,21 +1,25 @@
 //! `run` and `merge`, which both end in reports and a verdict.
 
-use std::io::Write;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use anyhow::{bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::args::RunArgs;
-use super::print;
-use super::session::{self, Plan};
+use super::output::{complain, print};
+use super::session::Plan;
 use crate::assemble::Assembly;
-use crate::judge;
+use crate::interrupt::Interrupt;
 use crate::known::KnownFailures;
 use crate::outcome::{Outcome, Report};
+use crate::record::Record;
 use crate::report::{self, Annotations, Markdown, Terminal, Trace};
-use crate::runner::run_cases;
+use crate::runner::{Run, run_cases};
+use crate::suite::Case;
+use crate::{disk, judge};
 
 /// A job summary holds 1 MiB.
 const FINDINGS_IN_SUMMARY: usize = 10;
@@ -27,29 +31,38 @@ pub async fn run(args: RunArgs) -> anyhow::Result<u8> {
     if args.choice.cases.is_empty() {
         let _ = rustix::thread::disable_transparent_huge_pages(true);
     }
-    report::clear(&args.report_dir);
     let url = args.whom.url()?;
-    let interrupt = session::interrupts()?;
+    args.connection.addresses()?;
+    refuse_to_overwrite_inputs(&args)?;
+    let interrupt = Interrupt::on_signal()?;
     let Plan {
         suite,
         cases,
         selection,
     } = args.choice.plan(args.connection.driver.as_deref())?;
-    let known = match &args.known_failures {
-        Some(path) => KnownFailures::read(
-            path,
-            &suite,
-            &args.choice.selector.candidates(&suite).collect::<Vec<_>>(),
-        )?,
-        None => KnownFailures::default(),
-    };
+    let candidates: Vec<_> = args.choice.selector.candidates(&suite).collect();
+    let known = args
+        .known_failures
+        .as_ref()
+        .map(|path| KnownFailures::read(path, &suite, &candidates));
+    let known = known.transpose()?.unwrap_or_default();
+    let to_update = args
+        .write_known_failures
+        .as_ref()
+        .map(|path| KnownFailures::read_to_update(path, &suite, &candidates));
+    let to_update = to_update.transpose()?.unwrap_or_default();
     let again = args.connection.again(url.as_ref(), &args.choice);
-    let run = args
+    let meet_target = args
         .connection
-        .connect(url, suite, &cases, args.trace, interrupt)
+        .prepare(url, suite, &cases, args.trace, interrupt)
         .await?;
 
-    run.look_for_fields(known.unmet());
+    // From here on the run has started, and if it dies, no older report may stand in for it.
+    for path in report::paths(&args.report_dir) {
+        disk::discard(&path);
+    }
+    let run = meet_target.await;
+    run.look_for_fields([known.unmet(), to_update.unmet()].concat());
     let assembly = Assembly {
         selection,
         again,
@@ -57,50 +70,24 @@ pub async fn run(args: RunArgs) -> anyhow::Result<u8> {
         started,
         trace: args.trace,
     };
-
-    // It draws only on a terminal.
-    let progress = ProgressBar::new(cases.len() as u64).with_style(ProgressStyle::with_template(
-        "{bar:30} {pos}/{len} cases, {elapsed} {msg}",
-    )?);
-    if !progress.is_hidden() {
-        progress.enable_steady_tick(Duration::from_millis(200));
-    }
-    let mut failed = 0;
-    let record = run_cases(&run, &cases, |case| {
-        progress.inc(1);
-        if assembly.rule_on(case).outcome != Outcome::Failed {
-            return ControlFlow::Continue(());
-        }
-        failed += 1;
-        progress.set_message(format!("({failed} failed)"));
-        if args.fail_fast {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
-    })
-    .await;
-    progress.finish_and_clear();
+    let record = run_with_progress(&run, &cases, &assembly, args.fail_fast).await;
 
     let mut report = assembly.report(&run, &record);
     if args.trace {
         report.cases.iter().for_each(|case| print(Trace(case)));
     }
     if let Some(path) = &args.write_known_failures {
-        // A run that stopped early has not seen every failure.
-        let written = match report.gaps.is_empty() && !(args.fail_fast && failed > 0) {
-            true => report::replace(path, |out| {
-                out.write_all(assembly.known.updated(&report).as_bytes())
-            }),
-            false => Err(anyhow::anyhow!(
-                "cannot write {}: the run did not finish",
-                path.display()
-            )),
-        };
-        report
-            .gaps
-            .extend(written.err().map(|error| format!("{error:#}")));
-        judge::conclude(&mut report);
+        let stopped_early = !report.gaps.is_empty()
+            || (args.fail_fast
+                && report
+                    .cases
+                    .iter()
+                    .any(|case| case.outcome == Outcome::Failed));
+        let updated = to_update.updated(&assembly.known, &report, &run.unmet_fields());
+        if let Err(error) = write_known_failures(path, &updated, stopped_early) {
+            report.gaps.push(crate::text::line(&format!("{error:#}")));
+            judge::conclude(&mut report);
+        }
     }
     let code = publish(&mut report, &args.report_dir);
     // The process is about to end, and freeing a large suite piece by piece takes a while.
@@ -108,17 +95,81 @@ pub async fn run(args: RunArgs) -> anyhow::Result<u8> {
     Ok(code)
 }
 
-pub fn merge(parts: &[PathBuf], folder: &Path) -> anyhow::Result<u8> {
-    let merged = report::merge(parts);
-    let is_output = |part: &PathBuf| {
-        part.canonicalize()
-            .ok()
-            .is_some_and(|part| Some(part) == folder.join("report.json").canonicalize().ok())
+fn refuse_to_overwrite_inputs(args: &RunArgs) -> anyhow::Result<()> {
+    let files = || {
+        args.choice
+            .cases
+            .iter()
+            .chain(&args.connection.driver)
+            .chain(&args.connection.ca_cert)
     };
-    if !parts.iter().any(is_output) {
-        report::clear(folder);
+    let kept = || {
+        files()
+            .chain(&args.known_failures)
+            .chain(&args.write_known_failures)
+    };
+    for report in report::paths(&args.report_dir) {
+        if let Some(path) = kept().find(|path| disk::is_same_file(path, &report)) {
+            bail!(
+                "{} would be replaced by a report; choose another --report-dir",
+                path.display()
+            );
+        }
     }
-    Ok(publish(&mut merged?, folder))
+    if let Some(path) = &args.write_known_failures {
+        ensure!(
+            !files().any(|input| disk::is_same_file(input, path)),
+            "{} is an input, and no list of known failures",
+            path.display()
+        );
+    }
+    Ok(())
+}
+
+async fn run_with_progress(
+    run: &Arc<Run>,
+    cases: &[Arc<Case>],
+    assembly: &Assembly,
+    fail_fast: bool,
+) -> Record {
+    // It draws only on a terminal.
+    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} cases, {elapsed} {msg}")
+        .expect("the template is valid");
+    let progress = ProgressBar::new(cases.len() as u64).with_style(style);
+    if !progress.is_hidden() {
+        progress.enable_steady_tick(Duration::from_millis(200));
+    }
+    let mut failed = 0;
+    let record = run_cases(run, cases, |case| {
+        progress.inc(1);
+        if assembly.rule_on(case).outcome != Outcome::Failed {
+            return ControlFlow::Continue(());
+        }
+        failed += 1;
+        progress.set_message(format!("({failed} failed)"));
+        if fail_fast {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    })
+    .await;
+    progress.finish_and_clear();
+    record
+}
+
+fn write_known_failures(path: &Path, text: &str, stopped_early: bool) -> anyhow::Result<()> {
+    // A run that stopped early has not seen every failure.
+    ensure!(
+        !stopped_early,
+        "cannot write {}: the run did not finish",
+        path.display()
+    );
+    disk::replace(path, |out| out.write_all(text.as_bytes()))
+}
+
+pub fn merge(parts: &[PathBuf], folder: &Path) -> anyhow::Result<u8> {
+    Ok(publish(&mut report::merge(parts)?, folder))
 }
 
 fn publish(report: &mut Report, folder: &Path) -> u8 {
@@ -126,16 +177,13 @@ fn publish(report: &mut Report, folder: &Path) -> u8 {
     if std::env::var_os("GITHUB_ACTIONS").is_some_and(|set| set == "true") {
         // The runner obeys `##[command]` anywhere in a line.
         print(format!("{}{}", Annotations(report), Terminal(report)).replace("##[", "## ["));
-        if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY") {
-            let summary = std::fs::OpenOptions::new()
-                .create(true)
-                .append(true)
-                .open(path);
-            if let Err(error) = summary.and_then(|mut file| {
-                file.write_all(Markdown(report, FINDINGS_IN_SUMMARY).to_string().as_bytes())
-            }) {
-                super::complain(format!("cannot write the job summary: {error}"));
-            }
+        if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY")
+            && let Err(error) = disk::append(
+                Path::new(&path),
+                &Markdown(report, FINDINGS_IN_SUMMARY).to_string(),
+            )
+        {
+            complain(format!("{error:#}"));
         }
     } else {
         print(Terminal(report));

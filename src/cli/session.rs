@@ -5,13 +5,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
-use tokio::sync::watch;
 
 use super::args::{Choice, Connection, Whom};
+use crate::interrupt::Interrupt;
 use crate::outcome::Selection;
 use crate::runner::{Run, Settings};
 use crate::suite::{Case, Filter, Inputs, Suite};
-use crate::target::{self, BaseUrl, Target};
+use crate::target::{self, BaseUrl, SecretHeader, Target};
 use crate::text;
 
 /// A suite, and the cases chosen from it.
@@ -20,6 +20,12 @@ pub struct Plan {
     /// In the order of the files.
     pub cases: Vec<Arc<Case>>,
     pub selection: Selection,
+}
+
+pub struct Addresses {
+    control: Option<BaseUrl>,
+    webhook: Option<BaseUrl>,
+    headers: Vec<SecretHeader>,
 }
 
 impl Choice {
@@ -124,35 +130,45 @@ async fn start_reference() -> anyhow::Result<BaseUrl> {
     url.parse()
 }
 
-/// Becomes true at Ctrl-C, or when a CI job is cancelled.
-pub fn interrupts() -> anyhow::Result<watch::Receiver<bool>> {
-    let (interrupt, interrupted) = watch::channel(false);
-    #[cfg(unix)]
-    let signals = {
-        use tokio::signal::unix::{SignalKind, signal};
-        [
-            signal(SignalKind::interrupt())?,
-            signal(SignalKind::terminate())?,
-        ]
-    };
-    #[cfg(windows)]
-    let signals = [tokio::signal::windows::ctrl_c()?];
-    for mut signal in signals {
-        let interrupt = interrupt.clone();
-        tokio::spawn(async move { signal.recv().await.map(|()| interrupt.send_replace(true)) });
-    }
-    Ok(interrupted)
-}
-
 impl Connection {
-    pub async fn connect(
+    /// These are parsed here, where an error can leave the value out.
+    pub fn addresses(&self) -> anyhow::Result<Addresses> {
+        let url = |flag: &str, text: &Option<String>| {
+            text.as_deref()
+                .map(str::parse)
+                .transpose()
+                .with_context(|| format!("cannot use {flag}"))
+        };
+        let header = |(index, text): (usize, &String)| {
+            text.parse()
+                .with_context(|| format!("cannot use --header-env number {}", index + 1))
+        };
+        Ok(Addresses {
+            control: url("--control-url", &self.control_url)?,
+            webhook: url("--webhook-url", &self.webhook_url)?,
+            headers: self
+                .header_env
+                .iter()
+                .enumerate()
+                .map(header)
+                .collect::<anyhow::Result<_>>()?,
+        })
+    }
+
+    /// Checks the rest of the user's input. Nothing is sent before the future is awaited.
+    pub async fn prepare(
         &self,
         url: Option<BaseUrl>,
         suite: Suite,
         cases: &[Arc<Case>],
         trace: bool,
-        interrupt: watch::Receiver<bool>,
-    ) -> anyhow::Result<Arc<Run>> {
+        interrupt: Interrupt,
+    ) -> anyhow::Result<impl Future<Output = Arc<Run>> + use<>> {
+        let Addresses {
+            control,
+            webhook,
+            headers,
+        } = self.addresses()?;
         let base = match url {
             Some(url) => url,
             None => start_reference().await?,
@@ -160,8 +176,8 @@ impl Connection {
         let jobs = self.jobs.into();
         let target = Target::new(
             base,
-            self.control_url.clone(),
-            self.header_env.clone(),
+            control,
+            headers,
             self.ca_cert.as_deref(),
             self.timeout,
             jobs,
@@ -170,7 +186,7 @@ impl Connection {
             jobs,
             transport: self.events,
             webhook_listen: self.webhook_listen,
-            webhook_url: self.webhook_url.clone(),
+            webhook_url: webhook,
             wait: self.wait,
             real_time: self.real_time,
             trace,
@@ -185,10 +201,7 @@ impl Connection {
         };
         let valued = [
             ("--target", url.map(|url| url.as_str().to_owned())),
-            (
-                "--control-url",
-                self.control_url.as_ref().map(|url| url.as_str().to_owned()),
-            ),
+            ("--control-url", self.control_url.clone()),
             ("--driver", path(&self.driver)),
             (
                 "--events",
@@ -198,18 +211,13 @@ impl Connection {
                 "--webhook-listen",
                 self.webhook_listen.map(|address| address.to_string()),
             ),
-            (
-                "--webhook-url",
-                self.webhook_url.as_ref().map(|url| url.as_str().to_owned()),
-            ),
+            ("--webhook-url", self.webhook_url.clone()),
             ("--ca-cert", path(&self.ca_cert)),
         ];
-        let headers = self.header_env.iter().map(|header| {
-            (
-                "--header-env",
-                Some(format!("{}={}", header.name, header.variable)),
-            )
-        });
+        let headers = self
+            .header_env
+            .iter()
+            .map(|header| ("--header-env", Some(header.clone())));
         let valued = valued
             .into_iter()
             .chain(headers)

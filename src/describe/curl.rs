@@ -2,11 +2,9 @@
 
 use std::fmt::Write;
 
-use crate::secrets::{Piece, Redactor};
+use crate::secrets::{KEPT_BYTES, Piece, Redactor};
 use crate::target::Request;
 use crate::text;
-
-const MAX_CURL_BODY: usize = 64 << 10;
 
 /// A command for a POSIX shell that sends the same bytes, with variables for the secrets.
 pub fn command(request: &Request, redactor: &Redactor) -> Option<String> {
@@ -51,7 +49,7 @@ pub fn command(request: &Request, redactor: &Redactor) -> Option<String> {
         command.push_str(" -H content-type:");
     }
     match str::from_utf8(body) {
-        _ if body.len() > MAX_CURL_BODY => None,
+        _ if body.len() > KEPT_BYTES => None,
         Ok(text) if !text.contains(|c| c == '\n' || c == '\t' || text::is_hidden(c)) => {
             Some(format!("{command} --data-raw {}", quoted(text)))
         }

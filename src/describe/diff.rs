@@ -48,23 +48,44 @@ fn lines(mismatch: &Mismatch, redactor: &Redactor) -> Vec<DiffLine> {
                 text: redactor.short_line(&format!("{place}: …"), LONGEST_LINE),
             });
         }
-        for change in group
-            .iter()
-            .flat_map(|operation| changes.iter_changes(operation))
-            .take(MAX_LINES)
-        {
-            let side = match change.tag() {
-                ChangeTag::Delete => Side::Expected,
-                ChangeTag::Insert => Side::Actual,
-                ChangeTag::Equal => Side::Both,
+        for operation in &group {
+            let changed: Vec<_> = changes.iter_changes(operation).take(MAX_LINES).collect();
+            let of_side = |tag| {
+                changed
+                    .iter()
+                    .filter(move |change| change.tag() == tag)
+                    .map(|change| change.value().trim_end())
             };
-            lines.push(DiffLine {
-                side,
-                text: text::head(change.value().trim_end(), LONGEST_LINE),
-            });
+            for (tag, side, opposite) in [
+                (ChangeTag::Equal, Side::Both, None),
+                (ChangeTag::Delete, Side::Expected, Some(ChangeTag::Insert)),
+                (ChangeTag::Insert, Side::Actual, Some(ChangeTag::Delete)),
+            ] {
+                let mut others = opposite.into_iter().flat_map(of_side);
+                lines.extend(of_side(tag).map(|line| DiffLine {
+                    side,
+                    text: cut(line, others.next()),
+                }));
+            }
         }
     }
     lines
+}
+
+/// Cuts a long line so that the place where it differs from its opposite stays.
+fn cut(line: &str, opposite: Option<&str>) -> String {
+    let (shared, rest) =
+        line.split_at(opposite.map_or(0, |opposite| text::shared_start(line, opposite)));
+    let third = LONGEST_LINE / 3;
+    if shared.chars().count() <= 2 * third {
+        return text::head(line, LONGEST_LINE);
+    }
+    let (start, middle) = shared.split_at(shared.char_indices().nth(third).map_or(0, |(at, _)| at));
+    format!(
+        "{start}{}{}",
+        text::tail(middle, third / 2),
+        text::head(rest, third)
+    )
 }
 
 /// Where the two differ in type, each side says its own.

@@ -116,7 +116,7 @@ impl Describer<'_> {
                     || (first.place.is(Root::Body) && first.actual.is_none())
             }),
             exchange: exchange
-                .and_then(|exchange| shown.iter().position(|other| Arc::ptr_eq(other, exchange))),
+                .and_then(|exchange| shown.iter().position(|other| other.id == exchange.id)),
             curl: exchange.and_then(|exchange| curl::command(&exchange.request, redactor)),
         }
     }
@@ -127,13 +127,14 @@ impl Describer<'_> {
             actor,
             request,
             response,
+            ..
         }: &Exchange,
         limit: usize,
     ) -> ShownExchange {
         let redactor = self.redactor;
         let body = |bytes: &[u8]| {
             text::head(
-                &text::printable(&redactor.redact(&String::from_utf8_lossy(bytes))),
+                &text::printable(&redactor.redact_start(&String::from_utf8_lossy(bytes))),
                 limit,
             )
         };
@@ -166,7 +167,7 @@ fn exchanges_to_show<'a>(ruling: &Ruling<'a>) -> Vec<&'a Arc<Exchange>> {
         .rev()
         .filter_map(|broken| broken.breach.exchange.as_ref())
     {
-        if !shown.iter().any(|other| Arc::ptr_eq(other, exchange)) {
+        if !shown.iter().any(|other| other.id == exchange.id) {
             shown.insert(0, exchange);
         }
     }

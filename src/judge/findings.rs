@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
-use crate::check::Violation;
+use crate::check::{Lapse, Violation};
 use crate::outcome::{CaseResult, Failure, Finding, Report};
 use crate::suite::{Level, Requirement};
 
@@ -97,7 +97,9 @@ fn finding(id: &str, rule: Option<&Requirement>, all: &[Occurrence]) -> Finding 
             "The field {} fits the schema {schema}.json.",
             pointer.replace('/', ".")
         ),
-        (None, None) => "Every step of the case holds.".to_owned(),
+        (None, None) => Lapse::with_id(id)
+            .map_or("Every step of the case holds.", Lapse::says)
+            .to_owned(),
     };
     let name = |occurrence: &Occurrence| occurrence.case.name.clone();
     Finding {

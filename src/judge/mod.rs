@@ -12,4 +12,4 @@ mod verdict;
 mod warnings;
 
 pub use evidence::{Broken, Ruling, rule_on, wants_another_attempt};
-pub use verdict::{conclude, keeps_run_from_passing};
+pub use verdict::{conclude, keeps_run_from_passing, now_passes};

@@ -66,14 +66,14 @@ enum End {
 
 fn exchange(status: u16) -> Arc<Exchange> {
     let request = Request::new(Method::GET, "http://127.0.0.1/x".parse().unwrap());
-    Arc::new(Exchange {
-        actor: None,
+    Arc::new(Exchange::new(
+        None,
         request,
-        response: Some(Response {
+        Some(Response {
             status,
             ..Response::default()
         }),
-    })
+    ))
 }
 
 fn breach(finding: &str, status: u16) -> Breach {

@@ -127,13 +127,17 @@ fn standing(rule: &Requirement, finding: Option<&Finding>, cases: &[&CaseResult]
     }
 }
 
-/// Only a run of all of an entry's cases can tell.
-fn now_passes(known: &KnownFailure, cases: &[CaseResult]) -> bool {
-    let filter = known.entry.parse::<Filter>().ok();
+/// Whether the run showed that an entry passes. Only a run of all of its cases, each to its end, can.
+pub fn now_passes(known: &KnownFailure, cases: &[CaseResult]) -> bool {
+    let glob = known
+        .entry
+        .parse::<Filter>()
+        .ok()
+        .filter(|_| !known.is_exact);
     let concerns = |case: &&CaseResult| match known.names {
-        Named::Cases => filter
-            .as_ref()
-            .is_some_and(|filter| filter.names(&case.name)),
+        Named::Cases => {
+            case.name == known.entry || glob.as_ref().is_some_and(|glob| glob.names(&case.name))
+        }
         Named::Requirement => case.covers.contains(&known.entry),
         Named::Finding => true,
     };
@@ -147,14 +151,14 @@ fn now_passes(known: &KnownFailure, cases: &[CaseResult]) -> bool {
             .flat_map(|case| &case.failures)
             .any(|failure| failure.finding == known.entry),
     };
-    let is_decided = |case: &&CaseResult| {
-        !case.undecided() || (known.names == Named::Finding && case.level == Level::Should)
+    let has_shown_it = |case: &&CaseResult| match known.names {
+        Named::Cases | Named::Requirement => case.finished,
+        // Any case may meet it, and `met` tells whether one did.
+        Named::Finding => !case.undecided() || case.level == Level::Should,
     };
     known.met
         && concerned.len() == known.scope
-        && concerned.iter().all(is_decided)
-        && concerned.iter().any(|case| {
-            case.finished || (case.outcome == Outcome::Warned && case.blocked_by.is_none())
-        })
+        && concerned.iter().all(has_shown_it)
+        && concerned.iter().any(|case| case.finished)
         && !still_fails()
 }

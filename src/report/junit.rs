@@ -1,4 +1,4 @@
-//! `junit.xml`, with the attributes that GitHub, GitLab and Jenkins read.
+//! `junit.xml`, with only what the strictest reader allows: `junit-10.xsd` of Jenkins' xUnit plugin.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -70,17 +70,19 @@ impl<'a> Junit<'a> {
         }
     }
 
+    fn count(&self, element: &str, cases: &[&CaseResult], of_the_run: &[(&str, String)]) -> usize {
+        let of_cases = cases.iter().filter_map(|case| self.element(case));
+        of_cases
+            .chain(of_the_run.iter().map(|(element, _)| *element))
+            .filter(|found| *found == element)
+            .count()
+    }
+
     fn totals(&self, cases: &[&CaseResult], of_the_run: &[(&str, String)]) -> String {
-        let elements = || {
-            cases
-                .iter()
-                .filter_map(|case| self.element(case))
-                .chain(of_the_run.iter().map(|(element, _)| *element))
-        };
-        let [failures, errors, skipped] = ["failure", "error", "skipped"]
-            .map(|name| elements().filter(|element| *element == name).count());
+        let [failures, errors] =
+            ["failure", "error"].map(|element| self.count(element, cases, of_the_run));
         format!(
-            r#"tests="{}" failures="{failures}" errors="{errors}" skipped="{skipped}""#,
+            r#"tests="{}" failures="{failures}" errors="{errors}""#,
             cases.len() + of_the_run.len()
         )
     }

@@ -12,10 +12,9 @@ mod terminal;
 
 mod view;
 
-use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
-use anyhow::Context;
 pub use github::Annotations;
 pub use junit::Junit;
 
@@ -25,8 +24,8 @@ pub use merge::merge;
 use rayon::prelude::*;
 pub use terminal::{Terminal, Trace};
 
-use crate::judge;
 use crate::outcome::Report;
+use crate::{disk, judge};
 
 type Render = fn(&Report, &mut dyn Write) -> io::Result<()>;
 
@@ -46,33 +45,9 @@ const FILES: [(&str, Render); 4] = [
     }),
 ];
 
-/// Removes an earlier run's reports, so that one which dies cannot leave them looking current.
-pub fn clear(folder: &Path) {
-    for (name, _) in FILES {
-        // Whatever prevents this also prevents writing, and is reported then.
-        let _ = std::fs::remove_file(folder.join(name));
-    }
-}
-
-/// Replaces a file whole, or leaves it alone.
-pub fn replace(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> anyhow::Result<()> {
-    let folder = path
-        .parent()
-        .filter(|folder| !folder.as_os_str().is_empty())
-        .unwrap_or(Path::new("."));
-    let attempt = || {
-        std::fs::create_dir_all(folder)?;
-        let mut file =
-            tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-        let mut out = BufWriter::with_capacity(64 << 10, &mut file);
-        write(&mut out)?;
-        out.into_inner()?;
-        file.persist(path).map(drop).map_err(|error| error.error)
-    };
-    attempt().with_context(|| format!("cannot write {}", path.display()))
+/// Where a run's reports go.
+pub fn paths(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    FILES.iter().map(move |(name, _)| folder.join(name))
 }
 
 impl Report {
@@ -82,13 +57,14 @@ impl Report {
             FILES
                 .par_iter()
                 .filter_map(|(name, render)| {
-                    replace(&folder.join(name), |out| render(report, out)).err()
+                    disk::replace(&folder.join(name), |out| render(report, out)).err()
                 })
                 .collect()
         };
         if let Some(first) = write_all(self).first() {
             self.gaps.push(crate::text::line(&format!("{first:#}")));
             judge::conclude(self);
+
             write_all(self);
         }
     }

@@ -10,9 +10,11 @@ use super::context::{Flow, StepContext};
 use super::expectation::Expectation;
 use super::http;
 use super::world::{Actor, Credentials, Output};
-use crate::check::{Root, summary};
+use crate::check::{Root, summary, type_name};
 use crate::record::{Obstacle, Stop};
-use crate::suite::{Action, Clock, Name, Refusal, Scope, Template, builtin, plain};
+use crate::suite::{
+    Action, Cause, Clock, Name, Refusal, Scope, Template, Unfilled, as_text, builtin,
+};
 
 const LONGEST_REAL_WAIT: Duration = Duration::from_secs(15 * 60);
 
@@ -74,6 +76,7 @@ pub async fn call_action(
     let context = StepContext {
         named_rule: find(context, name)?.covers.as_ref(),
         timing: None,
+        value_is_used: true,
         is_passive: true,
         skips_throttle: context.in_burst,
         ..context
@@ -138,6 +141,7 @@ async fn run_action(
     mut arguments: Arguments,
     expect: Option<&Expectation>,
 ) -> Flow<Output> {
+    check_arguments(outer, name, action, &arguments)?;
     let named_actor = arguments
         .get("user_id")
         .or(arguments.get("agent_id"))
@@ -158,6 +162,8 @@ async fn run_action(
         },
         in_driver: outer.in_driver || action.driven,
         is_passive: outer.is_passive || action.read_only,
+        secret_fields: &action.secret_fields,
+        value_is_used: action.result.is_none() && (outer.value_is_used || action.returns.is_some()),
         ..outer
     };
     let mut scope = bind_arguments(context, action, &mut arguments)?;
@@ -179,6 +185,31 @@ async fn run_action(
     }
     remember_actor(context, name, arguments, &output.value);
     Ok(output)
+}
+
+/// A wrong argument is the case's mistake, which the control API must not be blamed for.
+fn check_arguments(
+    context: StepContext<'_>,
+    name: &str,
+    action: &Action,
+    arguments: &Arguments,
+) -> Flow<()> {
+    for (param, given) in arguments {
+        if let Some((_, wanted)) = action.accepts.iter().find(|(known, _)| **known == **param)
+            && let Some(wrong) = wanted.mismatches(Root::Value, Some(given)).first()
+        {
+            let why = format!(
+                "`{param}` of {name} takes {}, and the case gave it {}",
+                wrong.expected,
+                type_name(given)
+            );
+            return Err(context.explain(Unfilled {
+                span: context.step.span,
+                cause: Cause::Misuse(why),
+            }));
+        }
+    }
+    Ok(())
 }
 
 /// The scope of an action's steps. The defaults of optional parameters are added to `arguments`.
@@ -219,7 +250,7 @@ fn remember_actor(context: StepContext<'_>, action: &str, arguments: Arguments, 
     else {
         return;
     };
-    let id = plain(id).into_owned();
+    let id = as_text(id).unwrap_or_default().into_owned();
     let Some(actor) = context.world.actors.update(&id, arguments, result) else {
         return;
     };
@@ -247,7 +278,7 @@ async fn advance_clock(
     // It may come from a header, which is text.
     let seconds = given
         .get("seconds")
-        .and_then(|seconds| plain(seconds).parse::<u64>().ok());
+        .and_then(|seconds| as_text(seconds)?.parse::<u64>().ok());
     let seconds = seconds.ok_or_else(|| context.error("`seconds` is a whole number"))?;
     let move_by = |seconds: u64| {
         run_action(

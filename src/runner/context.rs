@@ -7,9 +7,10 @@ use futures_util::future::{BoxFuture, join_all};
 use serde_json::Value;
 
 use super::expectation::Expectation;
-use super::world::{Actor, Log, Output, World};
+use super::world::{Actor, Counted, Log, Output, World};
 use crate::check::{Mismatch, Pattern, Root, summary, type_name};
 use crate::record::{Breach, BreachKind, Circumstances, Exchange, Stop};
+use crate::secrets::SecretFields;
 use crate::source::{Site, Span};
 use crate::suite::{Cause, Expect, Level, Requirement, Scope, Step, Template, Unfilled};
 
@@ -40,6 +41,10 @@ pub struct StepContext<'a> {
     /// The statuses that bad timing explains.
     pub timing: Option<&'a Pattern>,
     pub time_limit: Option<TimeLimit>,
+    /// Those of the case or the action in progress.
+    pub secret_fields: &'a SecretFields,
+    /// Something will look at the step's value.
+    pub value_is_used: bool,
     pub in_precondition: bool,
     /// A fault here is the driver's or the control API's, and not the contract's.
     pub in_control_action: bool,
@@ -71,6 +76,8 @@ impl<'a> StepContext<'a> {
             named_rule: None,
             timing: None,
             time_limit: None,
+            secret_fields: &world.case.secret_fields,
+            value_is_used: false,
             in_precondition: false,
             in_control_action: false,
             in_driver: false,
@@ -167,7 +174,9 @@ impl<'a> StepContext<'a> {
     pub fn expectation(&self, expect: &Expect, scope: &Scope) -> Flow<Expectation> {
         Ok(Expectation {
             status: self.status_pattern(expect.status.as_ref(), scope)?,
-            headers: self.pattern(expect.headers.as_ref(), scope)?,
+            headers: self
+                .pattern(expect.headers.as_ref(), scope)?
+                .map(Pattern::into_headers),
             body: self.pattern(expect.body.as_ref(), scope)?,
             schema: expect.schema.clone(),
             step: self.step.clone(),
@@ -184,6 +193,7 @@ impl<'a> StepContext<'a> {
                 .log
                 .broken_should()
                 .unwrap_or_else(|| Stop::error(format!("`${path}` has no value here"), site)),
+            Cause::TooLarge(why) => Stop::error(why, site),
             Cause::Misuse(why) => self
                 .log
                 .violation(None, |known| known.actual.is_some())
@@ -292,6 +302,12 @@ impl<'a> StepContext<'a> {
         self.log.add_breach(breach)
     }
 
+    pub fn count_towards_limit(&self, what: Counted) -> Flow<()> {
+        self.log
+            .count(what)
+            .map_err(|limit| self.error(format!("this attempt is past the limit of {limit}")))
+    }
+
     pub fn error(&self, message: impl Into<String>) -> Stop {
         Stop::error(message, self.site())
     }
@@ -315,14 +331,14 @@ impl<'a> StepContext<'a> {
 
 /// Does work side by side, and gives its values or else the gravest of its stops.
 pub async fn side_by_side<T>(work: Vec<impl Future<Output = Flow<T>>>) -> Flow<Vec<T>> {
-    all_or_gravest(join_all(work).await)
+    let (done, stopped): (Vec<_>, Vec<_>) =
+        join_all(work).await.into_iter().partition(Result::is_ok);
+    gravest(stopped.into_iter().filter_map(Result::err))
+        .map_or_else(|| done.into_iter().collect(), Err)
 }
 
-pub fn all_or_gravest<T>(ends: Vec<Flow<T>>) -> Flow<Vec<T>> {
-    let (done, stopped): (Vec<_>, Vec<_>) = ends.into_iter().partition(Result::is_ok);
-    let stops = stopped.into_iter().filter_map(Result::err);
-    match stops.min_by_key(|stop| (stop.is_mild(), matches!(stop, Stop::Breach { .. }))) {
-        Some(gravest) => Err(gravest),
-        None => done.into_iter().collect(),
-    }
+pub fn gravest(stops: impl IntoIterator<Item = Stop>) -> Option<Stop> {
+    stops
+        .into_iter()
+        .min_by_key(|stop| (stop.is_mild(), matches!(stop, Stop::Breach { .. })))
 }

@@ -40,9 +40,7 @@ impl Expectation {
             found.extend(pattern.mismatches(Root::Headers, Some(&headers_json(&response.headers))));
         }
         if let Some(pattern) = &self.body {
-            let text = json
-                .is_none()
-                .then(|| Value::from(String::from_utf8_lossy(&response.body)));
+            let text = json.is_none().then(|| response.text());
             found.extend(pattern.mismatches(Root::Body, json.or(text.as_ref())));
         }
         if let Some(schema) = &self.schema {

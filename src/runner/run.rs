@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use anyhow::Context;
 use serde_json::Value;
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::Semaphore;
 
 use crate::check::{Root, Schema, Violation};
+use crate::interrupt::{Interrupt, Stage};
 use crate::record::Obstacle;
 use crate::secrets::Secrets;
 use crate::suite::{Case, Clock, Suite, Transport, builtin};
@@ -38,25 +39,25 @@ pub struct Run {
     pub(super) test_agent_token: Option<String>,
     /// An attempt holds one of these while it is not waiting.
     pub(super) slots: Arc<Semaphore>,
-    interrupt: watch::Receiver<bool>,
+    pub(super) interrupt: Interrupt,
     /// Ids of schema findings whose field no value has shown yet.
     unmet_fields: RwLock<Vec<String>>,
 }
 
 impl Run {
-    /// Everything that can be wrong with the user's input is found before anything is sent.
+    /// Finds all that can be wrong with the user's input, and sends nothing. The future then meets the target.
     pub async fn prepare(
         suite: Arc<Suite>,
         cases: &[Arc<Case>],
         target: Target,
         settings: Settings,
-        interrupt: watch::Receiver<bool>,
-    ) -> anyhow::Result<Arc<Self>> {
+        interrupt: Interrupt,
+    ) -> anyhow::Result<impl Future<Output = Arc<Self>> + use<>> {
         let cases = [cases, &suite.probes_for(cases)].concat();
         let any_case = |needs: &dyn Fn(&Case) -> bool| cases.iter().any(|case| needs(case));
         let test_agent_token = target::secret(target::TEST_AGENT_TOKEN)?;
         let secrets = given_secrets(&suite, &cases, &target)?;
-        secrets.add(
+        secrets.add_given(
             target::TEST_AGENT_TOKEN,
             test_agent_token.as_deref().unwrap_or_default(),
         );
@@ -73,37 +74,39 @@ impl Run {
             suite.carries(case) || !case.needs.actions.is_empty() || case.needs.receiver
         }) || (test_agent_token.is_none()
             && any_case(&|case| case.needs.test_agent));
-        let capabilities = tokio::select! {
-            capabilities = meet(&target, &suite, settings.wait, needs_control) => capabilities,
-            () = interrupted(interrupt.clone()) => Capabilities::of(&target, &suite, false).await,
-        };
-        let offered = |transport| {
-            capabilities
-                .transports
-                .contains(&transport)
-                .then_some(transport)
-        };
-        let slots = if target.throttle.is_one_at_a_time() {
-            1
-        } else {
-            settings.jobs
-        };
-        Ok(Arc::new(Self {
-            transport: settings
-                .transport
-                .or(offered(Transport::Poll))
-                .or(offered(Transport::Webhook)),
-            slots: Arc::new(Semaphore::new(slots)),
-            unmet_fields: RwLock::default(),
-            suite,
-            target,
-            capabilities,
-            settings,
-            receiver,
-            test_agent_token,
-            secrets,
-            interrupt,
-        }))
+        Ok(async move {
+            let capabilities = tokio::select! {
+                capabilities = meet(&target, &suite, settings.wait, needs_control) => capabilities,
+                () = interrupt.reaches(Stage::Stopping) => Capabilities::of(&target, &suite, false).await,
+            };
+            let offered = |transport| {
+                capabilities
+                    .transports
+                    .contains(&transport)
+                    .then_some(transport)
+            };
+            let slots = if target.throttle.is_one_at_a_time() {
+                1
+            } else {
+                settings.jobs
+            };
+            Arc::new(Self {
+                transport: settings
+                    .transport
+                    .or(offered(Transport::Poll))
+                    .or(offered(Transport::Webhook)),
+                slots: Arc::new(Semaphore::new(slots)),
+                unmet_fields: RwLock::default(),
+                suite,
+                target,
+                capabilities,
+                settings,
+                receiver,
+                test_agent_token,
+                secrets,
+                interrupt,
+            })
+        })
     }
 
     pub fn serves(&self, action: &str) -> bool {
@@ -137,20 +140,20 @@ impl Run {
         schema.violations(root, value)
     }
 
-    pub(super) fn interrupted(&self) -> impl Future<Output = ()> + use<> {
-        interrupted(self.interrupt.clone())
+    pub(super) async fn interrupted(&self) {
+        self.interrupt.reaches(Stage::Stopping).await;
     }
 
     /// Why no more cases can start.
     pub fn halted(&self) -> Option<Obstacle> {
         let down = self.target.why_down().map(Obstacle::Unusable);
-        down.or_else(|| self.interrupt.borrow().then_some(Obstacle::Interrupted))
+        down.or_else(|| self.interrupt.has_come().then_some(Obstacle::Interrupted))
     }
 }
 
 /// The secrets that the user gave.
 fn given_secrets(suite: &Suite, cases: &[Arc<Case>], target: &Target) -> anyhow::Result<Secrets> {
-    let secrets = Secrets::default();
+    let secrets = Secrets::new(&suite.contract.wire.secret_prefixes);
     let of_cases = cases.iter().flat_map(|case| &case.needs.env);
     for variable in of_cases.chain(suite.driver.iter().flat_map(|driver| &driver.env)) {
         let secret = std::env::var(variable)
@@ -158,15 +161,15 @@ fn given_secrets(suite: &Suite, cases: &[Arc<Case>], target: &Target) -> anyhow:
             .filter(|secret| !secret.is_empty());
         let secret = secret
             .with_context(|| format!("$env.{variable} is used, but {variable} is not set"))?;
-        secrets.add(variable, secret.trim());
+        secrets.add_given(variable, &secret);
     }
     for variable in suite.actions.values().flat_map(|action| &action.env) {
-        secrets.add(variable, std::env::var(variable).unwrap_or_default().trim());
+        secrets.add_given(variable, &std::env::var(variable).unwrap_or_default());
     }
     for header in &target.gateway {
-        secrets.add(&header.variable, &header.value);
+        secrets.add_given(&header.variable, &header.value);
     }
-    secrets.add(
+    secrets.add_given(
         target::CONTROL_TOKEN,
         target.control_token.as_deref().unwrap_or_default(),
     );
@@ -183,14 +186,4 @@ async fn meet(target: &Target, suite: &Suite, wait: Duration, needs_control: boo
         target.throttle.go_one_at_a_time();
     }
     Capabilities::of(target, suite, needs_control).await
-}
-
-async fn interrupted(mut interrupt: watch::Receiver<bool>) {
-    if interrupt
-        .wait_for(|interrupted| *interrupted)
-        .await
-        .is_err()
-    {
-        std::future::pending().await
-    }
 }

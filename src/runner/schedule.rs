@@ -14,8 +14,9 @@ use super::clock::SharedClock;
 use super::obstacle::obstacle;
 use super::run::Run;
 use super::world::World;
+use crate::interrupt::Stage;
 use crate::judge;
-use crate::record::{Attempt, CaseRecord, Obstacle, Record, Stop};
+use crate::record::{Attempt, CaseRecord, Obstacle, Record};
 use crate::suite::{Case, Clock, builtin};
 
 /// Where nothing says that all events are in, a case's last read comes at least this long after its end.
@@ -45,6 +46,7 @@ pub async fn run_cases(
 struct Schedule<'a, F> {
     run: &'a Arc<Run>,
     records: Vec<CaseRecord>,
+    is_done: Vec<bool>,
     on_done: F,
     is_stopped: bool,
     /// Cases of which the judge wants another attempt.
@@ -75,6 +77,7 @@ impl<'a, F: FnMut(&CaseRecord) -> ControlFlow<()>> Schedule<'a, F> {
         Self {
             run,
             records: cases.iter().map(record).collect(),
+            is_done: vec![false; cases.len()],
             on_done,
             is_stopped: false,
             again: Vec::new(),
@@ -85,6 +88,26 @@ impl<'a, F: FnMut(&CaseRecord) -> ControlFlow<()>> Schedule<'a, F> {
     }
 
     async fn run(mut self) -> Vec<CaseRecord> {
+        let run = self.run;
+        tokio::select! {
+            biased;
+            () = self.run_in_order() => {}
+            () = run.interrupt.reaches(Stage::Abandoning) => {}
+        }
+        for (record, _) in self
+            .records
+            .iter_mut()
+            .zip(self.is_done)
+            .filter(|(_, is_done)| !is_done)
+        {
+            record
+                .attempts
+                .push(Attempt::not_run(Obstacle::Interrupted));
+        }
+        self.records
+    }
+
+    async fn run_in_order(&mut self) {
         let case = |index: &usize| &self.records[*index].case;
         let is_shared = self.run.capabilities.clock == Clock::Shared;
         let (move_clock, mut others): (Vec<_>, Vec<_>) =
@@ -104,7 +127,6 @@ impl<'a, F: FnMut(&CaseRecord) -> ControlFlow<()>> Schedule<'a, F> {
         for index in alone {
             self.run_to_the_end(vec![index]).await;
         }
-        self.records
     }
 
     /// Runs these cases side by side until the judge wants no more attempts of any.
@@ -163,13 +185,7 @@ impl<'a, F: FnMut(&CaseRecord) -> ControlFlow<()>> Schedule<'a, F> {
             .or(stopped)
             .or_else(|| obstacle(self.run, &record.case))
         {
-            self.add(
-                index,
-                Attempt {
-                    stop: Some(Stop::NotRun(obstacle)),
-                    ..Attempt::default()
-                },
-            );
+            self.add(index, Attempt::not_run(obstacle));
             return false;
         }
         let has_its_features = record.probes.iter().all(|probe| probe.finished());
@@ -222,6 +238,7 @@ impl<'a, F: FnMut(&CaseRecord) -> ControlFlow<()>> Schedule<'a, F> {
     }
 
     fn finish(&mut self, index: usize) {
+        self.is_done[index] = true;
         self.is_stopped |= (self.on_done)(&self.records[index]).is_break();
     }
 }

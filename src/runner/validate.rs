@@ -5,9 +5,10 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::context::StepContext;
-use crate::check::{Expected, Mismatch, Place, Root, Route, Violation, summary};
+use crate::check::{Expected, Lapse, Mismatch, Place, Root, Route, Violation, summary};
 use crate::record::{Breach, BreachKind, Exchange};
 use crate::suite::Level;
+use crate::target::{Response, is_json_type};
 
 pub fn response(
     context: StepContext<'_>,
@@ -28,6 +29,27 @@ pub fn response(
             Some(exchange),
         );
     }
+    let labelled = exchange.response.as_ref().and_then(Response::media_type);
+    if body.is_some() && !labelled.as_deref().is_some_and(is_json_type) {
+        let place = Place {
+            root: Root::Headers,
+            keys: vec!["content-type".to_owned()],
+        };
+        let mismatches = vec![Mismatch::in_words(
+            place,
+            "application/json",
+            labelled.map(Value::from),
+        )];
+        let breach = context.breach(summary(&mismatches), Some(exchange));
+        warn(
+            context,
+            Lapse::ContentType,
+            Breach {
+                mismatches,
+                ..breach
+            },
+        );
+    }
     for listed in route
         .events
         .as_ref()
@@ -37,6 +59,33 @@ pub fn response(
     {
         event(context, listed, Some(exchange));
     }
+}
+
+/// Clients differ in which value of a repeated key they keep.
+pub fn keys(
+    context: StepContext<'_>,
+    repeated_key: Option<String>,
+    exchange: Option<&Arc<Exchange>>,
+) {
+    if let Some(key) = repeated_key {
+        warn(
+            context,
+            Lapse::DuplicateKeys,
+            context.breach(
+                format!("an object has the key {} twice", Value::from(key)),
+                exchange,
+            ),
+        );
+    }
+}
+
+fn warn(context: StepContext<'_>, lapse: Lapse, breach: Breach) {
+    context.log.add_breach(Breach {
+        kind: BreachKind::Schema,
+        finding: lapse.id().to_owned(),
+        level: Level::Should,
+        ..breach
+    });
 }
 
 pub fn event(context: StepContext<'_>, event: &Value, exchange: Option<&Arc<Exchange>>) {
@@ -97,6 +146,6 @@ fn record(context: StepContext<'_>, violations: Vec<Violation>, exchange: Option
             mismatches,
             ..breach
         });
-        context.log.add_violation(violation, exchange.cloned());
+        context.log.add_violation(violation, exchange);
     }
 }

@@ -66,6 +66,7 @@ fn escape_at(text: &[u8]) -> Option<(Meaning, usize)> {
         [b'+', ..] => (Meaning::Byte(b' '), 1),
         [b'%', rest @ ..] => (Meaning::Byte(number(rest.get(..2)?, 16)? as u8), 3),
         [b'\\', b'u', ..] => unicode_escape(text)?,
+        [b'\\', b'x', rest @ ..] => (Meaning::Byte(number(rest.get(..2)?, 16)? as u8), 4),
         [b'\\', b'n', ..] => (Meaning::Byte(b'\n'), 2),
         [b'\\', b'r', ..] => (Meaning::Byte(b'\r'), 2),
         [b'\\', b't', ..] => (Meaning::Byte(b'\t'), 2),

@@ -1,66 +1,118 @@
 //! Keeping secrets out of all output. A run collects them, and its reports are redacted with all of them.
 
 mod escapes;
+mod names;
 mod redactor;
 
 use std::collections::HashMap;
 use std::sync::Mutex;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+use reqwest::header::{COOKIE, HeaderMap, SET_COOKIE};
 use serde_json::Value;
+use url::Url;
 
-pub use self::redactor::{Piece, Redactor};
-use crate::target::{Request, Response};
+pub use self::names::{SecretFields, is_secret_name};
+pub use self::redactor::{KEPT_BYTES, Piece, Redactor};
 
 /// Anything shorter would be found all over ordinary text, and would be no secret.
 const SHORTEST_GIVEN: usize = 4;
 const SHORTEST_LEARNED: usize = 6;
+/// Past this, what a target hands out is hidden only by its shape.
+const MOST_LEARNED_BYTES: usize = 64 << 20;
 
-/// Secrets, each with the name of the environment variable that stands for it.
 #[derive(Default)]
-pub struct Secrets(Mutex<HashMap<Box<str>, String>>);
+pub struct Secrets {
+    /// What the contract's own secrets start with.
+    prefixes: Vec<String>,
+    known: Mutex<Known>,
+}
+
+#[derive(Default)]
+struct Known {
+    /// Each secret, with the name of the environment variable that stands for it.
+    variables: HashMap<Box<str>, String>,
+    learned_bytes: usize,
+}
 
 impl Secrets {
+    pub fn new(prefixes: &[String]) -> Self {
+        Self {
+            prefixes: prefixes.to_vec(),
+            known: Mutex::default(),
+        }
+    }
+
+    /// The value of one of the user's environment variables, with the forms that it takes in a request.
+    pub fn add_given(&self, variable: &str, value: &str) {
+        let value = value.trim();
+        self.learn(
+            &format!("{variable}_base64"),
+            &STANDARD_NO_PAD.encode(value),
+        );
+        self.learn_header(variable, value);
+        if let Some(mut url) = Url::parse(value).ok().filter(Url::has_host) {
+            self.add(
+                &format!("{variable}_password"),
+                url.password().unwrap_or_default(),
+            );
+            self.add(variable, url.as_str().trim_end_matches('/'));
+            let _ = (url.set_username(""), url.set_password(None));
+            self.add(variable, url.as_str().trim_end_matches('/'));
+        }
+        self.add(variable, value);
+    }
+
     /// A secret whose name is known. It replaces a name that was guessed.
     pub fn add(&self, variable: &str, secret: &str) {
         if secret.len() >= SHORTEST_GIVEN {
-            self.0
+            self.known
                 .lock()
                 .unwrap()
+                .variables
                 .insert(secret.into(), variable_name(variable));
         }
     }
 
-    /// Notes the values of an exchange whose names say that they are secrets.
-    pub fn learn_from(&self, request: &Request, response: Option<&Response>, body: Option<&Value>) {
-        for (name, value) in request
-            .headers
-            .iter()
-            .filter(|(name, _)| is_secret_name(name.as_str()))
-        {
-            self.learn(
-                name.as_str(),
-                value
-                    .to_str()
-                    .unwrap_or_default()
-                    .trim_start_matches("Bearer "),
-            );
-        }
-        for (name, value) in response.into_iter().flat_map(Response::cookies) {
-            self.learn(&format!("cookie_{name}"), value);
-        }
-        if let Some(body) = body {
-            self.learn_fields(body);
+    /// Notes the credentials among a request's or a response's headers.
+    pub fn learn_headers(&self, headers: &HeaderMap, more: &SecretFields) {
+        for (name, value) in headers {
+            let value = || String::from_utf8_lossy(value.as_bytes());
+            if name == COOKIE || name == SET_COOKIE {
+                let (line, most) = (value(), if name == COOKIE { usize::MAX } else { 1 });
+                for (cookie, value) in line
+                    .split(';')
+                    .take(most)
+                    .filter_map(|pair| pair.trim().split_once('='))
+                {
+                    self.learn(&format!("cookie_{cookie}"), value);
+                }
+            } else if is_secret_name(name.as_str()) || more.has(name.as_str()) {
+                self.learn_header(name.as_str(), &value());
+            }
         }
     }
 
-    fn learn_fields(&self, value: &Value) {
+    /// The scheme in `Bearer abc` is no part of the secret, and no secret by itself.
+    fn learn_header(&self, name: &str, value: &str) {
+        let (first, rest) = value.split_once(' ').unwrap_or((value, ""));
+        let is_scheme = ["bearer", "basic", "token"]
+            .iter()
+            .any(|scheme| first.eq_ignore_ascii_case(scheme));
+        self.learn(name, if is_scheme { rest.trim() } else { value });
+    }
+
+    /// Notes the texts in the fields whose names say that they are secrets, or that a case makes secrets of.
+    pub fn learn_fields(&self, value: &Value, more: &SecretFields) {
         match value {
-            Value::Array(items) => items.iter().for_each(|item| self.learn_fields(item)),
+            Value::Array(items) => items.iter().for_each(|item| self.learn_fields(item, more)),
             Value::Object(fields) => {
                 for (key, value) in fields {
-                    match value {
-                        Value::String(secret) if is_secret_name(key) => self.learn(key, secret),
-                        _ => self.learn_fields(value),
+                    if is_secret_name(key) || more.has(key) {
+                        self.learn_all(key, value);
+                    } else {
+                        self.learn_fields(value, more);
                     }
                 }
             }
@@ -68,45 +120,54 @@ impl Secrets {
         }
     }
 
+    pub fn learn_all(&self, name: &str, value: &Value) {
+        match value {
+            Value::String(secret) => self.learn(name, secret.trim()),
+            Value::Array(items) => items.iter().for_each(|item| self.learn_all(name, item)),
+            Value::Object(fields) => fields
+                .values()
+                .for_each(|field| self.learn_all(name, field)),
+            _ => {}
+        }
+    }
+
     fn learn(&self, name: &str, secret: &str) {
-        let mut known = self.0.lock().unwrap();
-        if secret.len() >= SHORTEST_LEARNED && !known.contains_key(secret) {
-            known.insert(secret.into(), variable_name(&format!("RELAY_{name}")));
+        let mut known = self.known.lock().unwrap();
+        if secret.len() >= SHORTEST_LEARNED
+            && known.learned_bytes < MOST_LEARNED_BYTES
+            && !known.variables.contains_key(secret)
+        {
+            // Each also costs an entry here, and some states in the search.
+            known.learned_bytes += secret.len() + 500;
+            known
+                .variables
+                .insert(secret.into(), variable_name(&format!("RELAY_{name}")));
         }
     }
 
     pub fn redactor(&self) -> Redactor {
+        let known = self.known.lock().unwrap();
         Redactor::new(
-            self.0
-                .lock()
-                .unwrap()
+            known
+                .variables
                 .iter()
                 .map(|(secret, name)| (&**secret, name.as_str())),
+            &self.prefixes,
         )
     }
 }
 
+/// The words may be a target's, so they are kept short.
 fn variable_name(words: &str) -> String {
     words
-        .to_uppercase()
-        .replace(|c: char| !c.is_ascii_alphanumeric(), "_")
-}
-
-fn is_secret_name(name: &str) -> bool {
-    const ENDINGS: [&str; 9] = [
-        "token",
-        "secret",
-        "password",
-        "session",
-        "cookie",
-        "authorization",
-        "api_key",
-        "api-key",
-        "apikey",
-    ];
-    let name = name.as_bytes();
-    ENDINGS.iter().any(|end| {
-        name.len() >= end.len()
-            && name[name.len() - end.len()..].eq_ignore_ascii_case(end.as_bytes())
-    })
+        .chars()
+        .take(60)
+        .map(|c| {
+            if c.is_ascii_alphanumeric() {
+                c.to_ascii_uppercase()
+            } else {
+                '_'
+            }
+        })
+        .collect()
 }

@@ -1,11 +1,15 @@
 //! Finding secrets in text, in time and memory linear in that text.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
+use regex::bytes::{Captures, Regex, RegexBuilder};
+
 use super::escapes::Reading;
+use super::names::ENDINGS;
 use crate::text;
 
 /// The search is for this many bytes at the end of each secret, so that long ones cost no more than short ones.
@@ -13,12 +17,20 @@ const ENDING: usize = 12;
 /// A shorter secret counts only as a whole word.
 const SHORTEST_INSIDE_WORDS: usize = 8;
 
+/// The variable for a secret that is known only by its shape.
+const UNNAMED: &str = "SECRET";
+/// How much of a long text has to be kept until it is redacted.
+pub const KEPT_BYTES: usize = 64 << 10;
+
 pub struct Redactor {
     /// Each reading of each secret, with its variable.
     variables: HashMap<Vec<u8>, String>,
     endings: AhoCorasick,
     /// For each ending, the lengths of the secrets that have it.
     lengths: Vec<BTreeSet<usize>>,
+
+    /// For what looks like a secret.
+    shapes: Regex,
 }
 
 pub enum Piece<'a> {
@@ -28,7 +40,7 @@ pub enum Piece<'a> {
 }
 
 impl Redactor {
-    pub fn new<'s>(secrets: impl Iterator<Item = (&'s str, &'s str)>) -> Self {
+    pub fn new<'s>(secrets: impl Iterator<Item = (&'s str, &'s str)>, prefixes: &[String]) -> Self {
         let mut variables = HashMap::new();
         for (secret, variable) in secrets {
             variables
@@ -51,14 +63,18 @@ impl Redactor {
             endings: endings.expect("the endings fit, since their secrets fit in memory"),
             variables,
             lengths,
+            shapes: shapes(prefixes),
         }
     }
 
     /// Where each secret is, in order. They may overlap.
     fn find(&self, text: &str) -> Vec<(Range<usize>, &str)> {
-        let mut found = Vec::new();
+        let (mut found, mut by_shape) = (Vec::new(), Vec::new());
         for reading in Reading::all(text) {
             let bytes = &reading.bytes;
+            for shape in self.find_shapes(bytes) {
+                by_shape.push((reading.in_original(shape), UNNAMED));
+            }
             for ending in self.endings.find_overlapping_iter(bytes) {
                 let starts = self.lengths[ending.pattern()]
                     .iter()
@@ -74,13 +90,39 @@ impl Redactor {
                 }
             }
         }
-        found.sort_by_key(|(range, _)| (range.start, std::cmp::Reverse(range.end)));
+        // Where a known secret starts at the same place as a shape, its name is the one that is shown.
+        found.sort_by_key(|(range, _)| Reverse(range.end));
+        found.append(&mut by_shape);
+        found.sort_by_key(|(range, _)| range.start);
         found
     }
 
+    fn find_shapes(&self, bytes: &[u8]) -> Vec<Range<usize>> {
+        let secret = |shape: Captures| {
+            shape
+                .iter()
+                .skip(1)
+                .flatten()
+                .next()
+                .map(|secret| secret.range())
+        };
+        self.shapes
+            .captures_iter(bytes)
+            .filter_map(secret)
+            .collect()
+    }
+
     pub fn split<'a>(&'a self, text: &'a str) -> Vec<Piece<'a>> {
+        self.split_until(text, text.len())
+    }
+
+    fn split_until<'a>(&'a self, text: &'a str, until: usize) -> Vec<Piece<'a>> {
         let (mut pieces, mut done) = (Vec::new(), 0);
-        for (range, variable) in self.find(text) {
+        for (range, variable) in self
+            .find(text)
+            .into_iter()
+            .take_while(|(range, _)| range.start < until)
+        {
             let (start, end) = (
                 text.floor_char_boundary(range.start),
                 text.ceil_char_boundary(range.end),
@@ -90,18 +132,13 @@ impl Redactor {
             }
             done = done.max(end);
         }
-        pieces.push(Piece::Text(&text[done..]));
+        pieces.push(Piece::Text(&text[done..until.max(done)]));
         pieces
     }
 
     /// The text with `${VARIABLE}` for each secret.
     pub fn redact(&self, text: &str) -> String {
-        self.split(text)
-            .into_iter()
-            .fold(String::new(), |out, piece| match piece {
-                Piece::Text(text) => out + text,
-                Piece::Secret(variable) => out + "${" + variable + "}",
-            })
+        join(self.split(text))
     }
 
     /// Redacted, then made printable on one line.
@@ -111,8 +148,51 @@ impl Redactor {
 
     /// The same, and then cut.
     pub fn short_line(&self, words: &str, limit: usize) -> String {
-        text::head(&self.line(words), limit)
+        text::head(&text::line(&self.redact_start(words)), limit)
     }
+
+    /// Redacts the start of a text that may have been cut at [`KEPT_BYTES`]. It stops well before that,
+    /// where the cut could have left half of a secret.
+    pub fn redact_start(&self, text: &str) -> String {
+        let text = &text[..text.floor_char_boundary(KEPT_BYTES)];
+        let pieces = self.split_until(text, text.floor_char_boundary(KEPT_BYTES / 2));
+        join(pieces)
+            + if text.len() > KEPT_BYTES / 2 {
+                "…"
+            } else {
+                ""
+            }
+    }
+}
+
+fn join(pieces: Vec<Piece>) -> String {
+    pieces
+        .into_iter()
+        .fold(String::new(), |out, piece| match piece {
+            Piece::Text(text) => out + text,
+            Piece::Secret(variable) => out + "${" + variable + "}",
+        })
+}
+
+/// For lower-case text. Each alternative has one group, which is the secret.
+fn shapes(prefixes: &[String]) -> Regex {
+    let names = ENDINGS.join("|");
+    let mut shapes = vec![
+        r#"://[^\s/:@"]*:([^\s/"$][^\s/"]*)@"#.to_owned(),
+        r"\bbearer ([a-z0-9._~+/=-]*[0-9._~+/=-][a-z0-9._~+/=-]{5,}|[a-z]{16,})".to_owned(),
+        format!(r#"(?:{names})"\s*:\s*"([^"$][^"]{{5,}})"#),
+        format!(r#"[?&][a-z_-]*(?:{names})=([^\s&"'`$][^\s&"'`]{{5,}})"#),
+    ];
+    shapes.extend(prefixes.iter().map(|prefix| {
+        format!(
+            "({}[a-z0-9_+/=-]{{8,}})",
+            regex::escape(&prefix.to_lowercase())
+        )
+    }));
+    RegexBuilder::new(&shapes.join("|"))
+        .unicode(false)
+        .build()
+        .expect("the shapes are valid")
 }
 
 fn stands_out(bytes: &[u8], range: &Range<usize>) -> bool {

@@ -27,6 +27,17 @@ impl Reader<'_> {
     pub fn driver(&mut self, root: &Node, actions: &mut BTreeMap<Name, Action>) -> Driver {
         self.in_driver = true;
         self.record(root, &[DRIVER_FILE]);
+        let says = |section| {
+            root.get(section)
+                .is_some_and(|node| !node.entries().is_empty())
+        };
+        if self.problems.is_empty() && !says("actions") && !says("capabilities") {
+            self.complain(
+                root.span,
+                "this driver is empty",
+                "give it `actions` or `capabilities`",
+            );
+        }
         let mut driver = Driver {
             hash: text::fingerprint([&self.source.text], 16),
             ..Driver::default()
@@ -67,7 +78,7 @@ impl Reader<'_> {
             }
             driver.env.extend(mapped.env);
             (action.site, action.steps, action.result) = (mapped.site, mapped.steps, mapped.result);
-            action.driven = true;
+            (action.driven, action.secret_fields) = (true, mapped.secret_fields);
         }
         let ignored = self.ignored_keys.iter();
         driver
@@ -77,7 +88,14 @@ impl Reader<'_> {
     }
 
     fn mapped_action(&mut self, entry: &Entry) -> Action {
-        const THE_SUITES: [&str; 5] = ["params", "optional", "returns", "covers", "read_only"];
+        const THE_SUITES: [&str; 6] = [
+            "params",
+            "optional",
+            "accepts",
+            "returns",
+            "covers",
+            "read_only",
+        ];
         for Entry { key, key_span, .. } in entry.value.entries() {
             if THE_SUITES.contains(&&**key) {
                 self.complain(

@@ -53,12 +53,17 @@ pub fn parse(text: &str) -> Result<Expr, String> {
     while let Some((before, after)) = rest.split_once('$') {
         literal.push_str(before);
         if let Some(braced) = after.strip_prefix('{') {
-            let (inside, after) = braced.split_once('}').ok_or("`${` has no closing `}`")?;
-            let path = Path::parse(inside)
-                .ok_or_else(|| format!("`{inside}` is not a path such as name.field.0"))?;
+            let (path, after) = Path::parse_start(braced)
+                .filter(|(_, after)| after.starts_with('}'))
+                .ok_or_else(|| match braced.split_once('}') {
+                    Some((inside, _)) => format!(
+                        "`{inside}` is not a path such as name.field.0, or name[\"any field\"]"
+                    ),
+                    None => "`${` has no closing `}`".to_owned(),
+                })?;
             pieces.extend((!literal.is_empty()).then(|| Piece::Text(std::mem::take(&mut literal))));
             pieces.push(Piece::Value(path));
-            rest = after;
+            rest = &after[1..];
         } else if after.starts_with(starts_name) {
             let word = after
                 .split(|c| !in_name(c) && c != '.')
@@ -81,40 +86,74 @@ impl Expr {
     pub fn paths(&self) -> Vec<&Path> {
         match self {
             Self::Whole(path) => vec![path],
-            Self::Text(pieces) => pieces
-                .iter()
-                .filter_map(|piece| {
-                    if let Piece::Value(path) = piece {
-                        Some(path)
-                    } else {
-                        None
-                    }
-                })
-                .collect(),
+            Self::Text(pieces) => pieces.iter().filter_map(Piece::path).collect(),
+        }
+    }
+}
+
+impl Piece {
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Value(path) => Some(path),
+            Self::Text(_) => None,
         }
     }
 }
 
 impl Path {
     pub fn parse(text: &str) -> Option<Self> {
-        let mut words = text.split('.').peekable();
-        let name = words.next().filter(|name| is_name(name))?;
-        let mut segments = Vec::new();
-        while let Some(word) = words.next() {
-            segments.push(if words.next_if_eq(&"").is_some() {
-                Segment::Slice(word.parse().ok()?, words.next()?.parse().ok()?)
-            } else if word == "*" {
-                Segment::Each
-            } else if !word.is_empty() && word.chars().all(in_name) {
-                Segment::Key(word.into())
-            } else {
-                return None;
-            });
+        Self::parse_start(text)
+            .filter(|(_, rest)| rest.is_empty())
+            .map(|(path, _)| path)
+    }
+
+    /// The path that a text starts with, and the rest of the text.
+    fn parse_start(text: &str) -> Option<(Self, &str)> {
+        fn word(text: &str) -> (&str, &str) {
+            text.split_at(text.find(|c| !in_name(c)).unwrap_or(text.len()))
         }
-        Some(Self {
-            name: name.into(),
-            segments: segments.into(),
-        })
+        let (name, mut rest) = Some(word(text)).filter(|(name, _)| is_name(name))?;
+        let mut segments = Vec::new();
+        loop {
+            let segment;
+            (segment, rest) = if let Some(quoted) = rest.strip_prefix('[') {
+                let mut key = serde_json::Deserializer::from_str(quoted).into_iter::<Box<str>>();
+                (
+                    Segment::Key(key.next()?.ok()?),
+                    quoted[key.byte_offset()..].strip_prefix(']')?,
+                )
+            } else if let Some(after) = rest.strip_prefix(".*") {
+                (Segment::Each, after)
+            } else if let Some(after) = rest.strip_prefix('.') {
+                let (key, after) = Some(word(after)).filter(|(key, _)| !key.is_empty())?;
+                match after.strip_prefix("..").map(word) {
+                    Some((end, after)) => {
+                        (Segment::Slice(key.parse().ok()?, end.parse().ok()?), after)
+                    }
+                    None => (Segment::Key(key.into()), after),
+                }
+            } else {
+                return Some((
+                    Self {
+                        name: name.into(),
+                        segments: segments.into(),
+                    },
+                    rest,
+                ));
+            };
+            segments.push(segment);
+        }
+    }
+
+    /// Its last field, leaving aside indexes.
+    pub fn last_field(&self) -> Option<&str> {
+        self.segments
+            .iter()
+            .rev()
+            .find_map(|segment| match segment {
+                Segment::Key(key) if key.parse::<isize>().is_err() => Some(&**key),
+                _ => None,
+            })
     }
 
     pub fn has_key(&self, wanted: &str) -> bool {
@@ -167,6 +206,18 @@ pub fn item<'a, T>(items: &'a [T], index: &str) -> Option<&'a T> {
     })
 }
 
+impl Segment {
+    /// As it is written after the start of a path.
+    pub fn as_suffix(&self) -> String {
+        match self {
+            Self::Key(key) if key.is_empty() || !key.chars().all(in_name) => {
+                format!("[{}]", Value::from(&**key))
+            }
+            _ => format!(".{self}"),
+        }
+    }
+}
+
 impl fmt::Display for Segment {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -182,7 +233,7 @@ impl fmt::Display for Path {
         f.write_str(&self.name)?;
         self.segments
             .iter()
-            .try_for_each(|segment| write!(f, ".{segment}"))
+            .try_for_each(|segment| f.write_str(&segment.as_suffix()))
     }
 }
 

@@ -212,6 +212,7 @@ pub const ACTION: &[Key] = &[
         Shape::Any,
         "Its value. The default is the last step's.",
     ),
+    key("accepts", MAPPING, "A pattern for each argument, by name"),
     key("returns", Shape::Any, "A pattern for the result"),
     key(
         "covers",

@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::expr::Piece;
 
 use super::template::Template;
-use crate::check::Schema;
+use crate::check::{Pattern, Schema};
+use crate::secrets::SecretFields;
 use crate::source::Site;
 
 pub type Name = Arc<str>;
@@ -73,6 +74,7 @@ pub struct Case {
     pub skips_throttle: bool,
     pub read_only: bool,
     pub needs: Needs,
+    pub secret_fields: SecretFields,
 }
 
 impl Case {
@@ -127,6 +129,8 @@ pub struct Action {
     pub steps: Option<Vec<Step>>,
     pub result: Option<Template>,
     pub returns: Option<Template>,
+    pub accepts: Vec<(Name, Pattern)>,
+    pub secret_fields: SecretFields,
     pub covers: Option<Arc<Requirement>>,
     pub read_only: bool,
     pub env: BTreeSet<String>,

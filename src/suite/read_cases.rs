@@ -7,6 +7,7 @@ use super::grammar::{ACTION, CASE, FEATURE, GIVEN, REQUIREMENT};
 use super::model::{Action, Case, Given, Kind, Level, Name, Needs, Requirement, Step};
 use super::read_steps::{Around, MAX_ROUNDS};
 use super::reader::{Reader, Signature};
+use super::scope::Scope;
 use super::walk::walk;
 use super::yaml::{Data, Entry, Node};
 use crate::source::Span;
@@ -61,7 +62,17 @@ impl Reader<'_> {
         let params = action.get("params").map_or(&[][..], Node::one_or_many);
         let mut opened = Vec::new();
         fields_read(action, &mut opened);
+        let accepts =
+            self.entries_at(action, "accepts")
+                .iter()
+                .filter_map(|Entry { key, value, .. }| {
+                    Some((
+                        key.clone(),
+                        self.pattern(value).pattern(&Scope::default()).ok()??,
+                    ))
+                });
         Signature {
+            accepts: accepts.collect(),
             opened,
             params: params.iter().filter_map(|param| self.text(param)).collect(),
             optional: self
@@ -112,6 +123,8 @@ impl Reader<'_> {
                 .and_then(|covers| self.requirement(covers)),
             read_only: self.flag_at(value, "read_only"),
             env: std::mem::take(&mut self.env),
+            accepts: signature.accepts,
+            secret_fields: std::mem::take(&mut self.secret_sources).into_fields(),
         }
     }
 
@@ -224,6 +237,7 @@ impl Reader<'_> {
             any_failure_may_be_timing: false,
             skips_throttle: false,
             read_only: self.flag_at(node, "read_only"),
+            secret_fields: std::mem::take(&mut self.secret_sources).into_fields(),
             needs: Needs {
                 env: std::mem::take(&mut self.env),
                 test_agent: std::mem::take(&mut self.uses_test_agent),

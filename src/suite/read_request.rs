@@ -1,5 +1,6 @@
 //! Nodes to requests and to what is expected of their responses.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use reqwest::Method;
@@ -10,7 +11,7 @@ use super::grammar::{EXPECT, PAGES};
 use super::model::{Encoding, Expect, WrittenRequest};
 use super::reader::{Reader, Variable};
 use super::template::{Form, Template};
-use super::yaml::{Data, Node};
+use super::yaml::{Data, Entry, Node};
 use crate::check::Schema;
 use crate::text;
 
@@ -22,20 +23,34 @@ const BODIES: [(&str, Encoding); 4] = [
     ("stream", Encoding::Stream),
 ];
 
-/// Header names have no case, also inside a matcher, and their values are text.
-fn as_headers(pattern: &mut Template) {
-    match &mut pattern.form {
-        Form::Map(entries) => {
-            for (name, value) in entries {
-                *name = name.to_lowercase().into();
-                if let Form::Number(number) = &value.form {
-                    value.form = Form::Literal(number.to_string().into());
-                }
-            }
+/// The client adds these to a request that has none, so they cannot be left out.
+const ALWAYS_SENT: [&str; 5] = [
+    "user-agent",
+    "accept",
+    "accept-encoding",
+    "host",
+    "content-length",
+];
+
+/// Refuses a path that would not go out as it is written.
+pub fn check_address(written: &str) -> Result<(), &'static str> {
+    let path = written.split('?').next().unwrap_or_default();
+    let is_dots = |segment: &str| {
+        matches!(
+            segment.to_ascii_lowercase().replace("%2e", ".").as_str(),
+            "." | ".."
+        )
+    };
+    match () {
+        () if written.contains('#') => Err("what follows `#` is never sent; write %23"),
+        () if written.contains(['\t', '\n', '\r']) => {
+            Err("a tab or a line break would be dropped; write %09 or %0A")
         }
-        Form::Matcher(_, inner) => as_headers(inner),
-        Form::List(items) => items.iter_mut().for_each(as_headers),
-        _ => {}
+        () if path.contains('\\') => Err("a backslash would become `/`; write %5C"),
+        () if path.split('/').any(is_dots) => {
+            Err("a segment `.` or `..` would be removed, even as %2e")
+        }
+        () => Ok(()),
     }
 }
 
@@ -43,7 +58,7 @@ impl Reader<'_> {
     pub fn request(&mut self, line: &Node, step: &Node) -> Option<WrittenRequest> {
         let mut body = None;
         for (key, encoding) in BODIES {
-            if let Some(template) = self.value_at(step, key)
+            if let Some(template) = step.get(key).map(|node| self.body(node, encoding, step))
                 && let Some((_, first)) = body.replace((encoding, template))
             {
                 self.complain(
@@ -90,7 +105,7 @@ impl Reader<'_> {
         };
         let split = self.count_at(step, "split", 1..=u32::MAX);
         let (method, base, path) = self.request_line(line)?;
-        Some(WrittenRequest {
+        let request = WrittenRequest {
             method,
             base,
             path,
@@ -102,7 +117,75 @@ impl Reader<'_> {
             hold,
             refused,
             stands_for: None,
-        })
+        };
+        self.check_sendable(&request, line, step);
+        Some(request)
+    }
+
+    fn body(&mut self, node: &Node, encoding: Encoding, step: &Node) -> Template {
+        if matches!(encoding, Encoding::Json | Encoding::Stream) {
+            return self.value(node);
+        }
+        let template = self.text_value(node);
+        let headers = step.get("headers").map_or(&[][..], Node::entries);
+        let content_type = headers
+            .iter()
+            .find(|header| header.key.eq_ignore_ascii_case("content-type"));
+        let may_be_json = encoding == Encoding::Text
+            && content_type
+                .and_then(|header| header.value.text())
+                .is_some_and(|name| name.contains("json") || name.contains('$'));
+        match template.form {
+            Form::Null => self.complain(
+                node.span,
+                "this body is blank",
+                "write \"\" for an empty one",
+            ),
+            Form::Map(_) | Form::List(_) if !may_be_json => self.complain(
+                node.span,
+                "this body has to be text",
+                "use `json` for JSON, or write the text out",
+            ),
+            _ => {}
+        }
+        template
+    }
+
+    /// Refuses the keys that would have no effect, or would change the request.
+    fn check_sendable(&mut self, request: &WrittenRequest, line: &Node, step: &Node) {
+        if let Err(why) = check_address(&request.sample_path()) {
+            self.complain(line.span, "this path would not go out as written", why);
+        }
+        let takes_no_chunks = matches!(request.method, Method::GET | Method::HEAD);
+        let has_body = request.body.is_some();
+        for (key, is_wrong, why) in [
+            ("split", !has_body, "there is no body to split"),
+            ("split", request.hold, "a held body goes out in one piece"),
+            (
+                "split",
+                takes_no_chunks,
+                "GET and HEAD cannot send a body in chunks",
+            ),
+            (
+                "hold",
+                request.hold && has_body && takes_no_chunks,
+                "GET and HEAD cannot keep a body open",
+            ),
+            (
+                "pages",
+                request.hold,
+                "a held request has no response to follow",
+            ),
+            (
+                "save_response",
+                request.hold,
+                "move it to the `resume` step",
+            ),
+        ] {
+            if let Some(node) = step.get(key).filter(|_| is_wrong) {
+                self.complain(node.span, format!("`{key}` cannot be used here"), why);
+            }
+        }
     }
 
     fn request_line(&mut self, node: &Node) -> Option<(Method, Option<Piece>, Vec<Piece>)> {
@@ -141,18 +224,21 @@ impl Reader<'_> {
 
     /// Headers or a query: a mapping of single values, or a variable that holds one.
     fn parameters(&mut self, node: &Node) -> Template {
-        let template = self.value(node);
-        match &template.form {
+        let mut template = self.value(node);
+        match &mut template.form {
             Form::Map(entries) => {
-                for (_, entry) in entries
-                    .iter()
-                    .filter(|(_, entry)| matches!(entry.form, Form::Map(_) | Form::List(_)))
-                {
-                    self.complain(
-                        entry.span,
-                        "expected text, a number or a boolean",
-                        "write one value here",
-                    );
+                for (key, entry) in entries {
+                    match (&entry.form, node.get(key)) {
+                        (Form::Map(_) | Form::List(_), _) => self.complain(
+                            entry.span,
+                            "expected text, a number or a boolean",
+                            "write one value here",
+                        ),
+                        (Form::Number(_) | Form::Bool(_), Some(written)) => {
+                            entry.form = self.text_value(written).form
+                        }
+                        _ => {}
+                    }
                 }
             }
             Form::Variable(_) => {}
@@ -162,16 +248,55 @@ impl Reader<'_> {
     }
 
     fn check_header_names(&mut self, headers: &Node) {
-        for entry in headers
-            .entries()
-            .iter()
-            .filter(|entry| HeaderName::from_bytes(entry.key.as_bytes()).is_err())
+        let mut seen = HashSet::new();
+        for Entry {
+            key,
+            key_span,
+            value,
+        } in headers.entries()
         {
-            self.complain(
-                entry.key_span,
-                format!("`{}` is not a header name", entry.key),
-                "use letters, digits and `-`",
-            );
+            let name = key.to_ascii_lowercase();
+            if HeaderName::from_bytes(key.as_bytes()).is_err() {
+                self.complain(
+                    *key_span,
+                    format!("`{key}` is not a header name"),
+                    "use letters, digits and `-`",
+                );
+            } else if matches!(value.data, Data::Null) && ALWAYS_SENT.contains(&name.as_str()) {
+                self.complain(
+                    *key_span,
+                    format!("`{key}` cannot be left out"),
+                    "give it a value",
+                );
+            } else if !seen.insert(name) {
+                self.complain(
+                    *key_span,
+                    format!("the header `{key}` is given twice"),
+                    "join the values with a comma",
+                );
+            }
+        }
+    }
+
+    /// A header's value is text, so a pattern of another kind could never match it.
+    fn check_header_patterns(&mut self, headers: &Node) {
+        for header in self
+            .entries(headers)
+            .iter()
+            .filter(|header| !header.key.starts_with('$'))
+        {
+            let has_fields = header
+                .value
+                .entries()
+                .iter()
+                .any(|entry| !entry.key.starts_with('$'));
+            if has_fields || matches!(header.value.data, Data::Null | Data::List(_)) {
+                self.complain(
+                    header.value.span,
+                    "a header's value is text",
+                    "write text, a number or a matcher, such as { $absent: true }",
+                );
+            }
         }
     }
 
@@ -195,10 +320,8 @@ impl Reader<'_> {
                 status
             });
         let headers = node.get("headers").map(|headers| {
-            self.entries(headers);
-            let mut pattern = self.pattern(headers);
-            as_headers(&mut pattern);
-            pattern
+            self.check_header_patterns(headers);
+            self.pattern(headers)
         });
         let schema = node.get("schema").and_then(|schema| self.schema(schema));
         Expect {

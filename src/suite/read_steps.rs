@@ -3,8 +3,10 @@
 use super::grammar::{ANY_STEP, STEP_KINDS, TAKES, TIMING};
 use super::model::{Kind, Level, ReceiverAnswer, Refusal, Rounds, Step, Takes, Timing, Watch};
 use super::reader::{Reader, Signature, Variable};
+use super::scope::Scope;
 use super::template::{Form, Template};
 use super::yaml::{Data, Node};
+use crate::check::Root;
 use crate::text;
 
 pub const MAX_ROUNDS: u32 = 1000;
@@ -93,6 +95,9 @@ impl Reader<'_> {
             self.judging_keys(node, &mut step);
         }
         step.kind = kind?;
+        if let (Kind::Value(value), Some(name)) = (&step.kind, &step.save) {
+            self.secret_sources.note_saved(name, value);
+        }
         let only_filters =
             step.filter.is_some() && !matches!(step.kind, Kind::Event { .. } | Kind::NoEvent(_));
         if (only_filters || matches!(step.kind, Kind::Request(_) | Kind::Value(_)))
@@ -364,8 +369,23 @@ impl Reader<'_> {
         })
     }
 
-    /// Catches an id in place of the thing that has it, and the reverse, for what `given` made.
     fn check_argument(&mut self, signature: &Signature, param: &str, argument: &Template) {
+        // With no variables at hand, only a constant has a value.
+        if let Some((_, wanted)) = signature.accepts.iter().find(|(name, _)| &**name == param)
+            && let Ok(Some(constant)) = argument.value(&Scope::default())
+            && let Some(wrong) = wanted.mismatches(Root::Value, Some(&constant)).first()
+        {
+            return self.complain(
+                argument.span,
+                format!("`{param}` cannot be {constant}"),
+                format!("it takes {}", wrong.expected),
+            );
+        }
+        self.check_identity(signature, param, argument);
+    }
+
+    /// Catches an id in place of the thing that has it, and the reverse, for what `given` made.
+    fn check_identity(&mut self, signature: &Signature, param: &str, argument: &Template) {
         let fields = |name: &str| {
             self.variables
                 .iter()
@@ -399,7 +419,7 @@ impl Reader<'_> {
             (Form::List(items), None) => {
                 return items
                     .iter()
-                    .for_each(|item| self.check_argument(signature, param, item));
+                    .for_each(|item| self.check_identity(signature, param, item));
             }
             _ => return,
         };

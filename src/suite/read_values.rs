@@ -2,7 +2,8 @@
 
 use super::expr::{self, Expr, Path};
 use super::reader::Reader;
-use super::template::{Cause, Form, Scope, Template, Unfilled};
+use super::scope::{Cause, Scope};
+use super::template::{Form, Template, Unfilled};
 use super::yaml::{Data, Entry, Node};
 use crate::check::{Matcher, Operand};
 use crate::source::Span;
@@ -23,6 +24,26 @@ impl Reader<'_> {
 
     pub fn pattern_at(&mut self, node: &Node, key: &str) -> Option<Template> {
         Some(self.pattern(node.get(key)?))
+    }
+
+    /// Text, or a number or a boolean as the file spells it, such as `1.10`.
+    pub fn as_written(&self, node: &Node) -> Option<String> {
+        match &node.data {
+            Data::Text(text) => Some(text.to_string()),
+            Data::Number(_) | Data::Bool(_) => Some(self.source.at(node.span).to_owned()),
+            Data::Null | Data::List(_) | Data::Map(_) => None,
+        }
+    }
+
+    /// A value that goes out as text.
+    pub fn text_value(&mut self, node: &Node) -> Template {
+        match (&node.data, self.as_written(node)) {
+            (Data::Number(_) | Data::Bool(_), Some(spelt)) => Template {
+                span: node.span,
+                form: Form::Literal(spelt.into()),
+            },
+            _ => self.value(node),
+        }
     }
 
     /// A variable that may be written without its `$`.
@@ -116,6 +137,9 @@ impl Reader<'_> {
                     if span.to(value.span) == span && *key_span < value.span {
                         field.span = key_span.to(value.span);
                     }
+                    if role == Operand::Value {
+                        self.secret_sources.note_field(&key, &field);
+                    }
                     fields.push((key, field));
                     continue;
                 }
@@ -127,7 +151,7 @@ impl Reader<'_> {
             // With no variables at hand this finds the misuse of constants, and no more.
             if let Err(Unfilled {
                 span,
-                cause: Cause::Misuse(why),
+                cause: Cause::Misuse(why) | Cause::TooLarge(why),
             }) = part.pattern(&Scope::default())
             {
                 self.complain(span, format!("`{key}` cannot use this"), why);

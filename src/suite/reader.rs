@@ -9,8 +9,9 @@ use serde::de::DeserializeOwned;
 use super::expr;
 use super::grammar::Key;
 use super::model::{Case, Name, Requirement};
+use super::secret_fields::SecretSources;
 use super::yaml::{Data, Entry, Node};
-use crate::check::{Contract, Schemas};
+use crate::check::{Contract, Pattern, Schemas};
 use crate::source::{Problem, Source, Span};
 use crate::text;
 
@@ -31,6 +32,8 @@ pub struct Signature {
     pub optional: Vec<Name>,
     /// Parameters that are read by a field, such as `$in.id`, each with that field.
     pub opened: Vec<(Name, String)>,
+    /// A pattern for each argument that has one.
+    pub accepts: Vec<(Name, Pattern)>,
 }
 
 pub struct Variable {
@@ -47,6 +50,7 @@ pub struct Reader<'a> {
     /// The environment variables that have been read.
     pub env: BTreeSet<String>,
     pub uses_test_agent: bool,
+    pub secret_sources: SecretSources,
     pub in_driver: bool,
     /// Keys of a driver's steps that only a case may use.
     pub ignored_keys: BTreeSet<&'static str>,
@@ -66,6 +70,7 @@ impl<'a> Reader<'a> {
             variables: Vec::new(),
             env: BTreeSet::new(),
             uses_test_agent: false,
+            secret_sources: SecretSources::default(),
             in_driver: false,
             ignored_keys: BTreeSet::new(),
             in_suite: false,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::expr::{self, Expr, Path, Piece, Segment};
 use super::reader::Reader;
-use super::template::plain;
+
 use super::yaml::{Data, Entry, MAX_NODES, Node};
 use crate::source::Span;
 use crate::text;
@@ -160,7 +160,10 @@ impl Filler<'_, '_> {
             Piece::Text(text) => text.replace('$', "$$"),
             Piece::Value(path) if &*path.name != "row" => format!("${{{path}}}"),
             Piece::Value(path) => {
-                let cell = plain(&self.cell(path, span, hops)?.to_json()).into_owned();
+                let cell = self.cell(path, span, hops)?;
+                let Some(cell) = self.reader.as_written(&cell) else {
+                    return self.reader.wrong(&cell, "a cell that can go inside text");
+                };
                 match expr::parse(&cell) {
                     Ok(Expr::Whole(path)) => format!("${{{path}}}"),
                     _ => cell,
@@ -194,7 +197,7 @@ impl Filler<'_, '_> {
                 // The cell names a variable, and the path goes on inside that.
                 (Data::Text(text), _) if text.starts_with('$') => Node {
                     span,
-                    data: Data::Text(format!("{text}.{segment}").into()),
+                    data: Data::Text(format!("{text}{}", segment.as_suffix()).into()),
                 },
                 _ => {
                     self.reader.complain(

@@ -23,8 +23,7 @@ impl FromStr for Filter {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let glob = text
-            .contains(['*', '?', '[', '{'])
+        let glob = Self::is_glob(text)
             .then(|| Glob::new(text))
             .transpose()
             .map_err(|error| error.to_string())?;
@@ -36,6 +35,14 @@ impl FromStr for Filter {
 }
 
 impl Filter {
+    pub fn is_glob(text: &str) -> bool {
+        text.contains(['*', '?', '[', '{'])
+    }
+
+    pub fn exactly(text: String) -> Self {
+        Self { text, glob: None }
+    }
+
     /// A glob may start at any `/` of the name.
     pub fn matches(&self, name: &str) -> bool {
         let tails =

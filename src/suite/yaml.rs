@@ -121,6 +121,19 @@ pub fn parse(source: &Arc<Source>, problems: &mut Vec<Problem>) -> Result<Node, 
             let problem = source
                 .site(Span::new(at, at))
                 .problem(format!("invalid YAML: {}", error.info()));
+            let (_, line_start) = source.line_of(at);
+            // The parser notices on the line after, or some lines later.
+            let nearby = Span::new(
+                source
+                    .text
+                    .floor_char_boundary(line_start.saturating_sub(300)),
+                source.text[at..]
+                    .find('\n')
+                    .map_or(source.text.len(), |length| at + length),
+            );
+            if let Some(cause) = odd_space(source, nearby) {
+                return cause;
+            }
             let after_dollar = source
                 .text
                 .get(..at)
@@ -194,7 +207,16 @@ impl Builder<'_> {
                     .clone();
                 let (nodes, depth) = node.size();
                 self.grow(nodes, depth)?;
-                (Node { span, ..node }, 0)
+                // A number or a boolean keeps its own place, where its spelling is.
+                let is_spelt = matches!(node.data, Data::Number(_) | Data::Bool(_));
+                (
+                    if is_spelt {
+                        node
+                    } else {
+                        Node { span, ..node }
+                    },
+                    0,
+                )
             }
             Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
                 self.grow(1, 1)?;
@@ -249,6 +271,9 @@ impl Builder<'_> {
     }
 
     fn plain(&mut self, text: &str, span: Span) -> Data {
+        if !text.is_ascii() {
+            self.problems.extend(odd_space(self.source, span));
+        }
         match text {
             "" | "~" | "null" | "Null" | "NULL" => return Data::Null,
             "true" | "True" | "TRUE" => return Data::Bool(true),
@@ -289,7 +314,7 @@ impl Builder<'_> {
                     );
                     continue;
                 }
-                _ => key.to_json().to_string().into(),
+                _ => self.source.at(key.span).into(),
             };
             if &*name != "<<" {
                 entries.push(Entry {
@@ -326,6 +351,42 @@ impl Builder<'_> {
         }
         Data::Map(merged.into_iter().chain(entries).collect())
     }
+}
+
+/// A character that looks like a space, at a place where YAML needs a real one or would trim it.
+fn odd_space(source: &Arc<Source>, span: Span) -> Option<Problem> {
+    let text = source.at(span);
+    let is_odd = |c: char| {
+        !c.is_ascii() && (c.is_whitespace() || matches!(c, '\u{200b}' | '\u{2060}' | '\u{feff}'))
+    };
+    let is_structural = |at: usize, c: char| {
+        let before = text[..at]
+            .rsplit('\n')
+            .next()
+            .unwrap_or_default()
+            .trim_matches(' ');
+        let after = &text[at + c.len_utf8()..];
+        before.is_empty()
+            || before == "-"
+            || before.ends_with(':')
+            || after.is_empty()
+            || after.starts_with('\n')
+    };
+    let (at, c) = text
+        .char_indices()
+        .filter(|(_, c)| is_odd(*c))
+        .take(100)
+        .find(|(at, c)| is_structural(*at, *c))?;
+    let name = if c == '\u{a0}' {
+        "a no-break space"
+    } else {
+        "an unusual space"
+    };
+    let problem = source.site(span.part(at, c.len_utf8())).problem(format!(
+        "{name} (U+{:04X}) is no space to YAML",
+        u32::from(c)
+    ));
+    Some(problem.help("type a plain space here, or put the text in quotes"))
 }
 
 /// Whether YAML 1.2's core schema reads this as a number.

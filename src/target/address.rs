@@ -64,6 +64,8 @@ impl BaseUrl {
     }
 }
 
+const NOT_SET: &str = "its environment variable is not set; after `=`, write the name of a variable and not the value";
+
 /// A header whose value comes from the environment.
 #[derive(Clone)]
 pub struct SecretHeader {
@@ -79,8 +81,9 @@ impl FromStr for SecretHeader {
         let (name, variable) = text
             .split_once('=')
             .context("write NAME=VAR, such as X-Api-Key=GATEWAY_KEY")?;
-        let value = secret(variable)?
-            .with_context(|| format!("the environment variable {variable} is not set"))?;
+        // What stands for the variable's name may be the secret itself, so no error repeats it.
+        ensure!(!variable.contains(['=', '\0']), NOT_SET);
+        let value = secret(variable)?.context(NOT_SET)?;
         Ok(Self {
             name: name.parse()?,
             variable: variable.to_owned(),

@@ -5,9 +5,11 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use reqwest::Method;
-use reqwest::header::{HeaderMap, SET_COOKIE};
+use reqwest::header::{CONTENT_TYPE, HeaderMap, SET_COOKIE};
 use serde_json::Value;
 use url::Url;
+
+use crate::check::Json;
 
 #[derive(Clone)]
 pub struct Request {
@@ -40,8 +42,26 @@ pub struct Response {
 }
 
 impl Response {
+    /// `None` if it is not JSON. Under a text type, `1.10` and `null` are text, and only a list or an object is JSON.
+    pub fn parse(&self) -> Option<Json> {
+        let is_text = self
+            .media_type()
+            .is_some_and(|name| name.starts_with("text/"));
+        Json::parse(&self.body)
+            .filter(|json| !is_text || json.value.is_object() || json.value.is_array())
+    }
+
     pub fn json(&self) -> Option<Value> {
-        serde_json::from_slice(&self.body).ok()
+        self.parse().map(|json| json.value)
+    }
+
+    /// The body as a value, where it is not JSON.
+    pub fn text(&self) -> Value {
+        String::from_utf8_lossy(&self.body).into()
+    }
+
+    pub fn media_type(&self) -> Option<String> {
+        media_type(&self.headers)
     }
 
     pub fn cookies(&self) -> impl Iterator<Item = (&str, &str)> {
@@ -49,7 +69,7 @@ impl Response {
             .headers
             .get_all(SET_COOKIE)
             .into_iter()
-            .filter_map(|value| value.to_str().ok());
+            .filter_map(|value| str::from_utf8(value.as_bytes()).ok());
         lines.filter_map(|line| line.split(';').next()?.trim().split_once('='))
     }
 
@@ -89,6 +109,16 @@ impl fmt::Display for Fault {
             Self::Unreachable(why) | Self::Down(why) | Self::Unusable(why) => f.write_str(why),
         }
     }
+}
+
+/// The content type in lower case, without its parameters.
+pub fn media_type(headers: &HeaderMap) -> Option<String> {
+    let written = String::from_utf8_lossy(headers.get(CONTENT_TYPE)?.as_bytes());
+    Some(written.split(';').next()?.trim().to_ascii_lowercase())
+}
+
+pub fn is_json_type(name: &str) -> bool {
+    name == "application/json" || name.ends_with("+json")
 }
 
 /// Headers by lower-case name, with repeated ones joined as HTTP allows.

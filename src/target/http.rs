@@ -8,24 +8,27 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use bytes::Bytes;
 use futures_util::{FutureExt, stream};
 use reqwest::header::{CONNECTION, HeaderValue};
-use reqwest::{Body, Certificate, Client, Method};
+use reqwest::{Body, Client, Method};
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 use url::Url;
 
 use super::exchange::{Fault, Request, Response};
 
+use super::tls;
+
+/// In bytes, once decoded.
 const MAX_BODY: usize = 8 << 20;
 
 pub struct Http {
-    plain: OnceLock<reqwest::Result<Client>>,
+    plain: OnceLock<anyhow::Result<Client>>,
     /// Loading the system's roots takes milliseconds, so only HTTPS pays for it.
-    secure: OnceLock<reqwest::Result<Client>>,
-    roots: Vec<Certificate>,
+    secure: OnceLock<anyhow::Result<Client>>,
+    trusted: Option<tls::Trusted>,
     bypasses_proxies: bool,
     pub timeout: Duration,
     reuse_connections: AtomicBool,
@@ -38,18 +41,13 @@ impl Http {
         ca_cert: Option<&Path>,
         timeout: Duration,
     ) -> anyhow::Result<Self> {
-        let read = |path: &Path| {
-            let roots = Certificate::from_pem_bundle(&std::fs::read(path)?)?;
-            ensure!(!roots.is_empty(), "it holds no PEM certificate");
-            Ok(roots)
-        };
-        let roots = ca_cert.map(|path| {
-            read(path).with_context(|| format!("cannot use --ca-cert {}", path.display()))
+        let trusted = ca_cert.map(|path| {
+            tls::read(path).with_context(|| format!("cannot use --ca-cert {}", path.display()))
         });
         Ok(Self {
             plain: OnceLock::new(),
             secure: OnceLock::new(),
-            roots: roots.transpose()?.unwrap_or_default(),
+            trusted: trusted.transpose()?,
             bypasses_proxies,
             timeout,
             reuse_connections: true.into(),
@@ -65,7 +63,8 @@ impl Http {
         let secure = url.scheme() == "https";
         let build = || {
             #[expect(deprecated, reason = "ring builds with no tool but a C compiler")]
-            let _ = rustls::crypto::ring::default_provider().install_default();
+            let provider = rustls::crypto::ring::default_provider();
+            let _ = provider.clone().install_default();
             let builder = Client::builder()
                 .user_agent(concat!("relay-conformance/", env!("CARGO_PKG_VERSION")))
                 .redirect(reqwest::redirect::Policy::none())
@@ -77,17 +76,19 @@ impl Http {
             } else {
                 builder
             };
-            if secure {
-                builder.tls_certs_merge(self.roots.clone())
-            } else {
-                builder.tls_certs_only([])
-            }
-            .build()
+            let builder = match &self.trusted {
+                _ if !secure => builder.tls_certs_only([]),
+                Some(trusted) => {
+                    builder.tls_backend_preconfigured(tls::config(trusted, provider.into())?)
+                }
+                None => builder,
+            };
+            Ok(builder.build()?)
         };
         let client = if secure { &self.secure } else { &self.plain }.get_or_init(build);
         client
             .as_ref()
-            .map_err(|error| Fault::Unusable(format!("cannot set up HTTP: {}", root_cause(error))))
+            .map_err(|error| Fault::Unusable(format!("cannot set up HTTP: {}", error.root_cause())))
     }
 
     pub fn stop_reusing_connections(&self) {
@@ -123,7 +124,8 @@ impl Http {
         if streamed || !self.reuse_connections.load(Relaxed) {
             outgoing
                 .headers_mut()
-                .insert(CONNECTION, HeaderValue::from_static("close"));
+                .entry(CONNECTION)
+                .or_insert(HeaderValue::from_static("close"));
         }
         let is_empty = body
             .as_ref()
@@ -197,6 +199,10 @@ impl OpenRequest {
         whole
     }
 
+    pub fn has_body(&self) -> bool {
+        self.request.body.is_some()
+    }
+
     pub fn is_answered(&self) -> bool {
         self.exchange.is_finished()
     }
@@ -236,9 +242,8 @@ fn root_cause<'a>(error: &'a (dyn Error + 'static)) -> &'a (dyn Error + 'static)
 
 fn describe(error: reqwest::Error) -> Fault {
     let cause = root_cause(&error);
-    let kind = cause
-        .downcast_ref::<std::io::Error>()
-        .map(std::io::Error::kind);
+    let io_error = cause.downcast_ref::<std::io::Error>();
+    let kind = io_error.map(std::io::Error::kind);
     // A full backlog resets a connection, though the target is alive.
     if !error.is_connect() || matches!(kind, Some(ErrorKind::ConnectionReset | ErrorKind::TimedOut))
     {
@@ -248,10 +253,28 @@ fn describe(error: reqwest::Error) -> Fault {
         .url()
         .map(|url| url.origin().ascii_serialization())
         .unwrap_or_default();
-    let hint = if cause.to_string().contains("certificate") {
-        "--ca-cert"
-    } else {
-        "--wait"
-    };
-    Fault::Unreachable(format!("cannot connect to {origin}: {cause}; see {hint}"))
+    let message = format!("cannot connect to {origin}: {cause}");
+    match kind {
+        _ if io_error.is_some_and(is_out_of_files) => Fault::Down(format!(
+            "the harness is out of file descriptors: {cause}; raise `ulimit -n`, or lower --jobs"
+        )),
+        _ if io_error.is_some_and(is_bad_certificate) => {
+            Fault::Unreachable(format!("{message}; see --ca-cert"))
+        }
+        Some(ErrorKind::ConnectionRefused) => Fault::Unreachable(format!("{message}; see --wait")),
+        _ => Fault::Unreachable(message),
+    }
+}
+
+fn is_out_of_files(error: &std::io::Error) -> bool {
+    matches!(error.raw_os_error(), Some(libc::EMFILE | libc::ENFILE))
+}
+
+fn is_bad_certificate(error: &std::io::Error) -> bool {
+    error.get_ref().is_some_and(|inner| {
+        matches!(
+            inner.downcast_ref(),
+            Some(rustls::Error::InvalidCertificate(_))
+        ) || inner.downcast_ref().is_some_and(is_bad_certificate)
+    })
 }

@@ -9,11 +9,12 @@ mod patience;
 mod receiver;
 mod startup;
 mod throttle;
+mod tls;
 
 pub use address::{BaseUrl, CONTROL_TOKEN, SecretHeader, TEST_AGENT_TOKEN, secret};
 pub use capabilities::{Capabilities, Control};
 pub use client::{Pace, Target};
-pub use exchange::{Fault, Request, Response, headers_json};
+pub use exchange::{Fault, Request, Response, headers_json, is_json_type, media_type};
 pub use http::OpenRequest;
 pub use patience::Patience;
 pub use receiver::{MAX_EVENT_BYTES, MAX_EVENTS, Mailbox, Receiver};

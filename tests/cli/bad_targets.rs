@@ -87,9 +87,8 @@ async fn a_dropped_connection_is_an_error_inside_its_case() {
         [None, Some("error")]
     );
     assert_eq!(
-        ["tests", "failures", "errors", "skipped"]
-            .map(|total| junit.root_element().attribute(total).unwrap()),
-        ["2", "0", "1", "0"]
+        ["tests", "failures", "errors"].map(|total| junit.root_element().attribute(total).unwrap()),
+        ["2", "0", "1"]
     );
 }
 
@@ -299,31 +298,6 @@ async fn a_run_that_is_stopped_leaves_no_green_report() {
                 .exists()
                 .then(|| folder.report()["verdict"].clone()),
             verdict.map(Into::into)
-        );
-    }
-}
-
-#[tokio::test]
-async fn bad_arguments_leave_no_green_report_either() {
-    let folder = Folder::new();
-    for mistake in [
-        "--reference no-such-case",
-        "--target ''",
-        "--reference --jobs 0",
-        "--reference --no-such-flag",
-    ] {
-        folder
-            .cli("run --reference second-reply-is-refused --report-dir out")
-            .await
-            .exits(0);
-        folder
-            .cli(&format!("run --report-dir out {mistake}"))
-            .await
-            .exits(2);
-        assert_eq!(
-            std::fs::read_dir(folder.path("out")).unwrap().count(),
-            0,
-            "{mistake}"
         );
     }
 }

@@ -224,7 +224,7 @@ async fn merge_certifies_only_all_the_parts_of_one_run() {
             .exits(2)
             .says(why);
     }
-    assert!(!folder.path("reports/report.json").exists());
+    assert_eq!(folder.report()["verdict"], "incomplete");
 }
 
 #[tokio::test]

@@ -15,6 +15,7 @@ use serde_json::Value;
 
 use self::proxy::{Layer, Proxy};
 use crate::assemble::Assembly;
+use crate::interrupt::{Interrupt, Stage};
 use crate::judge::Ruling;
 use crate::outcome::Report;
 use crate::record::CaseRecord;
@@ -57,7 +58,7 @@ async fn run(
         jobs,
     )
     .unwrap();
-    let (interrupt, interrupted) = tokio::sync::watch::channel(false);
+    let (interrupt, interrupted) = Interrupt::manual();
     let assembly = Assembly {
         trace: timeout == PATIENT,
         ..Assembly::default()
@@ -69,12 +70,13 @@ async fn run(
     };
     let run = Run::prepare(SUITE.clone(), cases, target, settings, interrupted)
         .await
-        .unwrap();
+        .unwrap()
+        .await;
     let each = |case: &CaseRecord| {
         if !enough(&assembly.rule_on(case)) {
             return ControlFlow::Continue(());
         }
-        interrupt.send_replace(true);
+        interrupt.send_replace(Stage::Stopping);
         ControlFlow::Break(())
     };
     assembly.report(&run, &run_cases(&run, cases, each).await)

@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <testsuites name="relay-conformance" {{ totals(all().as_slice(), of_the_run.as_slice())|safe }} time="{{ "{:.3}"|format(report.seconds) }}">
 {%- for (name, cases) in suites %}
-  <testsuite name="{{ name }}" {{ totals(cases, [].as_slice())|safe }} time="{{ "{:.3}"|format(seconds(cases)) }}" timestamp="{{ report.started_at.trim_end_matches('Z') }}">
+  <testsuite name="{{ name }}" {{ totals(cases, [].as_slice())|safe }} skipped="{{ count("skipped", cases, [].as_slice()) }}" time="{{ "{:.3}"|format(seconds(cases)) }}" timestamp="{{ report.started_at.trim_end_matches('Z') }}">
     <properties>
       <property name="verdict" value="{{ report.verdict }}"/>
       <property name="revision" value="{{ report.revision }}"/>
@@ -10,7 +10,7 @@
     {%- endfor %}
     </properties>
   {%- for case in cases %}
-    <testcase name="{{ case.name }}" classname="{{ class(case) }}" file="{{ case.file }}" line="{{ case.line }}" time="{{ "{:.3}"|format(case.seconds) }}"
+    <testcase name="{{ case.name }}" classname="{{ class(case) }}" time="{{ "{:.3}"|format(case.seconds) }}"
     {%- if case.outcome == Outcome::Passed && case.earlier_attempts.is_empty() -%}
     />
     {%- else -%}
@@ -30,7 +30,7 @@
   </testsuite>
 {%- endfor %}
 {%- if !of_the_run.is_empty() %}
-  <testsuite name="run" {{ totals([].as_slice(), of_the_run.as_slice())|safe }} time="0">
+  <testsuite name="run" {{ totals([].as_slice(), of_the_run.as_slice())|safe }} skipped="0" time="0">
   {%- for (element, message) in of_the_run %}
     <testcase name="{{ message }}" classname="run" time="0"><{{ element }} message="{{ message }}"/></testcase>
   {%- endfor %}

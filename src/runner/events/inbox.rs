@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use serde_json::{Map, Value, json};
 
-use crate::check::Mismatch;
+use crate::check::{Json, Mismatch};
 use crate::runner::actions::{arguments, call_action, made_by};
 use crate::runner::context::{Flow, StepContext};
 use crate::runner::validate;
-use crate::runner::world::{Feed, Output, SharedFeed, Supply};
+use crate::runner::world::{Counted, Feed, Output, SharedFeed, Supply};
 use crate::suite::{ReceiverAnswer, Transport, builtin};
 use crate::target::Mailbox;
 
@@ -66,6 +66,7 @@ pub async fn open_for_new_agent(context: StepContext<'_>, action: &str, made: &O
 
 /// A `receiver` step.
 pub fn open_receiver(context: StepContext<'_>, answers: &[ReceiverAnswer]) -> Flow<Output> {
+    context.count_towards_limit(Counted::Receivers)?;
     let mailbox = open_mailbox(context, answers)?;
     let url = mailbox.url.clone();
     context.world.feeds.open(
@@ -288,7 +289,14 @@ async fn unwrap_delivery(
         &headers.chain([body]).map(str::as_bytes).collect::<Vec<_>>(),
         None,
     );
-    let mut event = serde_json::from_str(body).unwrap_or_else(|_| Value::from(body));
+    let Json {
+        value: mut event,
+        repeated_key,
+    } = Json::parse(body.as_bytes()).unwrap_or_else(|| Json {
+        value: body.into(),
+        repeated_key: None,
+    });
+    validate::keys(context, repeated_key, None);
     validate::event(context, &event, None);
     if let Some(subscription) = subscription {
         let given = arguments([

@@ -12,7 +12,7 @@ use crate::check::{Matcher, Mismatch, Pattern, Root, Test};
 use crate::record::{Breach, BreachKind, Stop};
 use crate::runner::actions::{arguments, call_action};
 use crate::runner::context::{Flow, StepContext};
-use crate::runner::world::{Claim, Feed, Lasts, Output, SharedFeed};
+use crate::runner::world::{Claim, Counted, Feed, Lasts, Output, SharedFeed};
 use crate::suite::{Scope, Template, Watch, builtin};
 use crate::text;
 
@@ -42,7 +42,7 @@ pub async fn event(
                 return Ok(feed.unread[index].clone());
             }
             if once {
-                claim(context, shared.clone(), pattern, Lasts::Forever);
+                claim(context, shared.clone(), pattern, Lasts::Forever)?;
             }
             return Ok(feed.unread.remove(index));
         }
@@ -92,7 +92,7 @@ pub async fn no_event(
         shared.clone(),
         pattern,
         Lasts::UntilActAfter(context.world.acts()),
-    );
+    )?;
     Ok(Output::default())
 }
 
@@ -156,7 +156,8 @@ async fn feed_and_pattern(
     Ok((feed, Pattern::matcher(Matcher::AllOf(all), span)))
 }
 
-fn claim(context: StepContext<'_>, feed: SharedFeed, pattern: Pattern, lasts: Lasts) {
+fn claim(context: StepContext<'_>, feed: SharedFeed, pattern: Pattern, lasts: Lasts) -> Flow<()> {
+    context.count_towards_limit(Counted::Claims)?;
     let (pattern, rule, site) = (Arc::new(pattern), context.rule().cloned(), context.site());
     context.world.feeds.add_claim(Claim {
         feed,
@@ -165,6 +166,7 @@ fn claim(context: StepContext<'_>, feed: SharedFeed, pattern: Pattern, lasts: La
         site,
         lasts,
     });
+    Ok(())
 }
 
 /// The event came, but a schema violation on record keeps it from matching.

@@ -10,6 +10,7 @@ use crate::runner::expectation::Expectation;
 use crate::runner::validate;
 use crate::runner::world::Output;
 use crate::suite::Level;
+use crate::target::Response;
 
 pub async fn send_and_check(context: StepContext<'_>, outgoing: Outgoing<'_>) -> Flow<Output> {
     let Outgoing {
@@ -31,7 +32,11 @@ pub fn check(
     route: Option<&Route>,
     expect: Option<&Expectation>,
 ) -> Flow<Output> {
-    let Answer { exchange, body } = answer;
+    let Answer {
+        exchange,
+        body,
+        repeated_key,
+    } = answer;
     let status = exchange.status();
     let success = Pattern {
         span: context.step.span,
@@ -47,6 +52,7 @@ pub fn check(
         route.filter(|_| status_held && !expect.is_some_and(|expect| expect.is_probe))
     {
         validate::response(context, route, &exchange, body.as_ref());
+        validate::keys(context, repeated_key, Some(&exchange));
     }
     // With the wrong status, the rest of the response is of another kind, unless both are errors.
     let wants_success =
@@ -78,8 +84,9 @@ pub fn check(
         }) if wanted.is_some() && status_held && status >= 400 => {}
         outcome => outcome?,
     }
+    let value = body.or_else(|| exchange.response.as_ref().map(Response::text));
     Ok(Output {
-        value: Arc::new(body.unwrap_or_default()),
+        value: Arc::new(value.unwrap_or_default()),
         exchange: Some(exchange),
     })
 }

@@ -33,7 +33,7 @@ pub async fn call_control_api(
         expect: None,
         refusals: &[],
     };
-    let Answer { exchange, body } = send(context, outgoing).await.map_err(|mut stop| {
+    let Answer { exchange, body, .. } = send(context, outgoing).await.map_err(|mut stop| {
         if let Stop::NoAnswer(unanswered) = &mut stop {
             unanswered.is_control = true;
         }

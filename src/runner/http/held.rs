@@ -9,8 +9,8 @@ use super::compose;
 use super::send::{Outgoing, ensure_target_is_free, record_wait, send, take_in};
 use crate::runner::context::{Flow, StepContext};
 use crate::runner::expectation::Expectation;
-use crate::runner::world::{HeldRequest, Output};
-use crate::suite::{Encoding, Scope, Template};
+use crate::runner::world::{Counted, HeldRequest, Output};
+use crate::suite::{Scope, Template};
 use crate::target::{Fault, Patience};
 
 const SHORTEST_MOMENT: Duration = Duration::from_millis(50);
@@ -18,6 +18,7 @@ const LONGEST_MOMENT: Duration = Duration::from_secs(3);
 
 pub async fn hold(context: StepContext<'_>, outgoing: Outgoing<'_>) -> Flow<Output> {
     ensure_target_is_free(context)?;
+    context.count_towards_limit(Counted::HeldRequests)?;
     let world = context.world;
     let mut patience = Patience::new(world.run.target.http.timeout);
     let open = loop {
@@ -59,13 +60,16 @@ pub async fn resume(
     expect: Option<&Expectation>,
 ) -> Flow<Output> {
     let rest = frames
-        .map(|frames| compose::body(context, Encoding::Stream, frames, scope))
+        .map(|frames| compose::frames(context, context.value(frames, scope)?))
         .transpose()?;
     let HeldRequest {
         mut open,
         route,
         actor,
     } = take(context, handle, scope)?;
+    if rest.is_some() && !open.has_body() {
+        return Err(context.error("this request was held with no body, so it takes no more frames"));
+    }
     let context = StepContext {
         actor: actor.as_ref(),
         skips_throttle: true,

@@ -10,7 +10,7 @@ use super::send::Outgoing;
 use crate::check::Mismatch;
 use crate::runner::context::{Flow, StepContext};
 use crate::runner::world::Output;
-use crate::suite::{MAX_ROUNDS, Scope, Template};
+use crate::suite::{MAX_ROUNDS, Scope, Size, Template};
 
 const MAX_ITEMS: usize = 100 * MAX_ROUNDS as usize;
 
@@ -22,7 +22,7 @@ pub async fn read_all(
     next: &Template,
     scope: &Scope,
 ) -> Flow<Output> {
-    let (mut items, mut asked) = (Vec::new(), HashSet::new());
+    let (mut items, mut size, mut asked) = (Vec::new(), Size::default(), HashSet::new());
     loop {
         let page = send_and_check(context.nth(asked.len()), outgoing.clone()).await?;
         let fail = |message: String, explains: &dyn Fn(&Mismatch) -> bool| {
@@ -41,11 +41,15 @@ pub async fn read_all(
                 known.field().is_none_or(|key| key == field)
             });
         };
+        size = size
+            .plus(Size::of(&page.value[field]))
+            .check()
+            .map_err(|why| context.error(why))?;
         items.extend(found.iter().cloned());
         let Some(query) = next_query(next, &page, scope).filter(|_| !found.is_empty()) else {
             return Ok(page.with_value(items));
         };
-        set_query(&mut outgoing.request.url, &query);
+        set_query(context, &mut outgoing.request.url, &query)?;
         if !asked.insert(outgoing.request.url.clone())
             || asked.len() >= MAX_ROUNDS as usize
             || items.len() > MAX_ITEMS

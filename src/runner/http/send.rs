@@ -9,6 +9,7 @@ use crate::check::{Pattern, Route};
 use crate::record::{Exchange, NoAnswer, Obstacle, Stop};
 use crate::runner::context::{Flow, StepContext};
 use crate::runner::expectation::Expectation;
+use crate::secrets::SecretFields;
 use crate::target::{Fault, Pace, Request, Response};
 
 #[derive(Clone)]
@@ -26,6 +27,7 @@ pub struct Answer {
     pub exchange: Arc<Exchange>,
     /// `None` if it is not JSON.
     pub body: Option<Value>,
+    pub repeated_key: Option<String>,
 }
 
 /// Who a response speaks for.
@@ -230,20 +232,22 @@ fn record(context: StepContext<'_>, request: Request, response: Option<Response>
     if !context.is_passive && request.method != reqwest::Method::GET {
         world.count_act();
     }
-    let body = response.as_ref().and_then(Response::json);
+    let (body, repeated_key) = match response.as_ref().and_then(Response::parse) {
+        Some(json) => (Some(json.value), json.repeated_key),
+        None => (None, None),
+    };
     world
         .run
         .secrets
-        .learn_from(&request, response.as_ref(), body.as_ref());
+        .learn_headers(&request.headers, &SecretFields::default());
+    if let Some(response) = &response {
+        learn_secrets(context, response, body.as_ref());
+    }
     let actor = context
         .actor
         .and_then(|actor| actor.name())
         .map(str::to_owned);
-    let exchange = context.log.add_exchange(Exchange {
-        actor,
-        request,
-        response,
-    });
+    let exchange = context.log.add_exchange(actor, request, response);
     if let Some(response) = exchange
         .response
         .as_ref()
@@ -255,5 +259,20 @@ fn record(context: StepContext<'_>, request: Request, response: Option<Response>
             Some(&exchange),
         );
     }
-    Answer { exchange, body }
+    Answer {
+        exchange,
+        body,
+        repeated_key,
+    }
+}
+
+fn learn_secrets(context: StepContext<'_>, response: &Response, body: Option<&Value>) {
+    let (secrets, fields) = (&context.world.run.secrets, context.secret_fields);
+    secrets.learn_headers(&response.headers, fields);
+    if let Some(body) = body {
+        secrets.learn_fields(body, fields);
+    }
+    if fields.whole_body && response.status < 300 && !body.is_some_and(Value::is_object) {
+        secrets.learn_all("token", body.unwrap_or(&response.text()));
+    }
 }

@@ -6,9 +6,9 @@ use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
 
 use crate::check::{Pattern, Root};
-use crate::runner::context::{Flow, StepContext, all_or_gravest, side_by_side};
-use crate::runner::world::Output;
-use crate::suite::{MAX_ROUNDS, Rounds, Scope, Step, Template};
+use crate::runner::context::{Flow, StepContext, gravest, side_by_side};
+use crate::runner::world::{Counted, Output};
+use crate::suite::{MAX_ROUNDS, Rounds, Scope, Size, Step, Template};
 
 pub async fn each(
     context: StepContext<'_>,
@@ -47,6 +47,7 @@ pub async fn repeat(
 }
 
 pub async fn race(context: StepContext<'_>, steps: &[Step], scope: &mut Scope) -> Flow<Output> {
+    let original = scope.clone();
     let mut scopes = vec![scope.clone(); steps.len()];
     // Which branch loses is chance, so all have one position.
     let branches = steps
@@ -54,13 +55,39 @@ pub async fn race(context: StepContext<'_>, steps: &[Step], scope: &mut Scope) -
         .zip(&mut scopes)
         .map(|(step, scope)| context.run_steps(step, scope, None));
     let ends = side_by_side(branches.collect()).await?;
-    scope.join(scopes);
-    let responses: Value = ends.iter().map(Output::response_json).collect();
+    for copy in scopes {
+        scope.take_changes(&original, copy);
+    }
+    let mut responses = Values::default();
+    for end in ends.iter().filter(|_| context.value_is_used) {
+        responses.add(context, Arc::new(end.response_json()))?;
+    }
     Ok(ends
         .last()
         .cloned()
         .unwrap_or_default()
-        .with_value(responses))
+        .with_value(responses.items))
+}
+
+/// The list that a loop or a race gives, within the limits of a value. It stays empty if nothing looks at it.
+#[derive(Default)]
+struct Values {
+    items: Vec<Value>,
+    size: Size,
+}
+
+impl Values {
+    fn add(&mut self, context: StepContext<'_>, value: Arc<Value>) -> Flow<()> {
+        if context.value_is_used {
+            self.size = self
+                .size
+                .plus(Size::of(&value).nested())
+                .check()
+                .map_err(|why| context.error(why))?;
+            self.items.push(Arc::unwrap_or_clone(value));
+        }
+        Ok(())
+    }
 }
 
 /// A round for each item. Those of `repeat` are `None`.
@@ -100,16 +127,21 @@ async fn in_turn(
     steps: &[Step],
     scope: &mut Scope,
 ) -> Flow<(Vec<Value>, Output)> {
-    let (mut values, mut last) = (Vec::new(), Output::default());
+    let (mut values, mut last) = (Values::default(), Output::default());
+    let inner = StepContext {
+        value_is_used: context.value_is_used || until.is_some(),
+        ..context
+    };
     for (index, item) in items.into_iter().enumerate() {
+        context.count_towards_limit(Counted::Steps)?;
         bind_round(scope, index, item);
-        last = context.nth(index).run_steps(steps, scope, None).await?;
-        values.push((*last.value).clone());
+        last = inner.nth(index).run_steps(steps, scope, None).await?;
+        values.add(context, last.value.clone())?;
         if until.is_some_and(|until| until.holds(Some(&last.value))) {
             break;
         }
     }
-    Ok((values, last))
+    Ok((values.items, last))
 }
 
 async fn at_once(
@@ -118,32 +150,32 @@ async fn at_once(
     rounds: &Rounds,
     scope: &mut Scope,
 ) -> Flow<(Vec<Value>, Output)> {
-    let mut scopes = vec![scope.clone(); items.len()];
+    let original = &scope.clone();
     let mut running = Vec::new();
-    for (index, (item, scope)) in items.into_iter().zip(&mut scopes).enumerate() {
-        bind_round(scope, index, item);
+    for (index, item) in items.into_iter().enumerate() {
         running.push(async move {
-            (
-                index,
-                context
-                    .nth(index)
-                    .run_steps(&rounds.steps, scope, None)
-                    .await,
-            )
+            let mut copy = original.clone();
+            bind_round(&mut copy, index, item);
+            let end = context
+                .nth(index)
+                .run_steps(&rounds.steps, &mut copy, None)
+                .await;
+            (end, copy)
         });
     }
-    let mut ends: Vec<_> = stream::iter(running)
-        .buffer_unordered(rounds.at_once as usize)
-        .collect()
-        .await;
-    ends.sort_by_key(|(index, _)| *index);
-    let mut outputs = all_or_gravest(ends.into_iter().map(|(_, end)| end).collect())?;
-    scope.join(scopes);
-    let values = outputs
-        .iter()
-        .map(|output| (*output.value).clone())
-        .collect();
-    Ok((values, outputs.pop().unwrap_or_default()))
+    let mut running = stream::iter(running).buffered(rounds.at_once as usize);
+    let (mut values, mut last, mut stops) = (Values::default(), Output::default(), Vec::new());
+    while let Some((end, copy)) = running.next().await {
+        scope.take_changes(original, copy);
+        match end {
+            Ok(output) => {
+                values.add(context, output.value.clone())?;
+                last = output;
+            }
+            Err(stop) => stops.push(stop),
+        }
+    }
+    gravest(stops).map_or(Ok((values.items, last)), Err)
 }
 
 fn bind_round(scope: &mut Scope, index: usize, item: Option<Value>) {

@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::context::{Flow, StepContext};
 use super::events::{inbox, wait};
 use super::expectation::Expectation;
-use super::world::{Actor, Canary, Output};
+use super::world::{Actor, Canary, Counted, Output};
 use super::{actions, http};
 use crate::check::Root;
 use crate::record::Stop;
@@ -31,13 +31,12 @@ pub fn run_steps<'a>(
     Box::pin(async move {
         let mut last = Output::default();
         for (index, step) in steps.iter().enumerate() {
-            last = run_step(
-                context.nth(index),
-                step,
-                scope,
-                imposed.filter(|_| index + 1 == steps.len()),
-            )
-            .await?;
+            let is_last = index + 1 == steps.len();
+            let context = StepContext {
+                value_is_used: is_last && context.value_is_used,
+                ..context.nth(index)
+            };
+            last = run_step(context, step, scope, imposed.filter(|_| is_last)).await?;
         }
         Ok(last)
     })
@@ -53,8 +52,15 @@ async fn run_step(
         step: &step.site,
         named_rule: outer.named_rule.or(step.covers.as_ref()),
         in_precondition: outer.in_precondition || step.precondition,
+        value_is_used: outer.value_is_used
+            || step.save.is_some()
+            || step.matches.is_some()
+            || step.filter.is_some(),
         ..outer
     };
+    context.count_towards_limit(Counted::Steps)?;
+    // A loop that never waits must still give way to other cases, and to an interrupt.
+    tokio::task::coop::consume_budget().await;
     let actor;
     if let Some(written) = &step.actor {
         actor = find_actor(context, written.as_deref(), scope)?;
@@ -195,10 +201,14 @@ fn filter_save_and_match(
     }
     let pattern = context.pattern(step.matches.as_deref(), scope)?;
     if let Some(name) = &step.save {
-        scope.set(name.clone(), Some(output.value.clone()));
+        scope
+            .save(name, output.value.clone())
+            .map_err(|why| context.error(why))?;
     }
     if let Some(name) = &step.save_response {
-        scope.set(name.clone(), Some(Arc::new(output.response_json())));
+        scope
+            .save(name, Arc::new(output.response_json()))
+            .map_err(|why| context.error(why))?;
     }
     if let Some(pattern) = pattern {
         let root = if reads_events {
@@ -231,6 +241,7 @@ fn find_actor(
 }
 
 fn plant_canary(context: StepContext<'_>, hidden_from: &[Template], scope: &Scope) -> Flow<Output> {
+    context.count_towards_limit(Counted::Canaries)?;
     let text = text::random(14);
     for written in hidden_from {
         let actor = context.value(written, scope)?.unwrap_or_default();

@@ -41,9 +41,20 @@ impl Canaries {
 
     /// The canaries among what an actor received, each with where it was found.
     pub fn find_leaks(&self, actor: &str, received: &[&[u8]]) -> Vec<(Canary, Vec<Mismatch>)> {
+        // JSON may escape any letter.
+        let escaped = received
+            .iter()
+            .filter(|bytes| memchr::memmem::find(bytes, br"\u00").is_some());
+        let unescaped: Vec<_> = escaped
+            .filter_map(|bytes| {
+                serde_json::to_vec(&serde_json::from_slice::<Value>(bytes).ok()?).ok()
+            })
+            .collect();
         let leak = |canary: &Canary| {
             let holding = received
                 .iter()
+                .copied()
+                .chain(unescaped.iter().map(Vec::as_slice))
                 .filter(|bytes| memchr::memmem::find(bytes, canary.text.as_bytes()).is_some());
             let places: Vec<_> = holding.map(|bytes| locate(bytes, &canary.text)).collect();
             (!places.is_empty()).then(|| (canary.clone(), places))

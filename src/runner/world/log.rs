@@ -4,24 +4,31 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use super::limits::{Counted, Counts};
 use crate::check::{Mismatch, Violation};
 use crate::outcome::Waits;
-use crate::record::{Attempt, Breach, Exchange, Stop};
+use crate::record::{Attempt, Breach, BreachKind, Exchange, Stop};
+use crate::secrets::KEPT_BYTES;
 use crate::suite::Level;
+use crate::target::{Request, Response};
 
 const KEPT_EXCHANGES: usize = 24;
+const TRACED_EXCHANGES: usize = 10_000;
+const KEPT_MISMATCHES: usize = 200;
 const KEPT_VIOLATIONS: usize = 1000;
 
 pub struct Log {
     keeps_every_exchange: bool,
     entries: Mutex<Entries>,
+    counts: Counts,
 }
 
 #[derive(Default)]
 struct Entries {
     exchanges: VecDeque<Arc<Exchange>>,
     breaches: Vec<Breach>,
-    violations: Vec<(Violation, Option<Arc<Exchange>>)>,
+    /// Each with the id of its exchange.
+    violations: Vec<(Violation, Option<u64>)>,
     waits: Waits,
     has_written: bool,
 }
@@ -31,17 +38,33 @@ impl Log {
         Self {
             keeps_every_exchange,
             entries: Mutex::default(),
+            counts: Counts::default(),
         }
     }
 
-    pub fn add_exchange(&self, exchange: Exchange) -> Arc<Exchange> {
-        let exchange = Arc::new(exchange);
+    pub fn count(&self, what: Counted) -> Result<(), &'static str> {
+        self.counts.add(what)
+    }
+
+    pub fn add_exchange(
+        &self,
+        actor: Option<String>,
+        request: Request,
+        response: Option<Response>,
+    ) -> Arc<Exchange> {
+        let exchange = Arc::new(Exchange::new(actor, request, response));
         let mut entries = self.entries.lock().unwrap();
         entries.has_written |= !exchange.request.method.is_safe();
-        if entries.exchanges.len() >= KEPT_EXCHANGES && !self.keeps_every_exchange {
+        if entries.exchanges.len()
+            >= if self.keeps_every_exchange {
+                TRACED_EXCHANGES
+            } else {
+                KEPT_EXCHANGES
+            }
+        {
             entries.exchanges.pop_front();
         }
-        entries.exchanges.push_back(exchange.clone());
+        entries.exchanges.push_back(Exchange::shortened(&exchange));
         exchange
     }
 
@@ -54,7 +77,7 @@ impl Log {
     }
 
     /// Gives the stop for steps that cannot go on after it. A repeat of a breach adds nothing.
-    pub fn add_breach(&self, breach: Breach) -> Stop {
+    pub fn add_breach(&self, mut breach: Breach) -> Stop {
         let stop = Stop::Breach {
             finding: breach.finding.clone(),
             level: breach.level,
@@ -65,6 +88,12 @@ impl Log {
         };
         let breaches = &mut self.entries.lock().unwrap().breaches;
         if !breaches.iter().any(is_same) {
+            breach.exchange = breach.exchange.as_ref().map(Exchange::shortened);
+            breach.mismatches.truncate(KEPT_MISMATCHES);
+            breach
+                .mismatches
+                .iter_mut()
+                .for_each(|mismatch| mismatch.shorten(KEPT_BYTES));
             breaches.push(breach);
         }
         stop
@@ -76,17 +105,17 @@ impl Log {
         let breach = entries
             .breaches
             .iter()
-            .rfind(|breach| breach.level == Level::Should)?;
+            .rfind(|breach| breach.level == Level::Should && breach.kind != BreachKind::Schema)?;
         Some(Stop::Breach {
             finding: breach.finding.clone(),
             level: Level::Should,
         })
     }
 
-    pub fn add_violation(&self, violation: Violation, exchange: Option<Arc<Exchange>>) {
+    pub fn add_violation(&self, violation: Violation, exchange: Option<&Arc<Exchange>>) {
         let violations = &mut self.entries.lock().unwrap().violations;
         if violations.len() < KEPT_VIOLATIONS {
-            violations.push((violation, exchange));
+            violations.push((violation, exchange.map(|exchange| exchange.id)));
         }
     }
 
@@ -97,13 +126,7 @@ impl Log {
         of: Option<&Arc<Exchange>>,
         explains: impl Fn(&Mismatch) -> bool,
     ) -> Option<Stop> {
-        let is_of = |exchange: &Option<Arc<Exchange>>| {
-            of.is_none_or(|of| {
-                exchange
-                    .as_ref()
-                    .is_some_and(|exchange| Arc::ptr_eq(exchange, of))
-            })
-        };
+        let is_of = |exchange: &Option<u64>| of.is_none_or(|of| *exchange == Some(of.id));
         let entries = self.entries.lock().unwrap();
         let (violation, _) = entries
             .violations

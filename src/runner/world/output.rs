@@ -38,7 +38,7 @@ impl Output {
             "status": response.status,
             "headers": headers_json(&response.headers),
             "cookies": response.cookies().collect::<Value>(),
-            "body": response.json(),
+            "body": exchange.response.as_ref().map(|response| response.json().unwrap_or_else(|| response.text())),
         })
     }
 }

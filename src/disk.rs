@@ -1,0 +1,239 @@
+//! The one place that changes users' files. A file is replaced whole, or left as it was.
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use tempfile::TempPath;
+
+/// The kernel gives up on a chain of links at about this length too.
+const MOST_LINKS: usize = 40;
+
+/// Files that are written together: none changes until all are ready.
+#[derive(Default)]
+pub struct Batch {
+    staged: Vec<(PathBuf, Staged)>,
+    /// To be removed if the batch is given up, innermost last.
+    new_folders: Vec<PathBuf>,
+}
+
+enum Staged {
+    Beside {
+        temporary: TempPath,
+        behind_links: PathBuf,
+    },
+    /// For a device, a pipe or a file with several names, which a rename would cut off.
+    InPlace(Vec<u8>),
+}
+
+impl Batch {
+    pub fn add(
+        &mut self,
+        path: &Path,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> anyhow::Result<()> {
+        let staged = self
+            .stage(path, write)
+            .with_context(|| cannot_write(path))?;
+        self.staged.push((path.to_owned(), staged));
+        Ok(())
+    }
+
+    /// Refuses to replace anything.
+    pub fn add_new(&mut self, path: &Path, text: &str) -> anyhow::Result<()> {
+        anyhow::ensure!(
+            fs::symlink_metadata(path).is_err(),
+            "{}: it is already there",
+            cannot_write(path)
+        );
+        self.add(path, |out| out.write_all(text.as_bytes()))
+    }
+
+    fn stage(
+        &mut self,
+        path: &Path,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> io::Result<Staged> {
+        let old = fs::metadata(path).ok();
+        if old.as_ref().is_some_and(Metadata::is_dir) {
+            return Err(io::ErrorKind::IsADirectory.into());
+        }
+        if old
+            .as_ref()
+            .is_some_and(|old| !old.is_file() || has_other_names(old))
+            || is_a_stream(path)
+        {
+            let mut content = Vec::new();
+            write(&mut content)?;
+            return Ok(Staged::InPlace(content));
+        }
+        let behind_links = behind_links(path);
+        let folder = folder_of(&behind_links);
+        let missing = folder
+            .ancestors()
+            .take_while(|folder| !folder.as_os_str().is_empty() && !folder.exists());
+        self.new_folders.extend(
+            missing
+                .map(Path::to_owned)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .rev(),
+        );
+        fs::create_dir_all(folder)?;
+        let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+        if let Some(old) = &old {
+            copy_owner(old, file.as_file());
+            file.as_file().set_permissions(old.permissions())?;
+        }
+        let mut out = BufWriter::with_capacity(64 << 10, &mut file);
+        write(&mut out)?;
+        out.into_inner()?;
+        Ok(Staged::Beside {
+            temporary: file.into_temp_path(),
+            behind_links,
+        })
+    }
+
+    pub fn commit(mut self) -> anyhow::Result<()> {
+        for (path, staged) in std::mem::take(&mut self.staged) {
+            let written = match staged {
+                Staged::Beside {
+                    temporary,
+                    behind_links,
+                } => temporary.persist(behind_links).map_err(|error| error.error),
+                Staged::InPlace(content) if is_a_stream(&path) => add_to(&path, &content),
+                Staged::InPlace(content) => fs::write(&path, content),
+            };
+            written.with_context(|| cannot_write(&path))?;
+        }
+        self.new_folders.clear();
+        Ok(())
+    }
+}
+
+impl Drop for Batch {
+    fn drop(&mut self) {
+        self.staged.clear();
+        for folder in self.new_folders.iter().rev() {
+            let _ = fs::remove_dir(folder);
+        }
+    }
+}
+
+pub fn replace(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> anyhow::Result<()> {
+    let mut batch = Batch::default();
+    batch.add(path, write)?;
+    batch.commit()
+}
+
+pub fn append(path: &Path, text: &str) -> anyhow::Result<()> {
+    add_to(path, text.as_bytes()).with_context(|| cannot_write(path))
+}
+
+/// Makes sure that a file's content is gone. Where removing it would lose a link or a narrowed mode, it is emptied.
+pub fn discard(path: &Path) {
+    let Some(old) = fs::metadata(path)
+        .ok()
+        .filter(|old| old.is_file() && !is_a_stream(path))
+    else {
+        return;
+    };
+    // Whatever prevents this also prevents writing, and is reported then.
+    let _ = if path.is_symlink() || has_other_names(&old) || is_private(&old) {
+        fs::write(path, "")
+    } else {
+        fs::remove_file(path)
+    };
+}
+
+/// Whether two paths name one file, which need not exist yet.
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    let resolve = |path: &Path| {
+        let path = behind_links(path);
+        let folder = folder_of(&path);
+        Some(
+            folder
+                .canonicalize()
+                .or_else(|_| std::path::absolute(folder))
+                .ok()?
+                .join(path.file_name()?),
+        )
+    };
+    resolve(a).is_some_and(|a| Some(a) == resolve(b))
+}
+
+/// Whether it is one of the process's own streams, such as /dev/stdout, which may be a file that holds more.
+pub fn is_a_stream(path: &Path) -> bool {
+    links_from(path).any(|link| {
+        ["/dev/fd", "/proc/self/fd"]
+            .iter()
+            .any(|folder| link.starts_with(folder))
+    })
+}
+
+fn add_to(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    File::options()
+        .create(true)
+        .append(true)
+        .open(path)?
+        .write_all(bytes)
+}
+
+fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
+}
+
+/// A path, and each one that its symbolic links lead to.
+fn links_from(path: &Path) -> impl Iterator<Item = PathBuf> {
+    let next = |link: &PathBuf| Some(folder_of(link).join(fs::read_link(link).ok()?));
+    std::iter::successors(Some(path.to_owned()), next).take(MOST_LINKS)
+}
+
+fn behind_links(path: &Path) -> PathBuf {
+    links_from(path).last().unwrap_or_default()
+}
+
+#[cfg(unix)]
+use self::unix::{copy_owner, has_other_names, is_private};
+
+#[cfg(unix)]
+mod unix {
+    use std::fs::{File, Metadata};
+    use std::os::unix::fs::{MetadataExt, fchown};
+
+    pub fn has_other_names(file: &Metadata) -> bool {
+        file.nlink() > 1
+    }
+
+    pub fn is_private(file: &Metadata) -> bool {
+        file.mode() & 0o004 == 0
+    }
+
+    /// Only root may give a file away, and only root is likely to be writing someone else's.
+    pub fn copy_owner(old: &Metadata, new: &File) {
+        let _ = fchown(new, Some(old.uid()), Some(old.gid()));
+    }
+}
+
+#[cfg(not(unix))]
+fn has_other_names(_: &Metadata) -> bool {
+    false
+}
+
+#[cfg(not(unix))]
+fn is_private(_: &Metadata) -> bool {
+    false
+}
+
+#[cfg(not(unix))]
+fn copy_owner(_: &Metadata, _: &File) {}
