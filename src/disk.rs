@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::Context;
 use tempfile::TempPath;
@@ -44,7 +44,7 @@ impl Batch {
     pub fn add_new(&mut self, path: &Path, text: &str) -> anyhow::Result<()> {
         anyhow::ensure!(
             fs::symlink_metadata(path).is_err(),
-            "{}: it is already there",
+            "{}: it exists already",
             cannot_write(path)
         );
         self.add(path, |out| out.write_all(text.as_bytes()))
@@ -134,7 +134,7 @@ pub fn append(path: &Path, text: &str) -> anyhow::Result<()> {
     add_to(path, text.as_bytes()).with_context(|| cannot_write(path))
 }
 
-/// Makes sure that a file's content is gone. Where removing it would lose a link or a narrowed mode, it is emptied.
+/// Makes sure that a file's content is gone. Where removing it would lose a link or an unusual mode, it is emptied.
 pub fn discard(path: &Path) {
     let Some(old) = fs::metadata(path)
         .ok()
@@ -143,7 +143,7 @@ pub fn discard(path: &Path) {
         return;
     };
     // Whatever prevents this also prevents writing, and is reported then.
-    let _ = if path.is_symlink() || has_other_names(&old) || is_private(&old) {
+    let _ = if path.is_symlink() || has_other_names(&old) || has_own_mode(&old) {
         fs::write(path, "")
     } else {
         fs::remove_file(path)
@@ -153,17 +153,21 @@ pub fn discard(path: &Path) {
 /// Whether two paths name one file, which need not exist yet.
 pub fn is_same_file(a: &Path, b: &Path) -> bool {
     let resolve = |path: &Path| {
-        let path = behind_links(path);
-        let folder = folder_of(&path);
-        Some(
-            folder
-                .canonicalize()
-                .or_else(|_| std::path::absolute(folder))
-                .ok()?
-                .join(path.file_name()?),
-        )
+        let mut resolved = PathBuf::new();
+        // Part by part, since a folder on the way may be yet to be made.
+        for part in std::path::absolute(behind_links(path)).ok()?.components() {
+            if part == Component::ParentDir {
+                resolved.pop();
+            } else {
+                resolved.push(part);
+                resolved = resolved.canonicalize().unwrap_or(resolved);
+            }
+        }
+        Some(resolved)
     };
-    resolve(a).is_some_and(|a| Some(a) == resolve(b))
+    resolve(a).zip(resolve(b)).is_some_and(|(a, b)| {
+        a == b || (a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false))
+    })
 }
 
 /// Whether it is one of the process's own streams, such as /dev/stdout, which may be a file that holds more.
@@ -204,7 +208,7 @@ fn behind_links(path: &Path) -> PathBuf {
 }
 
 #[cfg(unix)]
-use self::unix::{copy_owner, has_other_names, is_private};
+use self::unix::{copy_owner, has_other_names, has_own_mode};
 
 #[cfg(unix)]
 mod unix {
@@ -215,8 +219,8 @@ mod unix {
         file.nlink() > 1
     }
 
-    pub fn is_private(file: &Metadata) -> bool {
-        file.mode() & 0o004 == 0
+    pub fn has_own_mode(file: &Metadata) -> bool {
+        file.mode() & 0o777 != 0o644
     }
 
     /// Only root may give a file away, and only root is likely to be writing someone else's.
@@ -231,7 +235,7 @@ fn has_other_names(_: &Metadata) -> bool {
 }
 
 #[cfg(not(unix))]
-fn is_private(_: &Metadata) -> bool {
+fn has_own_mode(_: &Metadata) -> bool {
     false
 }
 

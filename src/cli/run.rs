@@ -61,6 +61,8 @@ pub async fn run(args: RunArgs) -> anyhow::Result<u8> {
     for path in report::paths(&args.report_dir) {
         disk::discard(&path);
     }
+    // Connections may use up every file descriptor, so a few are kept back for the reports.
+    let spare_descriptors = [(); 4].map(|()| std::io::pipe());
     let run = meet_target.await;
     run.look_for_fields([known.unmet(), to_update.unmet()].concat());
     let assembly = Assembly {
@@ -72,6 +74,7 @@ pub async fn run(args: RunArgs) -> anyhow::Result<u8> {
     };
     let record = run_with_progress(&run, &cases, &assembly, args.fail_fast).await;
 
+    drop(spare_descriptors);
     let mut report = assembly.report(&run, &record);
     if args.trace {
         report.cases.iter().for_each(|case| print(Trace(case)));

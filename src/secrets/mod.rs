@@ -52,6 +52,13 @@ impl Secrets {
             &STANDARD_NO_PAD.encode(value),
         );
         self.learn_header(variable, value);
+        if let Some(decoded) = STANDARD_NO_PAD
+            .decode(value.trim_end_matches('='))
+            .ok()
+            .and_then(|bytes| String::from_utf8(bytes).ok())
+        {
+            self.learn(&format!("{variable}_decoded"), &decoded);
+        }
         if let Some(mut url) = Url::parse(value).ok().filter(Url::has_host) {
             self.add(
                 &format!("{variable}_password"),
@@ -122,7 +129,18 @@ impl Secrets {
 
     pub fn learn_all(&self, name: &str, value: &Value) {
         match value {
-            Value::String(secret) => self.learn(name, secret.trim()),
+            Value::String(secret) => {
+                self.learn(name, secret.trim());
+                // It is just as secret without its prefix.
+                for bare in self
+                    .prefixes
+                    .iter()
+                    .filter_map(|prefix| secret.strip_prefix(prefix))
+                {
+                    self.learn(name, bare.trim_end_matches('='));
+                }
+            }
+            Value::Number(secret) => self.learn(name, &secret.to_string()),
             Value::Array(items) => items.iter().for_each(|item| self.learn_all(name, item)),
             Value::Object(fields) => fields
                 .values()

@@ -180,8 +180,9 @@ fn shapes(prefixes: &[String]) -> Regex {
     let mut shapes = vec![
         r#"://[^\s/:@"]*:([^\s/"$][^\s/"]*)@"#.to_owned(),
         r"\bbearer ([a-z0-9._~+/=-]*[0-9._~+/=-][a-z0-9._~+/=-]{5,}|[a-z]{16,})".to_owned(),
-        format!(r#"(?:{names})"\s*:\s*"([^"$][^"]{{5,}})"#),
-        format!(r#"[?&][a-z_-]*(?:{names})=([^\s&"'`$][^\s&"'`]{{5,}})"#),
+        r"authorization\W{1,4}basic ([a-z0-9+/=]{8,})".to_owned(),
+        format!(r#"(?:{names})["']\s*:\s*(?:["']([^"'$][^"']{{5,}})|([0-9]{{8,}}))"#),
+        format!(r#"(?:{names})=([^\s&;"'`$][^\s&;"'`]{{5,}})"#),
     ];
     shapes.extend(prefixes.iter().map(|prefix| {
         format!(

@@ -10,6 +10,7 @@ use super::expr::{Expr, Piece};
 use super::grammar::{EXPECT, PAGES};
 use super::model::{Encoding, Expect, WrittenRequest};
 use super::reader::{Reader, Variable};
+use super::scope::Scope;
 use super::template::{Form, Template};
 use super::yaml::{Data, Entry, Node};
 use crate::check::Schema;
@@ -24,7 +25,8 @@ const BODIES: [(&str, Encoding); 4] = [
 ];
 
 /// The client adds these to a request that has none, so they cannot be left out.
-const ALWAYS_SENT: [&str; 5] = [
+const ALWAYS_SENT: [&str; 6] = [
+    "transfer-encoding",
     "user-agent",
     "accept",
     "accept-encoding",
@@ -51,6 +53,22 @@ pub fn check_address(written: &str) -> Result<(), &'static str> {
             Err("a segment `.` or `..` would be removed, even as %2e")
         }
         () => Ok(()),
+    }
+}
+
+/// The length of a body of text or JSON that uses no variable.
+fn constant_length(request: &WrittenRequest) -> Option<usize> {
+    let Some((encoding, template)) = &request.body else {
+        return Some(0);
+    };
+    let value = template
+        .value(&Scope::default())
+        .ok()?
+        .filter(|_| template.paths().is_empty())?;
+    match encoding {
+        Encoding::Text => value.as_str().map(str::len),
+        Encoding::Json => Some(value.to_string().len()),
+        Encoding::Base64 | Encoding::Stream => None,
     }
 }
 
@@ -124,6 +142,7 @@ impl Reader<'_> {
 
     fn body(&mut self, node: &Node, encoding: Encoding, step: &Node) -> Template {
         if matches!(encoding, Encoding::Json | Encoding::Stream) {
+            self.refuse_blank(node);
             return self.value(node);
         }
         let template = self.text_value(node);
@@ -151,10 +170,40 @@ impl Reader<'_> {
         template
     }
 
+    /// A value that was left blank reads as null, which is seldom what was meant.
+    fn refuse_blank(&mut self, node: &Node) {
+        let written = self.source.at(node.span);
+        if matches!(node.data, Data::Null)
+            && !["null", "Null", "NULL", "~"].contains(&written)
+            && !written.starts_with('*')
+        {
+            self.complain(
+                node.span,
+                "this value is blank",
+                "write the value, \"\" or null",
+            );
+        }
+    }
+
     /// Refuses the keys that would have no effect, or would change the request.
     fn check_sendable(&mut self, request: &WrittenRequest, line: &Node, step: &Node) {
         if let Err(why) = check_address(&request.sample_path()) {
             self.complain(line.span, "this path would not go out as written", why);
+        }
+        let headers = step.get("headers").map_or(&[][..], Node::entries);
+        if let Some(header) = headers
+            .iter()
+            .find(|header| header.key.eq_ignore_ascii_case("content-length") && !request.hold)
+            && let Some(declared) = self
+                .as_written(&header.value)
+                .and_then(|text| text.parse::<usize>().ok())
+            && let Some(length) = constant_length(request).filter(|length| *length != declared)
+        {
+            self.complain(
+                header.value.span,
+                format!("Content-Length differs from the {length} bytes of the body"),
+                "a false length needs `hold`",
+            );
         }
         let takes_no_chunks = matches!(request.method, Method::GET | Method::HEAD);
         let has_body = request.body.is_some();
@@ -234,6 +283,7 @@ impl Reader<'_> {
                             "expected text, a number or a boolean",
                             "write one value here",
                         ),
+                        (Form::Null, Some(written)) => self.refuse_blank(written),
                         (Form::Number(_) | Form::Bool(_), Some(written)) => {
                             entry.form = self.text_value(written).form
                         }
@@ -352,6 +402,13 @@ impl Reader<'_> {
             }
             _ => false,
         };
+        let combined = node
+            .entries()
+            .iter()
+            .filter(|entry| ["$not", "$any_of", "$all_of", "$equals"].contains(&&*entry.key));
+        for inner in combined.flat_map(|entry| entry.value.one_or_many()) {
+            self.check_status(inner);
+        }
         if !fine {
             self.complain(
                 node.span,

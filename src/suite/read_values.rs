@@ -127,6 +127,9 @@ impl Reader<'_> {
                     continue;
                 }
                 _ => {
+                    if key.contains("${") && !key.contains("$${") {
+                        self.complain(*key_span, "a key cannot hold a value", "write the key out");
+                    }
                     let key = if key.starts_with("$$") {
                         key[1..].into()
                     } else {

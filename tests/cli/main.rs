@@ -7,12 +7,19 @@ mod certify;
 mod docs;
 mod drift;
 mod evidence;
+#[cfg(unix)]
+mod files;
 mod gate;
 mod language;
 mod legal;
+#[cfg(target_os = "linux")]
+mod limits;
 mod lint;
 mod released;
 mod reports;
+mod secrets;
 #[path = "../support/mod.rs"]
 mod support;
 mod unreliable;
+mod values;
+mod wire;

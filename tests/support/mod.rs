@@ -3,11 +3,12 @@
 #[expect(dead_code, reason = "the proofs use the rest")]
 pub mod proxy;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::Stdio;
 
 use serde_json::Value;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::io::{AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::process::Command;
 
@@ -130,6 +131,22 @@ impl Folder {
             .into()
     }
 
+    /// Runs a script in which `rc` is the binary.
+    pub async fn script(&self, script: &str) -> Ran {
+        let binary = shlex::try_quote(env!("CARGO_BIN_EXE_relay-conformance")).unwrap();
+        self.shell(&format!("rc() {{ {binary} \"$@\"; }}\n{script}"))
+            .await
+    }
+
+    /// Every path in the folder, with the text of each file.
+    pub fn contents(&self) -> BTreeMap<PathBuf, Option<String>> {
+        walkdir::WalkDir::new(self.dir.path())
+            .into_iter()
+            .map(|entry| entry.unwrap().into_path())
+            .map(|path| (path.clone(), std::fs::read_to_string(path).ok()))
+            .collect()
+    }
+
     pub fn report(&self) -> Value {
         serde_json::from_str(&self.read(REPORTS[0])).unwrap()
     }
@@ -188,7 +205,7 @@ pub async fn raw_server<F: Future<Output = std::io::Result<()>> + Send + 'static
     url
 }
 
-pub async fn answer_ok(stream: &mut TcpStream) -> std::io::Result<()> {
+pub async fn answer_ok(stream: &mut (impl AsyncWrite + Unpin)) -> std::io::Result<()> {
     stream
         .write_all(b"HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: 2\r\n\r\n{}")
         .await
@@ -206,4 +223,9 @@ pub async fn mock(answer: impl wiremock::Respond + 'static) -> wiremock::MockSer
 
 pub fn json_answer(status: u16, body: Value) -> wiremock::ResponseTemplate {
     wiremock::ResponseTemplate::new(status).set_body_json(body)
+}
+
+/// A case file whose one case has these steps.
+pub fn one_case(steps: &str) -> String {
+    format!("cases: [{{ id: it, steps: [{steps}] }}]")
 }

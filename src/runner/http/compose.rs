@@ -243,7 +243,7 @@ fn set_headers(
 }
 
 fn header_value(context: StepContext<'_>, name: &str, text: &str) -> Flow<HeaderValue> {
-    HeaderValue::from_str(text)
+    HeaderValue::from_bytes(text.as_bytes())
         .map_err(|_| context.error(format!("the header {name} cannot hold a control character")))
 }
 
@@ -274,9 +274,10 @@ fn body(
 /// Server-sent events. A frame is text, or else JSON.
 pub fn frames(context: StepContext<'_>, value: Option<Value>) -> Flow<Bytes> {
     let frame = |frame: &Value| {
-        let data = frame
-            .as_str()
-            .map_or_else(|| frame.to_string(), |text| text.replace('\n', "\ndata: "));
+        let data = frame.as_str().map_or_else(
+            || frame.to_string(),
+            |text| text.replace("\r\n", "\n").replace(['\n', '\r'], "\ndata: "),
+        );
         format!("data: {data}\n\n")
     };
     match value {
