@@ -9,7 +9,7 @@ use crate::describe::Describer;
 use crate::judge::{self, Ruling};
 use crate::known::KnownFailures;
 use crate::outcome::{self, CaseResult, Report, RequirementResult, Selection, Standing};
-use crate::record::{CaseRecord, Record, Stop};
+use crate::record::{CaseRecord, Record};
 use crate::runner::Run;
 use crate::secrets::Redactor;
 use crate::suite::{Implementation, Suite};
@@ -160,14 +160,10 @@ fn notices(run: &Run, record: &Record) -> Vec<String> {
 
 /// Whether each feature is served, where its probe could tell.
 fn features(record: &Record) -> BTreeMap<String, bool> {
-    let is_served = |probe: &CaseRecord| match probe.attempts.last()?.stop {
-        None => Some(true),
-        Some(Stop::Unserved) => Some(false),
-        Some(_) => None,
-    };
-    record
+    let told = record
         .probes
         .iter()
-        .filter_map(|probe| Some((probe.case.name.clone(), is_served(probe)?)))
+        .filter(|probe| probe.finished() || probe.is_unserved());
+    told.map(|probe| (probe.case.name.clone(), probe.finished()))
         .collect()
 }

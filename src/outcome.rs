@@ -169,6 +169,10 @@ pub struct CaseResult {
     /// That of the strongest requirement that it covers. A request that is never answered makes it `must`.
     pub level: Level,
     pub profile: Option<String>,
+    /// Other profiles that run it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub also_in: Vec<String>,
+
     pub file: String,
     pub line: usize,
     pub seconds: f64,
@@ -383,6 +387,10 @@ impl From<String> for Diff {
 }
 
 impl CaseResult {
+    pub fn is_in(&self, profile: &String) -> bool {
+        self.profile.as_ref() == Some(profile) || self.also_in.contains(profile)
+    }
+
     /// It could not run or finish, and nothing in it failed.
     pub fn undecided(&self) -> bool {
         matches!(self.outcome, Outcome::Error | Outcome::NotRun)

@@ -230,6 +230,13 @@ impl Attempt {
 }
 
 impl CaseRecord {
+    /// Whether it is the probe of a feature that the target does not serve.
+    pub fn is_unserved(&self) -> bool {
+        self.attempts
+            .last()
+            .is_some_and(|attempt| matches!(attempt.stop, Some(Stop::Unserved)))
+    }
+
     /// Whether its last attempt ran to the last step.
     pub fn finished(&self) -> bool {
         self.attempts

@@ -128,7 +128,7 @@ fn list(choice: &Choice, as_json: bool) -> anyhow::Result<()> {
             .collect::<Vec<_>>()
     };
     if as_json {
-        let entry = |case: &suite::Case| json!({ "name": case.name, "profile": case.profile, "level": case.level(), "covers": covers(case), "file": case.site.source.path, "line": case.site.line() });
+        let entry = |case: &suite::Case| json!({ "name": case.name, "profile": case.profile, "also_in": case.also_in, "level": case.level(), "covers": covers(case), "file": case.site.source.path, "line": case.site.line() });
         print(format_args!(
             "{:#}\n",
             cases

@@ -43,9 +43,10 @@ impl Choice {
         for profile in self
             .selector
             .candidates(&suite)
-            .filter_map(|case| case.profile.clone())
+            .flat_map(|case| case.profiles())
+            .filter(|profile| self.selector.has_profile(profile))
         {
-            *profiles.entry(profile).or_default() += 1;
+            *profiles.entry(profile.clone()).or_default() += 1;
         }
         let texts = |filters: &[Filter]| {
             filters

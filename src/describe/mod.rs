@@ -48,6 +48,7 @@ impl Describer<'_> {
             outcome: ruling.outcome,
             level: ruling.level,
             profile: case.profile.clone(),
+            also_in: case.also_in.clone(),
             file: text::line(&case.site.source.path),
             line: case.site.line(),
             seconds: record

@@ -175,7 +175,8 @@ pub fn wants_another_attempt(CaseRecord { case, attempts, .. }: &CaseRecord) -> 
 /// Judges a whole record. `is_known` tells whether a finding in this case is a known failure.
 pub fn rule_on<'a>(record: &'a CaseRecord, is_known: impl Fn(&str) -> bool) -> Ruling<'a> {
     // A case that a probe kept from running is judged by that probe.
-    let tried = match record.probes.iter().find(|probe| !probe.finished()) {
+    let unfinished = record.probes.iter().filter(|probe| !probe.finished());
+    let tried = match unfinished.min_by_key(|probe| !probe.is_unserved()) {
         Some(probe) if record.attempts.is_empty() => probe,
         _ => record,
     };
@@ -311,7 +312,9 @@ fn blocker<'a>(
         (_, Some(request)) => (&request.breach.finding, Level::Must),
         _ => return None,
     };
-    let is_its_own = *finding == case.name || case.covers.iter().any(|rule| rule.id == *finding);
+    let is_its_own = case.spot_check
+        || *finding == case.name
+        || case.covers.iter().any(|rule| rule.id == *finding);
     (!is_its_own || level > case.level()).then_some(finding)
 }
 

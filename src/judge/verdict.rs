@@ -26,7 +26,7 @@ pub fn conclude(report: &mut Report) {
         let cases: Vec<_> = report
             .cases
             .iter()
-            .filter(|case| case.profile.as_ref() == Some(profile))
+            .filter(|case| case.is_in(profile))
             .collect();
         (!cases.is_empty()).then(|| {
             (
@@ -41,7 +41,15 @@ pub fn conclude(report: &mut Report) {
         .iter()
         .filter_map(of_profile)
         .collect();
-    let is_whole = report.cases.len() == report.selection.profiles.values().sum::<usize>()
+    let has_all_cases = |(profile, size): (&String, &usize)| {
+        report
+            .cases
+            .iter()
+            .filter(|case| case.is_in(profile))
+            .count()
+            == *size
+    };
+    let is_whole = report.selection.profiles.iter().all(has_all_cases)
         && report.cases.iter().all(|case| case.profile.is_some());
     report.verdict = if report.known_failures.iter().any(|known| known.stale) {
         Verdict::Failed

@@ -178,17 +178,17 @@ impl<'a, F: FnMut(&CaseRecord) -> ControlFlow<()>> Schedule<'a, F> {
     /// If it cannot, its record is finished with the reason.
     fn can_start(&mut self, index: usize) -> bool {
         let record = &self.records[index];
+        let has_its_features = record.probes.iter().all(|probe| probe.finished());
         let stopped = self.is_stopped.then_some(Obstacle::FailFast);
-        if let Some(obstacle) = self
-            .run
-            .halted()
-            .or(stopped)
-            .or_else(|| obstacle(self.run, &record.case))
-        {
+        // A case about what the target does not serve needs nothing else of it.
+        let lacks = || {
+            obstacle(self.run, &record.case)
+                .filter(|_| !record.probes.iter().any(|probe| probe.is_unserved()))
+        };
+        if let Some(obstacle) = self.run.halted().or(stopped).or_else(lacks) {
             self.add(index, Attempt::not_run(obstacle));
             return false;
         }
-        let has_its_features = record.probes.iter().all(|probe| probe.finished());
         if !has_its_features {
             self.finish(index);
         }

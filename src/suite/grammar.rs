@@ -137,6 +137,16 @@ pub const CASE: &[Key] = &[
     ),
     key("needs", NAMES, "The optional features that it is about"),
     key(
+        "also_in",
+        NAMES,
+        "Profiles that run it, beside that of its folder",
+    ),
+    key(
+        "spot_check",
+        FLAG,
+        "The requirements of its steps are blamed, and not covered",
+    ),
+    key(
         "tries",
         COUNT,
         "How many fresh worlds bad timing may spoil before it fails",
@@ -156,10 +166,15 @@ pub const FEATURE: &[Key] = &[
         "The world that it is probed in",
     ),
     key("steps", Shape::Steps, "What has to happen before the probe"),
-    required(
+    key(
         "probe",
         Shape::Steps,
         "Requests that show whether it is served",
+    ),
+    key(
+        "action",
+        TEXT,
+        "In place of a probe: the control action that the target has to offer",
     ),
     key(
         "unserved",
@@ -386,6 +401,11 @@ pub const STEP_KINDS: &[&[Key]] = &[
         key("receiver", TEXT, "Opens a webhook receiver under this name"),
         key("answers", LIST, "A status or `drop` per try"),
     ],
+    &[key(
+        "pause",
+        Shape::Is(&["number"]),
+        "Lets this many seconds really pass",
+    )],
     &[STEPS],
 ];
 

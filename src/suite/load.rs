@@ -1,6 +1,6 @@
 //! Putting the files together: definitions first, then actions, then cases.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -146,6 +146,20 @@ impl Suite {
                 seen.insert(&case.name, &case.site)
                     .map(|first| duplicate("case id", &case.name, &case.site, first)),
             );
+        }
+        let profiles: BTreeSet<_> = cases
+            .iter()
+            .filter_map(|case| case.profile.as_deref())
+            .collect();
+        for case in &cases {
+            let is_wrong = |name: &&String| {
+                !profiles.contains(name.as_str()) || case.profile.as_ref() == Some(name)
+            };
+            problems.extend(case.also_in.iter().filter(is_wrong).map(|name| {
+                case.site
+                    .problem(format!("`{name}` is no other profile"))
+                    .help(text::suggest(name, profiles.iter().copied()))
+            }));
         }
         source::refuse(problems)?;
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::time::Duration;
 
 use reqwest::Method;
 use schemars::JsonSchema;
@@ -55,6 +56,9 @@ pub struct Case {
     pub name: String,
     /// `None` for a user's own case.
     pub profile: Option<String>,
+    /// Other profiles that run it.
+    pub also_in: Vec<String>,
+
     pub site: Site,
     /// Those that the case names come first, then those that its steps name.
     pub covers: Vec<Arc<Requirement>>,
@@ -73,11 +77,17 @@ pub struct Case {
     /// Waiting for the throttle could spoil its timing at any step.
     pub skips_throttle: bool,
     pub read_only: bool,
+    /// It tries many rules in passing, and is no evidence for them.
+    pub spot_check: bool,
     pub needs: Needs,
     pub secret_fields: SecretFields,
 }
 
 impl Case {
+    pub fn profiles(&self) -> impl Iterator<Item = &String> {
+        self.profile.iter().chain(&self.also_in)
+    }
+
     pub fn level(&self) -> Level {
         let has_no_blame = self.blame.is_none().then_some(Level::Must);
         self.covers
@@ -207,6 +217,9 @@ pub enum Kind {
     Receiver {
         answers: Vec<ReceiverAnswer>,
     },
+    Pause(Duration),
+    /// The step of a feature that is unserved if the target does not offer this control action.
+    Offered(Name),
     /// The last step of a feature: it is unserved if each of these gets such a status.
     Probe {
         steps: Vec<Step>,

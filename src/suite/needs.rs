@@ -87,6 +87,8 @@ impl Needs {
                     (checks, needs.weight) = (checks || until.is_some(), needs.weight + 30)
                 }
                 Kind::Each(..) | Kind::Resume { .. } => needs.weight += 20,
+                Kind::Pause(_) => needs.weight += 200,
+                Kind::Offered(_) => checks = true,
                 Kind::Probe { steps, .. } => {
                     checks = true;
                     let others = steps

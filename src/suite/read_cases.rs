@@ -201,6 +201,10 @@ impl Reader<'_> {
             .map(|steps| self.steps(steps, around))
             .unwrap_or_default();
         steps.extend(node.get("probe").map(|probe| self.probe(probe, node)));
+        steps.extend(
+            node.get("action")
+                .and_then(|action| self.offered(action, actions)),
+        );
         let features = self.features_needed(node);
         let finally = node
             .get("finally")
@@ -217,7 +221,10 @@ impl Reader<'_> {
                     .filter(|rule| !covers.iter().any(|known| known.id == rule.id)),
             );
         };
-        walk(&steps, |step| cover(&step.covers));
+        let spot_check = self.flag_at(node, "spot_check");
+        if !spot_check {
+            walk(&steps, |step| cover(&step.covers));
+        }
         for feature in &features {
             cover(&self.names.features[feature].blame);
         }
@@ -225,6 +232,9 @@ impl Reader<'_> {
         let mut case = Case {
             name,
             profile: None,
+            also_in: self.other_profiles(node),
+            spot_check,
+
             site: self.source.site(span),
             blame: blame.or_else(|| strongest(&covers).filter(|rule| rule.level == Level::Must)),
             covers,
@@ -274,6 +284,13 @@ impl Reader<'_> {
     ) -> Case {
         self.check_id(key, *key_span);
         let sound = self.record(value, &[FEATURE]);
+        if sound && value.get("probe").is_some() == value.get("action").is_some() {
+            self.complain(
+                *key_span,
+                "a feature needs `probe` or `action`",
+                "write one of them",
+            );
+        }
         let probe = self.case(value, key.to_string(), *key_span, sound, actions);
         if probe
             .blame
@@ -306,6 +323,34 @@ impl Reader<'_> {
         }
         let unserved = feature.get("unserved").map(|status| self.status(status));
         Step::bare(self.source.site(node.span), Kind::Probe { steps, unserved })
+    }
+
+    fn offered(&mut self, node: &Node, actions: &BTreeMap<Name, Action>) -> Option<Step> {
+        let name = self.text(node)?;
+        let controls = || {
+            actions
+                .iter()
+                .filter(|(_, action)| action.control)
+                .map(|(name, _)| &**name)
+        };
+        if !controls().any(|known| known == &*name) {
+            self.complain(
+                node.span,
+                format!("unknown control action `{name}`"),
+                text::suggest(&name, controls()),
+            );
+        }
+        Some(Step::bare(self.source.site(node.span), Kind::Offered(name)))
+    }
+
+    /// A user's own cases run whatever the profile, so only a suite's have profiles.
+    fn other_profiles(&mut self, case: &Node) -> Vec<String> {
+        let written = case.get("also_in").map_or(&[][..], Node::one_or_many);
+        let names: Vec<_> = written
+            .iter()
+            .filter_map(|name| Some(self.text(name)?.to_string()))
+            .collect();
+        if self.in_suite { names } else { Vec::new() }
     }
 
     fn features_needed(&mut self, case: &Node) -> Vec<Name> {

@@ -1,5 +1,7 @@
 //! Nodes to steps.
 
+use std::time::Duration;
+
 use super::grammar::{ANY_STEP, STEP_KINDS, TAKES, TIMING};
 use super::model::{Kind, Level, ReceiverAnswer, Refusal, Rounds, Step, Takes, Timing, Watch};
 use super::reader::{Reader, Signature, Variable};
@@ -260,6 +262,7 @@ impl Reader<'_> {
                     rounds: self.rounds(step, &["index"], around),
                 }
             }
+            "pause" => Kind::Pause(self.pause(node)?),
             "race" => Kind::Race(self.steps(node, around)),
             "resume" => Kind::Resume {
                 held: self.reference(node, "variable")?,
@@ -273,6 +276,13 @@ impl Reader<'_> {
             },
             _ => Kind::Steps(self.steps(node, around)),
         })
+    }
+
+    fn pause(&mut self, node: &Node) -> Option<Duration> {
+        match self.data(node)? {
+            seconds @ 0.0..=60.0 => Some(Duration::from_secs_f32(seconds)),
+            _ => self.wrong(node, "a number of seconds from 0 to 60"),
+        }
     }
 
     fn rounds(&mut self, step: &Node, binds: &[&str], around: Around) -> Rounds {

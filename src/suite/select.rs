@@ -108,16 +108,21 @@ pub struct Selector {
 }
 
 impl Selector {
+    pub fn has_profile(&self, profile: &String) -> bool {
+        self.profiles.is_empty() || self.profiles.contains(profile)
+    }
+
     /// The user's own cases and those of the chosen profiles, before any filter.
     pub fn candidates<'a>(
         &'a self,
         suite: &'a Suite,
     ) -> impl Iterator<Item = &'a Arc<Case>> + Clone {
-        let chosen = |profile: &String| self.profiles.is_empty() || self.profiles.contains(profile);
+        let chosen = |profile: &String| self.has_profile(profile);
+
         suite
             .cases
             .iter()
-            .filter(move |case| case.profile.as_ref().is_none_or(chosen))
+            .filter(move |case| case.profile.is_none() || case.profiles().any(chosen))
     }
 
     pub fn select(&self, suite: &Suite) -> anyhow::Result<Vec<Arc<Case>>> {

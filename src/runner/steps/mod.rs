@@ -14,7 +14,7 @@ use super::expectation::Expectation;
 use super::world::{Actor, Canary, Counted, Output};
 use super::{actions, http};
 use crate::check::Root;
-use crate::record::Stop;
+use crate::record::{Exchange, Stop};
 use crate::suite::{Kind, Level, Scope, Step, Template};
 use crate::text;
 
@@ -176,6 +176,12 @@ async fn perform(
             .await
         }
         Kind::Race(steps) => Box::pin(loops::race(context, steps, scope)).await,
+        Kind::Pause(time) => {
+            context.idle(Box::pin(tokio::time::sleep(*time))).await?;
+            Ok(Output::default())
+        }
+        Kind::Offered(action) if context.world.run.serves(action) => Ok(Output::default()),
+        Kind::Offered(_) => Err(unserved(context, None)),
         Kind::Probe { steps, unserved } => {
             Box::pin(probe(context, steps, unserved.as_ref(), scope)).await
         }
@@ -284,7 +290,11 @@ async fn probe(
         }
         first = first.or(output.exchange);
     }
+    Err(self::unserved(context, first.as_ref()))
+}
+
+fn unserved(context: StepContext<'_>, shown_by: Option<&Arc<Exchange>>) -> Stop {
     let message = format!("the feature {} is not served", context.world.case.name);
-    context.fail(context.breach(message, first.as_ref()));
-    Err(Stop::Unserved)
+    context.fail(context.breach(message, shown_by));
+    Stop::Unserved
 }
