@@ -61,7 +61,8 @@ requirements:
     source: reference/events#messageedited
 
 features:
-  # One route serves agents and people. It also counts as served if it lets only the wrong agent through.
+  # It also counts as served if it lets only the wrong agent through. No person probes it, since a target without the
+  # route may answer their token with 401.
   edits:
     covers: edit.served
     given: { people: [alice], agents: [bot, rival], groups: { dinner: [alice, bot, rival] } }
@@ -71,7 +72,6 @@ features:
     probe:
       - { as: bot, do: edit-message, with: { id: $reply.id } }
       - { as: rival, do: edit-message, with: { id: $reply.id } }
-      - { as: alice, do: edit-message, with: { id: $asked.data.message.id } }
 
 actions:
   # As a message's sender. The result is the response.

@@ -41,7 +41,8 @@ requirements:
     source: reference/events#messageunsent
 
 features:
-  # One route serves agents and people. It also counts as served if it lets only the wrong agent through.
+  # It also counts as served if it lets only the wrong agent through. No person probes it, since a target without the
+  # route may answer their token with 401.
   unsends:
     covers: unsend.served
     given: { people: [alice], agents: [bot, rival], groups: { dinner: [alice, bot, rival] } }
@@ -51,7 +52,6 @@ features:
     probe:
       - { as: bot, do: unsend-message, with: { id: $reply.id } }
       - { as: rival, do: unsend-message, with: { id: $reply.id } }
-      - { as: alice, do: unsend-message, with: { id: $asked.data.message.id } }
 
 actions:
   # As a message's sender. The result is the response.
