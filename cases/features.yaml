@@ -1,5 +1,5 @@
-# What `groups` uses where a target has it, and does without elsewhere. `messaging` requires all of it: its own cases
-# name none of these features, so they fail, or cannot run, on a target that lacks one.
+# What `groups` uses where a target has it, and does without elsewhere. `messaging` requires all of it: only the cases
+# that it shares with `groups` name these features, so its others fail, or cannot run, on a target that lacks one.
 
 requirements:
   reaction.served:
@@ -10,13 +10,25 @@ requirements:
     level: should
     says: The target offers message.react, so that a person's reactions can be checked in a group.
     source: guides/reactions#receiving-reaction-events
+  receipt.served:
+    level: should
+    says: POST /v1/conversations/{id}/read is served, so that its rules can be checked in a group.
+    source: api-reference/openapi.yaml#markRead
+  receipt.person-served:
+    level: should
+    says: The target offers message.mark, so that a person's receipts can be checked in a group.
+    source: guides/read-receipts#track-your-replies
+  profile.own-served:
+    level: should
+    says: GET /v1/agents/me is served, so that the groups in an agent's conversation list can be checked.
+    source: api-reference/openapi.yaml#getAgentMe
   auth.rotation-served:
     level: should
     says: The target offers agent.rotate_token, so that a new token can be checked in a group.
     source: authentication
 
 features:
-  # It also counts as served if it lets only an outsider through.
+  # This and the next also count as served if they let only an outsider through.
   reactions:
     covers: reaction.served
     given: { people: [alice], agents: [bot, rival], direct: { chat: [alice, bot] } }
@@ -26,5 +38,22 @@ features:
       - { as: bot, do: agent-reacts, with: { id: $sent.message_id } }
       - { as: rival, do: agent-reacts, with: { id: $sent.message_id } }
 
+  read-receipts:
+    covers: receipt.served
+    given: { people: [alice], agents: [bot, rival], direct: { chat: [alice, bot] } }
+    steps:
+      - { as: alice, do: message.send, with: { conversation_id: $chat.id, text: Thanks }, save: sent }
+    probe:
+      - { as: bot, do: agent-reads, with: { in: $chat, id: $sent.message_id } }
+      - { as: rival, do: agent-reads, with: { in: $chat, id: $sent.message_id } }
+
+  # The profile names the agent's owner, whose conversation a list may or may not hold.
+  agent-profile:
+    covers: profile.own-served
+    read_only: true
+    probe:
+      - { as: test_agent, request: GET /v1/agents/me }
+
+  person-receipts: { covers: receipt.person-served, action: message.mark }
   person-reactions: { covers: reaction.person-served, action: message.react }
   token-rotation: { covers: auth.rotation-served, action: agent.rotate_token }

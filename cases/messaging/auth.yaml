@@ -102,8 +102,18 @@ cases:
           first: [*heard]
           route: POST /v1/messages/${message.id}/reactions
           json: { operation: add, type: like }
-        invite: { by: bot, route: POST /v1/groups/invites, json: { title: Dinner, user_ids: [$alice.id] } }
-        read-invite: { by: bot, first: [*invited], route: "GET /v1/groups/invites/${made.invite.id}" }
+        invite:
+          by: bot
+          also_in: groups
+          rotation: token-rotation
+          route: POST /v1/groups/invites
+          json: { title: Dinner, user_ids: [$alice.id] }
+        read-invite:
+          by: bot
+          also_in: groups
+          rotation: token-rotation
+          first: [*invited]
+          route: GET /v1/groups/invites/${made.invite.id}
         conversation: { by: bot, feature: conversation-lookup, route: "GET /v1/conversations/${chat.id}" }
         history: { by: bot, route: "GET /v1/conversations/${chat.id}/messages" }
         typing: { by: bot, route: "POST /v1/conversations/${chat.id}/typing", json: { started: true } }
@@ -117,9 +127,10 @@ cases:
           by: bot
           first: [*uploaded]
           route: GET /v1/attachments/${made.attachment.id}
-      accept: { by: alice, first: [*invited], route: "POST /v1/groups/invites/${made.invite.id}/accept" }
-      decline: { by: alice, first: [*invited], route: "POST /v1/groups/invites/${made.invite.id}/decline" }
+      accept: { by: alice, also_in: groups, first: [*invited], route: "POST /v1/groups/invites/${made.invite.id}/accept" }
+      decline: { by: alice, also_in: groups, first: [*invited], route: "POST /v1/groups/invites/${made.invite.id}/decline" }
     covers: [auth.valid-token]
+    also_in: $row.also_in
     needs: $row.feature
     given: *world
     steps: [$row.first, *without-a-token, *with-a-wrong-token, *with-the-right-token]
@@ -129,7 +140,8 @@ cases:
       <<: *agent-routes
       conversations: { feature: conversation-list, route: GET /v1/conversations }
     covers: [auth.rotation-revokes]
-    needs: $row.feature
+    also_in: $row.also_in
+    needs: [$row.feature, $row.rotation]
     given: *world
     steps:
       - $row.first

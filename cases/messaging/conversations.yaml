@@ -94,7 +94,7 @@ actions:
 
 define:
   - &routes
-    listed: { feature: conversation-list, get: conversation-as-listed }
+    listed: { feature: conversation-list, helper: agent-profile, get: conversation-as-listed }
     read: { feature: conversation-lookup, get: conversation-as-read }
   - &world { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
   - &group
@@ -147,7 +147,8 @@ cases:
   - id: group-is-described
     rows: *routes
     covers: [conversation.group]
-    needs: $row.feature
+    also_in: groups
+    needs: [$row.feature, $row.helper]
     given: *group
     steps:
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
@@ -170,7 +171,8 @@ cases:
   - id: ambient-talk-is-not-previewed
     rows: *routes
     covers: [conversation.no-ambient]
-    needs: $row.feature
+    also_in: groups
+    needs: [$row.feature, $row.helper]
     given: *group
     steps:
       - { canary: gossip, hidden_from: [bot] }
@@ -193,6 +195,7 @@ cases:
 
   - id: other-conversations-are-not-found
     covers: [conversation.not-found]
+    also_in: groups
     needs: conversation-lookup
     given: *others
     steps:
@@ -205,7 +208,8 @@ cases:
 
   - id: list-follows-membership
     covers: [conversation.list-scope]
-    needs: conversation-list
+    also_in: groups
+    needs: [conversation-list, agent-profile]
     given: *others
     steps:
       - &both { as: bot, do: all-conversations, matches: { $unordered: [{ id: $chat.id }, { id: $dinner.id }] } }

@@ -226,6 +226,7 @@ cases:
 
   - id: only-the-sender-edits
     covers: [edit.sender-only]
+    also_in: groups
     needs: edits
     given: *group
     steps:
@@ -297,6 +298,7 @@ cases:
 
   - id: edit-brings-no-component-into-a-group
     covers: [edit.no-group-components]
+    also_in: groups
     needs: edits
     given: *group
     steps:
@@ -336,6 +338,7 @@ cases:
   # One invocation has been answered and the other is pending.
   - id: edit-reaches-every-invoked-agent
     covers: [edit.group-event]
+    also_in: groups
     needs: edits
     given: *group
     steps:
@@ -357,6 +360,7 @@ cases:
 
   - id: edit-reaches-an-agent-invoked-by-an-answer
     covers: [edit.group-event]
+    also_in: groups
     needs: edits
     given: *group
     steps:
@@ -371,6 +375,7 @@ cases:
 
   - id: edits-of-other-messages-stay-private
     covers: [edit.group-scope]
+    also_in: groups
     needs: edits
     given: *group
     steps:
@@ -387,6 +392,7 @@ cases:
 
   - id: removed-agent-hears-of-no-edit
     covers: [edit.group-scope]
+    also_in: groups
     needs: edits
     given: *group
     steps:

@@ -23,6 +23,8 @@ cases:
   # Whether these requests are served is not the point here, only what comes back.
   - id: agent-cannot-fish-for-an-ambient-message
     covers: [group-scope.no-disclosure]
+    also_in: groups
+    needs: [reactions, read-receipts]
     given: *dinner
     steps:
       - { canary: gossip, hidden_from: [bot] }
@@ -40,6 +42,8 @@ cases:
 
   - id: reactions-between-people-are-not-delivered
     covers: [group-scope.between-people]
+    also_in: groups
+    needs: [person-reactions, person-receipts]
     given: *dinner
     steps:
       - { canary: gossip, hidden_from: [bot] }
@@ -53,6 +57,8 @@ cases:
 
   - id: removed-agent-hears-nothing-of-its-old-replies
     covers: [group-scope.after-removal]
+    also_in: groups
+    needs: [person-reactions, person-receipts]
     given: *dinner
     steps:
       - *ask

@@ -105,6 +105,7 @@ cases:
 
   - id: group-history-holds-the-reply
     covers: [history.replies]
+    also_in: groups
     given: { people: [alice], agents: [bot], groups: { dinner: [alice, bot] } }
     steps:
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
@@ -154,6 +155,7 @@ cases:
   # Eight people write 104 messages without meeting a rate limit.
   - id: page-holds-50-by-default-and-100-at-most
     covers: [history.limit]
+    also_in: groups
     given: { people: [alice], crowds: { guests: 8 }, agents: [bot], groups: { dinner: [alice, guests, bot] } }
     steps:
       - each: $guests
@@ -195,6 +197,7 @@ cases:
 
   - id: outsider-cannot-read-history
     covers: [history.participants-only]
+    also_in: groups
     given:
       people: [alice]
       agents: [bot, rival]
@@ -208,6 +211,7 @@ cases:
 
   - id: removed-agent-cannot-read-history
     covers: [history.participants-only]
+    also_in: groups
     given: { people: [alice], agents: [bot, rival], groups: { dinner: [alice, bot, rival] } }
     steps:
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner } }

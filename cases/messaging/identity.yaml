@@ -160,6 +160,7 @@ cases:
 
   - id: others-cannot-be-looked-up
     covers: [user.scope]
+    also_in: groups
     given:
       people: [alice, bob, carol]
       agents: [bot, rival]
@@ -192,6 +193,7 @@ cases:
       person-is-removed: { by: alice, act: group.remove, whom: $bob.id }
       agent-is-removed: { by: alice, act: group.remove, whom: $bot.id }
     covers: [user.scope-ends]
+    also_in: groups
     given: { people: [alice, bob, carol], agents: [bot, rival], groups: { dinner: [alice, bob, carol, bot, rival] } }
     steps:
       - as: bot
@@ -214,6 +216,7 @@ cases:
 
   - id: one-shared-conversation-is-enough
     covers: [user.lookup]
+    also_in: groups
     given:
       people: [alice, bob, carol]
       agents: [bot]
@@ -297,6 +300,7 @@ cases:
 
   - id: event-ids-are-never-shared
     covers: [envelope.unique-id]
+    also_in: groups
     given: { people: [alice], agents: [bot, rival], groups: { dinner: [alice, bot, rival] } }
     steps:
       - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: Hi, invoke: [$bot.id, $rival.id] } }

@@ -224,6 +224,7 @@ cases:
   # Five people invoke the agent 65 times without meeting their own limit.
   - id: group-replies-are-cut-off-too
     covers: [rate.ceiling]
+    also_in: groups
     given: { people: [alice], crowds: { guests: 5 }, agents: [bot], groups: { dinner: [alice, guests, bot] } }
     steps:
       - each: { $repeat: [$guests, 13] }

@@ -221,6 +221,8 @@ cases:
 
   - id: agent-reacts-only-to-what-it-can-see
     covers: [reaction.visible-only]
+    also_in: groups
+    needs: reactions
     given: *group
     steps:
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: mine }
@@ -271,6 +273,8 @@ cases:
 
   - id: group-reaction-reaches-only-the-author
     covers: [reaction.group-scope]
+    also_in: groups
+    needs: person-reactions
     given: *group
     steps:
       - { as: alice, do: invoke, with: { agent: $rival, in: $dinner } }
@@ -291,6 +295,8 @@ cases:
 
   - id: removed-agent-is-out-of-reactions
     covers: [reaction.group-scope]
+    also_in: groups
+    needs: [reactions, person-reactions]
     given: *group
     steps:
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }

@@ -226,6 +226,8 @@ cases:
 
   - id: each-reader-in-a-group-has-a-watermark
     covers: [receipt.group-event]
+    also_in: groups
+    needs: person-receipts
     given: *group
     steps:
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
@@ -241,6 +243,8 @@ cases:
 
   - id: receipts-of-other-messages-stay-private
     covers: [receipt.group-scope]
+    also_in: groups
+    needs: person-receipts
     given: *group
     steps:
       - { as: alice, do: invoke, with: { agent: $rival, in: $dinner }, save: asked }
@@ -254,6 +258,8 @@ cases:
 
   - id: agent-reads-only-what-it-can-see
     covers: [receipt.accepted]
+    also_in: groups
+    needs: read-receipts
     given: *group
     steps:
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
@@ -267,6 +273,8 @@ cases:
 
   - id: removed-agent-is-out-of-receipts
     covers: [receipt.group-scope]
+    also_in: groups
+    needs: [read-receipts, person-receipts]
     given: *group
     steps:
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }

@@ -81,6 +81,7 @@ cases:
 
   - id: typing-does-not-spend-the-invocation
     covers: [typing.keeps-invocation]
+    also_in: groups
     given: { people: [alice], agents: [bot, rival], groups: { dinner: [alice, bot, rival] } }
     steps:
       - { canary: label, hidden_from: [rival], covers: typing.ephemeral }
@@ -104,6 +105,7 @@ cases:
         id: $asked.data.invocation_id
         then: [*remove, { as: alice, do: add-agent, with: { agent: $bot, in: $dinner } }]
     covers: [typing.needs-invocation]
+    also_in: groups
     given: { people: [alice], agents: [bot, rival], groups: { dinner: [alice, bot, rival], lunch: [alice, bot] } }
     steps:
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }

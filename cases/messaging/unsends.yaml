@@ -166,6 +166,7 @@ cases:
 
   - id: only-the-sender-unsends
     covers: [unsend.sender-only]
+    also_in: groups
     needs: unsends
     given: *group
     steps:
@@ -221,6 +222,7 @@ cases:
   # One invocation has been answered and the other is pending.
   - id: unsend-reaches-every-invoked-agent
     covers: [unsend.group-event]
+    also_in: groups
     needs: unsends
     given: *group
     steps:
@@ -243,6 +245,7 @@ cases:
 
   - id: unsends-of-other-messages-stay-private
     covers: [unsend.group-scope]
+    also_in: groups
     needs: unsends
     given: *group
     steps:
@@ -258,6 +261,7 @@ cases:
 
   - id: removed-agent-hears-of-no-unsend
     covers: [unsend.group-scope]
+    also_in: groups
     needs: unsends
     given: *group
     steps:
