@@ -99,7 +99,7 @@ actions:
         pages: { items: messages, next: { before_sequence: $page.messages.-1.sequence } }
         expect: { status: 200 }
 
-  # The same without system messages, which a target may show or hide.
+  # The same without system messages, which a direct conversation may have. In a group, one rule forbids them.
   history:
     params: [in]
     optional: { limit: null }

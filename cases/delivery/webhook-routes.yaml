@@ -34,7 +34,7 @@ requirements:
     says: An update that is empty or has an invalid field gets 422, and changes nothing.
     source: api-reference/openapi.yaml#updateWebhook
   webhook.repeated-type:
-    level: should
+    level: must
     says: A filter that names a type twice gets 422.
     source: api-reference/openapi.yaml#createWebhook
   webhook.public-https:

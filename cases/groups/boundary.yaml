@@ -22,9 +22,9 @@ requirements:
     says: Paging through a group's history yields all that the agent may see and no more, whatever lies in between.
     source: guides/conversation-history#pagination
   boundary.no-system-messages:
-    level: should
+    level: must
     says: An agent's history of a group holds no system messages.
-    source: reference/data-and-permissions#conversation-access
+    source: reference/events#conversationadded-conversationupdated-and-conversationremoved
   boundary.no-echo:
     level: must
     says: An agent's own reply never comes back to it as message.received.
@@ -336,3 +336,18 @@ cases:
       - { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
       - { as: bot, request: "GET /v1/conversations/${dinner.id}/messages", expect: *shut-out }
       - { as: rival, request: "GET /v1/conversations/${dinner.id}/messages", expect: { status: 200 } }
+
+  # Each of these reaches the agent as an event with a system message, or may.
+  - id: no-change-of-members-shows-in-history
+    covers: [boundary.no-system-messages]
+    given: { people: [alice, bob], agents: [bot, rival], groups: { dinner: [alice, bot] } }
+    steps:
+      - { as: alice, do: invoke, with: { agent: $bot, in: $dinner } }
+      - { as: alice, do: group.add, with: { conversation_id: $dinner.id, participant_id: $bob.id } }
+      - { as: alice, do: add-agent, with: { agent: $rival, in: $dinner } }
+      - { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bob.id } }
+      - { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
+      - { as: alice, do: add-agent, with: { agent: $bot, in: $dinner } }
+      - each: [$bot, $rival]
+        steps:
+          - { as: $item, do: full-history, with: { in: $dinner }, where: { sender: { kind: system } }, matches: [] }

@@ -10,7 +10,7 @@ requirements:
     says: The same proposal under the same key gets 201 with the first invite, and sends no card and changes nothing.
     source: api-reference/openapi.yaml#createGroupInvite
   invite.replay-original:
-    level: should
+    level: must
     says: A replay shows the invite as it was first returned, even after people have answered.
     source: api-reference/openapi.yaml#createGroupInvite
   invite.key-conflict:
@@ -102,7 +102,14 @@ cases:
       - *one-card
       - { as: bot, do: read-invite, with: { id: $made.invite.id }, matches: { invite: { state: $row.state } } }
       - value: $again.invite
-        matches: { state: pending, members: { $each: { state: invited } } }
+        matches:
+          state: pending
+          members: { $unordered: [{ user_id: $alice.id, state: invited }, { user_id: $bob.id, state: invited }] }
+        covers: invite.replay-original
+      # Nor does it name a group that an accept has made since.
+      - { value: [$made.invite], where: { conversation_id: { $not: { $type: string } } }, save: without_a_group }
+      - each: $without_a_group
+        steps: [{ value: $again.invite, matches: { conversation_id: { $not: { $type: string } } } }]
         covers: invite.replay-original
 
   - id: used-key-refuses-another-proposal

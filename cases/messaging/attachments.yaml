@@ -46,7 +46,7 @@ requirements:
     says: Only the uploader reads an attachment's metadata, and any other agent gets 404 not_found.
     source: guides/attachments#ownership
   attachment.person-uploads:
-    level: should
+    level: must
     says: A person's session can upload too.
     source: api-reference/openapi.yaml#uploadAttachment
   attachment.own-only:
@@ -92,14 +92,6 @@ define:
   - &unknown att_01KXGWNZFRF5BH4959T6JYD000
   # Every image here is 260 by 3 pixels. This one has 69 bytes, and is not valid UTF-8.
   - &png iVBORw0KGgoAAAANSUhEUgAAAQQAAAADAQAAAABdAUyrAAAADElEQVR42mNgoAcAAABmAAG3DsHrAAAAAElFTkSuQmCC
-
-features:
-  person-uploads:
-    covers: attachment.person-uploads
-    given: { people: [alice] }
-    probe:
-      - { as: alice, request: POST /v1/attachments, headers: { Content-Type: image/png }, base64: *png }
-    unserved: [401, 403, 404, 405, 501]
 
 actions:
   # As an agent: upload a file, given in base64. The result is the attachment.
@@ -218,12 +210,20 @@ cases:
             request: GET /v1/attachments/${item}
             expect: { status: 404, body: { error: { code: not_found } } }
 
+  - id: person-can-upload
+    covers: [attachment.person-uploads]
+    given: { people: [alice] }
+    steps:
+      - as: alice
+        do: upload-attachment
+        matches: { content_type: image/png }
+        covers: attachment.person-uploads
+
   - id: persons-upload-is-private
     covers: [attachment.private]
-    needs: person-uploads
     given: *chat
     steps:
-      - { as: alice, do: upload-attachment, save: file }
+      - { as: alice, do: upload-attachment, save: file, covers: attachment.person-uploads }
       - { as: bot, request: "GET /v1/attachments/${file.id}", expect: { status: 404 } }
       - as: bot
         do: send-invalid-parts

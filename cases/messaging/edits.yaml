@@ -40,8 +40,8 @@ requirements:
     says: A message that has no text, or has an attachment, cannot be edited.
     source: api-reference/openapi.yaml#editMessage
   edit.no-group-components:
-    level: should
-    says: An edit cannot bring a component into a group.
+    level: must
+    says: An edit that would bring a component into a group gets 422 invalid_request, and changes nothing.
     source: components/index#fallback-and-compatibility
   edit.event:
     level: must
@@ -303,8 +303,9 @@ cases:
     given: *group
     steps:
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
-      - { as: bot, do: agent-answers, with: { to: $asked }, save: reply }
+      - { as: bot, do: agent-answers, with: { to: $asked, text: Monday }, save: reply }
       - { as: bot, request: "PATCH /v1/messages/${reply.id}", json: { parts: [*text, *card] }, expect: *invalid }
+      - { as: alice, do: transcript, with: { in: $dinner }, where: { id: $reply.id }, matches: [*unedited] }
 
   - id: edit-reaches-the-agent
     covers: [edit.event]

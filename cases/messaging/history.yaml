@@ -28,7 +28,7 @@ requirements:
     says: A page is as long as its limit allows.
     source: guides/conversation-history#pagination
   history.clamped:
-    level: should
+    level: must
     says: A limit outside 1 to 100 is brought into that range, not refused.
     source: reference/limits#messages
   history.participants-only:
@@ -158,11 +158,14 @@ cases:
     also_in: groups
     given: { people: [alice], crowds: { guests: 8 }, agents: [bot], groups: { dinner: [alice, guests, bot] } }
     steps:
+      - { value: [], save: newest_first }
       - each: $guests
         steps:
           - as: $item
             repeat: 13
-            steps: [{ do: message.send, with: { conversation_id: $dinner.id, text: Hi, invoke: [$bot.id] } }]
+            steps:
+              - { do: message.send, with: { conversation_id: $dinner.id, text: Hi, invoke: [$bot.id] }, save: sent }
+              - { value: { $concat: [[{ id: $sent.message_id }], $newest_first] }, save: newest_first }
       - as: bot
         steps:
           - { do: one-history-page, with: { in: $dinner }, save: usual }
@@ -173,27 +176,31 @@ cases:
           # A target that fills a page of 50 and not one of 100 has too low a ceiling.
           - value: [$fifty.messages, $most.messages]
             matches: { $not: [{ $length: 50 }, { $length: { $not: 100 } }] }
-          - each: [101, 0, -1]
+          - covers: history.clamped
+            each:
+              - { limit: 101, like: $most.messages.*.id }
+              - { limit: 1000, like: $most.messages.*.id }
+              - { limit: 0, like: [$most.messages.0.id] }
+              - { limit: -1, like: [$most.messages.0.id] }
             steps:
-              - do: one-history-page
-                with: { in: $dinner, limit: $item }
-                expect: { status: [200, 4xx], body: { messages: { $not: { $length: { $gt: 100 } } } } }
+              - { do: one-history-page, with: { in: $dinner, limit: $item.limit }, save: clamped }
+              - { value: $clamped.messages.*.id, matches: $item.like }
           - { do: history, with: { in: $dinner }, matches: { $length: 104 }, covers: history.before-sequence }
+          - { do: history, with: { in: $dinner, limit: 100 }, save: all, covers: history.before-sequence }
+          - { value: $all.*.id, matches: $newest_first.*.id, covers: history.newest-first }
       - value: [$usual.messages, $most.messages]
         matches: [{ $length: 50 }, { $length: 100 }]
         covers: history.full-pages
 
   - id: limit-out-of-range-is-clamped
     covers: [history.clamped]
-    rows: { zero: { limit: 0, most: 1 }, negative: { limit: -1, most: 1 }, too-high: { limit: 101, most: 100 } }
+    rows: { zero: { limit: 0, like: 1 }, negative: { limit: -1, like: 1 }, too-high: { limit: 101, like: 100 } }
     given: *world
     steps:
       - { repeat: 2, steps: [{ as: bot, do: agent-says, with: { in: $chat } }] }
-      - as: bot
-        do: one-history-page
-        with: { in: $chat, limit: $row.limit }
-        matches: { messages: { $length: { $gte: 1, $lte: $row.most } } }
-        covers: history.clamped
+      - { as: bot, do: one-history-page, with: { in: $chat, limit: $row.like }, save: bound, covers: history.limit }
+      - { as: bot, do: one-history-page, with: { in: $chat, limit: $row.limit }, save: clamped }
+      - { value: $clamped.messages.*.id, matches: $bound.messages.*.id }
 
   - id: outsider-cannot-read-history
     covers: [history.participants-only]

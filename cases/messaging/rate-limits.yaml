@@ -106,6 +106,14 @@ actions:
       - { do: check-retry-after, with: { of: $refusal } }
       - { do: clock.advance, with: { seconds: $refusal.headers.retry-after } }
 
+  # Every refusal after the first was a send before Retry-After, and may have cost the next window.
+  wait-out-all:
+    params: [refusals]
+    steps:
+      - { do: wait-out, with: { refusal: $refusals.0 } }
+      - { value: [$refusals], where: { $length: { $gt: 1 } }, save: too_soon }
+      - { each: $too_soon, steps: [*skip-two-windows] }
+
 cases:
   - id: burst-is-cut-off
     covers: [rate.ceiling]
@@ -173,8 +181,7 @@ cases:
       - <<: *until-refused
         steps: [{ repeat: 31, at_once: 31, steps: [{ as: bot, do: $row.try, with: { in: $chat } }] }]
       - *find-refusals
-      - { do: wait-out, with: { refusal: $refused.0 } }
-      # If it took a second wave after all, that may have cost the next window.
+      - { do: wait-out-all, with: { refusals: $refused } }
       - as: bot
         do: $row.try
         with: { in: $chat, key: $refused.0.key }
@@ -244,6 +251,6 @@ cases:
           - value: $wave
       - *find-refusals
       - { value: $refused.0.headers, matches: *whole-seconds, covers: rate.retry-after }
-      - { do: wait-out, with: { refusal: $refused.0 } }
+      - { do: wait-out-all, with: { refusals: $refused } }
       # The 429 must not have spent the invocation.
       - { as: bot, do: send, with: { to: $refused.0.to, key: $refused.0.key }, covers: rate.retry }

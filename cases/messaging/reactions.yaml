@@ -12,7 +12,7 @@ requirements:
     says: History shows a message's current reactions, each with its part, emoji and actor.
     source: api-reference/openapi.yaml#listConversationMessages
   reaction.actor-kind:
-    level: should
+    level: must
     says: In history, an agent's reaction has the actor_kind contact.
     source: api-reference/openapi.yaml#listConversationMessages
   reaction.idempotent:
@@ -28,8 +28,8 @@ requirements:
     says: One emoji may be made of several code points.
     source: guides/reactions#add-or-remove-a-reaction
   reaction.strict-emoji:
-    level: should
-    says: The emoji field holds one emoji, and goes with no type but emoji.
+    level: must
+    says: An emoji field that holds no emoji gets 422, and one beside a tapback is refused or dropped.
     source: guides/reactions#add-or-remove-a-reaction
   reaction.unknown-message:
     level: must
@@ -93,12 +93,21 @@ cases:
       emphasize: { type: emphasize }
       question: { type: question }
       emoji: { type: emoji, emoji: 🔥 }
-      joined-emoji: { type: emoji, emoji: "👩\u200D💻" }
+      joined-emoji:
+        type: emoji
+        emoji: &joined "👩\u200D💻"
+        first:
+          - as: bot
+            do: agent-reacts
+            with: { id: $said.id, emoji: *joined }
+            covers: reaction.composed-emoji
+            precondition: true
       first-part: { type: emoji, emoji: 🔥, part: 0 }
     covers: [reaction.stored]
     given: *world
     steps:
       - *hers
+      - $row.first
       - as: bot
         request: POST /v1/messages/${said.id}/reactions
         json: { operation: add, type: $row.type, emoji: $row.emoji, part_index: $row.part }
@@ -107,7 +116,9 @@ cases:
       - as: bot
         do: reactions-on
         with: { message: $said }
-        matches: [{ emoji: $row.emoji, part_index: $row.part, actor_kind: { $not: user }, actor_id: $bot.id }]
+        matches: [{ emoji: $row.emoji, part_index: $row.part, actor_id: $bot.id }]
+        save: stored
+      - { value: $stored, matches: [{ actor_kind: contact }], covers: reaction.actor-kind }
       - as: bot
         request: POST /v1/messages/${said.id}/reactions
         json: { operation: remove, type: $row.type, emoji: $row.emoji, part_index: $row.part }
@@ -190,16 +201,20 @@ cases:
   - id: stray-emoji-is-refused
     covers: [reaction.strict-emoji]
     rows:
-      with-a-tapback: { type: like, emoji: 🔥 }
-      words: { type: emoji, emoji: well done }
+      # The field is not required there, and no page says that it has to be refused.
+      with-a-tapback: { type: like, emoji: 🔥, status: [200, 422] }
+      words: { type: emoji, emoji: well done, status: 422 }
     given: *world
     steps:
       - *hers
       - as: bot
         do: agent-reacts
         with: { id: $said.id, type: $row.type, emoji: $row.emoji }
-        expect: { status: 422 }
-        covers: reaction.strict-emoji
+        expect: { status: $row.status }
+        save_response: answer
+      - { as: bot, do: reactions-on, with: { message: $said }, save: stored }
+      - value: { status: $answer.status, stored: $stored }
+        matches: { $any_of: [{ status: 422, stored: [] }, { status: 200, stored: [{ emoji: { $not: $row.emoji } }] }] }
 
   - id: unknown-message-is-not-found
     covers: [reaction.unknown-message]

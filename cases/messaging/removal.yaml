@@ -14,7 +14,7 @@ requirements:
     says: A stream that finishes after the agent was removed or blocked commits nothing.
     source: guides/your-agent#installation
   removal.stops-other-writes:
-    level: should
+    level: must
     says: An agent that was removed or blocked can no longer react, type, mark read, edit or unsend there.
     source: reference/data-and-permissions#removal-and-blocking
   removal.one-pair:
@@ -42,6 +42,8 @@ define:
   - &remove { as: alice, do: agent.uninstall, with: { agent_id: $bot.id } }
   - &install { as: alice, do: agent.install, with: { agent_id: $bot.id } }
   - &refused { status: [403, 404] }
+  # The app may hide the conversation by now.
+  - &look { as: alice, do: message.list, with: { conversation_id: $chat.id }, refused: either }
 
 cases:
   - id: removed-agent-cannot-send
@@ -93,7 +95,9 @@ cases:
         steps:
           - { do: agent-reacts, with: { id: $hers.id }, expect: *refused }
           - { do: agent-types, with: { in: $chat }, expect: *refused }
-          - { do: agent-reads, with: { in: $chat, id: $hers.id }, expect: *refused }
+          - { do: agent-reads, with: { in: $chat, id: $hers.id }, expect: { status: [403, 404, 422] } }
+      - <<: *look
+        matches: { $not: { messages: { $contains: { id: $hers.id, $any_of: [{ status: read }, { $mentions: 🔥 }] } } } }
 
   - id: changes-stop-too
     covers: [removal.stops-other-writes]
@@ -104,9 +108,11 @@ cases:
         unsend: { feature: unsends, do: unsend-message }
     given: *world
     steps:
-      - { as: bot, do: agent-says, with: { in: $chat }, save: its }
+      - { as: bot, do: agent-says, with: { in: $chat, text: Monday }, save: its }
       - *act
       - { as: bot, do: $row.do, with: { id: $its.id }, expect: { status: 4xx }, covers: removal.stops-other-writes }
+      - <<: *look
+        matches: { $not: { messages: { $contains: { id: $its.id, $not: { parts: [{ text: Monday }] } } } } }
 
   - id: other-pairs-carry-on
     rows: *acts

@@ -4,8 +4,8 @@ requirements:
     says: A participant's typing signal, with a label of up to 80 characters or none, gets 204.
     source: guides/typing-indicators
   typing.long-label:
-    level: should
-    says: A label over 80 characters is cut short, not refused.
+    level: must
+    says: A label over 80 characters is taken, since it is cut short and not refused.
     source: reference/limits#messages
   typing.ephemeral:
     level: must

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::alter;
-use super::proxy::{Layer, Reply, on_call, on_events, on_reply};
+use super::proxy::{Layer, Reply, on_call, on_events, on_reply, visit};
 
 fn each_event(change: impl Fn(&mut Value) + Send + Sync + 'static) -> Layer {
     on_events(move |events| events.iter_mut().for_each(&change))
@@ -75,6 +75,13 @@ pub fn at(requirement: &str) -> Option<Layer> {
             }
         }),
         "invite.answer-snapshot" => alter_in_replies("/invite/id", "/accept"),
+        "reaction.actor-kind" => on_reply(|_, reply| {
+            visit(&mut reply.json, "", &mut |path, value| {
+                if path.ends_with("/actor_kind") {
+                    *value = json!("user");
+                }
+            })
+        }),
         "history.limit" => on_call(|call| {
             call.query.retain(|(name, _)| name != "limit");
             None
