@@ -66,6 +66,20 @@ requirements:
     says: An event that is over 7 days old is no longer served.
     source: reference/limits#delivery-and-retention
 
+actions:
+  # The list of message ids `to`, and then those of a page that it lacks.
+  add-new-messages:
+    params: [of, to]
+    steps:
+      - { value: $to, save: ids }
+      - { value: $of.events, where: { event_type: message.received }, save: received }
+      - each: $received.*.data.message.id
+        steps:
+          - { value: [$ids], where: { $not: { $contains: $item } }, save: if_new }
+          - { value: $item, save: id }
+          - { each: $if_new, steps: [{ value: { $concat: [$ids, [$id]] }, save: ids }] }
+    result: $ids
+
 define:
   - &chat { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
   - &write-first { as: alice, do: write-to-agent, with: { in: $chat }, save: first }
@@ -120,6 +134,29 @@ cases:
       - { value: $both.events, where: { event_type: message.received }, save: received }
       - { value: $received.0.data.message.id, matches: $first }
 
+  # One event may overtake another on its way into the log, so pages of one event tell the true order.
+  - id: full-page-keeps-the-order-of-the-log
+    covers: [poll.oldest-first]
+    events: poll
+    given: { agents: [bot], crowds: { writers: 8 } }
+    steps:
+      - { as: bot, do: write-104-messages, with: { writers: $writers } }
+      - { as: bot, do: poll-once, with: { timeout: 5, limit: 100 }, save: page, covers: poll.events }
+      - { do: add-new-messages, with: { of: $page, to: [] }, save: at_once }
+      - { value: { next_cursor: 0 }, save: page }
+      - { value: [], save: one_by_one }
+      # Unless that page held no message.
+      - { value: [$at_once], where: { $not: [] }, save: to_compare }
+      - each: $to_compare
+        steps:
+          - repeat: 300
+            until: { $contains: $at_once.-1 }
+            covers: poll.redelivery
+            steps:
+              - { as: bot, do: poll-once, with: { cursor: $page.next_cursor, timeout: 1, limit: 1 }, save: page }
+              - { do: add-new-messages, with: { of: $page, to: $one_by_one }, save: one_by_one }
+          - { value: $at_once, matches: $one_by_one }
+
   - id: no-cursor-starts-at-the-beginning
     covers: [poll.default-cursor]
     events: poll
@@ -147,6 +184,34 @@ cases:
       # An event may have come late, or again.
       - { value: $page.events, matches: [], timing: true }
       - { value: $page.next_cursor, matches: $end }
+
+  - id: poll-that-times-out-keeps-the-cursor
+    covers: [poll.empty-page]
+    events: poll
+    given: { people: [alice], agents: [bot, other], direct: { chat: [alice, bot], aside: [alice, other] } }
+    steps:
+      - *write-first
+      - *read-first
+      - *acknowledge
+      # A sequence that all agents share has now moved on.
+      - { as: alice, do: write-to-agent, with: { in: $aside } }
+      - { as: bot, do: poll-once, with: { cursor: $end, timeout: 1, limit: 1 }, save: page }
+      # An event may have come late, or again.
+      - { value: $page.events, matches: [], timing: true }
+      - { value: $page.next_cursor, matches: $end }
+
+  - id: empty-log-gives-cursor-0
+    covers: [poll.empty-page]
+    events: poll
+    rows: { at-once: { timeout: 0 }, timed-out: { timeout: 1 } }
+    given: { people: [alice], agents: [bot, other], direct: { aside: [alice, other] } }
+    steps:
+      - { as: alice, do: write-to-agent, with: { in: $aside } }
+      # A new agent may have an event of an unknown type.
+      - as: bot
+        do: poll-once
+        with: { timeout: $row.timeout }
+        matches: { $any_of: [{ events: [], next_cursor: 0 }, { events: { $contains: {} } }] }
 
   - id: limit-caps-a-page-and-loses-nothing
     covers: [poll.limit]

@@ -127,8 +127,16 @@ cases:
           by: bot
           first: [*uploaded]
           route: GET /v1/attachments/${made.attachment.id}
-      accept: { by: alice, also_in: groups, first: [*invited], route: "POST /v1/groups/invites/${made.invite.id}/accept" }
-      decline: { by: alice, also_in: groups, first: [*invited], route: "POST /v1/groups/invites/${made.invite.id}/decline" }
+      accept:
+        by: alice
+        also_in: groups
+        first: [*invited]
+        route: POST /v1/groups/invites/${made.invite.id}/accept
+      decline:
+        by: alice
+        also_in: groups
+        first: [*invited]
+        route: POST /v1/groups/invites/${made.invite.id}/decline
     covers: [auth.valid-token]
     also_in: $row.also_in
     needs: $row.feature

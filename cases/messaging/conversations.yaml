@@ -188,7 +188,16 @@ cases:
     steps:
       - { as: alice, do: message.list, with: { conversation_id: $chat.id }, save: seen }
       - { value: $seen.messages, matches: [], covers: conversation.starts-empty }
-      - { as: bot, do: $row.get, with: { in: $chat }, save: shown }
+      - as: bot
+        do: $row.get
+        with: { in: $chat }
+        matches:
+          id: $chat.id
+          kind: direct
+          counterpart_user: { id: $alice.id, display_name: $alice.name }
+          participant_count: 2
+        covers: conversation.direct
+        save: shown
       # Unless the target opens it with a notice.
       - { value: [$seen], where: { messages: [] }, save: empty }
       - { each: $empty, steps: [{ value: $shown, matches: { last_sequence: 0, last_message_at: null } }] }

@@ -214,7 +214,8 @@ cases:
         save_response: answer
       - { as: bot, do: reactions-on, with: { message: $said }, save: stored }
       - value: { status: $answer.status, stored: $stored }
-        matches: { $any_of: [{ status: 422, stored: [] }, { status: 200, stored: [{ emoji: { $not: $row.emoji } }] }] }
+        matches:
+          $any_of: [{ status: 422, stored: [] }, { status: 200, stored: [{ emoji: { $not: $row.emoji } }] }]
 
   - id: unknown-message-is-not-found
     covers: [reaction.unknown-message]

@@ -97,7 +97,8 @@ cases:
           - { do: agent-types, with: { in: $chat }, expect: *refused }
           - { do: agent-reads, with: { in: $chat, id: $hers.id }, expect: { status: [403, 404, 422] } }
       - <<: *look
-        matches: { $not: { messages: { $contains: { id: $hers.id, $any_of: [{ status: read }, { $mentions: 🔥 }] } } } }
+        matches:
+          $not: { messages: { $contains: { id: $hers.id, $any_of: [{ status: read }, { $mentions: 🔥 }] } } }
 
   - id: changes-stop-too
     covers: [removal.stops-other-writes]

@@ -343,6 +343,48 @@ async fn a_path_prefix_with_or_without_its_slash() {
     .await;
 }
 
+/// No route or action but those that `groups` needs, and one transport.
+fn only_for_groups(transport: &'static str) -> Vec<Layer> {
+    static EXTRA: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^/v1/(agents|attachments|messages/|conversations(/[^/]+(/read)?)?$)").unwrap()
+    });
+    let mut layers =
+        Vec::from(["message.react", "message.mark", "agent.rotate_token"].map(without_action));
+    layers.push(on_call(|call| {
+        EXTRA
+            .is_match(&call.path)
+            .then(|| Reply::error(404, "not_found"))
+    }));
+    layers.push(on_reply(move |call, reply| {
+        if call.path.ends_with("/capabilities") {
+            reply.json["events"] = json!([transport]);
+        }
+    }));
+    layers
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn groups_stands_alone_and_messaging_still_needs_its_routes() {
+    for transport in ["poll", "webhook"] {
+        let (target, folder) = (variant(only_for_groups(transport)).await, Folder::new());
+        folder
+            .cli(&format!("run --target {} --profile groups", target.url))
+            .await
+            .exits(0)
+            .says("\ncertified: ");
+    }
+
+    let (target, folder) = (variant(only_for_groups("poll")).await, Folder::new());
+    folder
+        .cli(&format!("run --target {} --profile messaging", target.url))
+        .await
+        .exits(1);
+    let found = folder.column("findings", "id");
+    for rule in ["reaction.accepted", "receipt.accepted", "profile.own"] {
+        assert!(found.iter().any(|id| id == rule), "{rule}: {found:?}");
+    }
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn all_together() {
     certifies(all(), "/stage/relay", "").await;

@@ -1,0 +1,185 @@
+# Each list keeps its order at its documented maximum, wherever it is returned. Short lists hide a sort by text, which
+# puts 10 before 2, and a store that keeps order only by luck.
+
+actions:
+  # 32 text parts, as they are sent and as they are stored. The texts are in no order of their own.
+  thirty-two-parts:
+    steps:
+      - repeat: 32
+        steps:
+          - { value: $unique, save: text }
+          - value: { sent: { type: text, text: $text }, stored: { part_index: $index, type: text, text: $text } }
+        save: parts
+    result: { sent: $parts.*.sent, stored: $parts.*.stored }
+
+  # One message, in the agent's history and as the person sees it.
+  message-in-both-views:
+    params: [person, agent, message]
+    steps:
+      - { value: { id: $message.conversation_id }, save: in }
+      - { as: $agent, do: history, with: { in: $in }, where: { id: $message.id }, save: its }
+      - { as: $person, do: transcript, with: { in: $in }, where: { id: $message.id }, save: theirs }
+    result: { $concat: [$its, $theirs] }
+
+define:
+  - &chat { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
+  - &places
+    direct: { world: *chat, in: $chat.id }
+    group:
+      also_in: groups
+      world: { people: [alice], agents: [bot], groups: { dinner: [alice, bot] } }
+      in: $dinner.id
+      invocation: $asked.data.invocation_id
+      start: [{ as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }]
+  - &there { conversation_id: $row.in, invocation_id: $row.invocation }
+  - &views { do: message-in-both-views, with: { person: $alice, agent: $bot, message: $sent.message } }
+
+cases:
+  - id: thirty-two-parts-keep-their-order
+    rows: *places
+    covers: [part.order]
+    also_in: $row.also_in
+    given: $row.world
+    steps:
+      - $row.start
+      - { do: thirty-two-parts, save: parts }
+      - { value: $unique, save: key }
+      - &send
+        as: bot
+        do: send
+        with: { <<: *there, parts: $parts.sent, key: $key }
+        save: sent
+      - { value: $sent.message, matches: &in-order { parts: $parts.stored, fallback_text: $parts.sent.0.text } }
+      - { <<: *views, matches: [*in-order, *in-order] }
+      - { <<: *send, matches: { message: *in-order }, covers: idempotency.replay }
+
+  # Blocks may be joined into one part, which has no order of parts to check.
+  - id: thirty-two-blocks-keep-their-order
+    rows: *places
+    covers: [stream.text-blocks]
+    also_in: $row.also_in
+    given: $row.world
+    steps:
+      - $row.start
+      - { do: thirty-two-parts, save: parts }
+      - each: $parts.stored
+        steps:
+          - value:
+              - { type: text-start, id: "${item.part_index}-block" }
+              - { type: text-delta, id: "${item.part_index}-block", delta: $item.text }
+              - { type: text-end, id: "${item.part_index}-block" }
+        save: blocks
+      - { value: { $concat: $blocks }, save: chunks }
+      - as: bot
+        do: stream
+        with:
+          <<: *there
+          frames: { $concat: [[{ type: start }], $chunks, [{ type: finish, finishReason: stop }, "[DONE]"]] }
+        save: sent
+      - { <<: *views, matches: { $length: 2 }, save: views }
+      - value: [$sent.message, $views.0, $views.1]
+        matches: { $each: { parts: { $any_of: [$parts.stored, [{ $mentions: $parts.sent.-1.text }]] } } }
+
+  - id: edited-parts-keep-their-order
+    rows: *places
+    covers: [edit.replaces]
+    also_in: $row.also_in
+    needs: edits
+    given: $row.world
+    steps:
+      - $row.start
+      - { do: thirty-two-parts, save: old }
+      - { do: thirty-two-parts, save: new }
+      - { as: bot, do: send, with: { <<: *there, parts: $old.sent }, save: sent, covers: part.count }
+      - { as: bot, do: edit-message, with: { id: $sent.message_id, parts: $new.sent }, save: edited }
+      - { <<: *views, matches: [{ parts: $new.stored }, { parts: $new.stored }], save: views }
+      - { value: $edited.message.parts, matches: $new.stored }
+      - value: [$edited.message, $views.0]
+        matches: { $each: { revisions: [{ parts: $old.stored }] } }
+        covers: edit.revisions
+
+  - id: five-revisions-keep-their-order
+    covers: [edit.revisions]
+    needs: edits
+    given: *chat
+    steps:
+      - { as: alice, do: person-says, with: { in: $chat, text: Monday }, save: draft }
+      - { repeat: 5, steps: [{ do: thirty-two-parts }], save: versions }
+      - each: $versions
+        steps: [{ as: alice, do: edit-message, with: { id: $draft.id, parts: $item.sent }, save: edited }]
+      - { as: bot, event: message.edited, where: { data: { revision_count: 5 } }, save: heard, covers: edit.event }
+      - { as: bot, do: history, with: { in: $chat }, save: history }
+      - value: [$edited.message, $heard.data.message, $history.0]
+        matches:
+          $each:
+            parts: $versions.4.stored
+            revisions:
+              - parts: [{ text: Monday }]
+              - parts: $versions.0.stored
+              - parts: $versions.1.stored
+              - parts: $versions.2.stored
+              - parts: $versions.3.stored
+
+  - id: eight-suggestions-keep-their-order
+    covers: [suggestion.stored]
+    given: *chat
+    steps:
+      - { repeat: 8, steps: [{ value: { text: $unique } }], save: chips }
+      - as: bot
+        do: send-body
+        with: { json: { conversation_id: $chat.id, parts: [{ type: text, text: Pick one }], suggestions: $chips } }
+        matches: { message: &offered { suggestions: $chips } }
+        save: sent
+      - { <<: *views, matches: [*offered, *offered] }
+
+  - id: four-full-components-keep-their-order
+    covers: [component.stored]
+    given: *chat
+    steps:
+      - { repeat: 12, steps: [{ value: { id: $unique, label: $unique } }], save: options }
+      - value:
+          - { type: data, data: { kind: select, button_label: All, sections: [{ options: $options }] } }
+          - { type: data, data: { kind: buttons, options: $options.0..5 } }
+          - type: data
+            data:
+              kind: select
+              button_label: By day
+              sections:
+                - { title: Thursday, options: $options.0..3 }
+                - { title: Friday, options: $options.3..6 }
+                - { title: Saturday, options: $options.6..8 }
+                - { title: Sunday, options: $options.8..10 }
+                - { title: Monday, options: $options.10..12 }
+          - { type: data, data: { kind: card, title: Osteria, options: $options.0..2 } }
+        save: parts
+      - { as: bot, do: send, with: { conversation_id: $chat.id, parts: $parts }, save: sent }
+      - { <<: *views, matches: { $length: 2 }, save: views }
+      - each: [$sent.message.parts, $views.0.parts, $views.1.parts]
+        steps:
+          - { value: $item.*.data.kind, matches: [select, buttons, select, card] }
+          - { value: $item.0.data.sections.0.options.*.id, matches: $options.*.id }
+          - { value: $item.1.data.options.*.id, matches: $parts.1.data.options.*.id }
+          - { value: $item.2.data.sections.*.title, matches: $parts.2.data.sections.*.title }
+          - { value: $item.3.data.options.*.id, matches: $parts.3.data.options.*.id }
+
+  # The older conversations get the later messages. Those with the same time may come in any order.
+  - id: hundred-conversations-keep-their-order
+    covers: [conversation.order]
+    needs: conversation-list
+    given: { crowds: { users: 100 }, agents: [bot] }
+    steps:
+      - { each: $users, steps: [{ as: $item, do: agent.install, with: { agent_id: $bot.id } }], save: chats }
+      - each: [$chats.50..100, $chats.0..50]
+        steps:
+          - each: $item
+            steps: [{ as: bot, do: agent-says, with: { in: { id: $item.conversation_id } } }]
+          - { do: clock.advance, with: { seconds: 2 } }
+      - { as: bot, do: all-conversations, with: { limit: 100 }, save: listed, covers: conversation.paging }
+      - { value: $listed.*.id, matches: { $unordered: $chats.*.conversation_id }, covers: conversation.paging }
+      - { value: $listed.0, save: above }
+      - each: $listed
+        steps:
+          # From the same instant to two days later.
+          - value: $above.last_message_at
+            matches: { $after: { time: $item.last_message_at, seconds: 86400, within: 86400 } }
+          - { value: $item, save: above }
