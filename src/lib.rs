@@ -23,6 +23,7 @@ mod drift;
 mod interrupt;
 mod judge;
 mod known;
+mod model;
 mod outcome;
 mod record;
 #[doc(hidden)]
@@ -30,6 +31,7 @@ pub mod reference;
 mod report;
 mod runner;
 mod secrets;
+mod shrink;
 mod source;
 mod suite;
 mod target;

@@ -39,6 +39,9 @@ pub struct Report {
     /// The command that runs a case again, less the case's name.
     pub again: String,
     pub selection: Selection,
+    /// Set by `explore`, whose `cases` are only some of its walks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub explored: Option<Explored>,
     /// What kept the run as a whole from finishing.
     pub gaps: Vec<String>,
     /// What the run found out about the target or the driver, which no case tells.
@@ -73,6 +76,13 @@ pub enum Verdict {
     /// Nothing failed, but a `must` was not judged.
     #[default]
     Incomplete,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Explored {
+    /// That of the first walk. Each later one has the next.
+    pub seed: u64,
+    pub walks: u64,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -182,6 +192,9 @@ pub struct CaseResult {
     /// The finding that kept it from reaching its own point.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub blocked_by: Option<String>,
+    /// For a failing walk, the case file that shows its failure.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub found: Option<String>,
     /// Why it could not run or finish.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,

@@ -2,6 +2,7 @@
 //! Nothing here is redacted yet.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -10,7 +11,7 @@ use std::time::Duration;
 use crate::check::Mismatch;
 use crate::outcome::Waits;
 use crate::secrets::KEPT_BYTES;
-use crate::source::Site;
+use crate::source::{Site, Source};
 use crate::suite::{Case, Level, Name, Transport, builtin};
 use crate::target::{Request, Response, TEST_AGENT_TOKEN};
 
@@ -26,6 +27,13 @@ pub struct CaseRecord {
     /// The probes of its features. If one did not finish, the case has no attempt of its own.
     pub probes: Vec<Arc<CaseRecord>>,
     pub attempts: Vec<Attempt>,
+    pub found: Option<Found>,
+}
+
+/// The case file that is made of a failing walk.
+pub struct Found {
+    pub path: PathBuf,
+    pub source: Arc<Source>,
 }
 
 /// One run of a case, in a world of its own.

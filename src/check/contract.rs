@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::Value;
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Contract {
     pub revision: String,
@@ -24,7 +24,7 @@ pub struct Contract {
 }
 
 /// What the runner has to know of the API's spelling.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Wire {
     /// The field of an error's body that holds the error. A page without it is a gateway's.
@@ -72,7 +72,7 @@ impl Wire {
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Route {
     /// Successful statuses, each with its body's schema if it has one.

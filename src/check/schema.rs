@@ -14,7 +14,7 @@ const BASE: &str = "https://schemas.invalid/";
 const MAX_VIOLATIONS: usize = 50;
 
 /// Schemas by name. Each is compiled when it is first needed.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Schemas(BTreeMap<String, Arc<Schema>>);
 
 pub struct Schema {

@@ -44,6 +44,8 @@ pub enum Command {
     /// Run cases against a target, and write reports
     #[command(after_help = RUN_EXAMPLES)]
     Run(Box<RunArgs>),
+    /// Try new random walks through groups, and shrink each failure to a short case
+    Explore(Box<ExploreArgs>),
     /// Try each action and one event on a target, and say what is missing
     Doctor(Box<DoctorArgs>),
     /// Show cases with their requirements
@@ -105,7 +107,7 @@ pub enum Command {
 impl Command {
     pub fn writes_files(&self) -> bool {
         match self {
-            Self::Run(_) | Self::Merge { .. } | Self::Export { .. } => true,
+            Self::Run(_) | Self::Explore(_) | Self::Merge { .. } | Self::Export { .. } => true,
             Self::Drift(args) => args.accept || args.skeleton.is_some(),
             _ => false,
         }
@@ -120,14 +122,14 @@ pub enum Format {
     Report,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct SuiteDir {
     /// Take cases/ and schemas/ from here in place of the built-in ones
     #[arg(long = "suite", value_name = "DIR")]
     pub folder: Option<PathBuf>,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Choosing cases")]
 pub struct Choice {
     #[command(flatten)]
@@ -224,6 +226,23 @@ pub struct RunArgs {
     pub connection: Connection,
     #[command(flatten)]
     pub choice: Choice,
+}
+
+#[derive(Args)]
+pub struct ExploreArgs {
+    /// The seed of the first walk [default: a random one]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// How long to start new walks
+    #[arg(long = "for", value_name = "SECONDS", default_value = "60", value_parser = |text: &str| seconds(text, 0.0))]
+    pub time: Duration,
+    /// Where to write the reports, and found/ with a case for each finding
+    #[arg(long, value_name = "DIR", default_value = REPORT_DIR)]
+    pub report_dir: PathBuf,
+    #[command(flatten)]
+    pub whom: Whom,
+    #[command(flatten)]
+    pub connection: Connection,
 }
 
 #[derive(Args)]

@@ -4,6 +4,7 @@ mod args;
 mod coverage;
 mod doctor;
 mod drift;
+mod explore;
 pub mod libtest;
 mod output;
 mod run;
@@ -64,6 +65,7 @@ fn block_on(work: impl Future<Output = anyhow::Result<u8>>) -> anyhow::Result<u8
 fn dispatch(command: Command) -> anyhow::Result<u8> {
     match command {
         Command::Run(args) => return block_on(run::run(*args)),
+        Command::Explore(args) => return block_on(explore::explore(*args)),
         Command::Doctor(args) => return block_on(doctor::doctor(*args)),
         Command::Drift(args) => return drift::drift(&args),
         Command::Coverage { cases, suite } => {
@@ -176,7 +178,8 @@ fn lint(own: &[PathBuf], folder: Option<&Path>, driver: Option<&Path>) -> anyhow
 }
 
 fn export(folder: &Path) -> anyhow::Result<()> {
-    let files = suite::files::of_suite(None)?;
+    let mut files = suite::files::of_suite(None)?;
+    suite::files::add_walks(&mut files);
     for part in ["cases", "schemas"].map(|part| folder.join(part)) {
         ensure!(
             !part.exists(),

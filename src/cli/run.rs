@@ -5,17 +5,18 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{bail, ensure};
+use anyhow::ensure;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::args::RunArgs;
+use super::explore::{fixed_walk_of, shrink_new_findings};
 use super::output::{complain, print};
 use super::session::Plan;
 use crate::assemble::Assembly;
 use crate::interrupt::Interrupt;
 use crate::known::KnownFailures;
 use crate::outcome::{Outcome, Report};
-use crate::record::Record;
+use crate::record::{Found, Record};
 use crate::report::{self, Annotations, Markdown, Terminal, Trace};
 use crate::runner::{Run, run_cases};
 use crate::suite::Case;
@@ -72,7 +73,9 @@ pub async fn run(args: RunArgs) -> anyhow::Result<u8> {
         started,
         trace: args.trace,
     };
-    let record = run_with_progress(&run, &cases, &assembly, args.fail_fast).await;
+    let mut record = run_with_progress(&run, &cases, &assembly, args.fail_fast).await;
+    let walk_of = |case: &Case| fixed_walk_of(&run.suite, case);
+    shrink_new_findings(&run, &mut record, &assembly, &args.report_dir, walk_of).await;
 
     drop(spare_descriptors);
     let mut report = assembly.report(&run, &record);
@@ -92,6 +95,7 @@ pub async fn run(args: RunArgs) -> anyhow::Result<u8> {
             judge::conclude(&mut report);
         }
     }
+    save_found(&mut report, &record);
     let code = publish(&mut report, &args.report_dir);
     // The process is about to end, and freeing a large suite piece by piece takes a while.
     std::mem::forget((run, cases, record, report));
@@ -99,31 +103,28 @@ pub async fn run(args: RunArgs) -> anyhow::Result<u8> {
 }
 
 fn refuse_to_overwrite_inputs(args: &RunArgs) -> anyhow::Result<()> {
-    let files = || {
-        args.choice
-            .cases
-            .iter()
-            .chain(&args.connection.driver)
-            .chain(&args.connection.ca_cert)
-    };
-    let kept = || {
-        files()
-            .chain(&args.known_failures)
-            .chain(&args.write_known_failures)
-    };
-    for report in report::paths(&args.report_dir) {
-        if let Some(path) = kept().find(|path| disk::is_same_file(path, &report)) {
-            bail!(
-                "{} would be replaced by a report; choose another --report-dir",
-                path.display()
-            );
-        }
-    }
+    let files = || args.choice.cases.iter().chain(args.connection.files());
+    let lists = args.known_failures.iter().chain(&args.write_known_failures);
+    refuse_to_overwrite(files().chain(lists), &args.report_dir)?;
     if let Some(path) = &args.write_known_failures {
         ensure!(
             !files().any(|input| disk::is_same_file(input, path)),
             "{} is an input, and no list of known failures",
             path.display()
+        );
+    }
+    Ok(())
+}
+
+pub fn refuse_to_overwrite<'a>(
+    inputs: impl Iterator<Item = &'a PathBuf>,
+    report_dir: &Path,
+) -> anyhow::Result<()> {
+    for input in inputs {
+        ensure!(
+            !report::paths(report_dir).any(|report| disk::is_same_file(input, &report)),
+            "{} would be replaced by a report; choose another --report-dir",
+            input.display()
         );
     }
     Ok(())
@@ -175,7 +176,16 @@ pub fn merge(parts: &[PathBuf], folder: &Path) -> anyhow::Result<u8> {
     Ok(publish(&mut report::merge(parts)?, folder))
 }
 
-fn publish(report: &mut Report, folder: &Path) -> u8 {
+/// Writes the case files that were made of failing walks.
+pub fn save_found(report: &mut Report, record: &Record) {
+    for Found { path, source } in record.cases.iter().filter_map(|case| case.found.as_ref()) {
+        if let Err(error) = disk::replace(path, |out| out.write_all(source.text.as_bytes())) {
+            report.gaps.push(crate::text::line(&format!("{error:#}")));
+        }
+    }
+}
+
+pub fn publish(report: &mut Report, folder: &Path) -> u8 {
     report.save(folder);
     if std::env::var_os("GITHUB_ACTIONS").is_some_and(|set| set == "true") {
         // The runner obeys `##[command]` anywhere in a line.

@@ -1,7 +1,7 @@
 //! From arguments to a prepared run.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
@@ -132,6 +132,11 @@ async fn start_reference() -> anyhow::Result<BaseUrl> {
 }
 
 impl Connection {
+    /// The files that it reads.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> + Clone {
+        self.driver.iter().chain(&self.ca_cert)
+    }
+
     /// These are parsed here, where an error can leave the value out.
     pub fn addresses(&self) -> anyhow::Result<Addresses> {
         let url = |flag: &str, text: &Option<String>| {
@@ -197,9 +202,7 @@ impl Connection {
 
     /// The command that reaches the same target and cases in the same way.
     pub fn again(&self, url: Option<&BaseUrl>, choice: &Choice) -> String {
-        let path = |path: &Option<std::path::PathBuf>| {
-            path.as_ref().map(|path| path.display().to_string())
-        };
+        let path = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
         let valued = [
             ("--target", url.map(|url| url.as_str().to_owned())),
             ("--control-url", self.control_url.clone()),

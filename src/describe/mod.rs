@@ -59,6 +59,10 @@ impl Describer<'_> {
                 / 1000.0,
             covers: case.covers.iter().map(|rule| rule.id.clone()).collect(),
             finished: ruling.finished,
+            found: record
+                .found
+                .as_ref()
+                .map(|found| redactor.line(&found.source.path)),
             blocked_by: ruling.blocked_by.map(str::to_owned),
             reason: ruling
                 .reason

@@ -202,8 +202,10 @@ pub fn rule_on<'a>(record: &'a CaseRecord, is_known: impl Fn(&str) -> bool) -> R
     for CaseRecord { case, attempts, .. } in
         std::iter::once(record).chain(record.probes.iter().map(|probe| &**probe))
     {
+        // The last attempt is the one that a report shows.
         for breach in attempts
             .iter()
+            .rev()
             .flat_map(|attempt| breaches(case, attempt, Weight::Certain))
         {
             count(breach, breach.level, breach.message.clone());

@@ -30,6 +30,7 @@ impl Occurrence<'_> {
         (
             self.failure.known,
             self.blocks_its_case(),
+            self.case.found.is_none(),
             is_about_another,
             length < 2,
             length,

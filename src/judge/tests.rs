@@ -214,6 +214,7 @@ fn record(suite: &Suite, id: &str, ends: &[End]) -> CaseRecord {
         .clone();
     let own_rule = case.covers[0].id.clone();
     let mut record = CaseRecord {
+        found: None,
         case,
         probes: Vec::new(),
         attempts: Vec::new(),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::judge;
-use crate::outcome::{CaseResult, Failure, Finding, Outcome, Report, ShownExchange, Verdict};
+use crate::outcome::{CaseResult, Explored,  Failure, Finding, Outcome, Report, ShownExchange, Verdict};
 use crate::suite::{Level, Transport};
 use crate::text;
 
@@ -111,7 +111,10 @@ impl Report {
     }
 
     pub fn rerun(&self, case: &CaseResult) -> String {
-        format!("{} {}", self.again, text::shell_word(&case.name))
+        match &case.found {
+            Some(file) => format!("{} --cases {}", self.again, text::shell_word(file)),
+            None => format!("{} {}", self.again, text::shell_word(&case.name)),
+        }
     }
 
     /// Errors first, then by how many cases each costs.
@@ -183,18 +186,23 @@ impl Report {
         self.cases
             .iter()
             .for_each(|case| *counts.entry(case.outcome).or_default() += 1);
+                let mut all = text::count(self.cases.len(), "case");
+        if let Some(Explored { seed, walks }) = self.explored {
+            // Those that are not listed have passed.
+            let unlisted = (walks as usize).saturating_sub(self.cases.len());
+            if unlisted > 0 {
+                *counts.entry(Outcome::Passed).or_default() += unlisted;
+            }
+            all = format!("{} from --seed {seed}", text::count(walks as usize, "walk"));
+        }
         let counts: Vec<_> = counts
             .iter()
             .map(|(outcome, count)| format!("{count} {}", outcome.to_string().replace('_', " ")))
             .collect();
-        format!(
-            "{}: {}",
-            text::count(self.cases.len(), "case"),
-            counts.join(", ")
-        )
+        format!("{all}: {}", counts.join(", "))
     }
 
-    pub fn subject(&self) -> String {
+pub fn subject(&self) -> String {
         let named = self
             .implementation
             .as_ref()

@@ -25,4 +25,4 @@ mod world;
 
 pub use obstacle::obstacle;
 pub use run::{Run, Settings};
-pub use schedule::run_cases;
+pub use schedule::{run_cases, run_probes};

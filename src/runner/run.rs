@@ -10,7 +10,7 @@ use tokio::sync::Semaphore;
 
 use crate::check::{Root, Schema, Violation};
 use crate::interrupt::{Interrupt, Stage};
-use crate::record::Obstacle;
+use crate::record::{CaseRecord, Obstacle};
 use crate::secrets::Secrets;
 use crate::suite::{Case, Clock, Suite, Transport, builtin};
 use crate::target::{self, BaseUrl, Capabilities, Receiver, Target};
@@ -40,6 +40,7 @@ pub struct Run {
     /// An attempt holds one of these while it is not waiting.
     pub(super) slots: Arc<Semaphore>,
     pub(super) interrupt: Interrupt,
+    pub(super) probed: tokio::sync::Mutex<Vec<Arc<CaseRecord>>>,
     /// Ids of schema findings whose field no value has shown yet.
     unmet_fields: RwLock<Vec<String>>,
 }
@@ -96,6 +97,7 @@ impl Run {
                     .or(offered(Transport::Poll))
                     .or(offered(Transport::Webhook)),
                 slots: Arc::new(Semaphore::new(slots)),
+                probed: Default::default(),
                 unmet_fields: RwLock::default(),
                 suite,
                 target,

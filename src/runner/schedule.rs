@@ -32,14 +32,21 @@ pub async fn run_cases(
     cases: &[Arc<Case>],
     on_done: impl FnMut(&CaseRecord) -> ControlFlow<()>,
 ) -> Record {
-    let probes = Schedule::new(run, &run.suite.probes_for(cases), &[], |_| {
-        ControlFlow::Continue(())
-    })
-    .run()
-    .await;
-    let probes: Vec<_> = probes.into_iter().map(Arc::new).collect();
+    let probes = run_probes(run, cases).await;
     let cases = Schedule::new(run, cases, &probes, on_done).run().await;
     Record { cases, probes }
+}
+
+/// Probes the features that these cases need. Each is probed once in a run.
+pub async fn run_probes(run: &Arc<Run>, cases: &[Arc<Case>]) -> Vec<Arc<CaseRecord>> {
+    let mut probed = run.probed.lock().await;
+    let mut needed = run.suite.probes_for(cases);
+    needed.retain(|probe| !probed.iter().any(|known| known.case.name == probe.name));
+    let records = Schedule::new(run, &needed, &[], |_| ControlFlow::Continue(()))
+        .run()
+        .await;
+    probed.extend(records.into_iter().map(Arc::new));
+    probed.clone()
 }
 
 /// Cases are known here by their index in `records`.
@@ -72,6 +79,7 @@ impl<'a, F: FnMut(&CaseRecord) -> ControlFlow<()>> Schedule<'a, F> {
                 case: case.clone(),
                 probes: probes.iter().filter(is_needed).cloned().collect(),
                 attempts: Vec::new(),
+                found: None,
             }
         };
         Self {
@@ -207,7 +215,9 @@ impl<'a, F: FnMut(&CaseRecord) -> ControlFlow<()>> Schedule<'a, F> {
 
     async fn read_late_events(&mut self) {
         let (run, watched) = (self.run, std::mem::take(&mut self.watched));
-        if !watched.is_empty()
+        if watched
+            .iter()
+            .any(|(index, _)| !self.records[*index].case.is_hasty)
             && !self.is_stopped
             && run.halted().is_none()
             && !run.serves(builtin::SETTLE)

@@ -43,6 +43,7 @@ pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 }
 
 pub const YAML: &[&str] = &["yaml", "yml"];
+const WALKS: &str = "cases/groups/walks.yaml";
 
 /// `cases/` and `schemas/`, from a folder or from the binary.
 pub fn of_suite(folder: Option<&Path>) -> anyhow::Result<Vec<File>> {
@@ -72,6 +73,29 @@ pub fn of_suite(folder: Option<&Path>) -> anyhow::Result<Vec<File>> {
     }
     files.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(files)
+}
+
+/// Adds the case file of the fixed walks, unless it is there.
+pub fn add_walks(files: &mut Vec<File>) {
+    if let Err(index) = files.binary_search_by(|file| file.name.as_str().cmp(WALKS)) {
+        let source = Source::new(WALKS, &crate::model::fixed_walks_file());
+        files.insert(
+            index,
+            File {
+                name: WALKS.to_owned(),
+                source,
+            },
+        );
+    }
+}
+
+/// Whether a suite is the binary's own, with its walks written out or not.
+pub fn are_built_in(files: &[File]) -> anyhow::Result<bool> {
+    let mut built_in = of_suite(None)?;
+    if files.iter().any(|file| file.name == WALKS) {
+        add_walks(&mut built_in);
+    }
+    Ok(hash(files) == hash(&built_in))
 }
 
 /// The files that are named, and those with these extensions under the folders that are.

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::files::{self, File, YAML};
 use super::grammar::CASE_FILE;
-use super::model::Name;
+use super::model::{Case, Name};
 use super::reader::{Names, Reader};
 use super::yaml::{self, Entry, Node};
 use super::{Suite, needs};
@@ -41,7 +41,12 @@ struct Document<'a> {
 
 impl Suite {
     pub fn load(inputs: Inputs) -> anyhow::Result<Self> {
-        let suite = files::of_suite(inputs.suite)?;
+        let mut suite = files::of_suite(inputs.suite)?;
+        let built_in = inputs.suite.is_none() || files::are_built_in(&suite)?;
+        if built_in && !inputs.only_own {
+            files::add_walks(&mut suite);
+        }
+
         let mut own = files::read(inputs.own, YAML)?;
         own.extend(inputs.extra);
         let case_files = suite
@@ -163,13 +168,12 @@ impl Suite {
         }
         source::refuse(problems)?;
 
-        let built_in =
-            inputs.suite.is_none() || files::hash(&suite) == files::hash(&files::of_suite(None)?);
         let Names {
             contract,
             schemas,
             requirements,
             features,
+            signatures,
             ..
         } = names;
         Ok(Self {
@@ -182,7 +186,31 @@ impl Suite {
             driver,
             hash: files::hash(suite.iter().chain(&own)),
             built_in,
+            signatures,
         })
+    }
+
+    /// Reads cases that the model has written during a run.
+    pub fn read_walks(&self, source: &Arc<Source>, prefix: &str) -> anyhow::Result<Vec<Case>> {
+        let names = Names {
+            contract: self.contract.clone(),
+            schemas: self.schemas.clone(),
+            requirements: self.requirements.clone(),
+            replaced: Vec::new(),
+            signatures: self.signatures.clone(),
+            features: self.features.clone(),
+        };
+        let mut problems = Vec::new();
+        let root = parse(source, &mut problems);
+        let mut cases = read(source, &names, &mut problems, |reader| {
+            root.get("cases")
+                .map_or_else(Vec::new, |cases| reader.cases(cases, prefix, &self.actions))
+        });
+        source::refuse(problems)?;
+        for case in &mut cases {
+            case.profile = Some(prefix.to_owned());
+        }
+        Ok(cases)
     }
 }
 

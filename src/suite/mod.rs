@@ -47,6 +47,7 @@ pub struct Suite {
     pub cases: Vec<Arc<Case>>,
     /// The probe of each optional feature, as a case of that name.
     pub features: BTreeMap<Name, Arc<Case>>,
+    signatures: BTreeMap<Name, reader::Signature>,
     pub driver: Option<Driver>,
     /// Of every file that can change a verdict, the driver aside.
     pub hash: String,

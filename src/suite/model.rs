@@ -79,6 +79,8 @@ pub struct Case {
     pub read_only: bool,
     /// It tries many rules in passing, and is no evidence for them.
     pub spot_check: bool,
+    /// A replay in the search for a shorter walk. It waits only briefly for events, and is no evidence.
+    pub is_hasty: bool,
     pub needs: Needs,
     pub secret_fields: SecretFields,
 }

@@ -246,6 +246,7 @@ impl Reader<'_> {
             tries: 1,
             any_failure_may_be_timing: false,
             skips_throttle: false,
+            is_hasty: false,
             read_only: self.flag_at(node, "read_only"),
             secret_fields: std::mem::take(&mut self.secret_sources).into_fields(),
             needs: Needs {

@@ -12,7 +12,7 @@ use crate::check::{Matcher, Mismatch, Pattern, Root, Test};
 use crate::record::{Breach, BreachKind, Stop};
 use crate::runner::actions::{arguments, call_action};
 use crate::runner::context::{Flow, StepContext};
-use crate::runner::world::{Claim, Counted, Feed, Lasts, Output, SharedFeed};
+use crate::runner::world::{Claim, Counted, Feed, Lasts, Output, SharedFeed, World};
 use crate::suite::{Scope, Template, Watch, builtin};
 use crate::text;
 
@@ -29,10 +29,10 @@ pub async fn event(
     scope: &Scope,
 ) -> Flow<Output> {
     let (shared, pattern) = feed_and_pattern(context, watch, filter, scope).await?;
-    let (patience, started) = (context.world.run.target.http.timeout, Instant::now());
+    let (patience, started) = (patience(context.world), Instant::now());
     let mut next_pause = FIRST_PAUSE;
     // The first look may be a held poll. After that the case waits without a connection or a slot.
-    let mut may_hold = watch.advancing.is_none();
+    let mut may_hold = watch.advancing.is_none() && !context.world.case.is_hasty;
     let mut had_last_look = false;
     loop {
         let mut feed = shared.lock().await;
@@ -69,6 +69,16 @@ pub async fn event(
                 advance_clock(context, watch).await?;
             }
         }
+    }
+}
+
+/// How long an event may take.
+fn patience(world: &World) -> Duration {
+    let timeout = world.run.target.http.timeout;
+    if world.case.is_hasty {
+        timeout.min(QUIET + world.pacing.slowest() * 4)
+    } else {
+        timeout
     }
 }
 

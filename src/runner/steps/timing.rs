@@ -51,7 +51,7 @@ pub async fn run_timed(
                 .chain(outer.time_limit)
                 .min_by_key(|limit| limit.ends_at),
             in_burst: outer.in_burst || starts_burst,
-            skips_throttle: true,
+            skips_throttle: outer.skips_throttle || !has_time_to_wait(step),
             ..outer
         };
         let running = run_step(context, step, scope, imposed);
@@ -79,6 +79,18 @@ pub async fn run_timed(
     } else {
         timed.await
     }
+}
+
+/// Whether all that a step asks is to be done within a minute or more.
+fn has_time_to_wait(step: &Step) -> bool {
+    let names_a_status = step
+        .timing
+        .as_ref()
+        .is_some_and(|timing| timing.status.is_some());
+    step.time_limit() >= Some(60)
+        && step.takes.is_none()
+        && !names_a_status
+        && !step.kind.is_burst()
 }
 
 /// A burst needs a quiet target. So does a stopwatch around one, or it would count the wait for the quiet.

@@ -1,0 +1,265 @@
+//! `explore`, and the shrinking of walks that `run` shares with it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use rayon::prelude::*;
+
+use super::args::{Choice, ExploreArgs};
+use super::output::print;
+use super::run::{publish, refuse_to_overwrite, save_found};
+use crate::assemble::Assembly;
+use crate::interrupt::Interrupt;
+use crate::model::{self, Abilities, Purpose, Walk};
+use crate::outcome::{Explored, Outcome};
+use crate::record::{CaseRecord, Record};
+use crate::runner::{Run, run_cases, run_probes};
+use crate::source::Source;
+use crate::suite::{Case, Inputs, Level, Suite, builtin};
+use crate::{disk, report, shrink, text};
+
+/// A batch of walks is sized to take about this long.
+const BATCH_TIME: Duration = Duration::from_secs(10);
+const LARGEST_BATCH: usize = 256;
+/// The reports list this many of the walks that passed without trouble, and count the others.
+const MOST_PASSED_LISTED: usize = 100;
+/// With this many walks that did not pass, more would tell nothing new.
+const MOST_NOT_PASSED: usize = 200;
+const MOST_SHRUNK: usize = 5;
+
+pub async fn explore(args: ExploreArgs) -> anyhow::Result<u8> {
+    let url = args.whom.url()?;
+    refuse_to_overwrite(args.connection.files(), &args.report_dir)?;
+    let driver = args.connection.driver.as_deref();
+    let suite = Suite::load(Inputs {
+        driver,
+        ..Inputs::default()
+    })?;
+    // The fixed walks show which features and actions a walk may need.
+    let fixed: Vec<_> = suite
+        .cases
+        .iter()
+        .filter(|case| case.spot_check)
+        .cloned()
+        .collect();
+    let assembly = Assembly {
+        again: args.connection.again(url.as_ref(), &Choice::default()),
+        ..Assembly::default()
+    };
+    let meet_target = args
+        .connection
+        .prepare(url, suite, &fixed, false, Interrupt::on_signal()?)
+        .await?;
+    for path in report::paths(&args.report_dir) {
+        disk::discard(&path);
+    }
+    let seed = args.seed.unwrap_or_else(|| fastrand::u32(..).into());
+    print(format_args!("exploring from --seed {seed}\n"));
+    let run = meet_target.await;
+
+    let mut exploration = Exploration::start(&run, &fixed).await;
+    exploration
+        .go_on(seed, args.time, args.connection.jobs.into(), &assembly)
+        .await?;
+    let Exploration {
+        mut record,
+        walks,
+        abilities,
+        seeds,
+        ..
+    } = exploration;
+    let walk_of = |case: &Case| Some(Walk::from_seed(*seeds.get(&case.name)?, abilities));
+    shrink_new_findings(&run, &mut record, &assembly, &args.report_dir, walk_of).await;
+
+    let mut report = assembly.report(&run, &record);
+    report.explored = Some(Explored { seed, walks });
+    save_found(&mut report, &record);
+    Ok(publish(&mut report, &args.report_dir))
+}
+
+struct Exploration<'a> {
+    run: &'a Arc<Run>,
+    abilities: Abilities,
+    /// The walks that the reports list.
+    record: Record,
+    /// Their seeds, by name.
+    seeds: BTreeMap<String, u64>,
+    walks: u64,
+    passed_listed: usize,
+}
+
+impl<'a> Exploration<'a> {
+    async fn start(run: &'a Arc<Run>, fixed: &[Arc<Case>]) -> Self {
+        let probes = run_probes(run, fixed).await;
+        let serves = |feature: &str| {
+            probes
+                .iter()
+                .any(|probe| probe.case.name == feature && probe.finished())
+        };
+        let abilities = Abilities {
+            edits: serves("edits"),
+            unsends: serves("unsends"),
+            reactions: serves("reactions"),
+            person_reactions: serves("person-reactions"),
+            token_rotation: serves("token-rotation"),
+            uninstalls: run.serves("agent.uninstall"),
+            blocks: run.serves("agent.block"),
+            open_streams: !run.target.throttle.is_one_at_a_time(),
+            clock_moves: if run.serves(builtin::ADVANCE) { 4 } else { 0 },
+        };
+        Self {
+            run,
+            abilities,
+            record: Record {
+                cases: Vec::new(),
+                probes,
+            },
+            seeds: BTreeMap::new(),
+            walks: 0,
+            passed_listed: 0,
+        }
+    }
+
+    async fn go_on(
+        &mut self,
+        first_seed: u64,
+        time: Duration,
+        jobs: usize,
+        assembly: &Assembly,
+    ) -> anyhow::Result<()> {
+        let style = ProgressStyle::with_template("{spinner} {pos} walks, {elapsed} {msg}")?;
+        let progress = ProgressBar::no_length().with_style(style);
+        let (started, mut size, mut failed) = (Instant::now(), jobs.min(8), 0);
+        let mut last_told = started;
+        loop {
+            let batch_started = Instant::now();
+            let seeds: Vec<_> = (0..size as u64)
+                .map(|offset| first_seed.wrapping_add(self.walks + offset))
+                .collect();
+            let cases: anyhow::Result<Vec<_>> =
+                seeds.par_iter().map(|seed| self.case_of(*seed)).collect();
+            let batch = run_cases(self.run, &cases?, |case| {
+                progress.inc(1);
+                if assembly.rule_on(case).outcome == Outcome::Failed {
+                    failed += 1;
+                    progress.set_message(format!("({failed} failed)"));
+                }
+                ControlFlow::Continue(())
+            })
+            .await;
+            for (seed, case) in seeds.into_iter().zip(batch.cases) {
+                self.note(seed, case, assembly);
+            }
+            if progress.is_hidden() && last_told.elapsed() >= BATCH_TIME {
+                last_told = Instant::now();
+                print(format_args!(
+                    "{} s: {} walks, {failed} failed\n",
+                    started.elapsed().as_secs(),
+                    self.walks
+                ));
+            }
+            let left = time.saturating_sub(started.elapsed());
+
+            if left.is_zero()
+                || self.run.halted().is_some()
+                || self.record.cases.len() - self.passed_listed >= MOST_NOT_PASSED
+            {
+                progress.finish_and_clear();
+                return Ok(());
+            }
+            let fitting = size as f64
+                * left
+                    .min(BATCH_TIME)
+                    .div_duration_f64(batch_started.elapsed());
+            // A batch takes as long as its slowest walk, so a small one may wait without being slow.
+            let least = if left > BATCH_TIME { jobs } else { 1 };
+            size = (fitting as usize).max(least).min(LARGEST_BATCH);
+        }
+    }
+
+    fn case_of(&self, seed: u64) -> anyhow::Result<Arc<Case>> {
+        let id = format!("walk-{seed}");
+        let case = Walk::from_seed(seed, self.abilities).to_yaml(&id, Purpose::Search);
+        let source = Source::new(
+            format!("explore/{id}"),
+            &format!("cases:\n{}", case.unwrap_or_default()),
+        );
+        Ok(Arc::new(
+            self.run.suite.read_walks(&source, "explore")?.remove(0),
+        ))
+    }
+
+    fn note(&mut self, seed: u64, case: CaseRecord, assembly: &Assembly) {
+        self.walks += 1;
+        let ruling = assembly.rule_on(&case);
+        if ruling.outcome == Outcome::Passed && ruling.setbacks.is_empty() {
+            if self.passed_listed == MOST_PASSED_LISTED {
+                return;
+            }
+            self.passed_listed += 1;
+        }
+        self.seeds.insert(case.case.name.clone(), seed);
+        self.record.cases.push(case);
+    }
+}
+
+/// A changed suite may have changed its walks too.
+pub fn fixed_walk_of(suite: &Suite, case: &Case) -> Option<Walk> {
+    let id = case.name.strip_prefix("groups/walks/")?;
+    model::fixed_walk(id).filter(|_| suite.carries(case))
+}
+
+/// Shrinks one walk for each failure that no other kind of case has shown.
+pub async fn shrink_new_findings(
+    run: &Arc<Run>,
+    record: &mut Record,
+    assembly: &Assembly,
+    report_dir: &Path,
+    walk_of: impl Fn(&Case) -> Option<Walk>,
+) {
+    let findings = |case: &CaseRecord| -> Vec<String> {
+        let broken = assembly.rule_on(case).broken.into_iter();
+        let failures = broken.filter(|broken| broken.level == Level::Must && !broken.known);
+        failures
+            .map(|broken| broken.breach.finding.clone())
+            .collect()
+    };
+    let (mut walks, others): (Vec<_>, Vec<_>) = record
+        .cases
+        .iter_mut()
+        .partition(|case| case.case.spot_check);
+    walks.retain(|walk| !findings(walk).is_empty());
+    if walks.is_empty() {
+        return;
+    }
+    let mut shown: BTreeSet<_> = others.iter().flat_map(|case| findings(case)).collect();
+    // Where ordinary cases fail too, the walks mostly trip over the same bugs.
+    let mut left = if shown.is_empty() { MOST_SHRUNK } else { 1 };
+    let progress = ProgressBar::new_spinner();
+    for case in walks {
+        let Some((finding, walk)) = findings(case)
+            .into_iter()
+            .find(|finding| !shown.contains(finding))
+            .zip(walk_of(&case.case))
+        else {
+            continue;
+        };
+        let path = shrink::path_for(report_dir, &finding);
+        if left == 0 {
+            shrink::keep_whole(run, case, &walk, &finding, path);
+        } else {
+            left -= 1;
+            progress.set_message(format!(
+                "shrinking a walk that breaks {}",
+                text::line(&finding)
+            ));
+            shrink::shrink(run, case, walk, &finding, path).await;
+        }
+        shown.insert(finding);
+    }
+    progress.finish_and_clear();
+}

@@ -1,0 +1,179 @@
+//! A model of Relay's group contract, which turns a seed into a *walk*: an ordinary case of some dozens of acts.
+//!
+//! `pick` chooses acts at random. `World::apply` works out what the docs promise for each, and writes the steps that
+//! check it. An act whose outcome the docs leave open is left out. This shares no code with the reference.
+
+mod act;
+mod checks;
+mod groups;
+mod invites;
+mod messages;
+mod pick;
+mod replies;
+mod seeds;
+mod state;
+mod yaml;
+
+use serde_json::{Map, Value, json};
+
+use self::act::{Act, Label};
+pub use self::pick::Abilities;
+pub use self::seeds::{fixed_walk, fixed_walks_file};
+use self::state::World;
+
+/// What a step of a walk is blamed on if it names no rule.
+pub const WALK_RULE: &str = "group.any-order";
+/// The model counts on no more time passing than the walk asks for. This is well within the shortest window.
+const LONGEST_WALK_SECONDS: u32 = 100;
+
+/// A list of acts. Any part of it is a walk too, since an act that no longer applies is left out.
+#[derive(Clone)]
+pub struct Walk {
+    acts: Vec<(Label, Act)>,
+}
+
+/// What a walk is written down for.
+#[derive(Clone, Copy)]
+pub enum Purpose<'a> {
+    /// To look for any fault.
+    Search,
+    /// To show that this requirement is broken.
+    Show(&'a str),
+}
+
+impl Walk {
+    pub fn from_seed(seed: u64, abilities: Abilities) -> Self {
+        Self {
+            acts: pick::walk(seed, abilities),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.acts.len()
+    }
+
+    /// The walk less these acts, and less those that then no longer apply.
+    pub fn without(&self, dropped: std::ops::Range<usize>) -> Self {
+        let mut acts = self.acts.clone();
+        acts.drain(dropped.start..dropped.end.min(self.len()));
+        Self::of(acts)
+    }
+
+    /// `first` comes before `second`.
+    pub fn without_both(&self, first: usize, second: usize) -> Self {
+        let mut acts = self.acts.clone();
+        acts.remove(second);
+        acts.remove(first);
+        Self::of(acts)
+    }
+
+    /// The walks in which one act is simpler.
+    pub fn simplifications(&self) -> impl Iterator<Item = Self> {
+        self.acts
+            .iter()
+            .enumerate()
+            .flat_map(move |(index, (_, act))| {
+                act.simpler().into_iter().map(move |simpler| {
+                    let mut acts = self.acts.clone();
+                    acts[index].1 = simpler;
+                    Self::of(acts)
+                })
+            })
+    }
+
+    fn of(mut acts: Vec<(Label, Act)>) -> Self {
+        let mut world = World::default();
+        acts.retain(|(label, act)| world.apply(*label, act).is_some());
+        Self { acts }
+    }
+
+    fn play(&self) -> World {
+        let mut world = World::default();
+        for (label, act) in &self.acts {
+            world.apply(*label, act);
+        }
+        world
+    }
+
+    /// The walk as an item of `cases`. `None` if it checks nothing.
+    pub fn to_yaml(&self, id: &str, purpose: Purpose) -> Option<String> {
+        let world = self.play();
+        let checks = |step: &Value| {
+            ["matches", "expect", "event", "no_event", "canary"]
+                .iter()
+                .any(|key| step.get(key).is_some())
+        };
+        if !world.steps.iter().any(checks) {
+            return None;
+        }
+        let mut case = Map::new();
+        case.insert("id".into(), id.into());
+        if let Purpose::Show(rule) = purpose {
+            case.insert("covers".into(), json!([rule]));
+        } else {
+            case.insert("covers".into(), json!([WALK_RULE]));
+            case.insert("spot_check".into(), true.into());
+            case.insert("tries".into(), 1.into());
+        }
+        if !world.features.is_empty() {
+            case.insert("needs".into(), json!(world.features));
+        }
+        case.insert("given".into(), world.cast());
+        let steps = match purpose {
+            Purpose::Show(_) => world.steps.into(),
+            Purpose::Search => {
+                json!([{ "timing": { "slower_than": LONGEST_WALK_SECONDS }, "steps": world.steps }])
+            }
+        };
+        case.insert("steps".into(), steps);
+        Some(yaml::list_item(&case.into(), 1))
+    }
+}
+
+impl World {
+    /// Does an act, and adds the steps that check it. `None` leaves the world as it was.
+    fn apply(&mut self, label: Label, act: &Act) -> Option<()> {
+        match *act {
+            Act::Hide(secret) => self.hide(secret),
+            Act::Install(person, agent) => self.install(person, agent),
+            Act::Uninstall(person, agent) => self.uninstall(person, agent),
+            Act::Block(person, agent) => self.block(person, agent),
+            Act::RotateToken(agent) => self.rotate_token(agent),
+            Act::MoveClock => self.move_clock(),
+            Act::Create {
+                creator,
+                ref others,
+                crowd,
+            } => self.create(label, creator, others, crowd),
+            Act::Add(group, member) => self.add(group, member),
+            Act::Remove(group, member) => self.remove(group, member),
+            Act::Leave(group, person) => self.leave(group, person),
+            Act::Update(group, change) => self.update(group, change),
+            Act::Say {
+                group,
+                person,
+                ref picks,
+                reply_to,
+            } => self.say(label, group, person, picks, reply_to),
+            Act::Reply(ref reply) => self.reply(label, reply),
+            Act::FinishStream(opened) => self.finish_stream(opened),
+            Act::Retry(reply, retry) => self.retry(reply, retry),
+            Act::Type { agent, asked } => self.show_typing(agent, asked),
+            Act::Edit(actor, message) => self.edit(actor, message),
+            Act::Unsend(actor, message) => self.unsend(actor, message),
+            Act::React {
+                actor,
+                message,
+                adds,
+            } => self.react(actor, message, adds),
+            Act::Propose(ref proposal) => self.propose(label, proposal),
+            Act::ProposeAgain { invite, is_same } => self.propose_again(invite, is_same),
+            Act::Answer {
+                invite,
+                person,
+                accepts,
+            } => self.answer(invite, person, accepts),
+            Act::Check(check) => self.check(check),
+        }
+    }
+}

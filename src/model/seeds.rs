@@ -1,0 +1,123 @@
+//! The walks of the `groups` profile.
+
+use rayon::prelude::*;
+
+use super::{Abilities, Purpose, Walk};
+
+/// From `choose_seeds` below.
+const SEEDS: [u64; 32] = [1; 32];
+
+/// The walk with an id such as `walk-1`. An id stays when the seeds are chosen anew.
+pub fn fixed_walk(id: &str) -> Option<Walk> {
+    let number: usize = id.strip_prefix("walk-")?.parse().ok()?;
+    let seed = SEEDS.get(number.checked_sub(1)?)?;
+    Some(Walk::from_seed(*seed, Abilities::OF_FIXED_WALKS))
+}
+
+/// The text of their case file.
+pub fn fixed_walks_file() -> String {
+    let ids = (1..=SEEDS.len())
+        .into_par_iter()
+        .map(|number| format!("walk-{number}"));
+    let cases: Vec<_> = ids
+        .filter_map(|id| fixed_walk(&id)?.to_yaml(&id, Purpose::Search))
+        .collect();
+    format!(
+        "# Written by relay-conformance from its model of groups.\n\ncases:\n{}",
+        cases.join("\n")
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::{BTreeSet, BinaryHeap, HashSet};
+
+    use super::*;
+use crate::model::World;
+
+        fn play(seed: u64) -> World {
+        Walk::from_seed(seed, Abilities::OF_FIXED_WALKS).play()
+    }
+
+    /// The outcomes of one, two or three acts in that order, with no act in another group among them.
+    fn sequences(seed: u64) -> HashSet<[&'static str; 3]> {
+        let trail = play(seed).trail;
+        let mut found = HashSet::new();
+        for (end, (last, group)) in trail.iter().enumerate() {
+            let earlier = trail[..end]
+                .iter()
+                .filter(|(_, other)| other.is_none() || other == group);
+            let earlier: Vec<_> = earlier.map(|(outcome, _)| *outcome).collect();
+            found.insert(["", "", last]);
+            for (index, middle) in earlier.iter().enumerate() {
+                found.insert(["", middle, last]);
+                found.extend(earlier[..index].iter().map(|first| [*first, middle, last]));
+            }
+        }
+        found
+    }
+
+    /// Run it after a change to the model: `cargo test --lib choose_seeds -- --ignored --nocapture`.
+    #[test]
+    #[ignore = "prints new seeds"]
+    fn choose_seeds() {
+        let candidates: Vec<_> = (1..=2000_u64)
+            .into_par_iter()
+            .map(|seed| (seed, sequences(seed)))
+            .collect();
+        let worth = |sequence: &[&str; 3]| match sequence {
+            ["", "", _] => 5000,
+            ["", _, _] => 30,
+            _ => 1,
+        };
+        let (mut covered, mut seeds) = (HashSet::new(), Vec::new());
+                // Most have to run on a target with no optional feature.
+        for (must_be_plain, count) in [(true, 22), (false, SEEDS.len())] {
+            let fits = |index: &usize| !must_be_plain || play(candidates[*index].0).features.is_empty();
+            // A gain only ever falls, so a stale one is an upper bound.
+            let mut gains: BinaryHeap<_> = (0..candidates.len()).filter(fits).map(|index| (usize::MAX, index)).collect();
+            while seeds.len() < count {
+                let (_, index) = gains.pop().unwrap();
+                let (seed, found) = &candidates[index];
+                let gain = found.difference(&covered).map(worth).sum();
+                if gains.peek().is_some_and(|(next, _)| gain < *next) {
+                    gains.push((gain, index));
+                } else {
+                    covered.extend(found);
+                    seeds.push(seed);
+                }
+            }
+        }
+let all: HashSet<_> = candidates.iter().flat_map(|(_, found)| found).collect();
+        for length in 1..=3 {
+            let has_length = |sequence: &&[&str; 3]| {
+                sequence
+                    .iter()
+                    .filter(|outcome| !outcome.is_empty())
+                    .count()
+                    == length
+            };
+            let (some, all) = (
+                covered.iter().filter(has_length).count(),
+                all.iter().copied().filter(has_length).count(),
+            );
+            println!("{some} of {all} sequences of {length}");
+        }
+        println!("{seeds:?}");
+    }
+
+    #[test]
+    fn the_fixed_walks_meet_every_outcome_that_others_do() {
+        let outcomes = |seeds: Vec<u64>| -> BTreeSet<_> {
+            let trails = seeds.into_iter().flat_map(|seed| {
+                play(seed).trail
+            });
+            trails.map(|(outcome, _)| outcome).collect()
+        };
+        let missed: Vec<_> = outcomes((5000..5200).collect())
+            .difference(&outcomes(SEEDS.to_vec()))
+            .copied()
+            .collect();
+        assert_eq!(missed, [""; 0], "choose the seeds anew");
+    }
+}
