@@ -25,6 +25,10 @@ requirements:
     level: must
     says: An answer does not put off the deadline.
     source: reference/events#groupinvitecompleted--groupinviteexpired
+  invite.deadline-is-prompt:
+    level: must
+    says: Once the target's own time is past an invite's deadline, an answer gets 409, even if nothing has closed it yet.
+    source: api-reference/openapi.yaml#acceptGroupInvite
   invite.event-time:
     level: must
     says: An invite event's created_at is when the person answered or the invite closed.
@@ -86,6 +90,48 @@ cases:
       # Nothing has read the invite since its deadline.
       - { as: bob, do: $row.do, with: { id: $invite.id }, expect: { status: 409 }, covers: invite.deadline-fixed }
       - { <<: *read, matches: { invite: { state: $row.closed } }, covers: invite.deadline-fixed }
+
+  # `clock.advance` closes all that came due, so here time crosses the deadlines by itself. They are a second apart,
+  # so that one has just passed at each look, however long the steps before took.
+  # On a clock that stands still between advances none passes, and nothing is asked.
+  - id: deadline-passes-with-no-advance
+    covers: [invite.deadline-is-prompt]
+    given: { people: [alice], crowds: { guests: 6 }, agents: [bot], direct: { chat: [alice, bot] } }
+    steps:
+      - { as: bot, do: invite-installs, with: { people: $guests } }
+      - each:
+          - { guest: $guests.0, ttl: 600 }
+          - { guest: $guests.1, ttl: 601 }
+          - { guest: $guests.2, ttl: 602 }
+          - { guest: $guests.3, ttl: 603 }
+          - { guest: $guests.4, ttl: 604 }
+          - { guest: $guests.5, ttl: 605 }
+        steps:
+          - { as: bot, do: invite, with: { user_ids: [$item.guest.id], ttl_seconds: $item.ttl }, save: made }
+          - { value: { guest: $item.guest, id: $made.invite.id, deadline: $made.invite.expires_at } }
+        covers: invite.create
+        save: invites
+      - { do: clock.advance, with: { seconds: 599 } }
+      # A sweeper may happen to run just before one look, but not before both.
+      - each: [1, 2]
+        steps:
+          - pause: 1.1
+          # A new message shows the target's time, and touches no invite.
+          - { as: bot, do: send, with: { conversation_id: $chat.id }, covers: invocation.groups-only, save: latest }
+          - value: $invites
+            where:
+              deadline:
+                $any_of:
+                  # From 1 s to an hour ago. A time in whole seconds may be off by up to one.
+                  - $after: { time: $latest.message.created_at, seconds: -1801, within: 1800 }
+                  # From 0.25 s, where times have fractions.
+                  - $regex: '\.\d*[1-9]'
+                    $after: { time: $latest.message.created_at, seconds: -1, within: 0.75 }
+            save: passed
+          - each: $passed
+            steps:
+              - { as: $item.guest, do: accept, with: { id: $item.id }, expect: { status: 409 } }
+              - { as: $item.guest, do: decline, with: { id: $item.id }, expect: { status: 409 } }
 
   - id: each-invite-has-its-own-deadline
     covers: [invite.open-until-deadline]

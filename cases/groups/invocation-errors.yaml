@@ -9,6 +9,10 @@ requirements:
     level: must
     says: An invocation id that is not well formed gets 422.
     source: guides/group-conversations#invocation-errors
+  invocation.never-issued:
+    level: must
+    says: An invocation id that is well formed but was never issued gets 403 or 422, and commits nothing.
+    source: guides/group-conversations#invocation-errors
   invocation.own-agent:
     level: must
     says: Using another agent's invocation gets 403.
@@ -117,6 +121,25 @@ cases:
             with: { to: $asked, invocation_id: $item }
             expect: { status: 422, body: { error: *malformed } }
       - *nothing-committed
+      - *still-answerable
+
+  # The docs show two shapes of id, so a target may find either one malformed.
+  - id: id-that-was-never-issued-is-refused
+    covers: [invocation.never-issued]
+    rows: *both-paths
+    given: *dinner
+    steps:
+      - &made-up
+        as: bot
+        each: [ivk_01k1m4q9vn2r7t9b4c6qdh8xwy, inv_01JZC7INVOKE]
+        steps:
+          - do: $row.how
+            with: { conversation_id: $dinner.id, invocation_id: $item }
+            expect: { status: [403, 422] }
+      # Nor does it stand for an invocation that is pending.
+      - *ask
+      - *made-up
+      - { <<: *nothing-committed, covers: invocation.never-issued }
       - *still-answerable
 
   - id: id-that-is-not-text-is-refused

@@ -140,6 +140,26 @@ cases:
       # The target may take a moment to notice a dropped connection.
       - { value: $retry.status, matches: 202, timing: true, covers: invocation.prompt-stream-retry }
 
+  - id: stream-cut-inside-characters-is-stored-whole
+    covers: [stream.packets]
+    given: *dinner
+    steps:
+      - *ask
+      - as: bot
+        request: POST /v1/messages
+        query: { stream: true, conversation_id: $dinner.id, invocation_id: $asked.data.invocation_id }
+        headers: { Idempotency-Key: $unique, x-vercel-ai-ui-message-stream: v1 }
+        stream:
+          - *start
+          - *text-start
+          - { <<: *delta, delta: &wide "Café, 5 € 🎉" }
+          - *text-end
+          - { type: finish, finishReason: stop }
+          - "[DONE]"
+        split: 1
+        expect: { status: 202, body: { message: { parts: [{ text: *wide }] } } }
+      - { as: alice, do: agent-replies, with: { in: $dinner }, matches: [{ parts: [{ text: *wide }] }] }
+
   - id: refused-stream-spends-nothing
     covers: [invocation.refusal-is-harmless]
     given: *dinner

@@ -42,7 +42,12 @@ pub struct Json {
 }
 
 impl Json {
+    /// Half a surrogate pair, which JSON allows and a string cannot hold, is read as U+FFFD.
     pub fn parse(bytes: &[u8]) -> Option<Self> {
+        Self::parse_strictly(bytes).or_else(|| Self::parse_strictly(&without_half_pairs(bytes)?))
+    }
+
+    fn parse_strictly(bytes: &[u8]) -> Option<Self> {
         let repeated_key = RefCell::new(None);
         let mut reader = serde_json::Deserializer::from_slice(bytes);
         let value = Builder(&repeated_key).deserialize(&mut reader).ok()?;
@@ -52,6 +57,28 @@ impl Json {
             repeated_key: repeated_key.into_inner(),
         })
     }
+}
+
+/// `None` if there is none to replace.
+fn without_half_pairs(bytes: &[u8]) -> Option<Vec<u8>> {
+    let unit_at = |at: usize| {
+        let digits = bytes.get(at..at + 6)?.strip_prefix(br"\u")?;
+        u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
+    };
+    let (mut mended, mut at) = (None, 0);
+    while at < bytes.len() {
+        at += match unit_at(at) {
+            Some(0xD800..=0xDBFF) if matches!(unit_at(at + 6), Some(0xDC00..=0xDFFF)) => 12,
+            Some(0xD800..=0xDFFF) => {
+                mended.get_or_insert_with(|| bytes.to_vec())[at..at + 6]
+                    .copy_from_slice(br"\uFFFD");
+                6
+            }
+            _ if bytes[at] == b'\\' => 2,
+            _ => 1,
+        };
+    }
+    mended
 }
 
 /// Builds a value as serde_json does, which cannot tell of a key that it has seen twice.

@@ -104,6 +104,18 @@ impl Target {
         self.request(Method::GET, self.base.url().clone())
     }
 
+    /// Leaves a connection open for each of `count` racers. One that had to connect first would come late.
+    pub async fn open_connections(&self, count: usize) {
+        if self.throttle.is_one_at_a_time() {
+            return;
+        }
+        let control = self.control_request(Method::GET, "capabilities");
+        if control.url.origin() != self.base.url().origin() {
+            self.http.open_connections(&control, count).await;
+        }
+        self.http.open_connections(&self.ping(), count).await;
+    }
+
     /// Sends a request, and again after each response that `is_busy`. `on_wait` gets those that are waited out.
     /// Past the limit, the last one is given back.
     pub async fn send(
@@ -143,7 +155,9 @@ impl Target {
                 None => self.http.exchange(request, pace.held_for).await,
             }
         };
-        match self.throttle.admit(pace.skips_throttle, exchange).await {
+        // The pauses in a split body are no load, and no sign of it.
+        let skips_throttle = pace.skips_throttle || request.split.is_some();
+        match self.throttle.admit(skips_throttle, exchange).await {
             Ok(response) => {
                 self.note_answer(request, &response);
                 Ok(response)

@@ -3,13 +3,14 @@
 use std::error::Error;
 use std::io::ErrorKind;
 use std::path::Path;
-use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use bytes::Bytes;
+use futures_util::future::join_all;
 use futures_util::{FutureExt, stream};
 use reqwest::header::{CONNECTION, HeaderValue};
 use reqwest::{Body, Client, Method};
@@ -18,11 +19,13 @@ use tokio::task::JoinHandle;
 use url::Url;
 
 use super::exchange::{Fault, Request, Response};
-
+use super::idle::{IdleConnections, LONGEST_IDLE};
+use super::pieces::Pieces;
 use super::tls;
 
 /// In bytes, once decoded.
 const MAX_BODY: usize = 8 << 20;
+const LONGEST_OPENING: Duration = Duration::from_millis(750);
 
 pub struct Http {
     plain: OnceLock<anyhow::Result<Client>>,
@@ -32,6 +35,7 @@ pub struct Http {
     bypasses_proxies: bool,
     pub timeout: Duration,
     reuse_connections: AtomicBool,
+    idle: Arc<IdleConnections>,
     requests: AtomicU64,
 }
 
@@ -51,6 +55,7 @@ impl Http {
             bypasses_proxies,
             timeout,
             reuse_connections: true.into(),
+            idle: Arc::default(),
             requests: 0.into(),
         })
     }
@@ -69,8 +74,7 @@ impl Http {
                 .user_agent(concat!("relay-conformance/", env!("CARGO_PKG_VERSION")))
                 .redirect(reqwest::redirect::Policy::none())
                 .retry(reqwest::retry::never())
-                // Shorter than common servers keep an idle connection, so that they do not close one under a request.
-                .pool_idle_timeout(Duration::from_millis(1500));
+                .pool_idle_timeout(LONGEST_IDLE);
             let builder = if self.bypasses_proxies {
                 builder.no_proxy()
             } else {
@@ -97,19 +101,28 @@ impl Http {
 
     /// One exchange, with no throttle and no retry. The target may take `extra` longer than usual.
     pub async fn exchange(&self, request: &Request, extra: Duration) -> Result<Response, Fault> {
-        let body = request.body.clone().map(|body| match request.split {
-            None => Body::from(body),
-            Some(size) => Body::wrap_stream(stream::unfold(body, move |mut rest| async move {
-                // Yielding lets each piece be flushed by itself.
-                tokio::task::yield_now().await;
-                let piece = rest.split_to(size.min(rest.len()));
-                (!piece.is_empty()).then_some((Ok::<_, std::io::Error>(piece), rest))
-            })),
-        });
+        let (body, pauses) = match (request.body.clone(), request.split) {
+            (Some(body), Some(size)) => {
+                let pieces = Pieces::new(body, size);
+                let pauses = pieces.pauses();
+                (Some(pieces.into_body()), pauses)
+            }
+            (body, _) => (body.map(Body::from), Duration::ZERO),
+        };
         let exchange = self.start(request, body, request.split.is_some())?;
-        tokio::time::timeout(self.timeout + extra, exchange)
+        let mut response = tokio::time::timeout(self.timeout + extra + pauses, exchange)
             .await
-            .unwrap_or(Err(Fault::Silent(self.timeout)))
+            .unwrap_or(Err(Fault::Silent(self.timeout)))?;
+        response.took = response.took.saturating_sub(pauses);
+        Ok(response)
+    }
+
+    /// Sends `ping` often enough at once to leave `count` connections open, unless they are.
+    pub async fn open_connections(&self, ping: &Request, count: usize) {
+        if self.reuse_connections.load(Relaxed) && self.idle.lacks(&ping.url, count) {
+            let pings = (0..count).map(|_| self.exchange(ping, Duration::ZERO));
+            let _ = tokio::time::timeout(LONGEST_OPENING, join_all(pings)).await;
+        }
     }
 
     fn start(
@@ -139,6 +152,9 @@ impl Http {
         *outgoing.body_mut() = body;
         self.requests.fetch_add(1, Relaxed);
         let started = Instant::now();
+        let may_stay_open = !outgoing.headers().contains_key(CONNECTION);
+        let idle = self.idle.clone();
+        idle.take(&request.url);
         let pending = self.client(&request.url)?.execute(outgoing);
         Ok(async move {
             let mut incoming = pending.await.map_err(describe)?;
@@ -150,6 +166,9 @@ impl Http {
                     ));
                 }
                 body.extend_from_slice(&chunk);
+            }
+            if may_stay_open {
+                idle.give_back(&incoming);
             }
             let headers = std::mem::take(incoming.headers_mut());
             Ok(Response {

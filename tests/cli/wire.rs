@@ -1,13 +1,14 @@
 //! HTTP as real servers and tools speak it: encodings, labels, certificates, and the JUnit that CI reads.
 
 use std::io::Read;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use flate2::Compression;
 use flate2::read::{GzEncoder, ZlibEncoder};
 use rcgen::{BasicConstraints, CertificateParams, DnType, IsCa, KeyPair};
 use serde_json::json;
-use tokio::io::AsyncReadExt;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use wiremock::ResponseTemplate;
 
 use crate::support::{Folder, REPORTS, answer_ok, json_answer, listen, mock, one_case};
@@ -84,6 +85,87 @@ async fn a_route_that_is_not_documented_may_label_its_json_as_it_likes() {
     let target = mock(ResponseTemplate::new(200).set_body_bytes(r#"{"a":1}"#)).await;
     folder.mine(&target.uri(), "").await.exits(0);
     assert_eq!(folder.report()["findings"], json!([]));
+}
+
+#[tokio::test]
+async fn half_a_surrogate_pair_is_read_as_a_replacement_character() {
+    let folder = Folder::with_cases(&one_case(
+        r#"{ request: GET /x, matches: ["a\uFFFDb", "\uFFFD🎉", "\uFFFD", '\ud83d'] }"#,
+    ));
+    let body = r#"["a\ud83db", "\uD83D\ud83c\udf89", "\udf89", "\\ud83d"]"#;
+    let target = mock(ResponseTemplate::new(200).set_body_raw(body, "application/json")).await;
+    folder.mine(&target.uri(), "").await.exits(0);
+}
+
+/// What each read of a body gave, and when, on a server that gets it a byte at a time.
+async fn reads_of_split(text: &str) -> Vec<(Vec<u8>, Instant)> {
+    let (listener, url) = listen().await;
+    let server = tokio::spawn(async move {
+        loop {
+            let (mut stream, _) = listener.accept().await.unwrap();
+            let (mut reads, mut all, mut buffer) = (Vec::new(), Vec::new(), [0; 8192]);
+            while !all.ends_with(b"\r\n0\r\n\r\n") && !all.starts_with(b"GET") {
+                let length = stream.read(&mut buffer).await.unwrap();
+                assert_ne!(length, 0);
+                all.extend(&buffer[..length]);
+                reads.push((buffer[..length].to_vec(), Instant::now()));
+            }
+            answer_ok(&mut stream).await.unwrap();
+            if all.starts_with(b"POST") {
+                return reads;
+            }
+        }
+    });
+    let step = format!("{{ request: POST /x, body: {text}, split: 1, matches: {{}} }}");
+    let folder = Folder::with_cases(&one_case(&step));
+    folder.mine(&url, "").await.exits(0);
+    server.await.unwrap()
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_pieces_of_a_character_arrive_apart() {
+    let reads = reads_of_split("costs 5 € each").await;
+    let arrival = |byte| reads.iter().find(|(read, _)| read.contains(&byte));
+    let [first, second, third] = [0xE2, 0x82, 0xAC].map(|byte| arrival(byte).unwrap().1);
+    assert!(first < second && second < third);
+    assert!(third - first > Duration::from_millis(100));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_long_split_body_does_not_pause_at_every_piece() {
+    let reads = reads_of_split(&"木".repeat(2000)).await;
+    assert!(reads.last().unwrap().1 - reads[0].1 < Duration::from_secs(5));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn racers_leave_on_connections_that_are_open() {
+    let (listener, url) = listen().await;
+    // For each racer, how many requests its connection had carried before.
+    let earlier = Arc::new(Mutex::new(Vec::new()));
+    let noted = earlier.clone();
+    tokio::spawn(async move {
+        while let Ok((mut stream, _)) = listener.accept().await {
+            let noted = noted.clone();
+            tokio::spawn(async move {
+                let (mut request, mut count) = ([0; 8192], 0);
+                while let Ok(1..) = stream.read(&mut request).await {
+                    if request.starts_with(b"GET /racer") {
+                        noted.lock().unwrap().push(count);
+                    }
+                    count += 1;
+                    tokio::time::sleep(Duration::from_millis(100)).await;
+                    let answer = b"HTTP/1.1 200 OK\r\ncontent-length: 2\r\n\r\n{}";
+                    let _ = stream.write_all(answer).await;
+                }
+            });
+        }
+    });
+    let folder = Folder::with_cases(&one_case(
+        "{ race: [&racer { request: GET /racer, matches: {} }, *racer, *racer, *racer] }",
+    ));
+    folder.mine(&url, "").await.exits(0);
+    let earlier = earlier.lock().unwrap();
+    assert!(earlier.len() == 4 && !earlier.contains(&0), "{earlier:?}");
 }
 
 /// A certificate like those of `openssl req -x509`: self-signed, and marked as a CA.
@@ -166,7 +248,7 @@ async fn running_out_of_file_descriptors_is_named_as_the_cause() {
     let folder = Folder::with_cases(&one_case(
         "{ repeat: 100, at_once: 100, steps: [{ request: GET /x, matches: {} }] }",
     ));
-    let slow = json_answer(200, json!({})).set_delay(std::time::Duration::from_millis(100));
+    let slow = json_answer(200, json!({})).set_delay(Duration::from_millis(100));
     let target = mock(slow).await;
     let run = format!("rc run --cases mine.yaml --target {}", target.uri());
     let ran = folder.script(&format!("ulimit -n 40 && {run}")).await;

@@ -39,6 +39,11 @@ pub async fn run_timed(
     let starts_burst = !outer.in_burst && needs_quiet(step);
     let pacing = &outer.world.pacing;
     let timed = async {
+        if let Kind::Race(racers) = &step.kind
+            && starts_burst
+        {
+            Box::pin(outer.world.run.target.open_connections(racers.len())).await;
+        }
         let ends_at = |seconds: u32| pacing.stopwatch() + Duration::from_secs(seconds.into());
         let own_limit = step.time_limit().map(|seconds| TimeLimit {
             seconds,
