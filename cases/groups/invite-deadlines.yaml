@@ -118,15 +118,16 @@ cases:
           - pause: 1.1
           # A new message shows the target's time, and touches no invite.
           - { as: bot, do: send, with: { conversation_id: $chat.id }, covers: invocation.groups-only, save: latest }
-          - value: $invites
+          - { value: $latest.message.created_at, save: time }
+          - each: $invites
+            steps: [{ value: { guest: $item.guest, id: $item.id, deadline: $item.deadline, time: $time } }]
             where:
-              deadline:
-                $any_of:
-                  # From 1 s to an hour ago. A time in whole seconds may be off by up to one.
-                  - $after: { time: $latest.message.created_at, seconds: -1801, within: 1800 }
-                  # From 0.25 s, where times have fractions.
-                  - $regex: '\.\d*[1-9]'
-                    $after: { time: $latest.message.created_at, seconds: -1, within: 0.75 }
+              $any_of:
+                # Passed 1 s to an hour ago, since a time in whole seconds may be off by up to one.
+                - deadline: { $after: { time: $time, seconds: -1801, within: 1800 } }
+                # Or from 0.25 s ago, if both times have a fraction.
+                - deadline: { $after: { time: $time, seconds: -1, within: 0.75 }, $regex: &fraction '\.\d*[1-9]' }
+                  time: { $regex: *fraction }
             save: passed
           - each: $passed
             steps:
