@@ -35,8 +35,11 @@ features:
     steps:
       - { as: alice, do: message.send, with: { conversation_id: $chat.id, text: Thanks }, save: sent }
     probe:
-      - { as: bot, do: agent-reacts, with: { id: $sent.message_id } }
-      - { as: rival, do: agent-reacts, with: { id: $sent.message_id } }
+      - &react
+        as: bot
+        request: POST /v1/messages/${sent.message_id}/reactions
+        json: { operation: add, type: like }
+      - { <<: *react, as: rival }
 
   read-receipts:
     covers: receipt.served
@@ -44,8 +47,8 @@ features:
     steps:
       - { as: alice, do: message.send, with: { conversation_id: $chat.id, text: Thanks }, save: sent }
     probe:
-      - { as: bot, do: agent-reads, with: { in: $chat, id: $sent.message_id } }
-      - { as: rival, do: agent-reads, with: { in: $chat, id: $sent.message_id } }
+      - &read { as: bot, request: "POST /v1/conversations/${chat.id}/read", json: { message_id: $sent.message_id } }
+      - { <<: *read, as: rival }
 
   # The profile names the agent's owner, whose conversation a list may or may not hold.
   agent-profile:
