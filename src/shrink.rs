@@ -13,8 +13,9 @@ use crate::suite::Level;
 use crate::{judge, text};
 
 /// For one finding. What has been reached by then is kept.
-const LONGEST_SEARCH: Duration = Duration::from_secs(30);
-const CANDIDATES_AT_ONCE: usize = 8;
+const LONGEST_SEARCH: Duration = Duration::from_secs(60);
+const MOST_CANDIDATES_AT_ONCE: usize = 8;
+const MOST_CONFIRMATIONS: usize = 8;
 
 /// Where the case of a finding is saved.
 pub fn path_for(report_dir: &Path, finding: &str) -> PathBuf {
@@ -35,25 +36,20 @@ pub async fn shrink(
     finding: &str,
     path: PathBuf,
 ) {
-    let search = Search {
-        run,
-        finding,
-        ends_at: Instant::now() + LONGEST_SEARCH,
-    };
-    let shortest = search.shortest(walk.clone()).await;
-    let found = write_down(run, record, &shortest, finding, path);
-    // The search was hasty, so the result has to fail once more at the usual pace.
-    match replay(run, &found.source, false)
-        .await
-        .pop()
-        .filter(|replayed| shows(replayed, finding))
-    {
-        Some(mut replayed) => {
+        let mut search = Search { run, finding, ends_at: Instant::now() + LONGEST_SEARCH, failed: vec![walk.clone()] };
+    search.shorten().await;
+    // The search was hasty, and a flaky failure may have led it astray. So its result has to fail again, at the usual pace.
+    for shorter in search.failed[1..].iter().rev().take(MOST_CONFIRMATIONS) {
+        let found = write_down(run, record, shorter, finding, path.clone());
+        if let Some(mut replayed) = replay(run, &found.source, false).await.pop()
+            && shows(&replayed, finding)
+        {
             record.attempts.extend(replayed.attempts.pop());
             record.found = Some(found);
+            return;
         }
-        None => keep_whole(run, record, &walk, finding, found.path),
     }
+    keep_whole(run, record, &walk, finding, path);
 }
 
 pub fn keep_whole(run: &Run, record: &mut CaseRecord, walk: &Walk, finding: &str, path: PathBuf) {
@@ -80,90 +76,71 @@ fn purpose<'a>(run: &Run, finding: &'a str) -> Purpose<'a> {
 struct Search<'a> {
     run: &'a Arc<Run>,
     finding: &'a str,
-    ends_at: Instant,
+        ends_at: Instant,
+    /// The walks that have shown the finding, each simpler than the one before.
+    failed: Vec<Walk>,
 }
 
 impl Search<'_> {
-    async fn shortest(&self, mut walk: Walk) -> Walk {
-        let mut size = walk.len() / 2;
+    fn best(&self) -> &Walk {
+        self.failed.last().expect("the search starts with a walk")
+    }
+
+    async fn shorten(&mut self) {
+        let mut size = self.best().len() / 2;
         while size > 1 {
-            walk = self.drop_runs_of(size, walk).await;
-            size = (size / 2).min(walk.len() / 2);
+            self.drop_runs_of(size).await;
+            size = size.min(self.best().len()) / 2;
         }
         // Each change may allow others.
         loop {
-            let before = walk.len();
-            walk = self.drop_runs_of(1, walk).await;
-            let mut is_simpler = false;
-            while let Some((_, simpler)) =
-                self.first_to_fail(walk.simplifications().collect()).await
-            {
-                (walk, is_simpler) = (simpler, true);
-            }
-            // Some acts only go together, such as a removal and a return.
-            if walk.len() == before && !is_simpler {
-                match self.first_to_fail(without_two(&walk)).await {
-                    Some((_, shorter)) => walk = shorter,
-                    None => return walk,
-                }
+            self.drop_runs_of(1).await;
+            let before = self.failed.len();
+            while self.take_first_to_fail(self.best().simplifications().collect()).await.is_some() {}
+            if self.failed.len() == before && self.take_first_to_fail(without_two(self.best())).await.is_none() {
+                return;
             }
         }
     }
 
-    /// Goes through a walk once from its end, and drops each run of this many acts that the failure does not need.
-    async fn drop_runs_of(&self, size: usize, mut walk: Walk) -> Walk {
-        let mut end = walk.len();
+    /// Goes through the walk once from its end, and drops each run of this many acts that the failure does not need.
+    async fn drop_runs_of(&mut self, size: usize) {
+        let mut end = self.best().len();
         loop {
-            let ends: Vec<_> = (1..=end.min(walk.len())).rev().step_by(size).collect();
-            let candidates = ends
-                .iter()
-                .map(|end| walk.without(end.saturating_sub(size)..*end));
-            let Some((index, shorter)) = self.first_to_fail(candidates.collect()).await else {
-                return walk;
-            };
-            (walk, end) = (shorter, ends[index].saturating_sub(size));
+            let ends: Vec<_> = (1..=end.min(self.best().len())).rev().step_by(size).collect();
+            let candidates = ends.iter().map(|end| self.best().without(end.saturating_sub(size)..*end));
+            match self.take_first_to_fail(candidates.collect()).await {
+                Some(index) => end = ends[index].saturating_sub(size),
+                None => return,
+            }
         }
     }
 
-    /// A candidate has to fail twice, so that a flaky failure does not lead the search astray.
-    async fn first_to_fail(&self, candidates: Vec<Walk>) -> Option<(usize, Walk)> {
-        let numbered: Vec<_> = candidates.into_iter().enumerate().collect();
-        for batch in numbered.chunks(CANDIDATES_AT_ONCE) {
-            if Instant::now() > self.ends_at || self.run.halted().is_some() {
-                break;
+    /// The more candidates have passed, the more are tried at once.
+    async fn take_first_to_fail(&mut self, mut candidates: Vec<Walk>) -> Option<usize> {
+        let mut start = 0;
+        while start < candidates.len() && Instant::now() < self.ends_at && self.run.halted().is_none() {
+            let end = candidates.len().min(start + start.clamp(1, MOST_CANDIDATES_AT_ONCE));
+            if let Some(offset) = self.first_to_fail(&candidates[start..end]).await {
+                self.failed.push(candidates.swap_remove(start + offset));
+                return Some(start + offset);
             }
-            for index in self.failing(batch).await {
-                if !self.failing(&numbered[index..=index]).await.is_empty() {
-                    return Some(numbered[index].clone());
-                }
-            }
+            start = end;
         }
         None
     }
 
-    async fn failing(&self, candidates: &[(usize, Walk)]) -> Vec<usize> {
-        let written = candidates.iter().filter_map(|(index, walk)| {
-            Some((
-                *index,
-                walk.to_yaml(&index.to_string(), purpose(self.run, self.finding))?,
-            ))
-        });
+    async fn first_to_fail(&self, candidates: &[Walk]) -> Option<usize> {
+        let purpose = purpose(self.run, self.finding);
+        let written = candidates.iter().enumerate().filter_map(|(index, walk)| Some((index, walk.to_yaml(&index.to_string(), purpose)?)));
         let (indexes, cases): (Vec<_>, String) = written.unzip();
-        let records = replay(
-            self.run,
-            &Source::new("replay", &format!("cases:\n{cases}")),
-            true,
-        )
-        .await;
-        let failing = indexes
-            .into_iter()
-            .zip(records)
-            .filter(|(_, record)| shows(record, self.finding));
-        failing.map(|(index, _)| index).collect()
+        let records = replay(self.run, &Source::new("replay", &format!("cases:\n{cases}")), true).await;
+        let position = records.iter().position(|record| shows(record, self.finding))?;
+        Some(indexes[position])
     }
 }
 
-/// For a walk that is short already.
+/// Some acts only go together, such as a removal and a return. This is for a walk that is short already.
 fn without_two(walk: &Walk) -> Vec<Walk> {
     let seconds = (1..walk.len()).filter(|_| walk.len() <= 16);
     let pairs = seconds.flat_map(|second| (0..second).map(move |first| (first, second)));

@@ -11,7 +11,7 @@ use super::output::print;
 use crate::assemble::Assembly;
 use crate::interrupt::Interrupt;
 use crate::outcome::Outcome;
-use crate::runner::{obstacle, run_cases};
+use crate::runner::{obstacle, run_cases, run_probes};
 use crate::source::Source;
 use crate::suite::files::File;
 use crate::suite::{Case, Inputs, Level, Selector, Suite};
@@ -119,6 +119,12 @@ pub async fn doctor(args: DoctorArgs) -> anyhow::Result<u8> {
         }
     }
 
+        let features = run_probes(&run, &selected).await;
+    let is_about_the_unserved = |case: &Case| {
+        let mut unserved = features.iter().filter(|probe| probe.is_unserved());
+        unserved.any(|probe| case.features.iter().any(|name| **name == probe.case.name))
+    };
+    let (optional, cases): (Vec<_>, Vec<_>) = cases.into_iter().partition(|case| is_about_the_unserved(case));
     let redactor = run.secrets.redactor();
     let mut lost: BTreeMap<String, Vec<&Arc<Case>>> = BTreeMap::new();
     for case in &cases {
@@ -142,6 +148,9 @@ pub async fn doctor(args: DoctorArgs) -> anyhow::Result<u8> {
             text::count(cases.len(), "case")
         ))
     });
+        if !optional.is_empty() {
+        print(format_args!("{}: about optional features that are not served\n", text::count(optional.len(), "case")));
+    }
     print(format_args!(
         "{} of {} can run\n",
         cases.len() - lost.values().map(Vec::len).sum::<usize>(),

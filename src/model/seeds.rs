@@ -5,7 +5,10 @@ use rayon::prelude::*;
 use super::{Abilities, Purpose, Walk};
 
 /// From `choose_seeds` below.
-const SEEDS: [u64; 32] = [1; 32];
+const SEEDS: [u64; 32] = [
+    1146, 1151, 1126, 1014, 1623, 118, 5, 1202, 588, 29, 1267, 472, 402, 637, 973, 1063, 1073, 89,
+    1332, 206, 1325, 1908, 1691, 1520, 977, 1798, 435, 751, 558, 406, 1096, 180,
+];
 
 /// The walk with an id such as `walk-1`. An id stays when the seeds are chosen anew.
 pub fn fixed_walk(id: &str) -> Option<Walk> {
@@ -33,9 +36,9 @@ mod tests {
     use std::collections::{BTreeSet, BinaryHeap, HashSet};
 
     use super::*;
-use crate::model::World;
+    use crate::model::World;
 
-        fn play(seed: u64) -> World {
+    fn play(seed: u64) -> World {
         Walk::from_seed(seed, Abilities::OF_FIXED_WALKS).play()
     }
 
@@ -71,11 +74,15 @@ use crate::model::World;
             _ => 1,
         };
         let (mut covered, mut seeds) = (HashSet::new(), Vec::new());
-                // Most have to run on a target with no optional feature.
+        // Most have to run on a target with no optional feature.
         for (must_be_plain, count) in [(true, 22), (false, SEEDS.len())] {
-            let fits = |index: &usize| !must_be_plain || play(candidates[*index].0).features.is_empty();
+            let fits =
+                |index: &usize| !must_be_plain || play(candidates[*index].0).features.is_empty();
             // A gain only ever falls, so a stale one is an upper bound.
-            let mut gains: BinaryHeap<_> = (0..candidates.len()).filter(fits).map(|index| (usize::MAX, index)).collect();
+            let mut gains: BinaryHeap<_> = (0..candidates.len())
+                .filter(fits)
+                .map(|index| (usize::MAX, index))
+                .collect();
             while seeds.len() < count {
                 let (_, index) = gains.pop().unwrap();
                 let (seed, found) = &candidates[index];
@@ -88,7 +95,7 @@ use crate::model::World;
                 }
             }
         }
-let all: HashSet<_> = candidates.iter().flat_map(|(_, found)| found).collect();
+        let all: HashSet<_> = candidates.iter().flat_map(|(_, found)| found).collect();
         for length in 1..=3 {
             let has_length = |sequence: &&[&str; 3]| {
                 sequence
@@ -109,9 +116,7 @@ let all: HashSet<_> = candidates.iter().flat_map(|(_, found)| found).collect();
     #[test]
     fn the_fixed_walks_meet_every_outcome_that_others_do() {
         let outcomes = |seeds: Vec<u64>| -> BTreeSet<_> {
-            let trails = seeds.into_iter().flat_map(|seed| {
-                play(seed).trail
-            });
+            let trails = seeds.into_iter().flat_map(|seed| play(seed).trail);
             trails.map(|(outcome, _)| outcome).collect()
         };
         let missed: Vec<_> = outcomes((5000..5200).collect())

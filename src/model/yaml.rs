@@ -11,50 +11,53 @@ pub fn inside_text(variable: &str) -> String {
 
 /// An item of a block list, at this depth of indentation.
 pub fn list_item(item: &Value, depth: usize) -> String {
-    let (indent, line) = ("  ".repeat(depth), one_line(item));
-    if indent.len() + 2 + line.len() <= WIDTH || !item.is_object() {
-        return format!("{indent}- {line}\n");
-    }
-    format!("{indent}- {}", block(item, depth + 1).trim_start())
+    let indent = "  ".repeat(depth);
+    on_one_line(format!("{indent}- "), item).unwrap_or_else(|| format!("{indent}- {}", block(item, depth + 1).trim_start()))
 }
 
 fn block(value: &Value, depth: usize) -> String {
     let indent = "  ".repeat(depth);
     let field = |(key, value): (&String, &Value)| {
-        let line = format!("{indent}{key}: {}\n", one_line(value));
-        if line.len() <= WIDTH && key != "steps" {
-            line
-        } else {
-            format!("{indent}{key}:\n{}", block(value, depth + 1))
-        }
+        let line = on_one_line(format!("{indent}{key}: "), value).filter(|_| key != "steps");
+        line.unwrap_or_else(|| format!("{indent}{key}:\n{}", block(value, depth + 1)))
     };
     match value {
         Value::Array(items) => items.iter().map(|item| list_item(item, depth)).collect(),
         Value::Object(fields) => fields.iter().map(field).collect(),
-        _ => format!("{indent}{}\n", one_line(value)),
+        _ => format!("{indent}{value}\n"),
     }
 }
 
-fn one_line(value: &Value) -> String {
+/// `None` if it does not fit.
+fn on_one_line(mut line: String, value: &Value) -> Option<String> {
+    append(&mut line, value)?;
+    Some(line + "\n")
+}
+
+fn append(line: &mut String, value: &Value) -> Option<()> {
     let is_plain = |text: &str| {
         text.starts_with(|first: char| first.is_ascii_alphabetic() || first == '$')
-            && text
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || "$._-* ".contains(c))
+            && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"$._-* ".contains(&byte))
     };
     match value {
-        Value::String(text) if is_plain(text) => text.clone(),
-        Value::Array(items) => format!(
-            "[{}]",
-            items.iter().map(one_line).collect::<Vec<_>>().join(", ")
-        ),
-        Value::Object(fields) => {
-            let fields: Vec<_> = fields
-                .iter()
-                .map(|(key, value)| format!("{key}: {}", one_line(value)))
-                .collect();
-            format!("{{ {} }}", fields.join(", "))
+        Value::String(text) if is_plain(text) => line.push_str(text),
+        Value::Array(items) => {
+            line.push('[');
+            for (index, item) in items.iter().enumerate() {
+                line.push_str(if index == 0 { "" } else { ", " });
+                append(line, item)?;
+            }
+            line.push(']');
         }
-        _ => value.to_string(),
+        Value::Object(fields) => {
+            line.push('{');
+            for (index, (key, field)) in fields.iter().enumerate() {
+                line.extend([if index == 0 { " " } else { ", " }, key, ": "]);
+                append(line, field)?;
+            }
+            line.push_str(" }");
+        }
+        _ => line.push_str(&value.to_string()),
     }
+    (line.len() <= WIDTH).then_some(())
 }

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::judge;
-use crate::outcome::{CaseResult, Explored,  Failure, Finding, Outcome, Report, ShownExchange, Verdict};
+use crate::outcome::{
+    CaseResult, Explored, Failure, Finding, Outcome, Report, ShownExchange, Verdict,
+};
 use crate::suite::{Level, Transport};
 use crate::text;
 
@@ -186,7 +188,7 @@ impl Report {
         self.cases
             .iter()
             .for_each(|case| *counts.entry(case.outcome).or_default() += 1);
-                let mut all = text::count(self.cases.len(), "case");
+        let mut all = text::count(self.cases.len(), "case");
         if let Some(Explored { seed, walks }) = self.explored {
             // Those that are not listed have passed.
             let unlisted = (walks as usize).saturating_sub(self.cases.len());
@@ -202,7 +204,7 @@ impl Report {
         format!("{all}: {}", counts.join(", "))
     }
 
-pub fn subject(&self) -> String {
+    pub fn subject(&self) -> String {
         let named = self
             .implementation
             .as_ref()

@@ -116,7 +116,7 @@ async fn the_published_schemas_are_current() {
             .replace("\r\n", "\n");
         assert!(
             Folder::new().cli(&format!("schema {of}")).await.said == published,
-            "run `cargo test --test cli -- --ignored`"
+            "run `cargo test --test cli -- --ignored --skip explored`"
         );
     }
 }

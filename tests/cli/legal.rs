@@ -302,12 +302,29 @@ async fn certifies(layers: Vec<Layer>, prefix: &str, flags: &str) {
     );
 }
 
+async fn explores(layers: Vec<Layer>) {
+    let target = variant(layers).await;
+    let ran = Folder::new()
+        .cli(&format!("explore --target {} --for 120", target.url))
+        .await;
+    println!("{}", ran.exits(0).never_says("WARN").said);
+}
+
 macro_rules! each_certifies {
     ($($difference:ident),*) => {
         mod alone {$(
             #[tokio::test(flavor = "multi_thread")]
             async fn $difference() {
                 super::certifies(super::$difference(), "", "").await;
+            }
+        )*}
+
+                /// `cargo test --test cli explored -- --ignored --nocapture`
+        mod explored {$(
+            #[tokio::test(flavor = "multi_thread")]
+            #[ignore = "takes two minutes"]
+            async fn $difference() {
+                super::explores(super::$difference()).await;
             }
         )*}
 

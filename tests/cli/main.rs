@@ -8,6 +8,7 @@ mod docs;
 mod drift;
 mod evidence;
 #[cfg(unix)]
+mod explore;
 mod files;
 mod gate;
 mod language;

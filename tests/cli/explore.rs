@@ -1,0 +1,148 @@
+//! Walks find bugs that need a history, and leave a short case that shows each.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use serde_json::Value;
+
+use crate::legal::without_action;
+use crate::support::proxy::{Layer, Reply, on_call, on_reply};
+use crate::support::{Folder, variant};
+
+const FOUND: &str = "reports/found/group.members.yaml";
+
+/// A new avatar brings the last person who left back into the list of members.
+fn avatar_revives_a_member() -> Layer {
+    let groups = Mutex::new(HashMap::<String, (Value, bool)>::new());
+    on_reply(move |call, reply| {
+        let mut groups = groups.lock().unwrap();
+        let id = call.json["conversation_id"].to_string();
+        if call.path.ends_with("/group.leave") {
+            groups.insert(id, (call.json["user_id"].clone(), false));
+        } else if let Some((leaver, is_back)) = groups.get_mut(&id) {
+            *is_back |=
+                call.path.ends_with("/group.update") && call.json.get("avatar_url").is_some();
+            if let Some(Value::Array(members)) =
+                reply.json.get_mut("participant_ids").filter(|_| *is_back)
+            {
+                members.push(leaver.clone());
+            }
+        }
+    })
+}
+
+fn steps_in(case_file: &str) -> usize {
+    case_file
+        .lines()
+        .filter(|line| line.starts_with("      - "))
+        .count()
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_shrunk_case_fails_on_the_faulty_server_and_passes_on_the_reference() {
+    let (target, folder) = (
+        variant(vec![avatar_revives_a_member()]).await,
+        Folder::new(),
+    );
+    let url = &target.url;
+    folder
+        .cli(&format!("run --target {url} --profile groups"))
+        .await
+        .exits(1)
+        .says(&format!("--> {FOUND}:"))
+        .says(&format!(
+            "again: relay-conformance run --target {url} --cases {FOUND}"
+        ));
+    assert_eq!(folder.column("findings", "id"), ["group.members"]);
+
+    let found = folder.read(FOUND);
+    // An install, the group, the departure, the avatar with its event, and the check.
+    assert!((6..=8).contains(&steps_in(&found)), "{found}");
+    let again = format!("run --cases {FOUND} --report-dir again");
+    folder
+        .cli(&format!("{again} --target {url}"))
+        .await
+        .exits(1)
+        .says("FAIL  group.members");
+    folder.cli(&format!("{again} --reference")).await.exits(0);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn another_failure_that_comes_and_goes_does_not_derail_the_shrinking() {
+    let count = AtomicUsize::new(0);
+    let flaky = on_call(move |call| {
+        let fails = call.path.starts_with("/v1/users/")
+            && count.fetch_add(1, Ordering::Relaxed).is_multiple_of(7);
+        fails.then(|| Reply::error(500, "internal_error"))
+    });
+    let (target, folder) = (
+        variant(vec![flaky, avatar_revives_a_member()]).await,
+        Folder::new(),
+    );
+    folder
+        .cli(&format!("run --target {} groups/walks/", target.url))
+        .await
+        .exits(1);
+    let found = folder.read(FOUND);
+    assert!(steps_in(&found) <= 8, "{found}");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn explore_prints_its_seed_and_saves_what_it_finds() {
+    let forgets_members = on_reply(|_, reply| {
+        if let Some(Value::Array(members)) = reply.json.get_mut("participant_ids") {
+            members.truncate(2);
+        }
+    });
+    let (target, folder) = (variant(vec![forgets_members]).await, Folder::new());
+    folder
+        .cli(&format!("explore --target {} --seed 7 --for 0", target.url))
+        .await
+        .exits(1)
+        .says("8 walks from --seed 7")
+        .says(FOUND);
+    assert!(steps_in(&folder.read(FOUND)) <= 4);
+
+    let ran = folder.cli("explore --reference --for 0").await.exits(0);
+    ran.says(&format!(
+        "exploring from --seed {}\n",
+        folder.report()["explored"]["seed"]
+    ));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn explore_uses_only_what_the_target_serves() {
+    let no_routes = on_call(|call| {
+        call.path
+            .starts_with("/v1/messages/")
+            .then(|| Reply::error(404, "not_found"))
+    });
+    let lacking = [
+        "message.react",
+        "agent.rotate_token",
+        "agent.block",
+        "agent.uninstall",
+        "clock.advance",
+    ];
+    let no_clock = on_reply(|_, reply| {
+        if let Some(clock) = reply.json.get_mut("clock") {
+            *clock = "none".into();
+        }
+    });
+    let layers = lacking
+        .map(without_action)
+        .into_iter()
+        .chain([no_routes, no_clock]);
+    let (target, folder) = (variant(layers.collect()).await, Folder::new());
+    folder
+        .cli(&format!("explore --target {} --seed 1 --for 1", target.url))
+        .await
+        .exits(0);
+    assert!(
+        folder
+            .column("cases", "outcome")
+            .iter()
+            .all(|outcome| outcome == "passed")
+    );
+}
