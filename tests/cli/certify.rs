@@ -159,8 +159,9 @@ async fn one_missing_field_is_one_finding() {
         variant(vec![missing_field("fallback_text")]).await,
         Folder::new(),
     );
+    // Not the cases with edits, since a revision has a field of that name too.
     folder
-        .cli(&format!("run --target {} --profile groups", target.url))
+        .cli(&format!("run --target {} groups/", target.url))
         .await
         .exits(1);
     assert_eq!(

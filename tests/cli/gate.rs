@@ -62,9 +62,10 @@ async fn a_team_adopts_the_gate_regresses_and_fixes_a_bug() {
     gate(faults(), "--write-known-failures known.txt")
         .await
         .exits(1);
+    // The typing fault breaks a rule of `groups`, and one that it shares with `messaging`.
     assert_eq!(
         folder.column("findings", "id").len(),
-        5,
+        6,
         "{:?}",
         folder.column("findings", "id")
     );
