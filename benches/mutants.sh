@@ -23,14 +23,16 @@ cat >"$crate/src/lib.rs" <<'RUST'
 pub mod reference;
 
 #[tokio::test(flavor = "multi_thread")]
-async fn certified_with_no_warning() {
+async fn the_run_does_not_fail() {
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());
     tokio::spawn(reference::serve(listener, Some("control-token".to_owned())));
     let mut run = std::process::Command::new("./relay-conformance");
     let run = run.env("RELAY_CONTROL_TOKEN", "control-token").args(["run", "--fail-fast", "--timeout", "2", "--target", &url]);
-    let said = String::from_utf8(run.output().unwrap().stdout).unwrap();
-    assert!(said.contains("\ncertified: ") && !said.contains("WARN"), "{said}");
+    let ran = run.output().unwrap();
+    println!("{}", String::from_utf8_lossy(&ran.stdout));
+    // A warning is no catch, and neither is an incomplete run.
+    assert_ne!(ran.status.code(), Some(1));
 }
 RUST
-cargo mutants --dir "$crate" --in-place --output . --timeout 60 --no-shuffle "$@" -- --lib
+cargo mutants --dir "$crate" --in-place --output . --timeout 60 --no-shuffle "$@" -- --lib -- --nocapture

@@ -36,7 +36,12 @@ pub async fn shrink(
     finding: &str,
     path: PathBuf,
 ) {
-        let mut search = Search { run, finding, ends_at: Instant::now() + LONGEST_SEARCH, failed: vec![walk.clone()] };
+    let mut search = Search {
+        run,
+        finding,
+        ends_at: Instant::now() + LONGEST_SEARCH,
+        failed: vec![walk.clone()],
+    };
     search.shorten().await;
     // The search was hasty, and a flaky failure may have led it astray. So its result has to fail again, at the usual pace.
     for shorter in search.failed[1..].iter().rev().take(MOST_CONFIRMATIONS) {
@@ -76,7 +81,7 @@ fn purpose<'a>(run: &Run, finding: &'a str) -> Purpose<'a> {
 struct Search<'a> {
     run: &'a Arc<Run>,
     finding: &'a str,
-        ends_at: Instant,
+    ends_at: Instant,
     /// The walks that have shown the finding, each simpler than the one before.
     failed: Vec<Walk>,
 }
@@ -96,8 +101,17 @@ impl Search<'_> {
         loop {
             self.drop_runs_of(1).await;
             let before = self.failed.len();
-            while self.take_first_to_fail(self.best().simplifications().collect()).await.is_some() {}
-            if self.failed.len() == before && self.take_first_to_fail(without_two(self.best())).await.is_none() {
+            while self
+                .take_first_to_fail(self.best().simplifications().collect())
+                .await
+                .is_some()
+            {}
+            if self.failed.len() == before
+                && self
+                    .take_first_to_fail(without_two(self.best()))
+                    .await
+                    .is_none()
+            {
                 return;
             }
         }
@@ -107,8 +121,13 @@ impl Search<'_> {
     async fn drop_runs_of(&mut self, size: usize) {
         let mut end = self.best().len();
         loop {
-            let ends: Vec<_> = (1..=end.min(self.best().len())).rev().step_by(size).collect();
-            let candidates = ends.iter().map(|end| self.best().without(end.saturating_sub(size)..*end));
+            let ends: Vec<_> = (1..=end.min(self.best().len()))
+                .rev()
+                .step_by(size)
+                .collect();
+            let candidates = ends
+                .iter()
+                .map(|end| self.best().without(end.saturating_sub(size)..*end));
             match self.take_first_to_fail(candidates.collect()).await {
                 Some(index) => end = ends[index].saturating_sub(size),
                 None => return,
@@ -119,8 +138,13 @@ impl Search<'_> {
     /// The more candidates have passed, the more are tried at once.
     async fn take_first_to_fail(&mut self, mut candidates: Vec<Walk>) -> Option<usize> {
         let mut start = 0;
-        while start < candidates.len() && Instant::now() < self.ends_at && self.run.halted().is_none() {
-            let end = candidates.len().min(start + start.clamp(1, MOST_CANDIDATES_AT_ONCE));
+        while start < candidates.len()
+            && Instant::now() < self.ends_at
+            && self.run.halted().is_none()
+        {
+            let end = candidates
+                .len()
+                .min(start + start.clamp(1, MOST_CANDIDATES_AT_ONCE));
             if let Some(offset) = self.first_to_fail(&candidates[start..end]).await {
                 self.failed.push(candidates.swap_remove(start + offset));
                 return Some(start + offset);
@@ -132,10 +156,20 @@ impl Search<'_> {
 
     async fn first_to_fail(&self, candidates: &[Walk]) -> Option<usize> {
         let purpose = purpose(self.run, self.finding);
-        let written = candidates.iter().enumerate().filter_map(|(index, walk)| Some((index, walk.to_yaml(&index.to_string(), purpose)?)));
+        let written = candidates
+            .iter()
+            .enumerate()
+            .filter_map(|(index, walk)| Some((index, walk.to_yaml(&index.to_string(), purpose)?)));
         let (indexes, cases): (Vec<_>, String) = written.unzip();
-        let records = replay(self.run, &Source::new("replay", &format!("cases:\n{cases}")), true).await;
-        let position = records.iter().position(|record| shows(record, self.finding))?;
+        let records = replay(
+            self.run,
+            &Source::new("replay", &format!("cases:\n{cases}")),
+            true,
+        )
+        .await;
+        let position = records
+            .iter()
+            .position(|record| shows(record, self.finding))?;
         Some(indexes[position])
     }
 }

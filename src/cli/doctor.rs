@@ -119,12 +119,14 @@ pub async fn doctor(args: DoctorArgs) -> anyhow::Result<u8> {
         }
     }
 
-        let features = run_probes(&run, &selected).await;
+    let features = run_probes(&run, &selected).await;
     let is_about_the_unserved = |case: &Case| {
         let mut unserved = features.iter().filter(|probe| probe.is_unserved());
         unserved.any(|probe| case.features.iter().any(|name| **name == probe.case.name))
     };
-    let (optional, cases): (Vec<_>, Vec<_>) = cases.into_iter().partition(|case| is_about_the_unserved(case));
+    let (optional, cases): (Vec<_>, Vec<_>) = cases
+        .into_iter()
+        .partition(|case| is_about_the_unserved(case));
     let redactor = run.secrets.redactor();
     let mut lost: BTreeMap<String, Vec<&Arc<Case>>> = BTreeMap::new();
     for case in &cases {
@@ -148,8 +150,11 @@ pub async fn doctor(args: DoctorArgs) -> anyhow::Result<u8> {
             text::count(cases.len(), "case")
         ))
     });
-        if !optional.is_empty() {
-        print(format_args!("{}: about optional features that are not served\n", text::count(optional.len(), "case")));
+    if !optional.is_empty() {
+        print(format_args!(
+            "{}: about optional features that are not served\n",
+            text::count(optional.len(), "case")
+        ));
     }
     print(format_args!(
         "{} of {} can run\n",

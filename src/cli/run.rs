@@ -74,8 +74,10 @@ pub async fn run(args: RunArgs) -> anyhow::Result<u8> {
         trace: args.trace,
     };
     let mut record = run_with_progress(&run, &cases, &assembly, args.fail_fast).await;
-    let walk_of = |case: &Case| fixed_walk_of(&run.suite, case);
-    shrink_new_findings(&run, &mut record, &assembly, &args.report_dir, walk_of).await;
+    if !args.fail_fast {
+        let walk_of = |case: &Case| fixed_walk_of(&run.suite, case);
+        shrink_new_findings(&run, &mut record, &assembly, &args.report_dir, walk_of).await;
+    }
 
     drop(spare_descriptors);
     let mut report = assembly.report(&run, &record);

@@ -12,7 +12,8 @@ pub fn inside_text(variable: &str) -> String {
 /// An item of a block list, at this depth of indentation.
 pub fn list_item(item: &Value, depth: usize) -> String {
     let indent = "  ".repeat(depth);
-    on_one_line(format!("{indent}- "), item).unwrap_or_else(|| format!("{indent}- {}", block(item, depth + 1).trim_start()))
+    on_one_line(format!("{indent}- "), item)
+        .unwrap_or_else(|| format!("{indent}- {}", block(item, depth + 1).trim_start()))
 }
 
 fn block(value: &Value, depth: usize) -> String {
@@ -37,7 +38,9 @@ fn on_one_line(mut line: String, value: &Value) -> Option<String> {
 fn append(line: &mut String, value: &Value) -> Option<()> {
     let is_plain = |text: &str| {
         text.starts_with(|first: char| first.is_ascii_alphabetic() || first == '$')
-            && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"$._-* ".contains(&byte))
+            && text
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"$._-* ".contains(&byte))
     };
     match value {
         Value::String(text) if is_plain(text) => line.push_str(text),
