@@ -110,10 +110,13 @@ cases:
           - { as: bot, do: invite, with: { user_ids: [$item.guest.id], ttl_seconds: $item.ttl }, save: made }
           - { value: { guest: $item.guest, id: $made.invite.id, deadline: $made.invite.expires_at } }
         covers: invite.create
+        # A step with a time limit does not queue behind other cases, which would spread the deadlines apart.
+        timing: &unqueued { slower_than: 60 }
         save: invites
       - { do: clock.advance, with: { seconds: 599 } }
       # A sweeper may happen to run just before one look, but not before both.
       - each: [1, 2]
+        timing: *unqueued
         steps:
           - pause: 1.1
           # A new message shows the target's time, and touches no invite.
