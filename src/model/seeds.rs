@@ -37,6 +37,8 @@ mod tests {
 
     use super::*;
     use crate::model::World;
+    use crate::source::Source;
+    use crate::suite::{Inputs, Suite};
 
     fn play(seed: u64) -> World {
         Walk::from_seed(seed, Abilities::OF_FIXED_WALKS).play()
@@ -111,6 +113,27 @@ mod tests {
             println!("{some} of {all} sequences of {length}");
         }
         println!("{seeds:?}");
+    }
+
+    #[test]
+    fn any_walk_and_any_part_of_it_is_a_valid_case() {
+        let suite = Suite::load(Inputs::default()).unwrap();
+        (9000..9060).into_par_iter().for_each(|seed| {
+            let walk = Walk::from_seed(seed, Abilities::OF_FIXED_WALKS);
+            let start = seed as usize % 30;
+            let parts = [
+                walk.without(start..start + 15),
+                walk.without(start..walk.len() - 10),
+                walk,
+            ];
+            for case in parts
+                .iter()
+                .filter_map(|part| part.to_yaml("part", Purpose::Search))
+            {
+                let source = Source::new(seed.to_string(), &format!("cases:\n{case}"));
+                suite.read_walks(&source, "test").unwrap();
+            }
+        });
     }
 
     #[test]

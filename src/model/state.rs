@@ -248,7 +248,7 @@ impl World {
 
 fn mentions(value: &Value, actor: Actor) -> bool {
     match value {
-        Value::String(text) => text.trim_start_matches('$').split('.').next() == Some(actor),
+        Value::String(text) => text == actor || text.contains(&format!("{actor}.id")),
         Value::Array(items) => items.iter().any(|item| mentions(item, actor)),
         Value::Object(fields) => fields.values().any(|field| mentions(field, actor)),
         _ => false,
