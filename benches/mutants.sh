@@ -35,4 +35,4 @@ async fn the_run_does_not_fail() {
     assert_ne!(ran.status.code(), Some(1));
 }
 RUST
-cargo mutants --dir "$crate" --in-place --output . --timeout 60 --no-shuffle "$@" -- --lib -- --nocapture
+cargo mutants --dir "$crate" --in-place --output . --timeout 60 --no-shuffle --cargo-arg=--lib "$@" -- -- --nocapture

@@ -209,7 +209,9 @@ cases:
           - { value: [$response], where: { status: 201 }, save: if_made }
           - each: $if_made.*.body.invite
             steps:
-              - { value: $item.expires_at, matches: { $after: { time: $item.created_at, seconds: 604800, within: 2 } } }
+              - value: $item.expires_at
+                matches: { $after: { time: $item.created_at, seconds: 604800, within: 2 } }
+                covers: invite.ttl-ceiling
               - { as: alice, do: decline, with: { id: $item.id }, covers: invite.pending-last-decline }
 
   - id: reply-to-a-huge-part-index

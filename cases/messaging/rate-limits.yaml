@@ -254,3 +254,9 @@ cases:
       - { do: wait-out-all, with: { refusals: $refused } }
       # The 429 must not have spent the invocation.
       - { as: bot, do: send, with: { to: $refused.0.to, key: $refused.0.key }, covers: rate.retry }
+      # A new window starts with a new count.
+      - repeat: 3
+        steps:
+          - { as: bot, event: message.received, covers: invocation.delivered, save: late }
+          - { as: bot, do: send, with: { to: $late }, expect: *maybe, save_response: answer }
+          - { value: $answer.status, matches: 202, covers: rate.allowance }

@@ -106,6 +106,7 @@ impl<'a> Exploration<'a> {
             reactions: serves("reactions"),
             person_reactions: serves("person-reactions"),
             token_rotation: serves("token-rotation"),
+            conversation_lookup: serves("conversation-lookup"),
             uninstalls: run.serves("agent.uninstall"),
             blocks: run.serves("agent.block"),
             open_streams: !run.target.throttle.is_one_at_a_time(),

@@ -20,6 +20,8 @@ pub fn is_agent(actor: Actor) -> bool {
 pub enum Act {
     /// Plants the canary for what only this agent may read, or for what none may.
     Hide(Option<Agent>),
+    /// From here on, events are also checked against this rule.
+    Mind(Detail),
     Install(Person, Agent),
     Uninstall(Person, Agent),
     Block(Person, Agent),
@@ -67,6 +69,28 @@ pub enum Act {
         accepts: bool,
     },
     Check(Check),
+}
+
+/// A rule about the fields of events. A short case checks only the one that it is about.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Detail {
+    Message,
+    Actor,
+    Mutation,
+    Version,
+}
+
+impl Detail {
+    pub const ALL: [Self; 4] = [Self::Message, Self::Actor, Self::Mutation, Self::Version];
+
+    pub fn rule(self) -> &'static str {
+        match self {
+            Self::Message => "invocation.payload",
+            Self::Actor => "lifecycle.payload",
+            Self::Mutation => "lifecycle.mutation",
+            Self::Version => "lifecycle.version",
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -131,6 +155,7 @@ pub enum Check {
     },
     Transcript(Label),
     Members(Label),
+    Conversation(Agent, Label),
     Invite(Agent, Label),
     Cards(Person, Agent),
     Lookup(Agent, Person),

@@ -17,6 +17,7 @@ impl World {
             } => vec![self.history(agent, group, is_paged)?],
             Check::Transcript(group) => vec![self.transcript(group)?],
             Check::Members(group) => vec![self.members(group)?],
+            Check::Conversation(agent, group) => vec![self.conversation(agent, group)?],
             Check::Invite(agent, invite) => vec![self.read_invite(agent, invite)?],
             Check::Cards(person, agent) => vec![self.cards(person, agent)?],
             Check::Lookup(agent, person) => vec![self.lookup(agent, person)?],
@@ -131,6 +132,22 @@ impl World {
         Some(
             json!({ "as": group.creator, "do": "members", "with": { "in": { "id": group.id } }, "matches": { "$unordered": ids }, "covers": "group.members" }),
         )
+    }
+
+    fn conversation(&mut self, agent: Agent, label: Label) -> Option<Value> {
+        let group = self.groups.get(&label)?;
+        self.features.insert("conversation-lookup");
+        let (rule, expect) = if group.has(agent) {
+            let described = json!({ "title": group.title, "participant_count": group.size() });
+            (
+                "conversation.group",
+                json!({ "status": 200, "body": { "conversation": described } }),
+            )
+        } else {
+            ("conversation.not-found", status(&[404]))
+        };
+        let request = format!("GET /v1/conversations/{}", inside_text(&group.id));
+        Some(json!({ "as": agent, "request": request, "expect": expect, "covers": rule }))
     }
 
     fn read_invite(&self, agent: Agent, label: Label) -> Option<Value> {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::act::{Actor, Agent, Change, Label, Person, is_agent};
+use super::act::{Actor, Agent, Change, Detail, Label, Person, is_agent};
 use super::state::{
     Answer, GUESTS, Group, Invoked, MOVE_SECONDS, SEATS, TEN_MINUTES, Tie, World, id_of, ids_of,
     require,
@@ -283,9 +283,8 @@ impl World {
             }
             *back = Some(version);
         }
-        let told = json!({ "actor": { "id": id_of(group.creator) }, "system_mutation": { "mutation": mutation } });
-        self.steps.push(json!({ "as": agent, "event": event, "where": { "data": about }, "matches": { "data": told }, "save": name, "covers": rule }));
-        self.check_version(label, &name);
+        self.steps.push(json!({ "as": agent, "event": event, "where": { "data": about }, "save": name, "covers": rule }));
+        self.check_lifecycle_event(label, &name, json!({ "mutation": mutation }));
     }
 
     pub fn update(&mut self, label: Label, change: Change) -> Option<()> {
@@ -326,16 +325,30 @@ impl World {
                 "as": agent,
                 "event": "conversation.updated",
                 "where": { "data": { "conversation_id": id, "system_mutation": { "mutation": "metadata.updated" } } },
-                "matches": { "data": { "actor": { "id": id_of(creator) }, "system_mutation": { "changes": { field: { "old": old, "new": new } } } } },
                 "save": name,
                 "covers": "lifecycle.updated",
             }));
-            self.check_version(label, &name);
+            self.check_lifecycle_event(
+                label,
+                &name,
+                json!({ "changes": { field: { "old": old, "new": new } } }),
+            );
         }
         Some(())
     }
 
-    fn check_version(&mut self, label: Label, event: &str) {
+    fn check_lifecycle_event(&mut self, label: Label, event: &str, mutation: Value) {
+        let creator = id_of(self.groups[&label].creator);
+        self.check_detail(
+            Detail::Actor,
+            format!("${event}.data.actor.id"),
+            creator.into(),
+        );
+        self.check_detail(
+            Detail::Mutation,
+            format!("${event}.data.system_mutation"),
+            mutation,
+        );
         let version = format!("${event}.data.membership_version");
         if let Some((before, has_changed)) = self
             .group_mut(label)
@@ -343,7 +356,7 @@ impl World {
             .replace((version.clone(), false))
         {
             let matcher = if has_changed { "$gt" } else { "$gte" };
-            self.steps.push(json!({ "value": version, "matches": { matcher: before }, "covers": "lifecycle.version" }));
+            self.check_detail(Detail::Version, version, json!({ matcher: before }));
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::json;
 
-use super::act::{AGENTS, Actor, Agent, Label, Person, is_agent};
+use super::act::{AGENTS, Actor, Agent, Detail, Label, Person, is_agent};
 use super::state::{Invoked, Message, World, canary_name, id_of, ids_of, require, status};
 
 /// A person may send 15 in 10 seconds.
@@ -101,10 +101,15 @@ impl World {
                 "as": agent,
                 "event": "message.received",
                 "where": { "data": { "message": { "id": message.id() } } },
-                "matches": { "data": { "invocation_id": { "$type": "string" }, "message": stored } },
+                "matches": { "data": { "invocation_id": { "$type": "string" } } },
                 "save": message.event_for(agent),
                 "covers": rule,
             }));
+            self.check_detail(
+                Detail::Message,
+                format!("${}.data.message", message.event_for(agent)),
+                stored,
+            );
         }
         self.messages.push(message);
         Some(())

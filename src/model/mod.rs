@@ -19,7 +19,7 @@ use serde_json::{Map, Value, json};
 use self::act::{Act, Label};
 pub use self::pick::Abilities;
 pub use self::seeds::{fixed_walk, fixed_walks_file};
-use self::state::World;
+use self::state::{World, require};
 
 /// What a step of a walk is blamed on if it names no rule.
 pub const WALK_RULE: &str = "group.any-order";
@@ -135,6 +135,7 @@ impl World {
     fn apply(&mut self, label: Label, act: &Act) -> Option<()> {
         match *act {
             Act::Hide(secret) => self.hide(secret),
+            Act::Mind(detail) => require(self.details.insert(detail)),
             Act::Install(person, agent) => self.install(person, agent),
             Act::Uninstall(person, agent) => self.uninstall(person, agent),
             Act::Block(person, agent) => self.block(person, agent),

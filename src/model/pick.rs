@@ -1,8 +1,8 @@
 //! Choosing acts at random. Each walk favours a few kinds, and reuses few entities, so that they collide.
 
 use super::act::{
-    AGENTS, Act, Actor, Agent, Change, Check, Events, Invocation, Label, PEOPLE, Person, Proposal,
-    Reply, Retry, Slip, Way,
+    AGENTS, Act, Actor, Agent, Change, Check, Detail, Events, Invocation, Label, PEOPLE, Person,
+    Proposal, Reply, Retry, Slip, Way,
 };
 use super::state::{Answer, Invoked, Message, World};
 
@@ -21,6 +21,7 @@ pub struct Abilities {
     pub reactions: bool,
     pub person_reactions: bool,
     pub token_rotation: bool,
+    pub conversation_lookup: bool,
     pub uninstalls: bool,
     pub blocks: bool,
     pub open_streams: bool,
@@ -35,6 +36,7 @@ impl Abilities {
         reactions: true,
         person_reactions: true,
         token_rotation: true,
+        conversation_lookup: true,
         uninstalls: true,
         blocks: true,
         open_streams: true,
@@ -98,7 +100,7 @@ impl Picker {
         let is_rich = self.chance(35);
         let has_talk = !has_invites || is_rich || self.chance(60);
         let has_partings = self.chance(50);
-        let weights: [(bool, usize, Idea); 17] = [
+        let weights: [(bool, usize, Idea); 18] = [
             (true, 1, |picker| picker.create(false)),
             (true, 7, Self::change_members),
             (true, 2, Self::update),
@@ -132,6 +134,16 @@ impl Picker {
                 1,
                 |picker| Some(Act::RotateToken(picker.agent())),
             ),
+            (
+                self.chance(60) && is_rich && can.conversation_lookup,
+                5,
+                |picker| {
+                    Some(Act::Check(Check::Conversation(
+                        picker.agent(),
+                        picker.group()?,
+                    )))
+                },
+            ),
         ];
         let used = weights.into_iter().filter(|(is_used, ..)| *is_used);
         used.flat_map(|(_, weight, idea)| std::iter::repeat_n(idea, weight))
@@ -141,6 +153,9 @@ impl Picker {
     fn set_the_scene(&mut self, has_invites: bool) {
         for reader in [None, Some(AGENTS[0]), Some(AGENTS[1])] {
             self.add(Act::Hide(reader));
+        }
+        for detail in Detail::ALL {
+            self.add(Act::Mind(detail));
         }
         for (person, agent) in pairs() {
             if self.chance(if has_invites { 85 } else { 20 }) {
@@ -155,6 +170,9 @@ impl Picker {
     fn audit(&mut self, is_last: bool) {
         for opened in self.world.open_streams.keys().copied().collect::<Vec<_>>() {
             self.add(Act::FinishStream(opened));
+        }
+        if is_last {
+            self.bring_out_hidden_state();
         }
         let mut checks = Vec::new();
         for group in self.world.groups.keys().copied() {
@@ -189,6 +207,41 @@ impl Picker {
         }
         for check in checks {
             self.add(Act::Check(check));
+        }
+    }
+
+    /// A title, a version, an invocation and a key show their state only when they are used.
+    fn bring_out_hidden_state(&mut self) {
+        let mut acts = Vec::new();
+        for message in &self.world.messages {
+            let pending = message
+                .invocations
+                .iter()
+                .filter(|(_, state)| **state == Invoked::Pending);
+            acts.extend(pending.map(|(agent, _)| {
+                Act::Reply(Reply {
+                    agent,
+                    asked: (message.label, agent),
+                    way: Way::Json,
+                    reply_to: None,
+                    slip: None,
+                })
+            }));
+        }
+        let first_reply = self
+            .world
+            .messages
+            .iter()
+            .find(|message| message.request.is_some());
+        acts.extend(first_reply.map(|reply| Act::Retry(reply.label, Retry::Same)));
+        acts.extend(
+            self.world
+                .groups
+                .keys()
+                .map(|group| Act::Update(*group, Change::Title)),
+        );
+        for act in acts {
+            self.add(act);
         }
     }
 
@@ -338,7 +391,9 @@ impl Picker {
     }
 
     fn change_message(&mut self, change: fn(Actor, Label) -> Act) -> Option<Act> {
-        let message = self.message(|_| true)?;
+        let wants_an_edited_one = self.chance(35);
+        let message = self.message(|message| !wants_an_edited_one || message.edits > 0)?;
+
         let actor = match self.random.u32(..100) {
             ..8 => self.agent(),
             8..16 => self.person(),

@@ -5,9 +5,10 @@ use rayon::prelude::*;
 use super::{Abilities, Purpose, Walk};
 
 /// From `choose_seeds` below.
-const SEEDS: [u64; 32] = [
-    1146, 1151, 1126, 1014, 1623, 118, 5, 1202, 588, 29, 1267, 472, 402, 637, 973, 1063, 1073, 89,
-    1332, 206, 1325, 1908, 1691, 1520, 977, 1798, 435, 751, 558, 406, 1096, 180,
+const SEEDS: [u64; 36] = [
+    445, 999, 886, 194, 35, 1617, 202, 1704, 448, 1115, 26, 373, 423, 1480, 792, 705, 990, 1478,
+    1041, 503, 882, 460, 263, 1206, 1542, 932, 621, 344, 772, 742, 1771, 541, 1240, 530, 1419,
+    1877,
 ];
 
 /// The walk with an id such as `walk-1`. An id stays when the seeds are chosen anew.
@@ -77,7 +78,7 @@ mod tests {
         };
         let (mut covered, mut seeds) = (HashSet::new(), Vec::new());
         // Most have to run on a target with no optional feature.
-        for (must_be_plain, count) in [(true, 22), (false, SEEDS.len())] {
+        for (must_be_plain, count) in [(true, 24), (false, SEEDS.len())] {
             let fits =
                 |index: &usize| !must_be_plain || play(candidates[*index].0).features.is_empty();
             // A gain only ever falls, so a stale one is an upper bound.

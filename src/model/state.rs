@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use super::act::{AGENTS, Actor, Agent, Label, PEOPLE, Person, Proposal, Reply};
+use super::act::{AGENTS, Actor, Agent, Detail, Label, PEOPLE, Person, Proposal, Reply};
 
 /// One move of the clock. It outlasts a stream's claim, and two outlast the shortest invite.
 pub const MOVE_SECONDS: u32 = 330;
@@ -26,6 +26,7 @@ pub struct World {
     /// A group that is born of an invite has that invite's label.
     pub invites: BTreeMap<Label, Invite>,
     pub canaries: BTreeSet<Option<Agent>>,
+    pub details: BTreeSet<Detail>,
     pub steps: Vec<Value>,
     /// The optional features that the steps use.
     pub features: BTreeSet<&'static str>,
@@ -230,6 +231,14 @@ impl World {
     pub fn act_under(&mut self, rule: &'static str, about: Option<Label>, mut step: Value) {
         step["covers"] = rule.into();
         self.act(rule, about, step);
+    }
+
+    /// Checks a field of a saved event, if the walk minds that detail.
+    pub fn check_detail(&mut self, detail: Detail, value: String, pattern: Value) {
+        if self.details.contains(&detail) {
+            self.steps
+                .push(json!({ "value": value, "matches": pattern, "covers": detail.rule() }));
+        }
     }
 
     /// The `given` of the steps.

@@ -32,7 +32,7 @@ async fn the_example_driver_certifies_a_server_with_no_control_api() {
         .cli(&format!("doctor {flags}"))
         .await
         .exits(0)
-        .says("missing  message.react, used by 0 cases");
+        .says("about optional features that are not served");
     Folder::new()
         .cli(&format!("run {flags}"))
         .await

@@ -161,7 +161,10 @@ async fn one_missing_field_is_one_finding() {
     );
     // Not the cases with edits, since a revision has a field of that name too.
     folder
-        .cli(&format!("run --target {} groups/", target.url))
+        .cli(&format!(
+            "run --target {} groups/ --skip walks --skip between-steps",
+            target.url
+        ))
         .await
         .exits(1);
     assert_eq!(
