@@ -161,7 +161,8 @@ async fn racers_leave_on_connections_that_are_open() {
         }
     });
     let folder = Folder::with_cases(&one_case(
-        "{ race: [&racer { request: GET /racer, matches: {} }, *racer, *racer, *racer] }",
+        "{ request: GET /first, matches: {} },
+         { race: [&racer { request: GET /racer, matches: {} }, *racer, *racer, *racer] }",
     ));
     folder.mine(&url, "").await.exits(0);
     let earlier = earlier.lock().unwrap();
