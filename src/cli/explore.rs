@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use super::args::{Choice, ExploreArgs};
 use super::output::print;
 use super::run::{publish, refuse_to_overwrite, save_found};
+use super::session::start_reference;
 use crate::assemble::Assembly;
 use crate::interrupt::Interrupt;
 use crate::model::{self, Abilities, Purpose, Walk};
@@ -20,7 +21,7 @@ use crate::record::{CaseRecord, Record};
 use crate::runner::{Run, run_cases, run_probes};
 use crate::source::Source;
 use crate::suite::{Case, Inputs, Level, Suite, builtin};
-use crate::{disk, report, shrink, text};
+use crate::{disk, reference, report, shrink, text};
 
 /// A batch of walks is sized to take about this long.
 const BATCH_TIME: Duration = Duration::from_secs(10);
@@ -50,9 +51,15 @@ pub async fn explore(args: ExploreArgs) -> anyhow::Result<u8> {
         again: args.connection.again(url.as_ref(), &Choice::default()),
         ..Assembly::default()
     };
+    let (url, reference) = match url {
+        Some(url) => (url, None),
+        None => start_reference()
+            .await
+            .map(|(url, server)| (url, Some(server)))?,
+    };
     let meet_target = args
         .connection
-        .prepare(url, suite, &fixed, false, Interrupt::on_signal()?)
+        .prepare(Some(url), suite, &fixed, false, Interrupt::on_signal()?)
         .await?;
     for path in report::paths(&args.report_dir) {
         disk::discard(&path);
@@ -61,7 +68,7 @@ pub async fn explore(args: ExploreArgs) -> anyhow::Result<u8> {
     print(format_args!("exploring from --seed {seed}\n"));
     let run = meet_target.await;
 
-    let mut exploration = Exploration::start(&run, &fixed).await;
+    let mut exploration = Exploration::start(&run, reference, &fixed).await;
     exploration
         .go_on(seed, args.time, args.connection.jobs.into(), &assembly)
         .await?;
@@ -83,7 +90,10 @@ pub async fn explore(args: ExploreArgs) -> anyhow::Result<u8> {
 
 struct Exploration<'a> {
     run: &'a Arc<Run>,
+    /// The built-in server, which would fill the memory if it kept every walk.
+    reference: Option<reference::Server>,
     abilities: Abilities,
+
     /// The walks that the reports list.
     record: Record,
     /// Their seeds, by name.
@@ -93,7 +103,11 @@ struct Exploration<'a> {
 }
 
 impl<'a> Exploration<'a> {
-    async fn start(run: &'a Arc<Run>, fixed: &[Arc<Case>]) -> Self {
+    async fn start(
+        run: &'a Arc<Run>,
+        reference: Option<reference::Server>,
+        fixed: &[Arc<Case>],
+    ) -> Self {
         let probes = run_probes(run, fixed).await;
         let serves = |feature: &str| {
             probes
@@ -114,6 +128,7 @@ impl<'a> Exploration<'a> {
         };
         Self {
             run,
+            reference,
             abilities,
             record: Record {
                 cases: Vec::new(),
@@ -171,6 +186,9 @@ impl<'a> Exploration<'a> {
             {
                 progress.finish_and_clear();
                 return Ok(());
+            }
+            if let Some(reference) = &self.reference {
+                reference.forget_everything().await;
             }
             let fitting = size as f64
                 * left

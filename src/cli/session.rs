@@ -12,7 +12,7 @@ use crate::outcome::Selection;
 use crate::runner::{Run, Settings};
 use crate::suite::{Case, Filter, Inputs, Suite};
 use crate::target::{self, BaseUrl, SecretHeader, Target};
-use crate::text;
+use crate::{reference, text};
 
 /// A suite, and the cases chosen from it.
 pub struct Plan {
@@ -119,16 +119,14 @@ impl Whom {
     }
 }
 
-async fn start_reference() -> anyhow::Result<BaseUrl> {
+pub async fn start_reference() -> anyhow::Result<(BaseUrl, reference::Server)> {
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0")
         .await
         .context("cannot start the reference")?;
     let url = format!("http://{}", listener.local_addr()?);
-    tokio::spawn(crate::reference::serve(
-        listener,
-        target::secret(target::CONTROL_TOKEN)?,
-    ));
-    url.parse()
+    let server = reference::Server::new(target::secret(target::CONTROL_TOKEN)?)?;
+    tokio::spawn(server.clone().serve(listener));
+    Ok((url.parse()?, server))
 }
 
 impl Connection {
@@ -177,7 +175,7 @@ impl Connection {
         } = self.addresses()?;
         let base = match url {
             Some(url) => url,
-            None => start_reference().await?,
+            None => start_reference().await?.0,
         };
         let jobs = self.jobs.into();
         let target = Target::new(

@@ -33,6 +33,9 @@ mod transfers;
 mod ui_stream;
 mod webhooks;
 
+use std::sync::Arc;
+use std::time::Duration;
+
 use axum::serve::ListenerExt;
 
 /// Serves the agent API and the control API until the future is dropped.
@@ -42,13 +45,35 @@ pub async fn serve(
     listener: tokio::net::TcpListener,
     control_token: Option<String>,
 ) -> std::io::Result<()> {
-    let app = app::App::new(control_token).map_err(std::io::Error::other)?;
-    let listener = listener.tap_io(|connection| {
-        // This fails only on a connection that is already gone.
-        let _ = connection.set_nodelay(true);
-    });
-    tokio::select! {
-        result = axum::serve(listener, routes::router(app.clone())) => result,
-        never = app.keep_time() => match never {},
+    Server::new(control_token)?.serve(listener).await
+}
+
+/// The same server, with a handle on its state.
+#[derive(Clone)]
+pub struct Server(Arc<app::App>);
+
+impl Server {
+    pub fn new(control_token: Option<String>) -> std::io::Result<Self> {
+        app::App::new(control_token)
+            .map(Self)
+            .map_err(std::io::Error::other)
+    }
+
+    pub async fn serve(self, listener: tokio::net::TcpListener) -> std::io::Result<()> {
+        let listener = listener.tap_io(|connection| {
+            // This fails only on a connection that is already gone.
+            let _ = connection.set_nodelay(true);
+        });
+        tokio::select! {
+            result = axum::serve(listener, routes::router(self.0.clone())) => result,
+            never = self.0.keep_time() => match never {},
+        }
+    }
+
+    /// Frees all that it holds. No request may be in progress.
+    pub async fn forget_everything(&self) {
+        // A stream that was cut off, or a webhook on its way, still has to be wound up.
+        tokio::time::sleep(Duration::from_millis(200)).await;
+        self.0.with(std::mem::take);
     }
 }
