@@ -83,6 +83,8 @@ pub struct Explored {
     /// That of the first walk. Each later one has the next.
     pub seed: u64,
     pub walks: u64,
+    /// How many cases with a race ran between the walks.
+    pub races: u64,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

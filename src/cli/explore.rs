@@ -18,13 +18,15 @@ use crate::interrupt::Interrupt;
 use crate::model::{self, Abilities, Purpose, Walk};
 use crate::outcome::{Explored, Outcome};
 use crate::record::{CaseRecord, Record};
-use crate::runner::{Run, run_cases, run_probes};
+use crate::runner::{Run, obstacle, run_cases, run_probes};
 use crate::source::Source;
-use crate::suite::{Case, Inputs, Level, Suite, builtin};
+use crate::suite::{Case, Inputs, Kind, Level, Suite, builtin, walk};
 use crate::{disk, reference, report, shrink, text};
 
 /// A batch of walks is sized to take about this long.
 const BATCH_TIME: Duration = Duration::from_secs(10);
+/// A walk does one thing at a time. So after the first batch, and then this often, the races of `groups` run too.
+const TIME_BETWEEN_RACES: Duration = Duration::from_secs(30);
 const LARGEST_BATCH: usize = 256;
 /// The reports list this many of the walks that passed without trouble, and count the others.
 const MOST_PASSED_LISTED: usize = 100;
@@ -75,6 +77,7 @@ pub async fn explore(args: ExploreArgs) -> anyhow::Result<u8> {
     let Exploration {
         mut record,
         walks,
+        races,
         abilities,
         seeds,
         ..
@@ -83,7 +86,7 @@ pub async fn explore(args: ExploreArgs) -> anyhow::Result<u8> {
     shrink_new_findings(&run, &mut record, &assembly, &args.report_dir, walk_of).await;
 
     let mut report = assembly.report(&run, &record);
-    report.explored = Some(Explored { seed, walks });
+    report.explored = Some(Explored { seed, walks, races });
     save_found(&mut report, &record);
     Ok(publish(&mut report, &args.report_dir))
 }
@@ -99,6 +102,8 @@ struct Exploration<'a> {
     /// Their seeds, by name.
     seeds: BTreeMap<String, u64>,
     walks: u64,
+    races: u64,
+
     passed_listed: usize,
 }
 
@@ -136,6 +141,7 @@ impl<'a> Exploration<'a> {
             },
             seeds: BTreeMap::new(),
             walks: 0,
+            races: 0,
             passed_listed: 0,
         }
     }
@@ -150,7 +156,7 @@ impl<'a> Exploration<'a> {
         let style = ProgressStyle::with_template("{spinner} {pos} walks, {elapsed} {msg}")?;
         let progress = ProgressBar::no_length().with_style(style);
         let (started, mut size, mut failed) = (Instant::now(), jobs.min(8), 0);
-        let mut last_told = started;
+        let (mut last_told, mut races_due) = (started, started);
         loop {
             let batch_started = Instant::now();
             let seeds: Vec<_> = (0..size as u64)
@@ -160,15 +166,19 @@ impl<'a> Exploration<'a> {
                 seeds.par_iter().map(|seed| self.case_of(*seed)).collect();
             let batch = run_cases(self.run, &cases?, |case| {
                 progress.inc(1);
-                if assembly.rule_on(case).outcome == Outcome::Failed {
-                    failed += 1;
-                    progress.set_message(format!("({failed} failed)"));
-                }
-                ControlFlow::Continue(())
+                count(&progress, &mut failed, assembly, case)
             })
             .await;
             for (seed, case) in seeds.into_iter().zip(batch.cases) {
                 self.note(seed, case, assembly);
+            }
+            let batch_took = batch_started.elapsed();
+            if Instant::now() >= races_due && started.elapsed() < time {
+                self.run_races(assembly, |case| {
+                    count(&progress, &mut failed, assembly, case)
+                })
+                .await;
+                races_due = Instant::now() + TIME_BETWEEN_RACES;
             }
             if progress.is_hidden() && last_told.elapsed() >= BATCH_TIME {
                 last_told = Instant::now();
@@ -190,14 +200,49 @@ impl<'a> Exploration<'a> {
             if let Some(reference) = &self.reference {
                 reference.forget_everything().await;
             }
-            let fitting = size as f64
-                * left
-                    .min(BATCH_TIME)
-                    .div_duration_f64(batch_started.elapsed());
+            let fitting = size as f64 * left.min(BATCH_TIME).div_duration_f64(batch_took);
             // A batch takes as long as its slowest walk, so a small one may wait without being slow.
             let least = if left > BATCH_TIME { jobs } else { 1 };
             size = (fitting as usize).max(least).min(LARGEST_BATCH);
         }
+    }
+
+    /// The reports list a race the first time that it does not pass.
+    async fn run_races(
+        &mut self,
+        assembly: &Assembly,
+        on_done: impl FnMut(&CaseRecord) -> ControlFlow<()>,
+    ) {
+        let is_due = |case: &&Arc<Case>| {
+            let mut has_a_race = false;
+            walk(&case.steps, |step| {
+                has_a_race |= matches!(step.kind, Kind::Race(_))
+            });
+            has_a_race
+                && case.profile.as_deref() == Some("groups")
+                && self.abilities.open_streams
+                && obstacle(self.run, case).is_none()
+                && !self
+                    .record
+                    .cases
+                    .iter()
+                    .any(|listed| listed.case.name == case.name)
+        };
+        let races: Vec<_> = self
+            .run
+            .suite
+            .cases
+            .iter()
+            .filter(is_due)
+            .cloned()
+            .collect();
+        self.races += races.len() as u64;
+        let records = run_cases(self.run, &races, on_done).await.cases;
+        self.record.cases.extend(
+            records
+                .into_iter()
+                .filter(|race| assembly.rule_on(race).outcome != Outcome::Passed),
+        );
     }
 
     fn case_of(&self, seed: u64) -> anyhow::Result<Arc<Case>> {
@@ -224,6 +269,19 @@ impl<'a> Exploration<'a> {
         self.seeds.insert(case.case.name.clone(), seed);
         self.record.cases.push(case);
     }
+}
+
+fn count(
+    progress: &ProgressBar,
+    failed: &mut usize,
+    assembly: &Assembly,
+    case: &CaseRecord,
+) -> ControlFlow<()> {
+    if assembly.rule_on(case).outcome == Outcome::Failed {
+        *failed += 1;
+        progress.set_message(format!("({failed} failed)"));
+    }
+    ControlFlow::Continue(())
 }
 
 /// A changed suite may have changed its walks too.

@@ -189,13 +189,17 @@ impl Report {
             .iter()
             .for_each(|case| *counts.entry(case.outcome).or_default() += 1);
         let mut all = text::count(self.cases.len(), "case");
-        if let Some(Explored { seed, walks }) = self.explored {
+        if let Some(Explored { seed, walks, races }) = self.explored {
             // Those that are not listed have passed.
-            let unlisted = (walks as usize).saturating_sub(self.cases.len());
+            let unlisted = ((walks + races) as usize).saturating_sub(self.cases.len());
             if unlisted > 0 {
                 *counts.entry(Outcome::Passed).or_default() += unlisted;
             }
-            all = format!("{} from --seed {seed}", text::count(walks as usize, "walk"));
+            all = format!(
+                "{} from --seed {seed}, and {}",
+                text::count(walks as usize, "walk"),
+                text::count(races as usize, "race")
+            );
         }
         let counts: Vec<_> = counts
             .iter()
