@@ -93,21 +93,11 @@ cases:
       emphasize: { type: emphasize }
       question: { type: question }
       emoji: { type: emoji, emoji: 🔥 }
-      joined-emoji:
-        type: emoji
-        emoji: &joined "👩\u200D💻"
-        first:
-          - as: bot
-            do: agent-reacts
-            with: { id: $said.id, emoji: *joined }
-            covers: reaction.composed-emoji
-            precondition: true
       first-part: { type: emoji, emoji: 🔥, part: 0 }
     covers: [reaction.stored]
     given: *world
     steps:
       - *hers
-      - $row.first
       - as: bot
         request: POST /v1/messages/${said.id}/reactions
         json: { operation: add, type: $row.type, emoji: $row.emoji, part_index: $row.part }
@@ -124,6 +114,27 @@ cases:
         json: { operation: remove, type: $row.type, emoji: $row.emoji, part_index: $row.part }
         expect: { status: 200 }
         covers: reaction.accepted
+      - *none-left
+
+  # A target may refuse this emoji. One that takes it has to store it.
+  - id: reaction-is-added-and-removed
+    rows: { joined-emoji: { emoji: "👩\u200D💻" } }
+    covers: [reaction.stored]
+    given: *world
+    steps:
+      - *hers
+      - as: bot
+        do: agent-reacts
+        with: { id: $said.id, emoji: $row.emoji }
+        expect: { status: [200, 422] }
+        covers: reaction.accepted
+        save_response: answer
+      - { value: $answer.status, matches: 200, covers: reaction.composed-emoji }
+      - { value: [$answer], where: { status: 200 }, save: if_taken }
+      - each: $if_taken
+        steps:
+          - { as: bot, do: reactions-on, with: { message: $said }, matches: [{ emoji: $row.emoji, actor_id: $bot.id }] }
+          - { as: bot, do: agent-reacts, with: { id: $said.id, operation: remove, emoji: $row.emoji } }
       - *none-left
 
   - id: each-actor-has-their-own-reaction
