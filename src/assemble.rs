@@ -57,12 +57,16 @@ impl Assembly {
             redactor: &redactor,
             trace: self.trace,
         };
-        let mut cases: Vec<_> = record
+        let results: Vec<_> = record
             .cases
             .par_iter()
             .map(|case| describer.case(case, &self.rule_on(case)))
             .collect();
-        cases.sort_by(|a, b| a.name.cmp(&b.name));
+        let mut by_name: BTreeMap<String, Vec<CaseResult>> = BTreeMap::new();
+        for result in results {
+            by_name.entry(result.name.clone()).or_default().push(result);
+        }
+        let cases: Vec<_> = by_name.into_values().filter_map(judge::worst_of).collect();
         let took = self.started.elapsed();
         let implementation = run.capabilities.implementation.as_ref();
         let mut report = Report {

@@ -12,6 +12,7 @@ use crate::source::{self, Problem, Source, Span};
 use crate::suite::{Case, Filter, Suite};
 use crate::{disk, judge, text};
 
+const FLAKY: &str = "flaky:";
 const HEADER: &str = "# Known failures: a case name, a glob or a finding id per line.";
 
 #[derive(Default)]
@@ -59,12 +60,21 @@ impl KnownFailures {
         let source = Source::new(path.display().to_string(), &text);
         let (mut entries, mut problems, mut offset) = (Vec::new(), Vec::new(), 0);
         for (index, line) in source.text.split_inclusive('\n').enumerate() {
-            let place = entry_in(line);
+            let after_mark = line
+                .trim_start()
+                .strip_prefix(FLAKY)
+                .map(|rest| line.len() - rest.len());
+            let start = after_mark.unwrap_or(0);
+            let place = entry_in(&line[start..]);
+            let place = start + place.start..start + place.end;
             let written = &line[place.clone()];
-            if !written.is_empty() {
+            if !written.is_empty() || after_mark.is_some() {
                 match resolve(written, suite, candidates) {
                     Ok((known, filter)) => entries.push(Entry {
-                        known,
+                        known: KnownFailure {
+                            is_flaky: after_mark.is_some(),
+                            ..known
+                        },
                         filter,
                         line: index,
                     }),
@@ -89,6 +99,11 @@ impl KnownFailures {
             .filter(|entry| !entry.known.met)
             .map(|entry| entry.known.entry.clone())
             .collect()
+    }
+
+    pub fn schema_entries(&self) -> Vec<String> {
+        let ids = self.entries.iter().map(|entry| entry.known.entry.clone());
+        ids.filter(|id| Violation::parts(id).is_some()).collect()
     }
 
     pub fn entries(&self, still_unmet: &[String]) -> Vec<KnownFailure> {
@@ -217,7 +232,10 @@ fn entry_in(line: &str) -> Range<usize> {
 
 /// An id as an entry. One that would be read as a comment or a glob is quoted.
 fn spell(id: &str) -> String {
-    let is_plain = entry_in(id) == (0..id.len()) && !id.starts_with('"') && !Filter::is_glob(id);
+    let is_plain = entry_in(id) == (0..id.len())
+        && !id.starts_with('"')
+        && !id.starts_with(FLAKY)
+        && !Filter::is_glob(id);
     if is_plain {
         id.to_owned()
     } else {
@@ -267,6 +285,7 @@ fn resolve(
         KnownFailure {
             entry: entry.to_owned(),
             is_exact,
+            is_flaky: false,
             names,
             scope,
             met,

@@ -58,6 +58,9 @@ pub struct Report {
     pub untested: Vec<String>,
     pub profiles: BTreeMap<String, Verdict>,
     pub known_failures: Vec<KnownFailure>,
+    /// Set by `--compare`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub comparison: Option<Comparison>,
     /// Worst first.
     pub findings: Vec<Finding>,
     pub requirements: Vec<RequirementResult>,
@@ -76,6 +79,23 @@ pub enum Verdict {
     /// Nothing failed, but a `must` was not judged.
     #[default]
     Incomplete,
+}
+
+/// The ids of findings, against those of an earlier run.
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+pub struct Comparison {
+    pub new: Vec<String>,
+    pub fixed: Vec<String>,
+    pub still_failing: Vec<String>,
+    /// It is gone, but a case that showed it has not run to its end.
+    pub not_checked: Vec<String>,
+}
+
+/// In how many of a case's runs under `--repeat` a failure came.
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+pub struct Repeats {
+    pub failed: usize,
+    pub of: usize,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -110,6 +130,9 @@ pub struct KnownFailure {
     /// It was quoted, and so is no glob.
     #[serde(default)]
     pub is_exact: bool,
+    /// It fails only now and then, and so never goes stale.
+    #[serde(default)]
+    pub is_flaky: bool,
     pub names: Named,
     /// How many cases have to run before it can be said to pass.
     pub scope: usize,
@@ -289,6 +312,11 @@ pub struct Failure {
     /// Equal for failures that look so alike that they have one cause.
     pub symptom: Option<String>,
     pub curl: Option<String>,
+    /// The trace id in the `traceparent` of the attempt's requests.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trace: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repeats: Option<Repeats>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]

@@ -15,6 +15,9 @@ use crate::source::{Site, Source};
 use crate::suite::{Case, Level, Name, Transport, builtin};
 use crate::target::{Request, Response, TEST_AGENT_TOKEN};
 
+/// How many of its last exchanges an attempt keeps.
+pub const KEPT_EXCHANGES: usize = 24;
+
 pub struct Record {
     /// In the order in which they were given.
     pub cases: Vec<CaseRecord>,
@@ -121,6 +124,7 @@ pub struct Breach {
     pub site: Site,
     pub mismatches: Vec<Mismatch>,
     pub exchange: Option<Arc<Exchange>>,
+    pub trace_id: u128,
     pub circumstances: Circumstances,
 }
 

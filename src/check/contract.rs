@@ -11,6 +11,9 @@ pub struct Contract {
     pub revision: String,
     /// Where the pages of that revision can be read.
     docs: String,
+    /// The lines of the operations in the OpenAPI file, which has no anchors.
+    #[serde(default)]
+    operation_lines: BTreeMap<String, u32>,
     /// The schema of every error.
     error: String,
     /// The schema of every event's envelope.
@@ -147,6 +150,8 @@ impl Contract {
             return source.to_owned();
         }
         let (page, section) = source.split_at(source.find('#').unwrap_or(source.len()));
+        let line = self.operation_lines.get(section.trim_start_matches('#'));
+        let section = line.map_or(section.to_owned(), |line| format!("#L{line}"));
         format!(
             "{}{page}{}{section}",
             self.docs,

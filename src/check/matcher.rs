@@ -215,45 +215,23 @@ impl Matcher {
         json!({ key: operand })
     }
 
-    /// Where plain words read better than the sketch.
+    /// For a choice of statuses, whose sketch would show a class as text.
     pub fn in_words(&self) -> Option<String> {
-        Some(match self {
-            Self::Absent(true) => "absent".to_owned(),
-            Self::Absent(false) => "present".to_owned(),
-            Self::Type(name) => format!("any {name}"),
-            Self::After(After {
-                time,
-                seconds: None,
-                ..
-            }) => format!("the time {time}"),
-            Self::After(After {
-                time,
-                seconds: Some(seconds),
-                ..
-            }) => format!("{seconds} s after {time}"),
-            Self::Not(Pattern {
-                test: Test::Scalar(value),
-                ..
-            }) => format!("anything but {value}"),
-            Self::AnyOf(patterns)
-                if patterns
-                    .iter()
-                    .all(|p| matches!(p.test, Test::Scalar(_) | Test::Class(_))) =>
-            {
-                patterns
-                    .iter()
-                    .map(|pattern| {
-                        if let Test::Class(class) = pattern.test {
-                            format!("{class}xx")
-                        } else {
-                            pattern.sketch().to_string()
-                        }
-                    })
-                    .collect::<Vec<_>>()
-                    .join(" or ")
-            }
-            _ => return None,
-        })
+        let class_or_value = |pattern: &Pattern| match &pattern.test {
+            Test::Class(class) => Some(format!("{class}xx")),
+            Test::Scalar(value) => Some(value.to_string()),
+            _ => None,
+        };
+        let Self::AnyOf(patterns) = self else {
+            return None;
+        };
+        Some(
+            patterns
+                .iter()
+                .map(class_or_value)
+                .collect::<Option<Vec<_>>>()?
+                .join(" or "),
+        )
     }
 }
 

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde_json::Value;
 
+use super::words::matcher_in_words;
 use crate::source::Span;
 use crate::text;
 
@@ -89,10 +90,14 @@ impl fmt::Display for Place {
 impl fmt::Display for Expected {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Like(value) | Self::Matcher(value) => value.fmt(f),
+            Self::Like(sketch) | Self::Matcher(sketch) => f.write_str(&on_one_line(sketch)),
             Self::Words(words) => f.write_str(words),
         }
     }
+}
+
+fn on_one_line(sketch: &Value) -> String {
+    matcher_in_words(sketch, on_one_line).unwrap_or_else(|| sketch.to_string())
 }
 
 impl Mismatch {
@@ -200,6 +205,7 @@ pub fn summary(mismatches: &[Mismatch]) -> String {
         return String::new();
     };
     let first = match actual {
+        Some(status) if place.is(Root::Status) && status == 0 => "got no answer".to_owned(),
         Some(status) if place.is(Root::Status) => format!("got {status}"),
         None if place.is(Root::Body) => format!("{place} is not JSON"),
         None => format!("{place} is missing"),

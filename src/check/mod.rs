@@ -6,6 +6,7 @@ mod matcher;
 mod mismatch;
 mod pattern;
 mod schema;
+mod words;
 
 pub use contract::{Contract, Route, Wire};
 pub use json::{Json, Lapse};
@@ -13,3 +14,4 @@ pub use matcher::{Matcher, Operand};
 pub use mismatch::{Expected, Mismatch, Place, Root, summary, type_name};
 pub use pattern::{Pattern, Test};
 pub use schema::{Schema, Schemas, Violation};
+pub use words::matcher_in_words;

@@ -8,7 +8,7 @@ use clap::{Args, Parser, Subcommand};
 
 use crate::suite::{Partition, Selector, Transport};
 
-const REPORT_DIR: &str = "reports";
+pub const REPORT_DIR: &str = "reports";
 
 const EXAMPLES: &str = "\
 Examples:
@@ -80,6 +80,10 @@ pub enum Command {
     Merge {
         #[arg(required = true, value_name = "REPORT.json")]
         reports: Vec<PathBuf>,
+        /// Write or update a list of known failures from these reports
+        #[arg(long, value_name = "FILE")]
+        write_known_failures: Option<PathBuf>,
+
         /// Where to write the reports
         #[arg(long, value_name = "DIR", default_value = REPORT_DIR)]
         report_dir: PathBuf,
@@ -214,6 +218,15 @@ pub struct RunArgs {
     /// Write or update such a file: it loses what now passes, and gains this run's findings
     #[arg(long, value_name = "FILE")]
     pub write_known_failures: Option<PathBuf>,
+    /// Only the cases that did not pass in the report.json of --report-dir
+    #[arg(long, conflicts_with = "partition")]
+    pub last_failed: bool,
+    /// Run each case this often, and say how often it failed
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1000))]
+    pub repeat: u16,
+    /// Say which findings are new, fixed and still failing since this report
+    #[arg(long, value_name = "REPORT.json")]
+    pub compare: Option<PathBuf>,
     /// Start no more cases after a failure
     #[arg(long)]
     pub fail_fast: bool,

@@ -50,7 +50,9 @@ pub async fn explore(args: ExploreArgs) -> anyhow::Result<u8> {
         .cloned()
         .collect();
     let assembly = Assembly {
-        again: args.connection.again(url.as_ref(), &Choice::default()),
+        again: args
+            .connection
+            .again(url.as_ref(), &Choice::default(), &args.report_dir),
         ..Assembly::default()
     };
     let (url, reference) = match url {

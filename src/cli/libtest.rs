@@ -66,7 +66,9 @@ fn trials(
     };
     let assembly = Assembly {
         selection,
-        again: flags.connection.again(Some(&url), &flags.choice),
+        again: flags
+            .connection
+            .again(Some(&url), &flags.choice, super::args::REPORT_DIR.as_ref()),
         ..Assembly::default()
     };
     let wanted: Vec<_> = cases

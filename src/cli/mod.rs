@@ -78,8 +78,9 @@ fn dispatch(command: Command) -> anyhow::Result<u8> {
         }
         Command::Merge {
             reports,
+            write_known_failures,
             report_dir,
-        } => return run::merge(&reports, &report_dir),
+        } => return run::merge(&reports, write_known_failures.as_deref(), &report_dir),
         Command::Serve { port, host } => return block_on(serve(SocketAddr::new(host, port))),
         Command::List { choice, json } => list(&choice, json)?,
         Command::Lint {

@@ -1,5 +1,6 @@
 //! `run` and `merge`, which both end in reports and a verdict.
 
+use std::cell::Cell;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -16,10 +17,10 @@ use crate::assemble::Assembly;
 use crate::interrupt::Interrupt;
 use crate::known::KnownFailures;
 use crate::outcome::{Outcome, Report};
-use crate::record::{Found, Record};
+use crate::record::{CaseRecord, Found, Record};
 use crate::report::{self, Annotations, Markdown, Terminal, Trace};
 use crate::runner::{Run, run_cases};
-use crate::suite::Case;
+use crate::suite::{Case, Inputs, Suite};
 use crate::{disk, judge};
 
 /// A job summary holds 1 MiB.
@@ -36,11 +37,16 @@ pub async fn run(args: RunArgs) -> anyhow::Result<u8> {
     args.connection.addresses()?;
     refuse_to_overwrite_inputs(&args)?;
     let interrupt = Interrupt::on_signal()?;
+    let mut plan = args.choice.plan(args.connection.driver.as_deref())?;
+    if args.last_failed {
+        plan.keep_those_that_failed_in(&args.report_dir.join("report.json"))?;
+    }
+    let earlier = args.compare.as_deref().map(report::read).transpose()?;
     let Plan {
         suite,
         cases,
         selection,
-    } = args.choice.plan(args.connection.driver.as_deref())?;
+    } = plan;
     let candidates: Vec<_> = args.choice.selector.candidates(&suite).collect();
     let known = args
         .known_failures
@@ -52,7 +58,9 @@ pub async fn run(args: RunArgs) -> anyhow::Result<u8> {
         .as_ref()
         .map(|path| KnownFailures::read_to_update(path, &suite, &candidates));
     let to_update = to_update.transpose()?.unwrap_or_default();
-    let again = args.connection.again(url.as_ref(), &args.choice);
+    let again = args
+        .connection
+        .again(url.as_ref(), &args.choice, &args.report_dir);
     let meet_target = args
         .connection
         .prepare(url, suite, &cases, args.trace, interrupt)
@@ -73,7 +81,7 @@ pub async fn run(args: RunArgs) -> anyhow::Result<u8> {
         started,
         trace: args.trace,
     };
-    let mut record = run_with_progress(&run, &cases, &assembly, args.fail_fast).await;
+    let mut record = run_with_progress(&run, &cases, &assembly, args.repeat, args.fail_fast).await;
     if !args.fail_fast {
         let walk_of = |case: &Case| fixed_walk_of(&run.suite, case);
         shrink_new_findings(&run, &mut record, &assembly, &args.report_dir, walk_of).await;
@@ -81,6 +89,7 @@ pub async fn run(args: RunArgs) -> anyhow::Result<u8> {
 
     drop(spare_descriptors);
     let mut report = assembly.report(&run, &record);
+    report.comparison = earlier.map(|earlier| judge::compare(&earlier, &report));
     if args.trace {
         report.cases.iter().for_each(|case| print(Trace(case)));
     }
@@ -136,30 +145,39 @@ async fn run_with_progress(
     run: &Arc<Run>,
     cases: &[Arc<Case>],
     assembly: &Assembly,
+    repeat: u16,
     fail_fast: bool,
 ) -> Record {
     // It draws only on a terminal.
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len} cases, {elapsed} {msg}")
         .expect("the template is valid");
-    let progress = ProgressBar::new(cases.len() as u64).with_style(style);
+    let progress = ProgressBar::new(cases.len() as u64 * u64::from(repeat)).with_style(style);
     if !progress.is_hidden() {
         progress.enable_steady_tick(Duration::from_millis(200));
     }
-    let mut failed = 0;
-    let record = run_cases(run, cases, |case| {
+    let failed = Cell::new(0);
+    let on_done = |case: &CaseRecord| {
         progress.inc(1);
         if assembly.rule_on(case).outcome != Outcome::Failed {
             return ControlFlow::Continue(());
         }
-        failed += 1;
-        progress.set_message(format!("({failed} failed)"));
+        failed.update(|count| count + 1);
+        progress.set_message(format!("({} failed)", failed.get()));
         if fail_fast {
             ControlFlow::Break(())
         } else {
             ControlFlow::Continue(())
         }
-    })
-    .await;
+    };
+    let mut record = run_cases(run, cases, on_done).await;
+    for _ in 1..repeat {
+        if run.halted().is_some() || (fail_fast && failed.get() > 0) {
+            break;
+        }
+        record
+            .cases
+            .extend(run_cases(run, cases, on_done).await.cases);
+    }
     progress.finish_and_clear();
     record
 }
@@ -174,8 +192,26 @@ fn write_known_failures(path: &Path, text: &str, stopped_early: bool) -> anyhow:
     disk::replace(path, |out| out.write_all(text.as_bytes()))
 }
 
-pub fn merge(parts: &[PathBuf], folder: &Path) -> anyhow::Result<u8> {
-    Ok(publish(&mut report::merge(parts)?, folder))
+pub fn merge(
+    parts: &[PathBuf],
+    known_failures: Option<&Path>,
+    folder: &Path,
+) -> anyhow::Result<u8> {
+    let mut report = report::merge(parts)?;
+    if let Some(path) = known_failures {
+        refuse_to_overwrite([&path.to_owned()].into_iter(), folder)?;
+        ensure!(
+            !parts.iter().any(|part| disk::is_same_file(part, path)),
+            "{} is a report, and no list of known failures",
+            path.display()
+        );
+        let suite = Suite::load(Inputs::default())?;
+        let list = KnownFailures::read_to_update(path, &suite, &Vec::from_iter(&suite.cases))?;
+        // A report does not tell which fields its run met.
+        let updated = list.updated(&KnownFailures::default(), &report, &list.schema_entries());
+        write_known_failures(path, &updated, !report.gaps.is_empty())?;
+    }
+    Ok(publish(&mut report, folder))
 }
 
 /// Writes the case files that were made of failing walks.

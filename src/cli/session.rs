@@ -1,6 +1,6 @@
 //! From arguments to a prepared run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -8,11 +8,11 @@ use anyhow::{Context, bail, ensure};
 
 use super::args::{Choice, Connection, Whom};
 use crate::interrupt::Interrupt;
-use crate::outcome::Selection;
+use crate::outcome::{Outcome, Selection};
 use crate::runner::{Run, Settings};
 use crate::suite::{Case, Filter, Inputs, Suite};
 use crate::target::{self, BaseUrl, SecretHeader, Target};
-use crate::{reference, text};
+use crate::{reference, report, text};
 
 /// A suite, and the cases chosen from it.
 pub struct Plan {
@@ -26,6 +26,28 @@ pub struct Addresses {
     control: Option<BaseUrl>,
     webhook: Option<BaseUrl>,
     headers: Vec<SecretHeader>,
+}
+
+impl Plan {
+    pub fn keep_those_that_failed_in(&mut self, report: &Path) -> anyhow::Result<()> {
+        let earlier =
+            report::read(report).context("--last-failed needs the report of an earlier run")?;
+        let not_passed = earlier
+            .cases
+            .iter()
+            .filter(|case| case.outcome != Outcome::Passed);
+        let names: HashSet<_> = not_passed.map(|case| &case.name).collect();
+        self.cases.retain(|case| names.contains(&case.name));
+        ensure!(
+            !self.cases.is_empty(),
+            "no case is selected: none of those chosen failed in {}",
+            report.display()
+        );
+        self.selection.filters.push("--last-failed".to_owned());
+        self.selection.cases = self.cases.len();
+        self.selection.hash = Selection::hash_of(self.cases.iter().map(|case| case.name.as_str()));
+        Ok(())
+    }
 }
 
 impl Choice {
@@ -198,8 +220,13 @@ impl Connection {
         Run::prepare(Arc::new(suite), cases, target, settings, interrupt).await
     }
 
-    /// The command that reaches the same target and cases in the same way.
-    pub fn again(&self, url: Option<&BaseUrl>, choice: &Choice) -> String {
+    /// The command that reaches the same target and cases in the same way, and leaves the reports in `report_dir` alone.
+    pub fn again(&self, url: Option<&BaseUrl>, choice: &Choice, report_dir: &Path) -> String {
+        let aside = if report_dir.ends_with("again") {
+            report_dir.to_owned()
+        } else {
+            report_dir.join("again")
+        };
         let path = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
         let valued = [
             ("--target", url.map(|url| url.as_str().to_owned())),
@@ -234,7 +261,8 @@ impl Connection {
         let words = switches
             .map(|(flag, _)| flag.to_owned())
             .chain(valued)
-            .chain(choice.flags());
+            .chain(choice.flags())
+            .chain(["--report-dir".to_owned(), aside.display().to_string()]);
         words.fold("relay-conformance run".to_owned(), |command, word| {
             format!("{command} {}", text::shell_word(&word))
         })

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::Value;
 use similar::{ChangeTag, TextDiff};
 
-use crate::check::{Expected, Mismatch, type_name};
+use crate::check::{Expected, Mismatch, matcher_in_words, type_name};
 use crate::outcome::{Diff, DiffLine, Side};
 use crate::secrets::Redactor;
 use crate::text;
@@ -96,30 +96,45 @@ fn sides(
 ) -> [String; 2] {
     let is_retyped =
         matches!((expected, actual), (Expected::Like(a), Some(b)) if type_name(a) != type_name(b));
-    let show = |value: &Value| match value {
-        Value::Null => "null".to_owned(),
-        _ if is_retyped => format!("{} ({})", pretty(value), type_name(value)),
-        _ => pretty(value),
+    let with_type = |value: &Value, shown: String| match value {
+        Value::Null => shown,
+        _ if is_retyped => format!("{shown} ({})", type_name(value)),
+        _ => shown,
     };
     let expected = match expected {
-        Expected::Like(value) | Expected::Matcher(value) => show(value),
+        Expected::Like(sketch) | Expected::Matcher(sketch) => with_type(sketch, pattern(sketch)),
         Expected::Words(words) => words.clone(),
     };
-    [expected, actual.as_ref().map_or("missing".to_owned(), show)]
+    let actual = actual.as_ref().map(|value| with_type(value, data(value)));
+    [expected, actual.unwrap_or("missing".to_owned())]
 }
 
-fn pretty(value: &Value) -> String {
-    let flat = value.to_string();
-    let indented = |lines: Vec<String>| lines.join(",\n").replace('\n', "\n  ");
-    match value {
-        _ if flat.len() <= LONGEST_FLAT_VALUE => flat,
-        Value::Array(items) => format!("[\n  {}\n]", indented(items.iter().map(pretty).collect())),
+fn pattern(sketch: &Value) -> String {
+    matcher_in_words(sketch, pattern).unwrap_or_else(|| lay_out(sketch, pattern))
+}
+
+fn data(value: &Value) -> String {
+    lay_out(value, data)
+}
+
+/// As JSON, on one line if it is short. `show` writes what is inside it.
+fn lay_out(value: &Value, show: fn(&Value) -> String) -> String {
+    let (open, parts, close): (_, Vec<_>, _) = match value {
+        Value::Array(items) => ('[', items.iter().map(show).collect(), ']'),
         Value::Object(fields) => {
             let field = |(key, value): (&String, &Value)| {
-                format!("{}: {}", Value::from(key.as_str()), pretty(value))
+                format!("{}: {}", Value::from(key.as_str()), show(value))
             };
-            format!("{{\n  {}\n}}", indented(fields.iter().map(field).collect()))
+            ('{', fields.iter().map(field).collect(), '}')
         }
-        _ => flat,
+        _ => return value.to_string(),
+    };
+    if parts.iter().map(|part| part.len() + 2).sum::<usize>() <= LONGEST_FLAT_VALUE {
+        format!("{open}{}{close}", parts.join(", "))
+    } else {
+        format!(
+            "{open}\n  {}\n{close}",
+            parts.join(",\n").replace('\n', "\n  ")
+        )
     }
 }

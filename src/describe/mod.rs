@@ -122,6 +122,8 @@ impl Describer<'_> {
             }),
             exchange: exchange
                 .and_then(|exchange| shown.iter().position(|other| other.id == exchange.id)),
+            trace: Some(format!("{:032x}", breach.trace_id)),
+            repeats: None,
             curl: exchange.and_then(|exchange| curl::command(&exchange.request, redactor)),
         }
     }

@@ -79,6 +79,7 @@ fn exchange(status: u16) -> Arc<Exchange> {
 fn breach(finding: &str, status: u16) -> Breach {
     Breach {
         kind: BreachKind::Step,
+        trace_id: 1,
         finding: finding.to_owned(),
         level: if finding == "should" {
             Level::Should

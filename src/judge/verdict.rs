@@ -165,6 +165,7 @@ pub fn now_passes(known: &KnownFailure, cases: &[CaseResult]) -> bool {
         Named::Finding => !case.undecided() || case.level == Level::Should,
     };
     known.met
+        && !known.is_flaky
         && concerned.len() == known.scope
         && concerned.iter().all(has_shown_it)
         && concerned.iter().any(|case| case.finished)

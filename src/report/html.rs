@@ -1,13 +1,21 @@
 //! `report.html`: one file, with no outside requests.
 
+use std::collections::HashMap;
+
 use askama::Template;
 
 use super::machine::Machine;
-use crate::outcome::{CaseResult, Report, RequirementResult, Side, Standing};
+use super::view::Example;
+use crate::outcome::{
+    CaseResult, Outcome, Report, RequirementResult, ShownExchange, Side, Standing, Verdict,
+};
+use crate::record::KEPT_EXCHANGES;
 use crate::text;
 
 /// More than this of anything is left to report.json, so that the page still opens.
 const SHOWN: usize = 200;
+const CASES_OF_A_RULE: usize = 50;
+const REQUESTS_IN_A_CARD: usize = 6;
 
 #[derive(Template)]
 #[template(path = "report.html", config = "src/report/askama.toml")]
@@ -18,6 +26,8 @@ pub struct Html<'a> {
     requirements: Vec<&'a RequirementResult>,
     results: Vec<Standing>,
     timelines: Vec<&'a CaseResult>,
+    /// By the id of a requirement.
+    covering: HashMap<&'a str, Vec<&'a CaseResult>>,
 }
 
 impl<'a> Html<'a> {
@@ -42,13 +52,52 @@ impl<'a> Html<'a> {
             .filter(|case| !case.exchanges.is_empty() && seen.insert(&case.name))
             .take(SHOWN)
             .collect();
+        let mut covering: HashMap<_, Vec<_>> = HashMap::new();
+        for case in &report.cases {
+            for id in &case.covers {
+                covering.entry(id.as_str()).or_default().push(case);
+            }
+        }
         Self {
+            covering,
             report,
             machine: Machine::draw(&report.requirements),
             requirements,
             results,
             timelines,
         }
+    }
+
+    fn cases_of(&self, rule: &str) -> &[&'a CaseResult] {
+        self.covering.get(rule).map_or(&[], Vec::as_slice)
+    }
+
+    /// Such as `9 of 17 cases ran: needs the action …`.
+    fn how_many_ran(&self, cases: &[&CaseResult]) -> String {
+        let all = text::count(cases.len(), "case");
+        let ran = cases.iter().filter(|case| !case.undecided()).count();
+        match cases.iter().find(|case| case.undecided()) {
+            Some(case) => format!(
+                "{ran} of {all} ran: {}",
+                case.reason.as_deref().unwrap_or_default()
+            ),
+            None => all,
+        }
+    }
+
+    /// The requests that end with the failing one, and whether earlier ones are left out.
+    fn lead_up(&self, example: &Example<'a>) -> (bool, &'a [ShownExchange]) {
+        let all = &example.case.exchanges;
+        let end = example
+            .failure
+            .exchange
+            .map_or(all.len(), |index| all.len().min(index.saturating_add(1)));
+        let start = end.saturating_sub(REQUESTS_IN_A_CARD);
+        (start > 0 || self.may_be_cut(example.case), &all[start..end])
+    }
+
+    fn may_be_cut(&self, case: &CaseResult) -> bool {
+        case.exchanges.len() >= KEPT_EXCHANGES
     }
 
     fn has_timeline(&self, name: &str) -> bool {

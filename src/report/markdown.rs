@@ -67,6 +67,9 @@ impl Display for Markdown<'_> {
             .caveat()
             .iter()
             .try_for_each(|caveat| writeln!(f, "{caveat}\n"))?;
+        for (label, ids) in report.changes() {
+            writeln!(f, "**{label} ({}):** {}\n", ids.len(), codes(ids, 100))?;
+        }
         report
             .stale()
             .try_for_each(|stale| writeln!(f, "**Stale:** {}\n", prose(&stale)))?;
@@ -136,7 +139,15 @@ fn write_finding(f: &mut Formatter, report: &Report, finding: &Finding) -> fmt::
         writeln!(f, "The same symptom breaks: {}\n", codes(&also, 100))?;
     }
     for example in report.examples(finding) {
-        writeln!(f, "### {}\n", code(&example.case.name))?;
+        writeln!(
+            f,
+            "### {}{}\n",
+            code(&example.case.name),
+            example.how_often()
+        )?;
+        if let Some(trace) = &example.failure.trace {
+            writeln!(f, "Trace id: {}\n", code(trace))?;
+        }
         block(
             f,
             "text",

@@ -12,7 +12,11 @@ use crate::outcome::{Report, Selection, VERSION};
 use crate::suite::Partition;
 use crate::text;
 
-fn read(path: &Path) -> anyhow::Result<Report> {
+pub fn read(path: &Path) -> anyhow::Result<Report> {
+    parse(path).with_context(|| format!("cannot use {} as a report.json", path.display()))
+}
+
+fn parse(path: &Path) -> anyhow::Result<Report> {
     #[derive(Deserialize)]
     struct Header {
         version: u32,
@@ -44,9 +48,7 @@ fn met_its_target(part: &Report) -> bool {
 }
 
 pub fn merge(paths: &[PathBuf]) -> anyhow::Result<Report> {
-    let parts = paths.par_iter().map(|path| {
-        read(path).with_context(|| format!("cannot use {} as a report.json", path.display()))
-    });
+    let parts = paths.par_iter().map(|path| read(path));
     let mut parts = paths.iter().zip(parts.collect::<anyhow::Result<Vec<_>>>()?);
     let (first, mut whole) = parts.next().context("name the reports to merge")?;
     let partition = |report: &Report| {
@@ -151,7 +153,7 @@ pub fn merge(paths: &[PathBuf]) -> anyhow::Result<Report> {
             .gaps
             .push("the parts do not hold the cases that were selected".to_owned());
     }
-    whole.selection.partition = None;
+    (whole.selection.partition, whole.comparison) = (None, None);
     judge::conclude(&mut whole);
     Ok(whole)
 }

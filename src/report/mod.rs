@@ -6,6 +6,7 @@ mod junit;
 
 mod machine;
 mod markdown;
+mod marks;
 mod merge;
 
 mod terminal;
@@ -19,7 +20,7 @@ pub use github::Annotations;
 pub use junit::Junit;
 
 pub use markdown::Markdown;
-pub use merge::merge;
+pub use merge::{merge, read};
 
 use rayon::prelude::*;
 pub use terminal::{Terminal, Trace};

@@ -106,6 +106,14 @@ impl Display for Terminal<'_> {
             .stale()
             .try_for_each(|stale| heading(f, "STALE", format_args!("{stale}\n")))?;
 
+        for (label, ids) in report.changes() {
+            writeln!(
+                f,
+                "{BOLD}{label} ({}):{BOLD:#} {}",
+                ids.len(),
+                text::some(ids, 20)
+            )?;
+        }
         report
             .caveat()
             .iter()
@@ -162,9 +170,10 @@ fn write_finding(
     };
     writeln!(
         f,
-        "  --> {}   {}{}{blocked}",
+        "  --> {}   {}{}{}{blocked}",
         example.failure.location,
         example.case.name,
+        example.how_often(),
         and_more(finding.cases.len() - 1)
     )?;
     writeln!(f, "{}\n", example.excerpt())?;
@@ -172,14 +181,23 @@ fn write_finding(
         .exchange()
         .iter()
         .try_for_each(|exchange| writeln!(f, "{INDENT}{exchange}"))?;
-    let diff = &example.failure.diff.0;
+    let diff = example.failure.diff.marked();
     for line in diff.iter().take(DIFF_LINES) {
         let style = match line.side {
-            Side::Expected => RED,
-            Side::Actual => GREEN,
+            Side::Expected => GREEN,
+            Side::Actual => RED,
             Side::Both => DIM,
         };
-        writeln!(f, "{INDENT}{style}{line}{style:#}")?;
+        write!(f, "{INDENT}{style}{:<9}{style:#} ", line.label())?;
+        for (is_marked, piece) in &line.pieces {
+            let style = if *is_marked {
+                style.bold().underline()
+            } else {
+                Style::new()
+            };
+            write!(f, "{style}{piece}{style:#}")?;
+        }
+        writeln!(f)?;
     }
     if diff.len() > DIFF_LINES {
         writeln!(f, "{INDENT}{DIM}  … the rest is in diff.md{DIM:#}")?;
@@ -195,6 +213,9 @@ fn write_finding(
         )?;
     }
     writeln!(f)?;
+    if let Some(trace) = &example.failure.trace {
+        writeln!(f, "{INDENT}{DIM}trace:{DIM:#} {trace}")?;
+    }
     if let Some(curl) = example
         .failure
         .curl

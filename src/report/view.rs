@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::judge;
 use crate::outcome::{
-    CaseResult, Explored, Failure, Finding, Outcome, Report, ShownExchange, Verdict,
+    CaseResult, Explored, Failure, Finding, Outcome, Repeats, Report, Selection, ShownExchange,
+    Verdict,
 };
 use crate::suite::{Level, Transport};
 use crate::text;
@@ -19,6 +20,12 @@ pub struct Example<'a> {
 impl<'a> Example<'a> {
     pub fn exchange(&self) -> Option<&'a ShownExchange> {
         self.case.exchanges.get(self.failure.exchange?)
+    }
+
+    /// Such as `, in 3 of 20 runs`. It is empty without `--repeat`.
+    pub fn how_often(&self) -> String {
+        let words = |Repeats { failed, of }| format!(", in {failed} of {of} runs");
+        self.failure.repeats.map(words).unwrap_or_default()
     }
 
     pub fn excerpt(&self) -> String {
@@ -206,6 +213,43 @@ impl Report {
             .map(|(outcome, count)| format!("{count} {}", outcome.to_string().replace('_', " ")))
             .collect();
         format!("{all}: {}", counts.join(", "))
+    }
+
+    /// The lists of `--compare` that are not empty, each with its label.
+    pub fn changes(&self) -> impl Iterator<Item = (&'static str, &[String])> {
+        let lists = self.comparison.iter().flat_map(|since| {
+            [
+                ("new", &since.new[..]),
+                ("fixed", &since.fixed),
+                ("still failing", &since.still_failing),
+                ("not checked again", &since.not_checked),
+            ]
+        });
+        lists.filter(|(_, ids)| !ids.is_empty())
+    }
+
+    /// Which cases were chosen, in words.
+    pub fn selected(&self) -> String {
+        let Selection {
+            profiles,
+            filters,
+            skips,
+            partition,
+            ..
+        } = &self.selection;
+        let profiles: Vec<_> = profiles.keys().cloned().collect();
+        let partition = Vec::from_iter(partition.map(|part| format!("{}/{}", part.index, part.of)));
+        let lists = [
+            ("profiles", &profiles),
+            ("only", filters),
+            ("skipping", skips),
+            ("partition", &partition),
+        ];
+        let parts = lists.into_iter().filter(|(_, list)| !list.is_empty());
+        let parts: Vec<_> = parts
+            .map(|(label, list)| format!("{label}: {}", text::some(list, 10)))
+            .collect();
+        parts.join("; ")
     }
 
     pub fn subject(&self) -> String {

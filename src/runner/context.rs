@@ -270,6 +270,7 @@ impl<'a> StepContext<'a> {
             site: self.site(),
             mismatches: Vec::new(),
             exchange: exchange.cloned(),
+            trace_id: self.world.trace.id,
             circumstances: Circumstances {
                 named_as_timing: self
                     .timing

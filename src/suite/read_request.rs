@@ -25,7 +25,8 @@ const BODIES: [(&str, Encoding); 4] = [
 ];
 
 /// The client adds these to a request that has none, so they cannot be left out.
-const ALWAYS_SENT: [&str; 6] = [
+const ALWAYS_SENT: [&str; 7] = [
+    "traceparent",
     "transfer-encoding",
     "user-agent",
     "accept",

@@ -10,6 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Case, Suite};
+use crate::check::{Lapse, Violation};
 use crate::text;
 
 /// A substring of a case's name, or a glob of it.
@@ -54,6 +55,36 @@ impl Filter {
                 .is_some_and(|glob| tails().any(|tail| glob.is_match(tail)))
     }
 
+    /// By its name, or by the id of a requirement or a finding.
+    fn picks(&self, case: &Case, suite: &Suite) -> bool {
+        self.matches(&case.name)
+            || case.covers.iter().any(|rule| rule.id == self.text)
+            || self.may_concern_any_case(suite)
+    }
+
+    /// Such as a schema's finding, or a rule that only helpers are blamed on.
+    fn may_concern_any_case(&self, suite: &Suite) -> bool {
+        let is_covered = || {
+            suite
+                .cases
+                .iter()
+                .flat_map(|case| &case.covers)
+                .any(|rule| rule.id == self.text)
+        };
+        let is_in_a_schema = |(name, pointer)| {
+            suite
+                .schemas
+                .get(name)
+                .is_some_and(|schema| schema.speaks_of(pointer))
+        };
+        Violation::parts(&self.text).is_some_and(is_in_a_schema)
+            || Lapse::with_id(&self.text).is_some()
+            || suite
+                .requirements
+                .get(&self.text)
+                .is_some_and(|rule| rule.untestable.is_none() && !is_covered())
+    }
+
     /// Stricter: the whole name, or a glob of the whole name.
     pub fn names(&self, name: &str) -> bool {
         name == self.text || self.glob.as_ref().is_some_and(|glob| glob.is_match(name))
@@ -96,7 +127,7 @@ impl Partition {
 
 #[derive(clap::Args, Default)]
 pub struct Selector {
-    /// Only cases whose name has this substring, or matches this glob
+    /// Only cases whose name has this substring or matches this glob, or those of this requirement or finding
     #[arg(value_name = "FILTER")]
     pub filters: Vec<Filter>,
     /// groups, messaging or delivery; repeatable [default: all]
@@ -153,7 +184,7 @@ impl Selector {
             .iter()
             .map(|skip| ("--skip", skip, suite.cases.iter().collect::<Vec<_>>()));
         let unmatched = |(_, filter, cases): &(&str, &Filter, Vec<&Arc<Case>>)| {
-            !cases.iter().any(|case| filter.matches(&case.name))
+            !cases.iter().any(|case| filter.picks(case, suite))
         };
         if let Some((what, filter, _)) = named.find(unmatched).or_else(|| skipped.find(unmatched)) {
             bail!(
@@ -162,7 +193,7 @@ impl Selector {
             );
         }
         let any = |filters: &[Filter], case: &Case| {
-            filters.iter().any(|filter| filter.matches(&case.name))
+            filters.iter().any(|filter| filter.picks(case, suite))
         };
         let wanted = |case: &&Arc<Case>| {
             (self.filters.is_empty() || any(&self.filters, case)) && !any(&self.skips, case)

@@ -9,6 +9,7 @@ use reqwest::header::{CONTENT_TYPE, HeaderMap, SET_COOKIE};
 use serde_json::Value;
 use url::Url;
 
+use super::trace::Trace;
 use crate::check::Json;
 
 #[derive(Clone)]
@@ -19,6 +20,8 @@ pub struct Request {
     pub body: Option<Bytes>,
     /// The body goes out chunked, this many bytes at a time.
     pub split: Option<usize>,
+    /// That of the attempt, if it belongs to one.
+    pub trace: Option<Trace>,
 }
 
 impl Request {
@@ -29,6 +32,7 @@ impl Request {
             headers: HeaderMap::new(),
             body: None,
             split: None,
+            trace: None,
         }
     }
 }

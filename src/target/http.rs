@@ -22,6 +22,7 @@ use super::exchange::{Fault, Request, Response};
 use super::idle::{IdleConnections, LONGEST_IDLE};
 use super::pieces::Pieces;
 use super::tls;
+use super::trace::Trace;
 
 /// In bytes, once decoded.
 const MAX_BODY: usize = 8 << 20;
@@ -71,7 +72,6 @@ impl Http {
             let provider = rustls::crypto::ring::default_provider();
             let _ = provider.clone().install_default();
             let builder = Client::builder()
-                .user_agent(concat!("relay-conformance/", env!("CARGO_PKG_VERSION")))
                 .redirect(reqwest::redirect::Policy::none())
                 .retry(reqwest::retry::never())
                 .pool_idle_timeout(LONGEST_IDLE);
@@ -133,6 +133,10 @@ impl Http {
     ) -> Result<impl Future<Output = Result<Response, Fault>> + use<>, Fault> {
         let mut outgoing = reqwest::Request::new(request.method.clone(), request.url.clone());
         *outgoing.headers_mut() = request.headers.clone();
+        match &request.trace {
+            Some(trace) => trace.add_to(outgoing.headers_mut()),
+            None => Trace::new("no case").add_to(outgoing.headers_mut()),
+        }
         // A target that refuses a stream early may leave the rest of it unread on the connection.
         if streamed || !self.reuse_connections.load(Relaxed) {
             outgoing

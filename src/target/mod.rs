@@ -12,6 +12,7 @@ mod receiver;
 mod startup;
 mod throttle;
 mod tls;
+mod trace;
 
 pub use address::{BaseUrl, CONTROL_TOKEN, SecretHeader, TEST_AGENT_TOKEN, secret};
 pub use capabilities::{Capabilities, Control};
@@ -21,3 +22,4 @@ pub use http::OpenRequest;
 pub use patience::Patience;
 pub use receiver::{MAX_EVENT_BYTES, MAX_EVENTS, Mailbox, Receiver};
 pub use startup::{serves_one_connection, wait_until_up};
+pub use trace::Trace;

@@ -25,8 +25,8 @@ for (const colorScheme of ["light", "dark"]) {
     await page.goto(url);
     assert.equal(await page.textContent("h1"), "failed");
     await page.screenshot({ path: `${out}/${device}-${colorScheme}.png` });
-    await page.locator("#machine + div").screenshot({ path: `${out}/${device}-${colorScheme}-states.png` });
-    const colour = (result) => page.locator(`svg g.${result} path`).first().evaluate((path) => getComputedStyle(path).stroke);
+    await page.locator("#legend + div").screenshot({ path: `${out}/${device}-${colorScheme}-states.png` });
+    const colour = (result) => page.locator(`svg a.${result} path`).first().evaluate((path) => getComputedStyle(path).stroke);
     assert.notEqual(await colour("failed"), await colour("passed"));
 
     // By keyboard alone: follow a link to the requirements, filter them, and open a timeline.
@@ -44,6 +44,31 @@ for (const colorScheme of ["light", "dark"]) {
     await page.keyboard.press("Enter");
     assert.ok(await page.locator("#timelines + details li").first().isVisible());
     await page.screenshot({ path: `${out}/${device}-${colorScheme}-timeline.png` });
+
+    // Words match in any order, and so do the names of a rule's cases.
+    await page.selectOption("#result", "");
+    for (const words of ["use single", "second-reply-is-refused"]) {
+      await page.fill("#search", words);
+      assert.ok(await page.locator("[id='rule-invocation.single-use']").isVisible(), words);
+    }
+    const filtered = await rows();
+    await page.goto("about:blank");
+    await page.goBack();
+    await page.waitForFunction((count) => document.querySelectorAll("tbody tr:not([hidden])").length === count, filtered);
+    await page.fill("#search", "");
+
+    // Only what is right is green, and the words that differ are marked.
+    const reworded = page.locator("[id='finding-invocation.ended-membership']");
+    assert.match(await reworded.locator(".expected").first().textContent(), /^expected: /);
+    assert.ok((await reworded.locator(".actual mark").count()) > 0);
+    assert.equal(await reworded.locator(".expected").first().evaluate((line) => getComputedStyle(line).color), await colour("passed"));
+    assert.match(await page.textContent("#selection"), /groups/);
+    assert.ok((await page.locator("svg").boundingBox()).width <= width);
+
+    const tab = await browser.newPage();
+    await tab.goto(`${url}#${await page.locator("#timelines ~ details").last().getAttribute("id")}`);
+    await tab.waitForSelector("details[open]:target");
+    await tab.close();
 
     await page.evaluate(() => document.querySelectorAll("details").forEach((details) => (details.open = true)));
     assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), "the page scrolls sideways");

@@ -52,7 +52,7 @@ async fn a_shrunk_case_fails_on_the_faulty_server_and_passes_on_the_reference() 
         .exits(1)
         .says(&format!("--> {FOUND}:"))
         .says(&format!(
-            "again: relay-conformance run --target {url} --cases {FOUND}"
+            "again: relay-conformance run --target {url} --report-dir reports/again --cases {FOUND}"
         ));
     assert_eq!(folder.column("findings", "id"), ["group.members"]);
 

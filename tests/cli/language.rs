@@ -92,8 +92,8 @@ async fn a_saved_number_stays_one_and_a_mismatch_names_both_types() {
         .await
         .exits(1)
         .says("mine.yaml:6:")
-        .says("- body.n: 12 (number)")
-        .says("+ body.n: \"12\" (string)");
+        .says("expected: body.n: 12 (number)")
+        .says("actual:   body.n: \"12\" (string)");
 }
 
 #[tokio::test]
@@ -106,9 +106,9 @@ async fn every_mismatch_is_reported() {
         .mine(&target.uri(), "")
         .await
         .exits(1)
-        .says("+ body.part_index: 3")
-        .says("- body.conversation_id: null")
-        .says("+ body.conversation_id: missing");
+        .says("actual:   body.part_index: 3")
+        .says("expected: body.conversation_id: null")
+        .says("actual:   body.conversation_id: missing");
 }
 
 #[tokio::test]

@@ -6,6 +6,7 @@ mod bad_targets;
 mod certify;
 mod docs;
 mod drift;
+mod everyday;
 mod evidence;
 #[cfg(unix)]
 mod explore;

@@ -150,8 +150,8 @@ async fn the_reports_of_two_partitions() {
         .await
         .exits(1)
         .says("4 cases: 2 passed, 2 failed")
-        .says("+ body.error.message: \"not allowed\"")
-        .says("+ body.user.first_name: missing");
+        .says("actual:   body.error.message: \"not allowed\"")
+        .says("actual:   body.user.first_name: missing");
     let report = folder.report();
     assert_eq!(
         report["profiles"],

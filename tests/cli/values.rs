@@ -342,8 +342,11 @@ async fn a_diff_of_two_long_texts_shows_where_they_differ() {
         let folder = Folder::with_cases(&one_case(&step));
         let target = mock(json_answer(200, json!({ "a": got }))).await;
         let ran = folder.mine(&target.uri(), "").await.exits(1);
-        for output in [ran.said, folder.read("reports/diff.md")] {
-            for (sign, word) in [("- ", "WANT"), ("+ ", "GOT")] {
+        for (output, signs) in [
+            (ran.said, ["expected: ", "actual: "]),
+            (folder.read("reports/diff.md"), ["- ", "+ "]),
+        ] {
+            for (sign, word) in signs.into_iter().zip(["WANT", "GOT"]) {
                 let mut lines = output.lines().map(str::trim_start);
                 let is_shown = lines.any(|line| line.starts_with(sign) && line.contains(word));
                 assert!(is_shown, "{output}");

@@ -43,6 +43,7 @@ pub fn request(
         .run
         .target
         .request(written.method.clone(), url);
+    request.trace = Some(context.world.trace.clone());
     request.split = written.split.map(|size| size as usize);
 
     let content_type = match written.body {

@@ -25,6 +25,7 @@ pub async fn call_control_api(
     request
         .headers
         .insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    request.trace = Some(context.world.trace.clone());
     request.body = Some(Value::Object(arguments).to_string().into());
 
     let outgoing = Outgoing {

@@ -7,12 +7,11 @@ use std::time::Duration;
 use super::limits::{Counted, Counts};
 use crate::check::{Mismatch, Violation};
 use crate::outcome::Waits;
-use crate::record::{Attempt, Breach, BreachKind, Exchange, Stop};
+use crate::record::{Attempt, Breach, BreachKind, Exchange, KEPT_EXCHANGES, Stop};
 use crate::secrets::KEPT_BYTES;
 use crate::suite::Level;
 use crate::target::{Request, Response};
 
-const KEPT_EXCHANGES: usize = 24;
 const TRACED_EXCHANGES: usize = 10_000;
 const KEPT_MISMATCHES: usize = 200;
 const KEPT_VIOLATIONS: usize = 1000;

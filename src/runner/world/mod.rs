@@ -27,6 +27,7 @@ use super::clock::ClockTicket;
 use super::run::Run;
 
 use crate::suite::{Case, Transport};
+use crate::target::Trace;
 use crate::text;
 
 pub struct World {
@@ -34,6 +35,7 @@ pub struct World {
     pub case: Arc<Case>,
     /// What the control API knows this world by.
     pub label: String,
+    pub trace: Trace,
     pub earlier_attempts: usize,
     /// Set if it waits for the clock together with other cases.
     pub shared_clock: Option<ClockTicket>,
@@ -54,6 +56,7 @@ impl World {
         shared_clock: Option<ClockTicket>,
     ) -> Self {
         Self {
+            trace: Trace::new(&case.name),
             shared_clock,
             run,
             case,
