@@ -62,6 +62,11 @@ pub fn at(requirement: &str) -> Option<Layer> {
                 .into_iter()
                 .for_each(alter)
         }),
+        "lifecycle.race-updates" => each_event(|event| {
+            if let Some(old) = event.pointer_mut("/data/system_mutation/changes/title/old") {
+                *old = json!("dinner");
+            }
+        }),
         "lifecycle.about-others" => on_events(|events| {
             if let Some(mut other) = events
                 .iter()
