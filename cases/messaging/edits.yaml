@@ -72,6 +72,7 @@ features:
     probe:
       - { as: bot, do: edit-message, with: { id: $reply.id } }
       - { as: rival, do: edit-message, with: { id: $reply.id } }
+      - { as: bot, do: edit-message, with: { id: $asked.data.message.id } }
 
 actions:
   # As a message's sender. The result is the response.

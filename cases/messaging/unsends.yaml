@@ -52,6 +52,7 @@ features:
     probe:
       - { as: bot, do: unsend-message, with: { id: $reply.id } }
       - { as: rival, do: unsend-message, with: { id: $reply.id } }
+      - { as: bot, do: unsend-message, with: { id: $asked.data.message.id } }
 
 actions:
   # As a message's sender. The result is the response.
