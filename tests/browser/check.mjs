@@ -47,9 +47,9 @@ for (const colorScheme of ["light", "dark"]) {
 
     // Words match in any order, and so do the names of a rule's cases.
     await page.selectOption("#result", "");
-    for (const words of ["use single", "second-reply-is-refused"]) {
+    for (const words of ["membership ended", "every-removal-ends"]) {
       await page.fill("#search", words);
-      assert.ok(await page.locator("[id='rule-invocation.single-use']").isVisible(), words);
+      assert.ok(await page.locator("[id='rule-invocation.ended-membership']").isVisible(), words);
     }
     const filtered = await rows();
     await page.goto("about:blank");
