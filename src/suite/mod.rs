@@ -8,6 +8,8 @@ mod load;
 mod model;
 mod needs;
 mod read_cases;
+mod read_events;
+mod read_given;
 mod read_request;
 mod read_steps;
 mod read_values;

@@ -1,0 +1,262 @@
+//! An idea proposes one kind of act. Most make sense in the world as it is, and some are mistakes.
+
+use super::{Picker, pairs};
+use crate::model::act::{
+    AGENTS, Act, Actor, Change, Check, Label, PEOPLE, Proposal, Reply, Retry, Slip, Way,
+};
+use crate::model::state::Answer;
+
+const MOST_CREATED_GROUPS: usize = 2;
+/// With those that are born of invites.
+const MOST_GROUPS: usize = 4;
+const MOST_INVITES: usize = 5;
+
+impl Picker {
+    pub(super) fn create(&mut self, crowd: bool) -> Option<Act> {
+        let is_created = |label: &&Label| !self.world.invites.contains_key(label);
+        if self.world.groups.keys().filter(is_created).count() == MOST_CREATED_GROUPS {
+            return None;
+        }
+        let creator = self.one_of(PEOPLE[..2].iter().copied())?;
+        let people = self
+            .some_of(&PEOPLE, 35)
+            .into_iter()
+            .filter(|person| *person != creator);
+        Some(Act::Create {
+            creator,
+            others: people.chain(self.some_of(&AGENTS, 75)).collect(),
+            crowd,
+        })
+    }
+
+    pub(super) fn change_members(&mut self) -> Option<Act> {
+        let group = self.group()?;
+        let member = if self.chance(50) {
+            self.agent()
+        } else {
+            self.person()
+        };
+        Some(
+            if !self.world.groups[&group].has(member) || self.chance(8) {
+                Act::Add(group, member)
+            } else if PEOPLE.contains(&member) && self.chance(50) {
+                Act::Leave(group, member)
+            } else {
+                Act::Remove(group, member)
+            },
+        )
+    }
+
+    pub(super) fn update(&mut self) -> Option<Act> {
+        let change = self.one_of([
+            Change::Title,
+            Change::Title,
+            Change::Title,
+            Change::Avatar,
+            Change::Avatar,
+            Change::EmptyTitle,
+        ])?;
+        Some(Act::Update(self.group()?, change))
+    }
+
+    pub(super) fn change_tie(&mut self) -> Option<Act> {
+        let (person, agent) = (self.person(), self.agent());
+        let parted: Vec<_> = pairs()
+            .filter(|(person, agent)| self.world.have_parted(person, agent))
+            .collect();
+        Some(match self.random.u32(..100) {
+            ..40 if self.abilities.uninstalls => Act::Uninstall(person, agent),
+            40..55 if self.abilities.blocks => Act::Block(person, agent),
+            _ => {
+                let (person, agent) = self.one_of(parted).unwrap_or((person, agent));
+                Act::Install(person, agent)
+            }
+        })
+    }
+
+    pub(super) fn say(&mut self) -> Option<Act> {
+        let group = self.group()?;
+        let members = self.world.groups[&group].members.clone();
+        let is_careless = self.chance(12);
+        let is_at_hand = |actor: &Actor| is_careless || members.contains(actor);
+        let person = self.one_of(PEOPLE.into_iter().filter(is_at_hand))?;
+        let picks = self
+            .some_of(&AGENTS, 50)
+            .into_iter()
+            .filter(is_at_hand)
+            .collect();
+        let reply_to = self
+            .message(|message| message.group == group)
+            .filter(|_| self.chance(35));
+        Some(Act::Say {
+            group,
+            person,
+            picks,
+            reply_to,
+        })
+    }
+
+    pub(super) fn reply(&mut self) -> Option<Act> {
+        if let Some(opened) = self
+            .world
+            .open_streams
+            .keys()
+            .next()
+            .copied()
+            .filter(|_| self.chance(35))
+        {
+            return Some(Act::FinishStream(opened));
+        }
+        let asked = self.invocation()?;
+        let way = match self.random.u32(..100) {
+            ..50 => Way::Json,
+            50..58 => Way::AbortedStream,
+            58..72 if self.abilities.open_streams => Way::OpenStream,
+            _ => Way::Stream,
+        };
+        let mut reply = Reply {
+            agent: asked.1,
+            asked,
+            way,
+            reply_to: None,
+            slip: None,
+        };
+        match self.random.u32(..100) {
+            ..6 => reply.agent = AGENTS.into_iter().find(|agent| *agent != asked.1)?,
+            6..9 => reply.slip = Some(Slip::NoInvocation),
+            9..13 => reply.slip = Some(Slip::NoParts),
+            13..21 => reply.slip = Some(Slip::OtherGroup(self.group()?)),
+            21..36 => reply.reply_to = Some(self.message(|message| !message.concerns(asked.1))?),
+            36..48 => reply.reply_to = Some(asked.0),
+            _ => {}
+        }
+        Some(Act::Reply(reply))
+    }
+
+    pub(super) fn retry(&mut self) -> Option<Act> {
+        let retry = match self.random.u32(..100) {
+            ..60 => Retry::Same,
+            60..80 => Retry::OtherText,
+            _ => Retry::OtherInvocation(self.invocation()?.0),
+        };
+        Some(Act::Retry(
+            self.message(|message| message.request.is_some())?,
+            retry,
+        ))
+    }
+
+    pub(super) fn show_typing(&mut self) -> Option<Act> {
+        let asked = self.invocation()?;
+        Some(Act::Type {
+            agent: if self.chance(85) {
+                asked.1
+            } else {
+                self.agent()
+            },
+            asked,
+        })
+    }
+
+    pub(super) fn change_message(&mut self, change: fn(Actor, Label) -> Act) -> Option<Act> {
+        let wants_an_edited_one = self.chance(35);
+        let message = self.message(|message| !wants_an_edited_one || message.edits > 0)?;
+
+        let actor = match self.random.u32(..100) {
+            ..8 => self.agent(),
+            8..16 => self.person(),
+            _ => self.world.message(message)?.sender,
+        };
+        Some(change(actor, message))
+    }
+
+    pub(super) fn react(&mut self, actors: &[Actor]) -> Option<Act> {
+        let (actor, wants_a_reply, wants_a_repeat) = (
+            self.one_of(actors.iter().copied())?,
+            self.chance(50),
+            self.chance(35),
+        );
+        let message = self.message(|message| {
+            if wants_a_repeat {
+                message.reactors.contains(actor)
+            } else {
+                message.request.is_some() == wants_a_reply
+            }
+        })?;
+        Some(Act::React {
+            actor,
+            message,
+            adds: self.chance(if wants_a_repeat { 35 } else { 90 }),
+        })
+    }
+
+    pub(super) fn propose(&mut self) -> Option<Act> {
+        if let Some(invite) = self.invite(false).filter(|_| self.chance(45)) {
+            return Some(if self.chance(55) {
+                Act::Propose(self.world.invites[&invite].proposal.clone())
+            } else {
+                Act::ProposeAgain {
+                    invite,
+                    is_same: self.chance(75),
+                }
+            });
+        }
+        let into = self
+            .group()
+            .filter(|_| self.world.groups.len() >= MOST_GROUPS || self.chance(60));
+        let mut targets = self.some_of(&PEOPLE, 65);
+        if let Some(group) = into.filter(|_| self.chance(88)) {
+            targets.retain(|person| !self.world.groups[&group].has(person));
+        }
+        let proposal = Proposal {
+            agent: self.agent(),
+            targets,
+            into,
+            is_short_lived: self.chance(50),
+        };
+        let open = self
+            .world
+            .invites
+            .values()
+            .filter(|invite| invite.is_open() == Some(true));
+        (open.count() < 3 && self.world.invites.len() < MOST_INVITES)
+            .then_some(Act::Propose(proposal))
+    }
+
+    pub(super) fn answer(&mut self) -> Option<Act> {
+        let must_be_open = self.chance(75);
+        let invite = self.invite(must_be_open)?;
+        let answers = self.world.invites[&invite].answers.clone();
+        let person = match self.random.u32(..100) {
+            ..10 => self.person(),
+            10..45 => self.one_of(answers.into_keys())?,
+            _ => {
+                self.one_of(
+                    answers
+                        .into_iter()
+                        .filter(|(_, answer)| *answer == Answer::Invited),
+                )?
+                .0
+            }
+        };
+        Some(Act::Answer {
+            invite,
+            person,
+            accepts: self.chance(65),
+        })
+    }
+
+    /// A check between two acts also fills whatever a target may cache.
+    pub(super) fn look(&mut self) -> Option<Act> {
+        let agent = self.agent();
+        Some(Act::Check(match self.random.u32(..100) {
+            ..35 => Check::History {
+                agent,
+                group: self.group()?,
+                is_paged: self.chance(50),
+            },
+            35..45 => Check::Members(self.group()?),
+            45..65 => Check::Invite(agent, self.invite(false)?),
+            _ => Check::Lookup(agent, self.person()),
+        }))
+    }
+}
