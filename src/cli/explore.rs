@@ -1,8 +1,8 @@
 //! `explore`, and the shrinking of walks that `run` shares with it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
-use std::path::Path;
+
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -10,18 +10,19 @@ use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
 use super::args::{Choice, ExploreArgs};
+use super::found::{save_found, shrink_new_findings};
 use super::output::print;
-use super::run::{publish, refuse_to_overwrite, save_found};
+use super::run::{publish, refuse_to_overwrite};
 use super::session::start_reference;
 use crate::assemble::Assembly;
 use crate::interrupt::Interrupt;
-use crate::model::{self, Abilities, Purpose, Walk};
+use crate::model::{Abilities, Purpose, Walk};
 use crate::outcome::{Explored, Outcome};
 use crate::record::{CaseRecord, Record};
 use crate::runner::{Run, obstacle, run_cases, run_probes};
 use crate::source::Source;
-use crate::suite::{Case, Inputs, Kind, Level, Suite, builtin, walk};
-use crate::{disk, reference, report, shrink, text};
+use crate::suite::{Case, Inputs, Kind, Suite, builtin, walk};
+use crate::{reference, report};
 
 /// A batch of walks is sized to take about this long.
 const BATCH_TIME: Duration = Duration::from_secs(10);
@@ -32,7 +33,6 @@ const LARGEST_BATCH: usize = 256;
 const MOST_PASSED_LISTED: usize = 100;
 /// With this many walks that did not pass, more would tell nothing new.
 const MOST_NOT_PASSED: usize = 200;
-const MOST_SHRUNK: usize = 5;
 
 pub async fn explore(args: ExploreArgs) -> anyhow::Result<u8> {
     let url = args.whom.url()?;
@@ -65,9 +65,7 @@ pub async fn explore(args: ExploreArgs) -> anyhow::Result<u8> {
         .connection
         .prepare(Some(url), suite, &fixed, false, Interrupt::on_signal()?)
         .await?;
-    for path in report::paths(&args.report_dir) {
-        disk::discard(&path);
-    }
+    report::discard_old(&args.report_dir);
     let seed = args.seed.unwrap_or_else(|| fastrand::u32(..).into());
     print(format_args!("exploring from --seed {seed}\n"));
     let run = meet_target.await;
@@ -284,61 +282,4 @@ fn count(
         progress.set_message(format!("({failed} failed)"));
     }
     ControlFlow::Continue(())
-}
-
-/// A changed suite may have changed its walks too.
-pub fn fixed_walk_of(suite: &Suite, case: &Case) -> Option<Walk> {
-    let id = case.name.strip_prefix("groups/walks/")?;
-    model::fixed_walk(id).filter(|_| suite.carries(case))
-}
-
-/// Shrinks one walk for each failure that no other kind of case has shown.
-pub async fn shrink_new_findings(
-    run: &Arc<Run>,
-    record: &mut Record,
-    assembly: &Assembly,
-    report_dir: &Path,
-    walk_of: impl Fn(&Case) -> Option<Walk>,
-) {
-    let findings = |case: &CaseRecord| -> Vec<String> {
-        let broken = assembly.rule_on(case).broken.into_iter();
-        let failures = broken.filter(|broken| broken.level == Level::Must && !broken.known);
-        failures
-            .map(|broken| broken.breach.finding.clone())
-            .collect()
-    };
-    let (mut walks, others): (Vec<_>, Vec<_>) = record
-        .cases
-        .iter_mut()
-        .partition(|case| case.case.spot_check);
-    walks.retain(|walk| !findings(walk).is_empty());
-    if walks.is_empty() {
-        return;
-    }
-    let mut shown: BTreeSet<_> = others.iter().flat_map(|case| findings(case)).collect();
-    // Where ordinary cases fail too, the walks mostly trip over the same bugs.
-    let mut left = if shown.is_empty() { MOST_SHRUNK } else { 1 };
-    let progress = ProgressBar::new_spinner();
-    for case in walks {
-        let Some((finding, walk)) = findings(case)
-            .into_iter()
-            .find(|finding| !shown.contains(finding))
-            .zip(walk_of(&case.case))
-        else {
-            continue;
-        };
-        let path = shrink::path_for(report_dir, &finding);
-        if left == 0 {
-            shrink::keep_whole(run, case, &walk, &finding, path);
-        } else {
-            left -= 1;
-            progress.set_message(format!(
-                "shrinking a walk that breaks {}",
-                text::line(&finding)
-            ));
-            shrink::shrink(run, case, walk, &finding, path).await;
-        }
-        shown.insert(finding);
-    }
-    progress.finish_and_clear();
 }

@@ -5,6 +5,7 @@ mod coverage;
 mod doctor;
 mod drift;
 mod explore;
+mod found;
 pub mod libtest;
 mod output;
 mod run;

@@ -10,14 +10,14 @@ use anyhow::ensure;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::args::RunArgs;
-use super::explore::{fixed_walk_of, shrink_new_findings};
+use super::found::{fixed_walk_of, save_found, shrink_new_findings};
 use super::output::{complain, print};
 use super::session::Plan;
 use crate::assemble::Assembly;
 use crate::interrupt::Interrupt;
 use crate::known::KnownFailures;
 use crate::outcome::{Outcome, Report};
-use crate::record::{CaseRecord, Found, Record};
+use crate::record::{CaseRecord, Record};
 use crate::report::{self, Annotations, Markdown, Terminal, Trace};
 use crate::runner::{Run, run_cases};
 use crate::suite::{Case, Inputs, Suite};
@@ -67,9 +67,7 @@ pub async fn run(args: RunArgs) -> anyhow::Result<u8> {
         .await?;
 
     // From here on the run has started, and if it dies, no older report may stand in for it.
-    for path in report::paths(&args.report_dir) {
-        disk::discard(&path);
-    }
+    report::discard_old(&args.report_dir);
     // Connections may use up every file descriptor, so a few are kept back for the reports.
     let spare_descriptors = [(); 4].map(|()| std::io::pipe());
     let run = meet_target.await;
@@ -212,15 +210,6 @@ pub fn merge(
         write_known_failures(path, &updated, !report.gaps.is_empty())?;
     }
     Ok(publish(&mut report, folder))
-}
-
-/// Writes the case files that were made of failing walks.
-pub fn save_found(report: &mut Report, record: &Record) {
-    for Found { path, source } in record.cases.iter().filter_map(|case| case.found.as_ref()) {
-        if let Err(error) = disk::replace(path, |out| out.write_all(source.text.as_bytes())) {
-            report.gaps.push(crate::text::line(&format!("{error:#}")));
-        }
-    }
 }
 
 pub fn publish(report: &mut Report, folder: &Path) -> u8 {

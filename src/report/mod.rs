@@ -51,6 +51,12 @@ pub fn paths(folder: &Path) -> impl Iterator<Item = PathBuf> {
     FILES.iter().map(move |(name, _)| folder.join(name))
 }
 
+pub fn discard_old(folder: &Path) {
+    for path in paths(folder) {
+        disk::discard(&path);
+    }
+}
+
 impl Report {
     /// A report that cannot be written makes the run incomplete, and the others then say so.
     pub fn save(&mut self, folder: &Path) {
