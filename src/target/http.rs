@@ -222,6 +222,10 @@ impl OpenRequest {
         whole
     }
 
+    pub fn request(&self) -> &Request {
+        &self.request
+    }
+
     pub fn has_body(&self) -> bool {
         self.request.body.is_some()
     }

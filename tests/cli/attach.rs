@@ -250,6 +250,21 @@ async fn a_gateway_gets_its_header_and_its_429s_are_waited_out() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_held_request_that_meets_a_429_is_sent_again_before_it_is_cut() {
+    let seen = AtomicUsize::new(0);
+    let busy_once = on_call(move |call| {
+        call.param("stream")?;
+        (seen.fetch_add(1, Ordering::Relaxed) == 0).then(|| Reply::error(429, "rate_limited"))
+    });
+    let target = variant(vec![busy_once]).await;
+    let case = "failed-stream-commits-nothing/dropped";
+    Folder::new()
+        .cli(&format!("run --target {} {case}", target.url))
+        .await
+        .exits(0);
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn wait_gives_a_target_time_to_come_up() {
     let starting = AtomicUsize::new(0);
     let slow_start = on_call(move |_| {

@@ -2,8 +2,6 @@
 
 use std::time::Duration;
 
-use bytes::Bytes;
-
 use super::check::check;
 use super::compose;
 use super::send::{Outgoing, ensure_target_is_free, record_wait, send, take_in};
@@ -11,7 +9,7 @@ use crate::runner::context::{Flow, StepContext};
 use crate::runner::expectation::Expectation;
 use crate::runner::world::{Counted, HeldRequest, Output};
 use crate::suite::{Scope, Template};
-use crate::target::{Fault, Patience};
+use crate::target::{Fault, OpenRequest, Patience, Response};
 
 const SHORTEST_MOMENT: Duration = Duration::from_millis(50);
 const LONGEST_MOMENT: Duration = Duration::from_secs(3);
@@ -19,37 +17,43 @@ const LONGEST_MOMENT: Duration = Duration::from_secs(3);
 pub async fn hold(context: StepContext<'_>, outgoing: Outgoing<'_>) -> Flow<Output> {
     ensure_target_is_free(context)?;
     context.count_towards_limit(Counted::HeldRequests)?;
-    let world = context.world;
-    let mut patience = Patience::new(world.run.target.http.timeout);
-    let open = loop {
-        let mut open = world
-            .run
-            .target
-            .http
-            .hold(outgoing.request.clone())
-            .map_err(|fault| context.error(fault.to_string()))?;
-        world.count_act();
-        give_a_moment(context).await;
-        // The steps that follow take it to be open, which it is not if a gateway turned it away.
-        let busy = open
-            .early_answer()
-            .and_then(|answer| answer.as_ref().ok())
-            .filter(|response| outgoing.meets_gateway_throttle(context, response));
-        match busy.and_then(|response| Some((response, patience.next_wait(response)?))) {
-            Some((response, wait)) => {
-                record_wait(context, &outgoing, response.clone());
-                tokio::time::sleep(wait).await;
-            }
-            _ => break open,
-        }
-    };
+    // The target's own 429 may be what `resume` expects.
+    let open = open(context, &outgoing, Outgoing::meets_gateway_throttle).await?;
     let route = outgoing.route.map(|(name, _)| name.to_owned());
-    let handle = world.held.add(HeldRequest {
+    let handle = context.world.held.add(HeldRequest {
         open,
         route,
         actor: context.actor.cloned(),
     });
     Ok(handle.into())
+}
+
+/// Starts a request, and again for as long as it `is_turned_away`: the steps that follow take it to be open.
+async fn open<'a>(
+    context: StepContext<'_>,
+    outgoing: &Outgoing<'a>,
+    is_turned_away: fn(&Outgoing<'a>, StepContext<'_>, &Response) -> bool,
+) -> Flow<OpenRequest> {
+    let http = &context.world.run.target.http;
+    let mut patience = Patience::new(http.timeout);
+    loop {
+        let mut open = http
+            .hold(outgoing.request.clone())
+            .map_err(|fault| context.error(fault.to_string()))?;
+        context.world.count_act();
+        give_a_moment(context).await;
+        let busy = open
+            .early_answer()
+            .and_then(|answer| answer.as_ref().ok())
+            .filter(|response| is_turned_away(outgoing, context, response));
+        match busy.and_then(|response| Some((response, patience.next_wait(response)?))) {
+            Some((response, wait)) => {
+                record_wait(context, outgoing, response.clone());
+                tokio::time::sleep(wait).await;
+            }
+            None => return Ok(open),
+        }
+    }
 }
 
 pub async fn resume(
@@ -113,19 +117,24 @@ pub async fn cut_off(context: StepContext<'_>, handle: &Template, scope: &Scope)
         route,
         actor,
     } = take(context, handle, scope)?;
+    let context = StepContext {
+        actor: actor.as_ref(),
+        ..context
+    };
+    let outgoing = Outgoing {
+        request: open.request().clone(),
+        route: route.and_then(|name| context.world.run.suite.contract.route_named(&name)),
+        expect: None,
+        refusals: &[],
+    };
     // A cut shows nothing of a request that the target never started on.
+    if let Some(Ok(response)) = open.early_answer()
+        && outgoing.is_busy(context, response)
+    {
+        record_wait(context, &outgoing, response.clone());
+        open = self::open(context, &outgoing, Outgoing::is_busy).await?;
+    }
     if let Some(Ok(response)) = open.early_answer().cloned() {
-        let context = StepContext {
-            actor: actor.as_ref(),
-            ..context
-        };
-        let route = route.and_then(|name| context.world.run.suite.contract.route_named(&name));
-        let outgoing = Outgoing {
-            request: open.end_body(Bytes::new()),
-            route,
-            expect: None,
-            refusals: &[],
-        };
         let exchange = take_in(context, outgoing, Ok(response), false)
             .await?
             .exchange;
