@@ -40,6 +40,7 @@ actions:
 
   # As an agent: send JSON. `reply_to` is a message id. The result is the response.
   send:
+    says: ["sends ${parts}", "to ${conversation_id}", "in reply to ${reply_to}", "for the invocation ${invocation_id}"]
     optional: { <<: *reply, parts: [{ type: text, text: $text }], target: { message_id: $reply_to } }
     steps:
       - request: POST /v1/messages
@@ -53,6 +54,7 @@ actions:
 
   # As an agent: the same as a stream. `frames` replaces all of it.
   stream:
+    says: [streams a reply, "to ${conversation_id}", "for the invocation ${invocation_id}"]
     optional:
       <<: *reply
       frames:
@@ -71,6 +73,7 @@ actions:
 
   # As an agent: the first half of `stream`. The result is for `finish-stream` or `drop`.
   open-stream:
+    says: [opens a stream, "to ${conversation_id}", "for the invocation ${invocation_id}"]
     optional: *reply
     steps:
       - request: POST /v1/messages
@@ -83,6 +86,7 @@ actions:
         hold: true
 
   finish-stream:
+    says: finishes the stream
     params: [held]
     steps:
       - resume: $held
@@ -91,6 +95,7 @@ actions:
 
   # As an agent: every page of its history, newest first.
   full-history:
+    says: reads its history of ${in}
     params: [in]
     optional: { limit: null }
     steps:
@@ -129,6 +134,7 @@ actions:
 
   # As an agent: propose a group. This and the next three give the response, `{ invite: ... }`.
   invite:
+    says: ["invites ${user_ids}", "into ${conversation_id}", "for ${ttl_seconds} s"]
     params: [user_ids]
     optional: { title: Founders dinner, reason: null, conversation_id: null, ttl_seconds: null, key: $unique }
     steps:
@@ -143,18 +149,21 @@ actions:
         expect: { status: 201 }
 
   read-invite:
+    says: reads ${id}
     params: [id]
     steps:
       - request: GET /v1/groups/invites/${id}
         expect: { status: 200 }
 
   accept:
+    says: accepts ${id}
     params: [id]
     steps:
       - request: POST /v1/groups/invites/${id}/accept
         expect: { status: 200 }
 
   decline:
+    says: declines ${id}
     params: [id]
     steps:
       - request: POST /v1/groups/invites/${id}/decline

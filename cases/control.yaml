@@ -42,67 +42,82 @@ actions:
     accepts: *accepts
     returns: { agent_id: *text, token: *text }
   agent.rotate_token:
+    says: gets a new token
     params: [agent_id]
     accepts: *accepts
     returns: { token: *text }
   agent.install:
+    says: installs ${agent_id}
     params: [user_id, agent_id]
     accepts: *accepts
     returns: { conversation_id: *text }
   agent.uninstall:
+    says: uninstalls ${agent_id}
     params: [user_id, agent_id]
     accepts: *accepts
   agent.block:
+    says: blocks ${agent_id}
     params: [user_id, agent_id]
     accepts: *accepts
 
   group.create:
+    says: ["creates the group ${title}", "with ${agent_ids}", "and ${user_ids}"]
     covers: people.manage-groups
     params: [user_id, title, agent_ids]
     optional: { user_ids: [] }
     accepts: *accepts
     returns: { conversation_id: *text }
   group.add:
+    says: adds ${participant_id} to ${conversation_id}
     covers: people.manage-groups
     params: [user_id, conversation_id, participant_id]
     accepts: *accepts
   group.remove:
+    says: removes ${participant_id} from ${conversation_id}
     covers: people.manage-groups
     params: [user_id, conversation_id, participant_id]
     accepts: *accepts
   group.leave:
+    says: leaves ${conversation_id}
     covers: people.manage-groups
     params: [user_id, conversation_id]
     accepts: *accepts
   group.update:
+    says: ["gives ${conversation_id}", "the title ${title}", "the avatar ${avatar_url}"]
     covers: people.manage-groups
     params: [user_id, conversation_id]
     optional: { title: null, avatar_url: null }
     accepts: *accepts
   group.members:
+    says: looks at the members of ${conversation_id}
     read_only: true
     params: [user_id, conversation_id]
     accepts: *accepts
     returns: { participant_ids: { $each: *text } }
 
   message.send:
+    says: ["says ${text} in ${conversation_id}", "in reply to ${reply_to}", "and invokes ${invoke}"]
     params: [user_id, conversation_id, text]
     optional: { invoke: null, reply_to: null }
     accepts: *accepts
     returns: { message_id: *text }
   message.list:
+    says: looks at ${conversation_id}
     read_only: true
     params: [user_id, conversation_id]
     accepts: *accepts
     returns: { messages: { $each: { id: *text, sender: { kind: *text } } } }
   message.react:
+    says: ["reacts to ${message_id}: ${operation} ${type}", $emoji]
     params: [user_id, message_id, operation, type]
     optional: { emoji: null, part_index: null }
     accepts: *accepts
   message.mark:
+    says: marks ${message_id} as ${state}
     params: [user_id, conversation_id, message_id, state]
     accepts: *accepts
 
   settle: {}
   clock.advance:
+    says: ${seconds} s pass
     params: [seconds]

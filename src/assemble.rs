@@ -5,10 +5,10 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
-use crate::describe::Describer;
+use crate::describe::{Describer, Script};
 use crate::judge::{self, Ruling};
 use crate::known::KnownFailures;
-use crate::outcome::{self, CaseResult, Report, RequirementResult, Selection, Standing};
+use crate::outcome::{self, CaseResult, Finding, Report, RequirementResult, Selection, Standing};
 use crate::record::{CaseRecord, Record};
 use crate::runner::Run;
 use crate::secrets::Redactor;
@@ -17,6 +17,7 @@ use crate::target::Control;
 use crate::text;
 
 const LONGEST_TEXT: usize = 400;
+const MOST_SCRIPTS: usize = 200;
 
 /// What a report says beside what the run saw.
 pub struct Assembly {
@@ -98,7 +99,48 @@ impl Assembly {
             ..Report::default()
         };
         judge::conclude(&mut report);
+        self.add_scripts(&mut report, run, record, &redactor);
         report
+    }
+
+    /// For the first example of each finding.
+    fn add_scripts(&self, report: &mut Report, run: &Run, record: &Record, redactor: &Redactor) {
+        let script = |finding: &Finding| {
+            let (case, failure) = *finding.examples.first()?;
+            let (result, failure) = (&report.cases[case], &report.cases[case].failures[failure]);
+            let runs = record
+                .cases
+                .iter()
+                .filter(|recorded| recorded.case.name == result.name);
+            let mut broken = runs.flat_map(|recorded| {
+                let broken = self.rule_on(recorded).broken.into_iter();
+                broken.map(|broken| (&*recorded.case, broken.breach))
+            });
+            let (case, breach) = broken.find(|(_, breach)| {
+                breach.finding == finding.id
+                    && failure.trace == Some(format!("{:032x}", breach.trace_id))
+            })?;
+            Script {
+                run,
+                redactor,
+                case,
+                finding,
+                failure,
+                breach,
+            }
+            .write()
+        };
+        let scripts: Vec<_> = report
+            .findings
+            .par_iter()
+            .take(MOST_SCRIPTS)
+            .map(script)
+            .collect();
+        for (finding, script) in report.findings.iter_mut().zip(scripts) {
+            let (case, failure) = finding.examples[0];
+            finding.script = script.as_ref().map(|_| Finding::script_path(&finding.id));
+            report.cases[case].failures[failure].script = script;
+        }
     }
 
     /// Those that the cases cover or broke, and for whole profiles those that no case can test.

@@ -150,6 +150,11 @@ pub fn discard(path: &Path) {
     };
 }
 
+/// For a file that the harness made, and that has no other name or mode to keep.
+pub fn remove(path: &Path) {
+    let _ = fs::remove_file(path);
+}
+
 /// Whether two paths name one file, which need not exist yet.
 pub fn is_same_file(a: &Path, b: &Path) -> bool {
     let resolve = |path: &Path| {
@@ -208,12 +213,22 @@ fn behind_links(path: &Path) -> PathBuf {
 }
 
 #[cfg(unix)]
+pub use self::unix::make_executable;
+#[cfg(unix)]
 use self::unix::{copy_owner, has_other_names, has_own_mode};
 
 #[cfg(unix)]
 mod unix {
-    use std::fs::{File, Metadata};
-    use std::os::unix::fs::{MetadataExt, fchown};
+    use std::fs::{self, File, Metadata, Permissions};
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+    use std::path::Path;
+
+    /// For its owner. Where that fails, `sh FILE` still works.
+    pub fn make_executable(path: &Path) {
+        let _ = fs::metadata(path).and_then(|file| {
+            fs::set_permissions(path, Permissions::from_mode(file.mode() | 0o100))
+        });
+    }
 
     pub fn has_other_names(file: &Metadata) -> bool {
         file.nlink() > 1
@@ -241,3 +256,6 @@ fn has_own_mode(_: &Metadata) -> bool {
 
 #[cfg(not(unix))]
 fn copy_owner(_: &Metadata, _: &File) {}
+
+#[cfg(not(unix))]
+pub fn make_executable(_: &Path) {}

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -13,6 +14,9 @@ use crate::suite::{Implementation, Level, Partition, Requirement, Transport};
 use crate::text;
 
 pub const VERSION: u32 = 1;
+/// Each reproduction script starts so, which tells it from a user's own file.
+pub const SCRIPT_START: &str =
+    "#!/bin/sh\n# Written by relay-conformance, to show a finding again.\n";
 
 /// The result of a run of relay-conformance.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
@@ -65,6 +69,9 @@ pub struct Report {
     pub findings: Vec<Finding>,
     pub requirements: Vec<RequirementResult>,
     pub cases: Vec<CaseResult>,
+    /// Where it has been saved.
+    #[serde(skip)]
+    pub folder: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -166,6 +173,9 @@ pub struct Finding {
     pub blocked: Vec<String>,
     /// The finding that shows the very same symptom in more cases. Reports list this one under that.
     pub same_cause_as: Option<String>,
+    /// The path of its reproduction script inside the report folder, if a script can work.
+    #[serde(default)]
+    pub script: Option<String>,
     /// Occurrences that differ from each other, as indexes of a case and of its failure.
     #[serde(skip)]
     pub examples: Vec<(usize, usize)>,
@@ -311,6 +321,22 @@ pub struct Failure {
     pub exchange: Option<usize>,
     /// Equal for failures that look so alike that they have one cause.
     pub symptom: Option<String>,
+    /// Who did what, an act a line.
+    #[serde(default)]
+    pub story: Vec<String>,
+    /// How many acts came before those.
+    #[serde(default)]
+    pub earlier_acts: usize,
+    /// It may take several runs to see it again.
+    #[serde(default)]
+    pub depends_on_timing: bool,
+    #[serde(skip)]
+    pub can_be_replayed: bool,
+    /// The text of its finding's script.
+    #[serde(skip)]
+    pub script: Option<String>,
+    /// Only a report of 0.1.0 has it.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub curl: Option<String>,
     /// The trace id in the `traceparent` of the attempt's requests.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -426,6 +452,24 @@ impl From<String> for Diff {
             }
         };
         Self(stored.lines().map(line).collect())
+    }
+}
+
+impl Finding {
+    pub fn script_path(id: &str) -> String {
+        format!("repro/{}.sh", text::file_name(id))
+    }
+}
+
+impl Failure {
+    pub fn numbered_story(&self) -> Vec<String> {
+        let cut = (self.earlier_acts > 0)
+            .then(|| format!("… after {}", text::count(self.earlier_acts, "earlier act")));
+        let numbered =
+            self.story.iter().zip(1..).map(|(line, number)| {
+                format!("{}. {line}", self.earlier_acts.saturating_add(number))
+            });
+        cut.into_iter().chain(numbered).collect()
     }
 }
 

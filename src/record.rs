@@ -8,12 +8,14 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
+use serde_json::{Value, json};
+
 use crate::check::Mismatch;
 use crate::outcome::Waits;
 use crate::secrets::KEPT_BYTES;
 use crate::source::{Site, Source};
 use crate::suite::{Case, Level, Name, Transport, builtin};
-use crate::target::{Request, Response, TEST_AGENT_TOKEN};
+use crate::target::{Request, Response, TEST_AGENT_TOKEN, headers_json};
 
 /// How many of its last exchanges an attempt keeps.
 pub const KEPT_EXCHANGES: usize = 24;
@@ -107,6 +109,18 @@ impl Exchange {
         })
     }
 
+    /// `{status, headers, cookies, body}`.
+    pub fn response_json(&self) -> Value {
+        let none = Response::default();
+        let response = self.response.as_ref().unwrap_or(&none);
+        json!({
+            "status": response.status,
+            "headers": headers_json(&response.headers),
+            "cookies": response.cookies().collect::<Value>(),
+            "body": self.response.as_ref().map(|response| response.json().unwrap_or_else(|| response.text())),
+        })
+    }
+
     /// 0 if no response came.
     pub fn status(&self) -> u16 {
         self.response.as_ref().map_or(0, |response| response.status)
@@ -126,6 +140,44 @@ pub struct Breach {
     pub exchange: Option<Arc<Exchange>>,
     pub trace_id: u128,
     pub circumstances: Circumstances,
+    pub story: Story,
+    /// The attempt's requests up to here, for a script to send again.
+    pub replay: Result<Replay, NoReplay>,
+}
+
+/// The last acts before a breach.
+#[derive(Clone, Default)]
+pub struct Story {
+    /// How many came before these.
+    pub left_out: usize,
+    pub acts: Vec<Act>,
+}
+
+/// Something that an actor did.
+#[derive(Clone)]
+pub struct Act {
+    /// They are apart so that each can be cut once it is redacted.
+    pub words: Vec<String>,
+    /// The id and the status of its last exchange.
+    pub answer: Option<(u64, u16)>,
+}
+
+#[derive(Clone)]
+pub struct Replay {
+    /// The label of the world that the exchanges took place in.
+    pub world: String,
+    pub exchanges: Vec<Arc<Exchange>>,
+}
+
+/// Why no script can show a breach again.
+#[derive(Clone, Copy, PartialEq)]
+pub enum NoReplay {
+    /// It depends on when requests meet, or on how they are cut up.
+    Timing,
+    /// It takes a server that receives them.
+    Webhooks,
+    /// The attempt was too long or too large to be kept whole.
+    Incomplete,
 }
 
 #[derive(Clone, PartialEq)]

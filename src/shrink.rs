@@ -19,13 +19,9 @@ const MOST_CONFIRMATIONS: usize = 8;
 
 /// Where the case of a finding is saved.
 pub fn path_for(report_dir: &Path, finding: &str) -> PathBuf {
-    let name = finding.replace(
-        |c: char| !c.is_ascii_alphanumeric() && !".-_".contains(c),
-        "-",
-    );
     report_dir
         .join("found")
-        .join(format!("{}.yaml", text::head(&name, 100)))
+        .join(format!("{}.yaml", text::file_name(finding)))
 }
 
 /// Gives a failing walk a case file of its own. If a short case fails in the same way, that becomes its last attempt.

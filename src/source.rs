@@ -78,6 +78,7 @@ impl Source {
         Site {
             source: self.clone(),
             span,
+            origin: None,
         }
     }
 }
@@ -103,6 +104,10 @@ impl Span {
         Self::new(start, start + length)
     }
 
+    pub fn contains(self, other: Self) -> bool {
+        self.start <= other.start && other.end <= self.end
+    }
+
     pub fn to(self, other: Self) -> Self {
         Self {
             start: self.start,
@@ -115,15 +120,31 @@ impl Span {
 pub struct Site {
     pub source: Arc<Source>,
     pub span: Span,
+    /// The anchor, row or helper in which this place's check is written.
+    pub origin: Option<Arc<Site>>,
 }
 
 impl Site {
+    pub fn contains(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.source, &other.source) && self.span.contains(other.span)
+    }
+
     pub fn line(&self) -> usize {
         self.source.line_of(self.span.start as usize).0
     }
 
     /// `clean` sees each piece of the line whole, before it is cut to fit a terminal.
     pub fn locate(&self, clean: impl Fn(&str) -> String) -> Location {
+        Location {
+            origin: self
+                .origin
+                .as_ref()
+                .map(|origin| Box::new(origin.locate_alone(&clean))),
+            ..self.locate_alone(&clean)
+        }
+    }
+
+    fn locate_alone(&self, clean: impl Fn(&str) -> String) -> Location {
         let all = &self.source.text;
         let start = all.floor_char_boundary(self.span.start as usize);
         let (line, line_start) = self.source.line_of(start);
@@ -143,6 +164,7 @@ impl Site {
                 text::head(&piece(start, end), 100),
                 text::head(&piece(end, line_end), 60),
             ],
+            origin: None,
         }
     }
 
@@ -163,6 +185,9 @@ pub struct Location {
     pub column: usize,
     /// The line in three pieces: before the place, the place, and after it.
     pub excerpt: [String; 3],
+    /// The anchor, row or helper in which this place's check is written.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<Box<Location>>,
 }
 
 impl Location {
@@ -176,7 +201,14 @@ impl Location {
         let shown = format!(
             "{gutter} |\n{line} | {before}{marked}{after}\n{gutter} | {indent}{carets} {label}"
         );
-        shown.trim_end().to_owned()
+        match &self.origin {
+            Some(origin) => format!(
+                "{}\n  ::: {origin}\n{}",
+                shown.trim_end(),
+                origin.underlined("checked here")
+            ),
+            None => shown.trim_end().to_owned(),
+        }
     }
 }
 

@@ -109,6 +109,19 @@ pub fn shell_word(word: &str) -> String {
         .into_owned()
 }
 
+/// A name that is safe in any folder. Different ids get different names.
+pub fn file_name(id: &str) -> String {
+    let is_safe = |c: char| c.is_ascii_alphanumeric() || ".-_".contains(c);
+    match id.len() <= 100 && id.chars().all(is_safe) {
+        true => id.to_owned(),
+        false => format!(
+            "{:.100}-{}",
+            id.replace(|c| !is_safe(c), "-"),
+            fingerprint([id], 3)
+        ),
+    }
+}
+
 /// Lower-case letters and digits, which no encoding changes.
 pub fn random(length: usize) -> String {
     std::iter::repeat_with(|| fastrand::digit(36))

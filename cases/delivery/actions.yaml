@@ -69,6 +69,7 @@ actions:
           - { as: $writer, repeat: 13, steps: [{ do: write-to-agent, with: { in: { id: $chat.conversation_id } } }] }
 
   poll-once:
+    says: [polls, "from cursor ${cursor}", "with limit ${limit}"]
     optional: { cursor: null, timeout: 0, limit: null }
     steps:
       - request: GET /v1/events
@@ -117,6 +118,7 @@ actions:
 
   # The result is `{ webhook, signing_secret }`, which the next three take as `hook`.
   register-webhook:
+    says: ["registers a webhook", "for ${events}"]
     covers: webhook.register
     params: [url]
     optional: { events: null }
@@ -126,6 +128,7 @@ actions:
         expect: { status: 201 }
 
   update-webhook:
+    says: sets ${set} on ${hook.webhook}
     covers: webhook.update
     params: [hook, set]
     steps:
@@ -134,6 +137,7 @@ actions:
         expect: { status: 200 }
 
   rotate-webhook:
+    says: rotates the secret of ${hook.webhook}
     covers: webhook.rotate
     params: [hook]
     steps:
@@ -141,6 +145,7 @@ actions:
         expect: { status: 200 }
 
   delete-webhook:
+    says: deletes ${hook.webhook}
     covers: webhook.delete
     params: [hook]
     steps:

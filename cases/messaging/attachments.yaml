@@ -96,6 +96,7 @@ define:
 actions:
   # As an agent: upload a file, given in base64. The result is the attachment.
   upload-attachment:
+    says: uploads a file of type ${type}
     covers: attachment.upload
     optional: { type: image/png, bytes: *png }
     steps:

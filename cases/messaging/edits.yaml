@@ -77,6 +77,7 @@ features:
 actions:
   # As a message's sender. The result is the response.
   edit-message:
+    says: edits ${id} to ${parts}
     covers: edit.allowed
     params: [id]
     optional: { text: Make it Friday, parts: [{ type: text, text: $text }] }

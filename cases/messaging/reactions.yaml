@@ -55,6 +55,7 @@ requirements:
 actions:
   # As an agent.
   agent-reacts:
+    says: ["reacts to ${id}: ${operation} ${type}", $emoji, "on part ${part_index}"]
     params: [id]
     optional: { operation: add, type: emoji, emoji: 🔥, part_index: null }
     steps:

@@ -51,6 +51,7 @@ requirements:
 actions:
   # As an agent.
   agent-reads:
+    says: marks ${id} as read in ${in}
     params: [in, id]
     steps:
       - { request: "POST /v1/conversations/${in.id}/read", json: { message_id: $id }, expect: { status: 200 } }

@@ -98,6 +98,7 @@ actions:
 
   # As an agent: send exactly this body.
   send-body:
+    says: sends ${json}
     params: [json]
     optional: { key: $unique }
     steps:

@@ -57,6 +57,7 @@ features:
 actions:
   # As a message's sender. The result is the response.
   unsend-message:
+    says: unsends ${id}
     covers: unsend.allowed
     params: [id]
     steps:

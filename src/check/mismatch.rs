@@ -21,6 +21,8 @@ pub struct Mismatch {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Place {
     pub root: Root,
+    /// A better word for the root, such as the variable that holds it.
+    pub name: Option<String>,
     pub keys: Vec<String>,
 }
 
@@ -54,6 +56,27 @@ pub enum Expected {
 }
 
 impl Place {
+    pub fn new(root: Root, keys: Vec<String>) -> Self {
+        Self {
+            root,
+            name: None,
+            keys,
+        }
+    }
+
+    /// Whether it is the status of a response, or of one that a step saved.
+    fn is_a_status(&self) -> bool {
+        match (self.root, self.keys.last()) {
+            (Root::Status, _) => true,
+            (Root::Value, Some(key)) => key == "status",
+            (_, None) => self
+                .name
+                .as_ref()
+                .is_some_and(|name| name.ends_with(".status")),
+            _ => false,
+        }
+    }
+
     /// Whether this is all of `root`, and not a part of it.
     pub fn is(&self, root: Root) -> bool {
         self.root == root && self.keys.is_empty()
@@ -62,16 +85,13 @@ impl Place {
 
 impl From<Root> for Place {
     fn from(root: Root) -> Self {
-        Self {
-            root,
-            keys: Vec::new(),
-        }
+        Self::new(root, Vec::new())
     }
 }
 
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self.root {
+        f.write_str(self.name.as_deref().unwrap_or(match self.root {
             Root::Status => "status",
             Root::Headers => "headers",
             Root::Body => "body",
@@ -82,7 +102,7 @@ impl fmt::Display for Place {
             Root::Received => "received",
             Root::UnreadEvents => "unread events",
             Root::Seconds => "seconds",
-        })?;
+        }))?;
         self.keys.iter().try_for_each(|key| write!(f, ".{key}"))
     }
 }
@@ -114,6 +134,11 @@ impl Mismatch {
         }
     }
 
+    /// Whether it is about a request that got no answer, which patterns see as status 0.
+    pub fn is_no_answer(&self) -> bool {
+        self.place.is_a_status() && self.actual.as_ref().is_some_and(|status| status == 0)
+    }
+
     /// The innermost key of its place.
     pub fn field(&self) -> Option<&str> {
         self.place.keys.last().map(String::as_str)
@@ -136,6 +161,17 @@ impl Mismatch {
         }
         if let Some(value) = &mut self.actual {
             shorten(value, bytes, &mut (bytes * 4));
+        }
+    }
+
+    /// Whether a list of that many items could have held.
+    fn allows_length(&self, length: usize) -> bool {
+        match &self.expected {
+            Expected::Matcher(sketch) => match sketch["$unordered"].as_array() {
+                Some(items) => items.len() == length,
+                None => length > 0 && sketch.get("$length").is_none(),
+            },
+            Expected::Like(_) | Expected::Words(_) => false,
         }
     }
 
@@ -201,15 +237,19 @@ pub fn has_key(value: &Value, wanted: &str) -> bool {
 
 /// The first mismatch in a few words. Long values are left to the diff.
 pub fn summary(mismatches: &[Mismatch]) -> String {
-    let Some(Mismatch { place, actual, .. }) = mismatches.first() else {
+    let Some(mismatch @ Mismatch { place, actual, .. }) = mismatches.first() else {
         return String::new();
     };
     let first = match actual {
-        Some(status) if place.is(Root::Status) && status == 0 => "got no answer".to_owned(),
-        Some(status) if place.is(Root::Status) => format!("got {status}"),
+        Some(_) if mismatch.is_no_answer() => "got no answer".to_owned(),
+        Some(status) if place.is_a_status() && status.is_number() => format!("got {status}"),
         None if place.is(Root::Body) => format!("{place} is not JSON"),
         None => format!("{place} is missing"),
-        Some(Value::Array(items)) => format!("{place} has {}", text::count(items.len(), "item")),
+        Some(Value::Array(items)) => match statuses(items) {
+            Some(statuses) => format!("the answers were {}", text::some(&statuses, 8)),
+            None if mismatch.allows_length(items.len()) => format!("{place} has other items"),
+            None => format!("{place} has {}", text::count(items.len(), "item")),
+        },
         Some(Value::Object(_)) => format!("{place} is an object that does not match"),
         Some(Value::String(text)) if text.len() > 80 => format!("{place} is other text"),
         Some(value) => format!("{place} is {value}"),
@@ -218,6 +258,15 @@ pub fn summary(mismatches: &[Mismatch]) -> String {
         0 => first,
         more => format!("{first} (and {more} more)"),
     }
+}
+
+/// `None` unless the items are saved responses.
+fn statuses(items: &[Value]) -> Option<Vec<String>> {
+    let status = |item: &Value| match item.get("headers").and(item["status"].as_u64())? {
+        0 => Some("none".to_owned()),
+        status => Some(status.to_string()),
+    };
+    items.first().and(items.iter().map(status).collect())
 }
 
 pub fn type_name(value: &Value) -> &'static str {

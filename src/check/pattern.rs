@@ -150,10 +150,7 @@ impl Pattern {
         self.walk(actual, &Trail::Start, &mut |pattern, actual, trail| {
             let expected = pattern.sketch();
             found.push(Mismatch {
-                place: Place {
-                    root,
-                    keys: trail.keys(),
-                },
+                place: Place::new(root, trail.keys()),
                 span: Some(pattern.span),
                 actual: actual.map(|actual| project(actual, &expected)),
                 expected: match &pattern.test {

@@ -271,7 +271,7 @@ impl Schema {
         };
         Violation {
             id: Violation::id(name, field.trim_start_matches('/')),
-            mismatch: Mismatch::in_words(Place { root, keys }, expected, actual),
+            mismatch: Mismatch::in_words(Place::new(root, keys), expected, actual),
         }
     }
 }

@@ -89,11 +89,10 @@ fn cut(line: &str, opposite: Option<&str>) -> String {
 }
 
 /// Where the two differ in type, each side says its own.
-fn sides(
-    Mismatch {
+fn sides(mismatch: &Mismatch) -> [String; 2] {
+    let Mismatch {
         expected, actual, ..
-    }: &Mismatch,
-) -> [String; 2] {
+    } = mismatch;
     let is_retyped =
         matches!((expected, actual), (Expected::Like(a), Some(b)) if type_name(a) != type_name(b));
     let with_type = |value: &Value, shown: String| match value {
@@ -105,8 +104,12 @@ fn sides(
         Expected::Like(sketch) | Expected::Matcher(sketch) => with_type(sketch, pattern(sketch)),
         Expected::Words(words) => words.clone(),
     };
-    let actual = actual.as_ref().map(|value| with_type(value, data(value)));
-    [expected, actual.unwrap_or("missing".to_owned())]
+    let actual = match actual {
+        _ if mismatch.is_no_answer() => "no answer".to_owned(),
+        Some(value) => with_type(value, data(value)),
+        None => "missing".to_owned(),
+    };
+    [expected, actual]
 }
 
 fn pattern(sketch: &Value) -> String {

@@ -1,16 +1,18 @@
 //! From a case's record and its ruling to what the reports show. This is the one place where its text is
 //! redacted, made printable and cut, in that order, so that no report can leak or be misread.
 
-mod curl;
 mod diff;
+mod script;
+mod story;
 mod symptom;
 
 use std::sync::Arc;
 
+pub use self::script::Script;
 use crate::check::{Contract, Root};
 use crate::judge::{Broken, Ruling};
 use crate::outcome::{CaseResult, EarlierAttempt, Failure, ShownExchange, Waits};
-use crate::record::{CaseRecord, Exchange, Stop};
+use crate::record::{CaseRecord, Exchange, NoReplay, Stop};
 use crate::secrets::Redactor;
 use crate::target::BaseUrl;
 use crate::text;
@@ -124,7 +126,12 @@ impl Describer<'_> {
                 .and_then(|exchange| shown.iter().position(|other| other.id == exchange.id)),
             trace: Some(format!("{:032x}", breach.trace_id)),
             repeats: None,
-            curl: exchange.and_then(|exchange| curl::command(&exchange.request, redactor)),
+            story: self.story(breach),
+            earlier_acts: breach.story.left_out,
+            depends_on_timing: matches!(breach.replay, Err(NoReplay::Timing)),
+            can_be_replayed: breach.replay.is_ok(),
+            script: None,
+            curl: None,
         }
     }
 

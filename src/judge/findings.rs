@@ -28,10 +28,12 @@ impl Occurrence<'_> {
         let is_about_another = self.case.covers.first() != Some(&self.failure.finding);
         let length = self.case.exchanges.len();
         (
+            self.failure.script.is_none(),
             self.failure.known,
             self.blocks_its_case(),
             self.case.found.is_none(),
             is_about_another,
+            !self.failure.can_be_replayed,
             length < 2,
             length,
         )
@@ -120,6 +122,11 @@ fn finding(id: &str, rule: Option<&Requirement>, all: &[Occurrence]) -> Finding 
             .map(name)
             .collect(),
         same_cause_as: None,
+        script: all[0]
+            .failure
+            .script
+            .as_ref()
+            .map(|_| Finding::script_path(id)),
         examples: examples.iter().map(|example| example.indexes).collect(),
     }
 }

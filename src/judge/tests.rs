@@ -10,7 +10,8 @@ use crate::describe::Describer;
 use crate::outcome::Outcome::{Error, Failed, KnownFailure, NotRun, Passed, Warned};
 use crate::outcome::{Outcome, Report, RequirementResult, Standing, Verdict};
 use crate::record::{
-    Attempt, Breach, BreachKind, CaseRecord, Circumstances, Exchange, NoAnswer, Obstacle, Stop,
+    Attempt, Breach, BreachKind, CaseRecord, Circumstances, Exchange, NoAnswer, NoReplay, Obstacle,
+    Stop, Story,
 };
 use crate::secrets::Secrets;
 use crate::source::{Source, Span};
@@ -80,6 +81,8 @@ fn breach(finding: &str, status: u16) -> Breach {
     Breach {
         kind: BreachKind::Step,
         trace_id: 1,
+        story: Story::default(),
+        replay: Err(NoReplay::Incomplete),
         finding: finding.to_owned(),
         level: if finding == "should" {
             Level::Should

@@ -5,17 +5,13 @@ use std::collections::HashMap;
 use askama::Template;
 
 use super::machine::Machine;
-use super::view::Example;
-use crate::outcome::{
-    CaseResult, Outcome, Report, RequirementResult, ShownExchange, Side, Standing, Verdict,
-};
+use crate::outcome::{CaseResult, Outcome, Report, RequirementResult, Side, Standing, Verdict};
 use crate::record::KEPT_EXCHANGES;
 use crate::text;
 
 /// More than this of anything is left to report.json, so that the page still opens.
 const SHOWN: usize = 200;
 const CASES_OF_A_RULE: usize = 50;
-const REQUESTS_IN_A_CARD: usize = 6;
 
 #[derive(Template)]
 #[template(path = "report.html", config = "src/report/askama.toml")]
@@ -83,17 +79,6 @@ impl<'a> Html<'a> {
             ),
             None => all,
         }
-    }
-
-    /// The requests that end with the failing one, and whether earlier ones are left out.
-    fn lead_up(&self, example: &Example<'a>) -> (bool, &'a [ShownExchange]) {
-        let all = &example.case.exchanges;
-        let end = example
-            .failure
-            .exchange
-            .map_or(all.len(), |index| all.len().min(index.saturating_add(1)));
-        let start = end.saturating_sub(REQUESTS_IN_A_CARD);
-        (start > 0 || self.may_be_cut(example.case), &all[start..end])
     }
 
     fn may_be_cut(&self, case: &CaseResult) -> bool {

@@ -153,6 +153,7 @@ fn write_finding(f: &mut Formatter, report: &Report, finding: &Finding) -> fmt::
             "text",
             &format!("{}\n{}", example.failure.location, example.excerpt()),
         )?;
+        block(f, "text", &example.failure.numbered_story().join("\n"))?;
         block(f, "diff", &example.failure.diff.to_string())?;
         if let Some(exchange) = example.exchange() {
             let lines = |arrow: &str, body: &str| {
@@ -168,13 +169,10 @@ fn write_finding(f: &mut Formatter, report: &Report, finding: &Finding) -> fmt::
                 &format!("{exchange}{}{}", lines(">", &sent), lines("<", &got)),
             )?;
         }
-        let commands: Vec<_> = example
-            .failure
-            .curl
-            .clone()
-            .into_iter()
-            .chain([report.rerun(example.case)])
-            .collect();
+        let script = report
+            .script(finding, example)
+            .map(|path| format!("sh {}", text::shell_word(&path)));
+        let commands: Vec<_> = script.into_iter().chain([report.rerun(example)]).collect();
         block(f, "sh", &commands.join("\n"))?;
     }
     Ok(())

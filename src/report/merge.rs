@@ -48,7 +48,11 @@ fn met_its_target(part: &Report) -> bool {
 }
 
 pub fn merge(paths: &[PathBuf]) -> anyhow::Result<Report> {
-    let parts = paths.par_iter().map(|path| read(path));
+    let parts = paths.par_iter().map(|path| {
+        let mut part = read(path)?;
+        super::scripts::load(&mut part, path.parent().unwrap_or(path));
+        Ok(part)
+    });
     let mut parts = paths.iter().zip(parts.collect::<anyhow::Result<Vec<_>>>()?);
     let (first, mut whole) = parts.next().context("name the reports to merge")?;
     let partition = |report: &Report| {

@@ -3,14 +3,12 @@
 mod github;
 mod html;
 mod junit;
-
 mod machine;
 mod markdown;
 mod marks;
 mod merge;
-
+mod scripts;
 mod terminal;
-
 mod view;
 
 use std::io::{self, Write};
@@ -55,6 +53,7 @@ pub fn discard_old(folder: &Path) {
     for path in paths(folder) {
         disk::discard(&path);
     }
+    scripts::discard_old(folder);
 }
 
 impl Report {
@@ -68,7 +67,9 @@ impl Report {
                 })
                 .collect()
         };
-        if let Some(first) = write_all(self).first() {
+        self.folder = Some(folder.to_owned());
+        let of_scripts = scripts::save(self, folder).err();
+        if let Some(first) = write_all(self).first().or(of_scripts.as_ref()) {
             self.gaps.push(crate::text::line(&format!("{first:#}")));
             judge::conclude(self);
 

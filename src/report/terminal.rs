@@ -177,10 +177,9 @@ fn write_finding(
         and_more(finding.cases.len() - 1)
     )?;
     writeln!(f, "{}\n", example.excerpt())?;
-    example
-        .exchange()
-        .iter()
-        .try_for_each(|exchange| writeln!(f, "{INDENT}{exchange}"))?;
+    for line in example.story() {
+        writeln!(f, "{INDENT}{line}")?;
+    }
     let diff = example.failure.diff.marked();
     for line in diff.iter().take(DIFF_LINES) {
         let style = match line.side {
@@ -188,7 +187,7 @@ fn write_finding(
             Side::Actual => RED,
             Side::Both => DIM,
         };
-        write!(f, "{INDENT}{style}{:<9}{style:#} ", line.label())?;
+        write!(f, "{INDENT}   {style}{:<9}{style:#} ", line.label())?;
         for (is_marked, piece) in &line.pieces {
             let style = if *is_marked {
                 style.bold().underline()
@@ -202,33 +201,17 @@ fn write_finding(
     if diff.len() > DIFF_LINES {
         writeln!(f, "{INDENT}{DIM}  … the rest is in diff.md{DIM:#}")?;
     }
-    if let Some(exchange) = example
-        .exchange()
-        .filter(|exchange| example.failure.shows_answer && !exchange.response_body.is_empty())
-    {
-        writeln!(
-            f,
-            "{INDENT}{DIM}answer:{DIM:#} {}",
-            text::head(&text::line(&exchange.response_body), 200)
-        )?;
+    if let Some(answer) = example.answer() {
+        writeln!(f, "{INDENT}   {DIM}answer:{DIM:#}   {answer}")?;
     }
     writeln!(f)?;
     if let Some(trace) = &example.failure.trace {
-        writeln!(f, "{INDENT}{DIM}trace:{DIM:#} {trace}")?;
+        writeln!(f, "{INDENT}{DIM}trace:{DIM:#}  {trace}")?;
     }
-    if let Some(curl) = example
-        .failure
-        .curl
-        .as_ref()
-        .filter(|curl| curl.len() < 1000)
-    {
-        writeln!(f, "{INDENT}{DIM}curl:{DIM:#}  {curl}")?;
+    if let Some(script) = report.script(finding, example) {
+        writeln!(f, "{INDENT}{DIM}script:{DIM:#} {script}")?;
     }
-    writeln!(
-        f,
-        "{INDENT}{DIM}again:{DIM:#} {}",
-        report.rerun(example.case)
-    )
+    writeln!(f, "{INDENT}{DIM}again:{DIM:#}  {}", report.rerun(example))
 }
 
 fn write_holdup(f: &mut impl Write, holdup: &Holdup) -> fmt::Result {
@@ -272,6 +255,7 @@ pub fn explain(report: &Report, finding: &Finding, example: Example) -> String {
         blocked: Vec::new(),
         examples: Vec::new(),
         same_cause_as: None,
+        script: finding.script.clone(),
         ..*finding
     };
     let mut out = String::new();

@@ -28,6 +28,20 @@ impl<'a> Example<'a> {
         self.failure.repeats.map(words).unwrap_or_default()
     }
 
+    /// A report of 0.1.0 has no more than the exchange.
+    pub fn story(&self) -> Vec<String> {
+        match self.failure.story.is_empty() {
+            true => Vec::from_iter(self.exchange().map(ShownExchange::to_string)),
+            false => self.failure.numbered_story(),
+        }
+    }
+
+    /// The start of what the target said, where the diff does not show that.
+    pub fn answer(&self) -> Option<String> {
+        let body = &self.exchange()?.response_body;
+        (self.failure.shows_answer && !body.is_empty()).then(|| text::head(&text::line(body), 200))
+    }
+
     pub fn excerpt(&self) -> String {
         self.failure.location.underlined(&self.failure.message)
     }
@@ -119,11 +133,23 @@ impl Report {
         })
     }
 
-    pub fn rerun(&self, case: &CaseResult) -> String {
+    pub fn rerun(&self, Example { case, failure }: Example) -> String {
+        let repeat = if failure.depends_on_timing {
+            " --repeat 20"
+        } else {
+            ""
+        };
         match &case.found {
-            Some(file) => format!("{} --cases {}", self.again, text::shell_word(file)),
-            None => format!("{} {}", self.again, text::shell_word(&case.name)),
+            Some(file) => format!("{}{repeat} --cases {}", self.again, text::shell_word(file)),
+            None => format!("{}{repeat} {}", self.again, text::shell_word(&case.name)),
         }
+    }
+
+    /// The path of an example's script, from where the harness was started.
+    pub fn script(&self, finding: &Finding, example: Example) -> Option<String> {
+        example.failure.script.as_ref()?;
+        let path = self.folder.as_ref()?.join(finding.script.as_ref()?);
+        Some(text::line(&path.display().to_string()))
     }
 
     /// Errors first, then by how many cases each costs.

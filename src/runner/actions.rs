@@ -8,13 +8,15 @@ use serde_json::{Map, Value};
 use super::clock::Move;
 use super::context::{Flow, StepContext};
 use super::expectation::Expectation;
-use super::http;
 use super::world::{Actor, Credentials, Output};
+use super::{http, story};
 use crate::check::{Root, summary, type_name};
-use crate::record::{Obstacle, Stop};
+use crate::record::{Exchange, NoReplay, Obstacle, Stop};
 use crate::suite::{
     Action, Cause, Clock, Name, Refusal, Scope, Template, Unfilled, as_text, builtin,
 };
+
+use crate::target::Response;
 
 const LONGEST_REAL_WAIT: Duration = Duration::from_secs(15 * 60);
 
@@ -73,8 +75,14 @@ pub async fn call_action(
     name: &str,
     arguments: Arguments,
 ) -> Flow<Output> {
+    let action = find(context, name)?;
+    let context = if action.says.is_empty() {
+        story::untold(context)
+    } else {
+        context
+    };
     let context = StepContext {
-        named_rule: find(context, name)?.covers.as_ref(),
+        named_rule: action.covers.as_ref(),
         timing: None,
         value_is_used: true,
         is_passive: true,
@@ -167,6 +175,7 @@ async fn run_action(
         ..outer
     };
     let mut scope = bind_arguments(context, action, &mut arguments)?;
+    let context = story::tell_action(context, action, &scope);
     let mut output = match &action.steps {
         Some(steps) => context.run_steps(steps, &mut scope, expect).await?,
         None => http::call_control_api(context, name, arguments.clone()).await?,
@@ -255,6 +264,7 @@ fn remember_actor(context: StepContext<'_>, action: &str, arguments: Arguments, 
         return;
     };
     let (secrets, name) = (&context.world.run.secrets, actor.name().unwrap_or_default());
+    context.log.story.name(&id, name);
     secrets.add(
         &format!("RELAY_TOKEN_{name}"),
         actor.token().unwrap_or_default(),
@@ -273,29 +283,45 @@ fn remember_actor(context: StepContext<'_>, action: &str, arguments: Arguments, 
 async fn advance_clock(
     context: StepContext<'_>,
     action: &Action,
-    given: Arguments,
+    mut given: Arguments,
 ) -> Flow<Output> {
+    let scope = bind_arguments(context, action, &mut given)?;
+    let context = story::tell_action(
+        StepContext {
+            actor: None,
+            ..context
+        },
+        action,
+        &scope,
+    );
     // It may come from a header, which is text.
     let seconds = given
         .get("seconds")
         .and_then(|seconds| as_text(seconds)?.parse::<u64>().ok());
     let seconds = seconds.ok_or_else(|| context.error("`seconds` is a whole number"))?;
-    let move_by = |seconds: u64| {
-        run_action(
-            context,
-            builtin::ADVANCE,
-            action,
-            arguments([("seconds", seconds.into())]),
-            None,
-        )
-    };
+    let only = |seconds: u64| arguments([("seconds", seconds.into())]);
+    let move_by =
+        |context, seconds| run_action(context, builtin::ADVANCE, action, only(seconds), None);
     let world = context.world;
     if world.run.capabilities.clock == Clock::None {
         return really_wait(context, Duration::from_secs(seconds)).await;
     }
     let Some(clock) = &world.shared_clock else {
-        return move_by(seconds).await;
+        return move_by(context, seconds).await;
     };
+    // A script has the clock to itself, and moves it all the way.
+    if action.driven {
+        context.log.replay.give_up(NoReplay::Incomplete);
+    }
+    let request = http::control_request(context, builtin::ADVANCE, only(seconds));
+    let moved = Response {
+        status: 200,
+        ..Response::default()
+    };
+    context
+        .log
+        .replay
+        .add(&Arc::new(Exchange::new(None, request, Some(moved))));
 
     let started = Instant::now();
     let turn = context.idle(clock.wait(seconds)).await?;
@@ -306,7 +332,14 @@ async fn advance_clock(
     });
     world.count_act();
     if let Some(Move { seconds, done }) = turn.task {
-        move_by(seconds).await?;
+        move_by(
+            StepContext {
+                is_for_others: true,
+                ..context
+            },
+            seconds,
+        )
+        .await?;
         let _ = done.send(());
     }
     Ok(Value::Object(Map::new()).into())
@@ -314,6 +347,7 @@ async fn advance_clock(
 
 async fn really_wait(context: StepContext<'_>, time: Duration) -> Flow<Output> {
     context.world.count_act();
+    context.log.replay.give_up(NoReplay::Incomplete);
     if context.world.pacing.note_real_wait(time) > LONGEST_REAL_WAIT {
         return Err(Stop::NotRun(Obstacle::RealWaitTooLong));
     }

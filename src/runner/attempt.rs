@@ -28,7 +28,7 @@ impl OpenAttempt {
     pub async fn run(world: World) -> (Self, Option<OwnedSemaphorePermit>) {
         let started = Instant::now();
         let (log, world) = (
-            Box::new(Log::new(world.run.settings.trace)),
+            Box::new(Log::new(&world.label, world.run.settings.trace)),
             Box::new(world),
         );
         let context = StepContext::new(&world, &log, steps::run_steps);
@@ -115,7 +115,7 @@ async fn unless_interrupted(world: &World, work: impl Future<Output = Flow<()>>)
 
 /// Clean-up writes to a log that nobody reads, and does not hold up an interrupt for long.
 async fn clean_up(world: &World, work: impl AsyncFnOnce(StepContext<'_>)) {
-    let unread = Log::new(false);
+    let unread = Log::new(&world.label, false);
     let hurry = async {
         world.run.interrupted().await;
         tokio::time::sleep(HURRIED_CLEAN_UP).await;

@@ -7,9 +7,9 @@ use futures_util::future::{BoxFuture, join_all};
 use serde_json::Value;
 
 use super::expectation::Expectation;
-use super::world::{Actor, Counted, Log, Output, World};
+use super::world::{ActNumber, Actor, Counted, Log, Output, World};
 use crate::check::{Mismatch, Pattern, Root, summary, type_name};
-use crate::record::{Breach, BreachKind, Circumstances, Exchange, Stop};
+use crate::record::{Breach, BreachKind, Circumstances, Exchange, NoReplay, Stop, Story};
 use crate::secrets::SecretFields;
 use crate::source::{Site, Span};
 use crate::suite::{Cause, Expect, Level, Requirement, Scope, Step, Template, Unfilled};
@@ -33,6 +33,10 @@ pub struct StepContext<'a> {
     pub step: &'a Site,
     /// Inside an action, the case's step that called it.
     pub caller: Option<&'a Site>,
+    /// The innermost step in progress, or alias for one, that is written inside the case.
+    pub own_step: Option<Span>,
+    /// The act in progress, if a story already tells of it or is to leave it out.
+    pub act: Option<ActNumber>,
     /// Equal for the same step, in the same round of its loops, in each attempt of a case.
     pub position: u64,
     pub actor: Option<&'a Arc<Actor>>,
@@ -54,6 +58,8 @@ pub struct StepContext<'a> {
     pub skips_throttle: bool,
     /// What is done here causes no event that the case is about.
     pub is_passive: bool,
+    /// What is done here is for all the cases that share a clock, and no script repeats it.
+    pub is_for_others: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -71,6 +77,8 @@ impl<'a> StepContext<'a> {
             step_runner,
             step: &world.case.site,
             caller: None,
+            own_step: None,
+            act: None,
             position: 0,
             actor: None,
             named_rule: None,
@@ -84,6 +92,7 @@ impl<'a> StepContext<'a> {
             in_burst: false,
             skips_throttle: world.case.skips_throttle,
             is_passive: false,
+            is_for_others: false,
         }
     }
 
@@ -144,11 +153,28 @@ impl<'a> StepContext<'a> {
         self.site_at(None)
     }
 
-    /// Where to point a reader: at their case, and not into a helper that it calls.
+    /// Where to point a reader: at their case's own step, and second at the anchor or helper with the check.
     fn site_at(&self, span: Option<Span>) -> Site {
-        match self.caller {
-            Some(caller) if !self.in_control_action => caller.clone(),
-            _ => self.step.source.site(span.unwrap_or(self.step.span)),
+        let exact = span.map_or_else(|| self.step.clone(), |span| self.step.source.site(span));
+        let Some(own_step) = self.own_step.filter(|_| !self.in_control_action) else {
+            // The case's set-up has no step of its own.
+            return self
+                .caller
+                .filter(|_| !self.in_control_action)
+                .map_or(exact, Site::clone);
+        };
+        let own_step = self.world.case.site.source.site(own_step);
+        if own_step.contains(&exact) {
+            return exact;
+        }
+        let call = self.caller.unwrap_or(self.step);
+        Site {
+            origin: span.map(|_| Arc::new(exact)),
+            ..if own_step.contains(call) {
+                call.clone()
+            } else {
+                own_step
+            }
         }
     }
 
@@ -271,6 +297,8 @@ impl<'a> StepContext<'a> {
             mismatches: Vec::new(),
             exchange: exchange.cloned(),
             trace_id: self.world.trace.id,
+            story: Story::default(),
+            replay: Err(NoReplay::Incomplete),
             circumstances: Circumstances {
                 named_as_timing: self
                     .timing

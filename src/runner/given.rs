@@ -118,9 +118,11 @@ async fn install_agents(
     let installed = side_by_side(pairs.iter().map(install).collect()).await?;
     for (name, person, agent) in &given.direct {
         let chat = &installed[pairs.partition_point(|pair| *pair < (person, agent))].value;
-        scope.set(
-            name.clone(),
-            Some(Arc::new(json!({ "id": chat["conversation_id"] }))),
+        bind(
+            context,
+            scope,
+            name,
+            json!({ "id": chat["conversation_id"] }),
         );
     }
     Ok(())
@@ -154,12 +156,13 @@ async fn create_groups(
     };
     let created = side_by_side(given.groups.iter().map(create).collect()).await?;
     for ((title, _), group) in given.groups.iter().zip(created) {
-        scope.set(
-            title.clone(),
-            Some(Arc::new(
-                json!({ "id": group.value["conversation_id"], "title": **title }),
-            )),
-        );
+        let group = json!({ "id": group.value["conversation_id"], "title": **title });
+        bind(context, scope, title, group);
     }
     Ok(())
+}
+
+fn bind(context: StepContext<'_>, scope: &mut Scope, name: &Name, conversation: Value) {
+    context.log.story.name_id_in(&conversation, name);
+    scope.set(name.clone(), Some(Arc::new(conversation)));
 }

@@ -20,6 +20,7 @@ mod obstacle;
 mod run;
 mod schedule;
 mod steps;
+mod story;
 mod validate;
 mod world;
 

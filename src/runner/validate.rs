@@ -31,10 +31,7 @@ pub fn response(
     }
     let labelled = exchange.response.as_ref().and_then(Response::media_type);
     if body.is_some() && !labelled.as_deref().is_some_and(is_json_type) {
-        let place = Place {
-            root: Root::Headers,
-            keys: vec!["content-type".to_owned()],
-        };
+        let place = Place::new(Root::Headers, vec!["content-type".to_owned()]);
         let mismatches = vec![Mismatch::in_words(
             place,
             "application/json",
@@ -116,10 +113,7 @@ pub fn event(context: StepContext<'_>, event: &Value, exchange: Option<&Arc<Exch
         && reader != owner
     {
         let mismatch = Mismatch {
-            place: Place {
-                root: Root::Event,
-                keys: vec![field.clone()],
-            },
+            place: Place::new(Root::Event, vec![field.clone()]),
             span: None,
             expected: Expected::Like(reader.into()),
             actual: Some(owner.into()),

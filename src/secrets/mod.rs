@@ -34,6 +34,8 @@ struct Known {
     /// Each secret, with the name of the environment variable that stands for it.
     variables: HashMap<Box<str>, String>,
     learned_bytes: usize,
+    /// The user's own environment variables, with their values.
+    given: Vec<(String, String)>,
 }
 
 impl Secrets {
@@ -47,6 +49,10 @@ impl Secrets {
     /// The value of one of the user's environment variables, with the forms that it takes in a request.
     pub fn add_given(&self, variable: &str, value: &str) {
         let value = value.trim();
+        if value.len() >= SHORTEST_GIVEN {
+            let given = &mut self.known.lock().unwrap().given;
+            given.push((variable.to_owned(), value.to_owned()));
+        }
         self.learn(
             &format!("{variable}_base64"),
             &STANDARD_NO_PAD.encode(value),
@@ -69,6 +75,10 @@ impl Secrets {
             self.add(variable, url.as_str().trim_end_matches('/'));
         }
         self.add(variable, value);
+    }
+
+    pub fn given(&self) -> Vec<(String, String)> {
+        self.known.lock().unwrap().given.clone()
     }
 
     /// A secret whose name is known. It replaces a name that was guessed.

@@ -35,8 +35,11 @@ pub struct Redactor {
 
 pub enum Piece<'a> {
     Text(&'a str),
-    /// The name of the variable that stands for a secret.
-    Secret(&'a str),
+    Secret {
+        /// What stands for it in a report.
+        variable: &'a str,
+        text: &'a str,
+    },
 }
 
 impl Redactor {
@@ -128,7 +131,11 @@ impl Redactor {
                 text.ceil_char_boundary(range.end),
             );
             if start >= done {
-                pieces.extend([Piece::Text(&text[done..start]), Piece::Secret(variable)]);
+                let secret = Piece::Secret {
+                    variable,
+                    text: &text[start..end],
+                };
+                pieces.extend([Piece::Text(&text[done..start]), secret]);
             }
             done = done.max(end);
         }
@@ -170,7 +177,7 @@ fn join(pieces: Vec<Piece>) -> String {
         .into_iter()
         .fold(String::new(), |out, piece| match piece {
             Piece::Text(text) => out + text,
-            Piece::Secret(variable) => out + "${" + variable + "}",
+            Piece::Secret { variable, .. } => out + "${" + variable + "}",
         })
 }
 

@@ -88,7 +88,8 @@ impl Reader<'_> {
     }
 
     fn mapped_action(&mut self, entry: &Entry) -> Action {
-        const THE_SUITES: [&str; 6] = [
+        const THE_SUITES: [&str; 7] = [
+            "says",
             "params",
             "optional",
             "accepts",

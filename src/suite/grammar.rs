@@ -235,6 +235,11 @@ pub const ACTION: &[Key] = &[
         "The requirement to blame, unless the caller names one",
     ),
     key("read_only", FLAG, "It causes no event"),
+    key(
+        "says",
+        NAMES,
+        "What a finding's story says that the actor does",
+    ),
 ];
 
 pub const EXPECT: &[Key] = &[
@@ -326,7 +331,7 @@ const ADVANCING: Key = key(
 pub const STEP_KINDS: &[&[Key]] = &[
     &[
         key("request", TEXT, "A method and a path"),
-        key("headers", MAPPING, "WrittenRequest headers"),
+        key("headers", MAPPING, "Request headers"),
         key("query", MAPPING, "Query parameters"),
         key("json", Shape::Any, "The body as JSON"),
         key("body", Shape::Any, "The body as text"),

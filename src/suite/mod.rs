@@ -27,13 +27,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use driver::Driver;
+pub use expr::Piece;
 pub use grammar::editor_schema;
 pub use load::Inputs;
 pub use model::*;
 pub use needs::builtin;
 pub use read_request::check_address;
 pub use read_steps::MAX_ROUNDS;
-pub use scope::{Cause, Scope};
+pub use scope::{Cause, Scope, unique_ending};
 pub use select::{Filter, Partition, Selector};
 pub use size::Size;
 pub use template::{Form, Template, Unfilled, as_text, fill_text};

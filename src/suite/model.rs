@@ -13,7 +13,7 @@ use super::expr::Piece;
 use super::template::Template;
 use crate::check::{Pattern, Schema};
 use crate::secrets::SecretFields;
-use crate::source::Site;
+use crate::source::{Site, Span};
 
 pub type Name = Arc<str>;
 
@@ -59,7 +59,10 @@ pub struct Case {
     /// Other profiles that run it.
     pub also_in: Vec<String>,
 
+    /// Of its id.
     pub site: Site,
+    /// All of it, as it is written.
+    pub whole: Span,
     /// Those that the case names come first, then those that its steps name.
     pub covers: Vec<Arc<Requirement>>,
     /// What a step that names nothing is blamed on.
@@ -146,10 +149,15 @@ pub struct Action {
     pub covers: Option<Arc<Requirement>>,
     pub read_only: bool,
     pub env: BTreeSet<String>,
+    /// What a story says that the actor does, in phrases.
+    pub says: Vec<Box<[Piece]>>,
 }
 
 pub struct Step {
+    /// Of the key that gives it its kind, which may be inside an anchor or a row.
     pub site: Site,
+    /// Its item in a list of steps: the whole step, or an alias for it.
+    pub listed: Span,
     /// `Some(None)` is `as: null`.
     pub actor: Option<Option<Box<Template>>>,
     pub kind: Kind,
@@ -260,6 +268,7 @@ impl Step {
     /// A step with none of the keys that go with any kind.
     pub fn bare(site: Site, kind: Kind) -> Self {
         Self {
+            listed: site.span,
             site,
             kind,
             actor: None,

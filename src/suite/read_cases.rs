@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::expr::{self, Expr, Path};
+use super::expr::{self, Expr, Path, Piece};
 use super::grammar::{ACTION, CASE, FEATURE, REQUIREMENT};
 use super::model::{Action, Case, Kind, Level, Name, Needs, Requirement, Step};
 use super::read_steps::Around;
 use super::reader::{Reader, Signature};
 use super::scope::Scope;
+use super::template::Form;
 use super::walk::walk;
 use super::yaml::{Data, Entry, Node};
 use crate::source::Span;
@@ -107,8 +108,14 @@ impl Reader<'_> {
             self.bind(name, *key_span, None);
             optional.push((name.clone(), default));
         }
+        let says = value.get("says").map_or(&[][..], Node::one_or_many);
+        let says = says
+            .iter()
+            .filter_map(|phrase| self.phrase(phrase))
+            .collect();
         let steps = value.get("steps").map(|steps| self.steps(steps, UNCHECKED));
         Action {
+            says,
             site: self.source.site(*key_span),
             params: signature.params,
             optional,
@@ -124,6 +131,15 @@ impl Reader<'_> {
             env: std::mem::take(&mut self.env),
             accepts: signature.accepts,
             secret_fields: std::mem::take(&mut self.secret_sources).into_fields(),
+        }
+    }
+
+    fn phrase(&mut self, node: &Node) -> Option<Box<[Piece]>> {
+        match self.value(node).form {
+            Form::Literal(text) => Some([Piece::Text(text.to_string())].into()),
+            Form::Variable(path) => Some([Piece::Value(*path)].into()),
+            Form::Text(pieces) => Some(pieces),
+            _ => self.wrong(node, "some text"),
         }
     }
 
@@ -235,6 +251,7 @@ impl Reader<'_> {
             spot_check,
 
             site: self.source.site(span),
+            whole: node.span,
             blame: blame.or_else(|| strongest(&covers).filter(|rule| rule.level == Level::Must)),
             covers,
             given,

@@ -31,7 +31,16 @@ impl Reader<'_> {
         let mut steps = Vec::with_capacity(items.len());
         for item in items {
             match item.data {
-                Data::List(_) => steps.extend(self.steps(item, around)),
+                Data::List(_) => {
+                    let spliced = self.steps(item, around).into_iter();
+                    steps.extend(spliced.map(|step| match item.span.contains(step.listed) {
+                        true => step,
+                        false => Step {
+                            listed: item.span,
+                            ..step
+                        },
+                    }));
+                }
                 _ => steps.extend(self.step(item, around)),
             }
         }
@@ -71,6 +80,7 @@ impl Reader<'_> {
                 .span,
         );
         let mut step = Step {
+            listed: node.span,
             actor,
             filter: self.pattern_at(node, "where").map(Box::new),
             matches: self.pattern_at(node, "matches").map(Box::new),

@@ -1,7 +1,7 @@
 //! The variables of a case or an action.
 
 use std::borrow::Cow;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use serde_json::Value;
 
@@ -32,6 +32,12 @@ pub enum Cause {
     },
     Misuse(String),
     TooLarge(String),
+}
+
+/// What each `$unique` of this process ends with, so that a reproduction script can make them fresh again.
+pub fn unique_ending() -> &'static str {
+    static ENDING: LazyLock<String> = LazyLock::new(|| text::random(6));
+    &ENDING
 }
 
 impl Scope {
@@ -86,7 +92,7 @@ impl Scope {
     }
 
     /// `None` for a parameter that is unset.
-    pub(super) fn look_up(&self, path: &Path) -> Result<Option<Cow<'_, Value>>, Cause> {
+    pub fn look_up(&self, path: &Path) -> Result<Option<Cow<'_, Value>>, Cause> {
         let made = match (self.get(&path.name), &*path.name) {
             (Some(None), _) => return Ok(None),
             (Some(Some(value)), _) => {
@@ -98,7 +104,7 @@ impl Scope {
                     .map(Some)
                     .map_err(no_field);
             }
-            (None, "unique") => Some(text::random(16)),
+            (None, "unique") => Some(text::random(10) + unique_ending()),
             (None, "now") => Some(jiff::Timestamp::now().to_string()),
             (None, "env") => path.first_key().and_then(|name| std::env::var(name).ok()),
             (None, _) => None,

@@ -94,10 +94,7 @@ async fn check_unread(context: StepContext<'_>) {
 pub fn unwanted(context: StepContext<'_>, event: &Output, how: &str) -> Breach {
     let wire = &context.world.run.suite.contract.wire;
     let message = format!("a {} {how}", wire.type_of(&event.value).unwrap_or("event"));
-    let place = Place {
-        root: Root::Event,
-        keys: vec![wire.event_data.clone()],
-    };
+    let place = Place::new(Root::Event, vec![wire.event_data.clone()]);
     let mismatch = Mismatch::in_words(
         place,
         "no such event",

@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde_json::{Map, Value, json};
 
 use crate::check::{Json, Mismatch};
+use crate::record::NoReplay;
 use crate::runner::actions::{arguments, call_action, made_by};
 use crate::runner::context::{Flow, StepContext};
 use crate::runner::validate;
@@ -82,6 +83,7 @@ pub fn open_receiver(context: StepContext<'_>, answers: &[ReceiverAnswer]) -> Fl
 }
 
 fn open_mailbox(context: StepContext<'_>, answers: &[ReceiverAnswer]) -> Flow<Arc<Mailbox>> {
+    context.log.replay.give_up(NoReplay::Webhooks);
     let run = &context.world.run;
     let receiver = run
         .receiver

@@ -10,26 +10,35 @@ use super::send::{Answer, Outgoing, send};
 use crate::record::Stop;
 use crate::runner::context::{Flow, StepContext};
 use crate::runner::world::Output;
+use crate::target::Request;
 
 /// With an error envelope, these say that the app refused the act.
 const REFUSALS: [u16; 4] = [403, 404, 409, 422];
 
-pub async fn call_control_api(
+pub fn control_request(
     context: StepContext<'_>,
     action: &str,
     mut arguments: Map<String, Value>,
-) -> Flow<Output> {
-    let run = &context.world.run;
-    arguments.insert("world".to_owned(), context.world.label.as_str().into());
-    let mut request = run.target.control_request(Method::POST, action);
+) -> Request {
+    let world = context.world;
+    arguments.insert("world".to_owned(), world.label.as_str().into());
+    let mut request = world.run.target.control_request(Method::POST, action);
     request
         .headers
         .insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
-    request.trace = Some(context.world.trace.clone());
+    request.trace = Some(world.trace.clone());
     request.body = Some(Value::Object(arguments).to_string().into());
+    request
+}
 
+pub async fn call_control_api(
+    context: StepContext<'_>,
+    action: &str,
+    arguments: Map<String, Value>,
+) -> Flow<Output> {
+    let run = &context.world.run;
     let outgoing = Outgoing {
-        request,
+        request: control_request(context, action, arguments),
         route: None,
         expect: None,
         refusals: &[],

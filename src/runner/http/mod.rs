@@ -7,11 +7,12 @@ mod held;
 mod pages;
 mod send;
 
-pub use self::control::call_control_api;
+pub use self::control::{call_control_api, control_request};
 pub use self::held::{cut_off, resume};
 use self::send::Outgoing;
 use super::context::{Flow, StepContext};
 use super::expectation::Expectation;
+use super::story;
 use super::world::Output;
 use crate::suite::{self, Scope};
 
@@ -22,6 +23,7 @@ pub async fn request(
     expect: Option<&Expectation>,
 ) -> Flow<Output> {
     let (request, path) = compose::request(context, written, scope)?;
+    let context = story::tell_request(context, &request, &path);
     let contract = &context.world.run.suite.contract;
     let route = match &written.stands_for {
         Some(name) => contract.route_named(name),

@@ -186,6 +186,8 @@ pub async fn take_in(
         outgoing.route_name()
     };
     let answer = record(context, outgoing.request, response);
+    note_for_reader(context, &answer.exchange, outgoing.route.is_some());
+    find_leaks(context, &answer.exchange);
     let status = answer.exchange.status();
     let fault = match (fault, speaker) {
         (Some(Fault::Dropped(_)), _) if may_hang_up => return Ok(answer),
@@ -210,7 +212,9 @@ pub async fn take_in(
                 route,
                 position: context.position,
                 is_control: context.in_control_action,
-                breach: context.breach(fault.to_string(), Some(&answer.exchange)),
+                breach: context
+                    .log
+                    .with_history(context.breach(fault.to_string(), Some(&answer.exchange))),
             }))
         }
     })
@@ -223,10 +227,32 @@ pub fn record_wait(context: StepContext<'_>, outgoing: &Outgoing<'_>, response: 
         _ if response.status == 503 => context.log.count_wait(|waits| &mut waits.outages),
         _ => {}
     }
-    record(context, outgoing.request.clone(), Some(response));
+    let answer = record(context, outgoing.request.clone(), Some(response));
+    find_leaks(context, &answer.exchange);
 }
 
-/// Logs an exchange, learns its secrets and searches it for canaries.
+/// Adds an exchange to the story and the replay. What the app does as it is asked is told without a status.
+fn note_for_reader(context: StepContext<'_>, exchange: &Arc<Exchange>, is_documented: bool) {
+    if !context.is_for_others {
+        context.log.replay.add(exchange);
+    }
+    let is_telling = !context.is_passive && (is_documented || exchange.status() != 200);
+    if let Some(act) = context.act.filter(|_| is_telling) {
+        context.log.story.note_answer(act, exchange);
+    }
+}
+
+fn find_leaks(context: StepContext<'_>, exchange: &Arc<Exchange>) {
+    if let Some(response) = &exchange.response
+        && !context.world.canaries.is_empty()
+    {
+        let headers = response.headers.values().map(|value| value.as_bytes());
+        let received: Vec<_> = headers.chain([&response.body[..]]).collect();
+        context.find_leaks(&received, Some(exchange));
+    }
+}
+
+/// Logs an exchange, and learns its secrets.
 fn record(context: StepContext<'_>, request: Request, response: Option<Response>) -> Answer {
     let world = context.world;
     if !context.is_passive && request.method != reqwest::Method::GET {
@@ -247,21 +273,9 @@ fn record(context: StepContext<'_>, request: Request, response: Option<Response>
         .actor
         .and_then(|actor| actor.name())
         .map(str::to_owned);
-    let exchange = context.log.add_exchange(actor, request, response);
-    if let Some(response) = exchange
-        .response
-        .as_ref()
-        .filter(|_| !world.canaries.is_empty())
-    {
-        let headers = response.headers.values().map(|value| value.as_bytes());
-        context.find_leaks(
-            &headers.chain([&response.body[..]]).collect::<Vec<_>>(),
-            Some(&exchange),
-        );
-    }
-    Answer {
-        exchange,
-        body,
+        Answer {
+        exchange: context.log.add_exchange(actor, request, response),
+body,
         repeated_key,
     }
 }

@@ -12,10 +12,10 @@ use super::context::{Flow, StepContext};
 use super::events::{inbox, wait};
 use super::expectation::Expectation;
 use super::world::{Actor, Canary, Counted, Output};
-use super::{actions, http};
-use crate::check::Root;
-use crate::record::{Exchange, Stop};
-use crate::suite::{Kind, Level, Scope, Step, Template};
+use super::{actions, http, story};
+use crate::check::{Expected, Pattern, Root};
+use crate::record::{Exchange, NoReplay, Stop};
+use crate::suite::{Form, Kind, Level, Scope, Step, Template};
 use crate::text;
 
 /// The statuses with which a server says that it has no such route.
@@ -50,6 +50,10 @@ async fn run_step(
 ) -> Flow<Output> {
     let mut context = StepContext {
         step: &step.site,
+        own_step: Some(step.listed)
+            .filter(|listed| outer.caller.is_none() && outer.world.case.whole.contains(*listed))
+            .or(outer.own_step)
+            .or(outer.caller.is_none().then_some(outer.world.case.site.span)),
         named_rule: outer.named_rule.or(step.covers.as_ref()),
         in_precondition: outer.in_precondition || step.precondition,
         value_is_used: outer.value_is_used
@@ -128,6 +132,10 @@ async fn perform(
     expect: Option<&Expectation>,
 ) -> Flow<Output> {
     let filter = step.filter.as_deref();
+    let context = story::tell_step(context, &step.kind);
+    if let Some(why) = no_replay(step) {
+        context.log.replay.give_up(why);
+    }
     // The rarer kinds are boxed, or every step's future would be as large as all of theirs.
     match &step.kind {
         Kind::Request(request) => http::request(context, request, scope, expect).await,
@@ -188,6 +196,15 @@ async fn perform(
     }
 }
 
+/// Why a script, which sends one request after another, cannot do what a step does.
+fn no_replay(step: &Step) -> Option<NoReplay> {
+    match &step.kind {
+        Kind::Race(_) | Kind::Pause(_) => Some(NoReplay::Timing),
+        Kind::Request(request) if request.hold || request.split.is_some() => Some(NoReplay::Timing),
+        _ => step.takes.map(|_| NoReplay::Timing),
+    }
+}
+
 fn filter_save_and_match(
     context: StepContext<'_>,
     step: &Step,
@@ -196,7 +213,8 @@ fn filter_save_and_match(
 ) -> Flow<Output> {
     // There, `where` has already picked the events.
     let reads_events = matches!(step.kind, Kind::Event { .. } | Kind::NoEvent(_));
-    if !reads_events && let Some(filter) = context.pattern(step.filter.as_deref(), scope)? {
+    let filter = context.pattern(step.filter.as_deref().filter(|_| !reads_events), scope)?;
+    if let Some(filter) = &filter {
         let kept: Value = context
             .items(&output)?
             .iter()
@@ -207,6 +225,9 @@ fn filter_save_and_match(
     }
     let pattern = context.pattern(step.matches.as_deref(), scope)?;
     if let Some(name) = &step.save {
+        if context.caller.is_none() {
+            context.log.story.name_id_in(&output.value, &format!("${name}"));
+        }
         scope
             .save(name, output.value.clone())
             .map_err(|why| context.error(why))?;
@@ -222,12 +243,31 @@ fn filter_save_and_match(
         } else {
             Root::Value
         };
-        context.check(
-            pattern.mismatches(root, Some(&output.value)),
-            output.exchange.as_ref(),
-        )?;
+        let mut mismatches = pattern.mismatches(root, Some(&output.value));
+        for mismatch in &mut mismatches {
+            mismatch.place.name = value_name(&step.kind, filter.as_ref());
+        }
+        context.check(mismatches, output.exchange.as_ref())?;
     }
     Ok(output)
+}
+
+/// What a reader knows a step's value as.
+fn value_name(kind: &Kind, filter: Option<&Pattern>) -> Option<String> {
+    let name = match kind {
+        Kind::Value(Template {
+            form: Form::Variable(path),
+            ..
+        }) => format!("${path}"),
+        Kind::Do { action, .. } => action.to_string(),
+        Kind::Request(_) | Kind::Resume { .. } => "body".to_owned(),
+        Kind::Race(_) => "race".to_owned(),
+        _ => return None,
+    };
+    Some(match filter {
+        Some(filter) => format!("({name} where {})", Expected::Like(filter.sketch())),
+        None => name,
+    })
 }
 
 /// `None` for `as: null`, and for a parameter that is unset.

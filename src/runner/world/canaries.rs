@@ -94,10 +94,7 @@ fn locate(bytes: &[u8], text: &str) -> Mismatch {
     let mut keys = Vec::new();
     let found = search(&body, text, &mut keys).unwrap_or(&body).clone();
     Mismatch::in_words(
-        Place {
-            root: Root::Received,
-            keys,
-        },
+        Place::new(Root::Received, keys),
         format!("nothing with \"{text}\""),
         Some(found),
     )

@@ -5,9 +5,11 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::limits::{Counted, Counts};
+use super::replay::ReplayLog;
+use super::story::StoryLog;
 use crate::check::{Mismatch, Violation};
 use crate::outcome::Waits;
-use crate::record::{Attempt, Breach, BreachKind, Exchange, KEPT_EXCHANGES, Stop};
+use crate::record::{Attempt, Breach, BreachKind, Exchange, KEPT_EXCHANGES, NoReplay, Stop};
 use crate::secrets::KEPT_BYTES;
 use crate::suite::Level;
 use crate::target::{Request, Response};
@@ -20,6 +22,8 @@ pub struct Log {
     keeps_every_exchange: bool,
     entries: Mutex<Entries>,
     counts: Counts,
+    pub story: StoryLog,
+    pub replay: ReplayLog,
 }
 
 #[derive(Default)]
@@ -33,11 +37,13 @@ struct Entries {
 }
 
 impl Log {
-    pub fn new(keeps_every_exchange: bool) -> Self {
+    pub fn new(world: &str, keeps_every_exchange: bool) -> Self {
         Self {
             keeps_every_exchange,
             entries: Mutex::default(),
             counts: Counts::default(),
+            story: StoryLog::default(),
+            replay: ReplayLog::new(world),
         }
     }
 
@@ -93,9 +99,18 @@ impl Log {
                 .mismatches
                 .iter_mut()
                 .for_each(|mismatch| mismatch.shorten(KEPT_BYTES));
-            breaches.push(breach);
+            breaches.push(self.with_history(breach));
         }
         stop
+    }
+
+    /// The breach with all that has led up to it.
+    pub fn with_history(&self, breach: Breach) -> Breach {
+        Breach {
+            story: self.story.so_far(),
+            replay: self.replay.so_far(),
+            ..breach
+        }
     }
 
     /// The stop for a step that needs what a broken `should` did not give.
@@ -137,11 +152,12 @@ impl Log {
         })
     }
 
-    /// Frees what no report will show.
+    /// Frees what no report will show. What still goes wrong after this has come late.
     pub fn discard_exchanges_if_clean(&self) {
         let mut entries = self.entries.lock().unwrap();
         if entries.breaches.is_empty() && !self.keeps_every_exchange {
             entries.exchanges = VecDeque::new();
+            self.replay.give_up(NoReplay::Timing);
         }
     }
 

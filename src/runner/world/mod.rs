@@ -8,6 +8,8 @@ mod limits;
 mod log;
 mod output;
 mod pacing;
+mod replay;
+mod story;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
@@ -23,6 +25,7 @@ pub use self::limits::Counted;
 pub use self::log::Log;
 pub use self::output::Output;
 pub use self::pacing::Pacing;
+pub use self::story::ActNumber;
 use super::clock::ClockTicket;
 use super::run::Run;
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use crate::record::Exchange;
-use crate::target::{Response, headers_json};
+use crate::target::Response;
 
 /// A step's value, and the last exchange behind it.
 #[derive(Clone, Default)]
@@ -29,17 +29,10 @@ impl Output {
 
     /// `{status, headers, cookies, body}` of its last response.
     pub fn response_json(&self) -> Value {
-        let Some(exchange) = &self.exchange else {
-            return json!({ "body": *self.value });
-        };
-        let none = Response::default();
-        let response = exchange.response.as_ref().unwrap_or(&none);
-        json!({
-            "status": response.status,
-            "headers": headers_json(&response.headers),
-            "cookies": response.cookies().collect::<Value>(),
-            "body": exchange.response.as_ref().map(|response| response.json().unwrap_or_else(|| response.text())),
-        })
+        match &self.exchange {
+            Some(exchange) => exchange.response_json(),
+            None => json!({ "body": *self.value }),
+        }
     }
 }
 

@@ -1,0 +1,46 @@
+//! Who did what before a breach, a line for each act.
+
+use super::Describer;
+use crate::record::{Act, Breach, Exchange};
+
+const LONGEST_WORD: usize = 70;
+
+impl Describer<'_> {
+    /// Its last line is about the exchange that went wrong, if there is one.
+    pub(super) fn story(&self, breach: &Breach) -> Vec<String> {
+        let mut lines: Vec<_> = breach.story.acts.iter().map(|act| self.act(act)).collect();
+        let last_told = breach.story.acts.last().and_then(|act| act.answer);
+        if let Some(exchange) = &breach.exchange
+            && last_told.is_none_or(|(id, _)| id != exchange.id)
+        {
+            lines.push(self.call(exchange));
+        }
+        lines
+    }
+
+    fn act(&self, Act { words, answer }: &Act) -> String {
+        let words = words
+            .iter()
+            .map(|word| self.redactor.short_line(word, LONGEST_WORD));
+        words
+            .chain(answer.map(|(_, status)| outcome(status)))
+            .collect()
+    }
+
+    fn call(&self, exchange: &Exchange) -> String {
+        let shown = self.exchange(exchange, 0);
+        let actor = shown.actor.as_deref().unwrap_or("the harness");
+        format!(
+            "seen when {actor} calls {}{}",
+            shown.request,
+            outcome(exchange.status())
+        )
+    }
+}
+
+fn outcome(status: u16) -> String {
+    match status {
+        0 => " -> no answer".to_owned(),
+        _ => format!(" -> {status}"),
+    }
+}
