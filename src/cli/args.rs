@@ -46,16 +46,10 @@ pub enum Command {
     Run(Box<RunArgs>),
     /// Try new random walks through groups, and shrink each failure to a short case
     Explore(Box<ExploreArgs>),
-    /// Try each action and one event on a target, and say what is missing
+    /// Check each route and action that a profile needs, and say which cases each lack blocks
     Doctor(Box<DoctorArgs>),
-    /// Show cases with their requirements
-    List {
-        #[command(flatten)]
-        choice: Choice,
-        /// Print JSON
-        #[arg(long)]
-        json: bool,
-    },
+    /// Show cases with their requirements, or with their steps
+    List(ListArgs),
     /// Find the mistakes in case files or a driver file, with no target
     Lint {
         /// Files or folders [default: the suite itself]
@@ -262,13 +256,25 @@ pub struct ExploreArgs {
 pub struct DoctorArgs {
     #[command(flatten)]
     pub suite: SuiteDir,
-    /// Count only the cases of this profile; repeatable [default: all]
+    /// Check only what this profile needs; repeatable [default: all]
     #[arg(long = "profile", value_name = "NAME")]
     pub profiles: Vec<String>,
     #[command(flatten)]
     pub whom: Whom,
     #[command(flatten)]
     pub connection: Connection,
+}
+
+#[derive(Args)]
+pub struct ListArgs {
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Print a case file, with anchors, merges and rows resolved
+    #[arg(long, conflicts_with = "json")]
+    pub steps: bool,
+    #[command(flatten)]
+    pub choice: Choice,
 }
 
 #[derive(Args)]

@@ -7,6 +7,7 @@ mod drift;
 mod explore;
 mod found;
 pub mod libtest;
+mod list;
 mod output;
 mod run;
 mod session;
@@ -17,9 +18,8 @@ use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 use clap::{CommandFactory, Parser};
-use serde_json::json;
 
-use self::args::{Choice, Cli, Command, Format};
+use self::args::{Cli, Command, Format};
 use self::output::print;
 use crate::disk::Batch;
 use crate::suite::{self, Inputs, Suite};
@@ -83,7 +83,7 @@ fn dispatch(command: Command) -> anyhow::Result<u8> {
             report_dir,
         } => return run::merge(&reports, write_known_failures.as_deref(), &report_dir),
         Command::Serve { port, host } => return block_on(serve(SocketAddr::new(host, port))),
-        Command::List { choice, json } => list(&choice, json)?,
+        Command::List(args) => list::list(&args)?,
         Command::Lint {
             paths,
             suite,
@@ -121,39 +121,6 @@ async fn serve(address: SocketAddr) -> anyhow::Result<u8> {
     ));
     crate::reference::serve(listener, token).await?;
     Ok(0)
-}
-
-fn list(choice: &Choice, as_json: bool) -> anyhow::Result<()> {
-    let cases = choice.plan(None)?.cases;
-    let covers = |case: &suite::Case| {
-        case.covers
-            .iter()
-            .map(|rule| rule.id.clone())
-            .collect::<Vec<_>>()
-    };
-    if as_json {
-        let entry = |case: &suite::Case| json!({ "name": case.name, "profile": case.profile, "also_in": case.also_in, "level": case.level(), "covers": covers(case), "file": case.site.source.path, "line": case.site.line() });
-        print(format_args!(
-            "{:#}\n",
-            cases
-                .iter()
-                .map(|case| entry(case))
-                .collect::<serde_json::Value>()
-        ));
-    } else {
-        print(
-            cases
-                .iter()
-                .map(|case| {
-                    format!("{}  {}", case.name, covers(case).join(", "))
-                        .trim_end()
-                        .to_owned()
-                        + "\n"
-                })
-                .collect::<String>(),
-        );
-    }
-    Ok(())
 }
 
 fn lint(own: &[PathBuf], folder: Option<&Path>, driver: Option<&Path>) -> anyhow::Result<()> {

@@ -19,7 +19,7 @@ use crate::source::{self, Problem, Site, Source};
 use crate::text;
 
 const CONTRACT: &str = "schemas/contract.json";
-const DEFINITIONS: [&str; 4] = ["requirements", "actions", "schemas", "features"];
+pub const DEFINITIONS: [&str; 4] = ["requirements", "actions", "schemas", "features"];
 
 #[derive(Default)]
 pub struct Inputs<'a> {
@@ -190,16 +190,20 @@ impl Suite {
         })
     }
 
-    /// Reads cases that the model has written during a run.
-    pub fn read_walks(&self, source: &Arc<Source>, prefix: &str) -> anyhow::Result<Vec<Case>> {
-        let names = Names {
+    pub(super) fn names(&self) -> Names {
+        Names {
             contract: self.contract.clone(),
             schemas: self.schemas.clone(),
             requirements: self.requirements.clone(),
             replaced: Vec::new(),
             signatures: self.signatures.clone(),
             features: self.features.clone(),
-        };
+        }
+    }
+
+    /// Reads cases that the model has written during a run.
+    pub fn read_walks(&self, source: &Arc<Source>, prefix: &str) -> anyhow::Result<Vec<Case>> {
+        let names = self.names();
         let mut problems = Vec::new();
         let root = parse(source, &mut problems);
         let mut cases = read(source, &names, &mut problems, |reader| {

@@ -14,6 +14,7 @@ mod read_request;
 mod read_steps;
 mod read_values;
 mod reader;
+mod resolve;
 mod rows;
 mod scope;
 mod secret_fields;
@@ -21,6 +22,7 @@ mod select;
 mod size;
 mod template;
 mod walk;
+mod write_yaml;
 pub mod yaml;
 
 use std::collections::BTreeMap;
@@ -28,16 +30,18 @@ use std::sync::Arc;
 
 pub use driver::Driver;
 pub use grammar::editor_schema;
-pub use load::Inputs;
+pub use load::{DEFINITIONS, Inputs};
 pub use model::*;
 pub use needs::builtin;
 pub use read_request::check_address;
 pub use read_steps::MAX_ROUNDS;
+pub use resolve::parse_again;
 pub use scope::{Cause, Scope};
 pub use select::{Filter, Partition, Selector};
 pub use size::Size;
 pub use template::{Form, Template, Unfilled, as_text, fill_text};
 pub use walk::{walk, walk_through_actions};
+pub use write_yaml::YamlWriter;
 
 use crate::check::{Contract, Schemas};
 

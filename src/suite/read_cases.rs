@@ -144,31 +144,23 @@ impl Reader<'_> {
             }
             let sound = self.record(written, &[CASE]);
             let id = written.get("id").and_then(|id| {
-                let text = if let Data::Number(number) = &id.data {
-                    number.to_string().into()
-                } else {
-                    self.text(id)?
-                };
+                let text = self.case_id(id)?;
                 self.check_id(&text, id.span);
                 Some((format!("{prefix}/{text}"), id.span))
             });
             let (name, span) = id.unwrap_or((String::new(), written.span));
-            match written.get("rows") {
-                None => cases.push(self.case(written, name, span, sound, actions)),
-                Some(tables) => {
-                    for (row, filled) in self.expand(written, tables, &columns) {
-                        cases.push(self.case(
-                            &filled,
-                            format!("{name}/{row}"),
-                            span,
-                            sound,
-                            actions,
-                        ));
-                    }
-                }
+            for (name, filled) in self.rows_of(written, &name, &columns) {
+                cases.push(self.case(&filled, name, span, sound, actions));
             }
         }
         cases
+    }
+
+    pub fn case_id(&mut self, id: &Node) -> Option<Name> {
+        match &id.data {
+            Data::Number(number) => Some(number.to_string().into()),
+            _ => self.text(id),
+        }
     }
 
     fn case(

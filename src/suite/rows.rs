@@ -31,8 +31,23 @@ pub fn columns(cases: &[Node]) -> BTreeSet<&str> {
 }
 
 impl Reader<'_> {
+    /// The cases that a written one stands for, each with its name.
+    pub fn rows_of(
+        &mut self,
+        case: &Node,
+        name: &str,
+        columns: &BTreeSet<&str>,
+    ) -> Vec<(String, Node)> {
+        let Some(tables) = case.get("rows") else {
+            return vec![(name.to_owned(), case.clone())];
+        };
+        let rows = self.expand(case, tables, columns).into_iter();
+        rows.map(|(row, filled)| (format!("{name}/{row}"), filled))
+            .collect()
+    }
+
     /// The case as each row fills it in.
-    pub fn expand(
+    fn expand(
         &mut self,
         case: &Node,
         tables: &Node,

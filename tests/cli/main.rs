@@ -17,6 +17,7 @@ mod legal;
 #[cfg(target_os = "linux")]
 mod limits;
 mod lint;
+mod list;
 mod released;
 mod reports;
 mod secrets;
