@@ -32,7 +32,7 @@ pub use driver::Driver;
 pub use grammar::editor_schema;
 pub use load::{DEFINITIONS, Inputs};
 pub use model::*;
-pub use needs::builtin;
+pub use needs::{builtin, routes_of};
 pub use read_request::check_address;
 pub use read_steps::MAX_ROUNDS;
 pub use resolve::parse_again;

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::model::{Action, Case, Expect, Kind, Name, Needs, Refusal, Step};
 use super::walk::{walk, walk_through_actions};
+use crate::check::Contract;
 use crate::source::Problem;
 
 /// The actions that the runner calls by itself.
@@ -130,6 +131,24 @@ impl Needs {
     pub fn moves_clock(&self) -> bool {
         self.actions.contains(builtin::ADVANCE)
     }
+}
+
+/// The documented routes that these steps send to, also through helpers. A driver's own requests are not among them.
+pub fn routes_of(
+    steps: &[Step],
+    actions: &BTreeMap<Name, Action>,
+    contract: &Contract,
+) -> BTreeSet<String> {
+    let mut routes = BTreeSet::new();
+    walk_through_actions(steps, actions, &mut |step, _| {
+        if let Kind::Request(request) = &step.kind
+            && request.stands_for.is_none()
+        {
+            let route = contract.route(request.method.as_str(), &request.sample_path());
+            routes.extend(route.map(|(name, _)| name.to_owned()));
+        }
+    });
+    routes
 }
 
 fn misuse(

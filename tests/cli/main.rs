@@ -4,6 +4,7 @@ mod acme;
 mod attach;
 mod bad_targets;
 mod certify;
+mod checklist;
 mod docs;
 mod drift;
 mod everyday;
