@@ -4,6 +4,7 @@ mod acme;
 mod attach;
 mod bad_targets;
 mod certify;
+mod checklist;
 mod docs;
 mod drift;
 mod everyday;
@@ -17,6 +18,7 @@ mod legal;
 #[cfg(target_os = "linux")]
 mod limits;
 mod lint;
+mod list;
 mod released;
 mod reports;
 mod secrets;

@@ -273,9 +273,9 @@ fn record(context: StepContext<'_>, request: Request, response: Option<Response>
         .actor
         .and_then(|actor| actor.name())
         .map(str::to_owned);
-        Answer {
+    Answer {
         exchange: context.log.add_exchange(actor, request, response),
-body,
+        body,
         repeated_key,
     }
 }

@@ -226,7 +226,10 @@ fn filter_save_and_match(
     let pattern = context.pattern(step.matches.as_deref(), scope)?;
     if let Some(name) = &step.save {
         if context.caller.is_none() {
-            context.log.story.name_id_in(&output.value, &format!("${name}"));
+            context
+                .log
+                .story
+                .name_id_in(&output.value, &format!("${name}"));
         }
         scope
             .save(name, output.value.clone())
