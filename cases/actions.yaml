@@ -5,6 +5,10 @@ requirements:
     level: must
     says: When a person invokes an agent in a group, it gets message.received with an invocation id.
     source: guides/group-conversations#receive-an-invocation
+  history.before-sequence:
+    level: must
+    says: before_sequence gives only older messages, so paging back yields each once and then an empty page.
+    source: guides/conversation-history#pagination
 
 define:
   # `to` is the event to answer. Its ids can be given one by one instead.
@@ -101,7 +105,10 @@ actions:
     steps:
       - request: GET /v1/conversations/${in.id}/messages
         query: { limit: $limit }
-        pages: { items: messages, next: { before_sequence: $page.messages.-1.sequence } }
+        pages:
+          items: messages
+          next: { before_sequence: $page.messages.-1.sequence }
+          covers: history.before-sequence
         expect: { status: 200 }
 
   # The same without system messages, which a direct conversation may have. In a group, one rule forbids them.

@@ -171,7 +171,7 @@ pub struct Finding {
     pub cases: Vec<String>,
     /// Those of its cases that it kept from reaching their own point.
     pub blocked: Vec<String>,
-    /// The finding that shows the very same symptom in more cases. Reports list this one under that.
+    /// The finding that this one most likely follows from. Reports list this one under that.
     pub same_cause_as: Option<String>,
     /// The path of its reproduction script inside the report folder, if a script can work.
     #[serde(default)]
@@ -317,9 +317,12 @@ pub struct Failure {
     /// The diff does not show what the target said, so its answer is worth showing too.
     #[serde(default)]
     pub shows_answer: bool,
+    /// A request that had to succeed got an error.
+    #[serde(default)]
+    pub was_turned_away: bool,
     /// An index into the case's exchanges.
     pub exchange: Option<usize>,
-    /// Equal for failures that look so alike that they have one cause.
+    /// Fingerprints of how it looks, with a space between them. Failures that share one have one cause.
     pub symptom: Option<String>,
     /// Who did what, an act a line.
     #[serde(default)]
@@ -462,6 +465,11 @@ impl Finding {
 }
 
 impl Failure {
+    /// How many acts it took.
+    pub fn acts(&self) -> usize {
+        self.earlier_acts.saturating_add(self.story.len())
+    }
+
     pub fn numbered_story(&self) -> Vec<String> {
         let cut = (self.earlier_acts > 0)
             .then(|| format!("… after {}", text::count(self.earlier_acts, "earlier act")));

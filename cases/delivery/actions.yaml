@@ -5,14 +5,31 @@ requirements:
     level: must
     says: An agent that follows next_cursor from poll to poll is given each of its events.
     source: guides/delivery-model#incoming-messages
+    explains:
+      - poll.limit
+      - poll.redelivery
+      - poll.own-log
+      - poll.token-rotation
+      - poll.retention
+      - poll.default-cursor
+      - invocation.race-events
   poll.after-cursor:
     level: must
     says: A poll gives only what lies past its cursor, so an agent that follows next_cursor reaches an empty page.
     source: guides/delivery-model#incoming-messages
+    explains:
+      - poll.events
+      - poll.wakes
+      - poll.empty-page
+      - poll.cursor-ahead
+      - poll.cursor-expired
+      - poll.marks-delivered
+      - poll.holds
   webhook.register:
     level: must
     says: Registering a URL gives 201 with an enabled endpoint for that URL, a wh_ id and its signing secret.
     source: api-reference/openapi.yaml#createWebhook
+    explains: [events.webhook]
   webhook.unresolved-host:
     level: should
     says: An HTTPS URL can be registered even if its host does not resolve yet.
@@ -25,18 +42,22 @@ requirements:
     level: must
     says: An update sets the URL, filter or enabled state that it names, and leaves the rest alone.
     source: api-reference/openapi.yaml#updateWebhook
+    explains: [webhook.new-url, webhook.disabled, webhook.limit-on-enable]
   webhook.delete:
     level: must
     says: Deleting an endpoint gives 204 and removes that endpoint alone.
     source: api-reference/openapi.yaml#deleteWebhook
+    explains: [webhook.deleted, webhook.gone]
   webhook.rotate:
     level: must
     says: Rotation gives the same endpoint with a new secret, and a secret_prefix that no longer names the old one.
     source: api-reference/openapi.yaml#rotateWebhookSecret
+    explains: [webhook.rotation-*]
   webhook.delivered:
     level: must
     says: An event is sent to an enabled endpoint that subscribes to it.
     source: guides/webhooks
+    explains: [webhook.every-endpoint, webhook.replay, webhook.retried, webhook.failure-contained]
 
 features:
   # The docs ask for a public URL, so a target may refuse this one. The agent has no events, so nothing is sent.

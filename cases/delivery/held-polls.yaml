@@ -5,6 +5,7 @@ requirements:
     level: must
     says: With nothing to give, a poll stays open for `timeout` seconds and then gives an empty page.
     source: api-reference/openapi.yaml#pollEvents
+    explains: [poll.wakes, poll.one-consumer, poll.webhook-ends-held, poll.consumer-per-agent]
   poll.no-wait:
     level: must
     says: A poll answers at once if its timeout is 0 or an event is waiting.
@@ -25,6 +26,7 @@ requirements:
     level: must
     says: While any of an agent's webhooks is enabled, its polls get 409 conflict.
     source: guides/delivery-model#incoming-messages
+    explains: [poll.webhook-ends-held]
   poll.webhook-ends-held:
     level: must
     says: A poll that is held when a webhook is registered or enabled ends with 409, at the latest when it wakes.

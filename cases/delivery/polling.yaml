@@ -21,6 +21,7 @@ requirements:
     level: must
     says: An event is given again, under the same event_id, until a cursor acknowledges it.
     source: guides/delivery-model#incoming-messages
+    explains: [poll.token-rotation, poll.retention]
   poll.own-log:
     level: must
     says: Each agent reads and acknowledges a log of its own.
@@ -29,6 +30,7 @@ requirements:
     level: must
     says: No two events share an event_id, even those of different agents.
     source: reference/events
+    explains: [envelope.unique-id, group.event-ids]
   poll.token-rotation:
     level: must
     says: An agent's cursors and waiting events outlast a rotation of its token.
@@ -41,6 +43,7 @@ requirements:
     level: must
     says: A cursor gets 422 invalid_request just when it is past the highest one handed out, and acknowledges nothing.
     source: guides/delivery-model#incoming-messages
+    explains: [poll.highest-cursor]
   poll.highest-cursor:
     level: must
     says: The error for a cursor that is ahead gives the highest one handed out, as details.highest_delivered_cursor.

@@ -10,14 +10,17 @@ requirements:
     level: must
     says: The webhook-id header is the event's event_id.
     source: guides/webhooks#verify-every-request
+    explains: [webhook.stable-id]
   webhook.timestamp:
     level: must
     says: The webhook-timestamp header is the time of signing, in Unix seconds.
     source: guides/webhooks#verify-every-request
+    explains: [webhook.retry-timestamp]
   webhook.signature:
     level: must
     says: A delivery has a Standard Webhooks signature of its id, timestamp and exact body, by its endpoint's secret.
     source: guides/webhooks#verify-every-request
+    explains: [events.webhook, webhook.rotation-*, webhook.own-secret, webhook.retry-timestamp]
   webhook.own-secret:
     level: must
     says: Each endpoint has a secret of its own.
@@ -30,10 +33,12 @@ requirements:
     level: must
     says: An endpoint is sent no other agent's events.
     source: guides/webhooks
+    explains: [webhook.replay-scope]
   webhook.filter:
     level: must
     says: An endpoint is sent the event types that its filter now names, and no others.
     source: guides/webhooks#manage-endpoints
+    explains: [webhook.replay-scope, poll.logged-meanwhile]
   webhook.new-url:
     level: must
     says: After an endpoint's URL is changed, new events go to the new URL alone.
@@ -50,6 +55,7 @@ requirements:
     level: must
     says: A new endpoint is sent the agent's matching events of the last 24 hours.
     source: guides/webhooks#register-an-endpoint
+    explains: [webhook.replay-scope]
   webhook.replay-scope:
     level: must
     says: A replay leaves out events that are older than 24 hours, outside the filter, or another agent's.

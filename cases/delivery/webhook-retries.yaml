@@ -5,6 +5,13 @@ requirements:
     level: must
     says: A delivery that gets no answer, or a 408, 429 or 5xx, is tried again.
     source: guides/webhooks#acknowledge-and-deduplicate
+    explains:
+      - webhook.stable-id
+      - webhook.accepted
+      - webhook.retry-timestamp
+      - webhook.try-limit
+      - webhook.marks-delivered
+      - webhook.failure-contained
   webhook.stable-id:
     level: must
     says: Every try carries the same event, with the same event_id and webhook-id.

@@ -29,6 +29,7 @@ requirements:
     level: must
     says: A registration gets 422 without a web URL of at most 2,048 characters, or with an invalid filter.
     source: api-reference/openapi.yaml#createWebhook
+    explains: [webhook.invalid-update, webhook.repeated-type]
   webhook.invalid-update:
     level: must
     says: An update that is empty or has an invalid field gets 422, and changes nothing.
@@ -54,6 +55,7 @@ requirements:
     level: must
     says: An agent can have five enabled endpoints, and registering a sixth gets 409 limit_exceeded.
     source: reference/limits#webhooks
+    explains: [webhook.limit-on-enable]
   webhook.limit-on-enable:
     level: must
     says: An update gets 409 limit_exceeded when it would enable a sixth endpoint, and only then.

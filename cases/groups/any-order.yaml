@@ -10,6 +10,18 @@ requirements:
     level: must
     says: A group's members are those who were added or accepted an invite, and have not left or been removed since.
     source: guides/group-conversations#what-people-do-and-what-backends-cannot
+    explains:
+      - boundary.members-only
+      - lifecycle.silence-after-removal
+      - limit.active-participants
+      - group.race-additions
+      - group.user-lookup-ends
+      - user.scope-ends
+      - conversation.not-found
+      - conversation.list-scope
+      - invite.destination-agent
+      - invite.agent-stays-removed
+      - invite.no-way-back
   group.transcript:
     level: must
     says: A group holds each message that was accepted, once and in order, and none that was refused.

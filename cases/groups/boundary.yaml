@@ -5,18 +5,39 @@ requirements:
     level: must
     says: Group talk that does not invoke an agent never reaches it.
     source: guides/group-conversations#the-invocation-boundary
+    explains:
+      - group.invocations-only
+      - boundary.references
+      - boundary.lifecycle
+      - boundary.other-agents
+      - boundary.before-joining
+      - boundary.no-system-messages
+      - invite.group-boundary
+      - conversation.no-ambient
+      - group-scope.no-disclosure
+      - group-scope.between-people
   boundary.other-agents:
     level: must
     says: An agent sees neither what invoked only another agent nor what that agent wrote.
     source: guides/group-conversations#the-invocation-boundary
+    explains:
+      - group.invocations-only
+      - boundary.history
+      - invocation.by-reply
+      - invocation.scope
+      - reaction.visible-only
+      - reaction.group-scope
+      - edit.group-scope
   boundary.before-joining:
     level: must
     says: An agent sees no message from before it was added, system messages included.
     source: guides/group-conversations#the-invocation-boundary
+    explains: [boundary.history]
   boundary.history:
     level: must
     says: An agent's history of a group holds the messages there that invoked it and its own replies, newest first.
     source: reference/data-and-permissions#conversation-access
+    explains: [boundary.history-pages, history.replies]
   boundary.history-pages:
     level: must
     says: Paging through a group's history yields all that the agent may see and no more, whatever lies in between.
@@ -25,10 +46,12 @@ requirements:
     level: must
     says: An agent's history of a group holds no system messages.
     source: reference/events#conversationadded-conversationupdated-and-conversationremoved
+    explains: [boundary.history]
   boundary.no-echo:
     level: must
     says: An agent's own reply never comes back to it as message.received.
     source: reference/events#messagereceived
+    explains: [group.invocations-only]
   boundary.lifecycle:
     level: must
     says: A lifecycle event discloses nothing that the group has said, and opens none of it up.
@@ -41,6 +64,7 @@ requirements:
     level: must
     says: An agent that is not in a group, or no longer, can neither read its history nor write to it.
     source: guides/conversation-history#notes
+    explains: [invocation.ends-on-removal, invocation.members-only, invocation.checked-at-commit]
 
 actions:
   # As a person: write to a group without picking an agent. The result is `{ message_id }`.

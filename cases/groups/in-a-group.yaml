@@ -5,14 +5,17 @@ requirements:
     level: must
     says: A reply to a group that has a component part gets 422.
     source: components/index#fallback-and-compatibility
+    explains: [edit.no-group-components]
   group.typing:
     level: must
     says: An agent can show typing in a group under a pending invocation, which that does not spend.
     source: api-reference/openapi.yaml#setTyping
+    explains: [typing.keeps-invocation]
   group.typing-needs-invocation:
     level: must
     says: Typing in a group is refused unless it names a pending invocation of that agent in that group.
     source: api-reference/openapi.yaml#setTyping
+    explains: [typing.needs-invocation]
   group.user-lookup:
     level: must
     says: An agent can look up the people with whom it shares a group.

@@ -9,6 +9,7 @@ requirements:
     level: must
     says: An invite's deadline is ttl_seconds after its creation.
     source: api-reference/openapi.yaml#createGroupInvite
+    explains: [invite.ttl-floor, invite.ttl-ceiling, invite.open-until-deadline, invite.pending-deadline]
   invite.ttl-floor:
     level: must
     says: A lifetime under 600 seconds is raised to 600.

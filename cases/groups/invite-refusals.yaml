@@ -21,6 +21,7 @@ requirements:
     level: must
     says: A proposal gets 403 if any target does not have the agent installed.
     source: guides/group-conversations#propose-a-group
+    explains: [invite.target-blocked, invite.refusal-sends-nothing]
   invite.target-blocked:
     level: must
     says: A proposal gets 403 if any target has blocked the agent.

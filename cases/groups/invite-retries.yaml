@@ -9,6 +9,7 @@ requirements:
     level: must
     says: The same proposal under the same key gets 201 with the first invite, and sends no card and changes nothing.
     source: api-reference/openapi.yaml#createGroupInvite
+    explains: [invite.replay-original, invite.key-conflict, invite.key-per-agent, invite.race-proposals]
   invite.replay-original:
     level: must
     says: A replay shows the invite as it was first returned, even after people have answered.
@@ -25,6 +26,7 @@ requirements:
     level: must
     says: While an invite is open, another by the same agent to the same targets and destination gets 409.
     source: api-reference/openapi.yaml#createGroupInvite
+    explains: [invite.race-proposals]
   invite.again-once-closed:
     level: must
     says: Once an invite has closed, the same people can be invited again.

@@ -5,6 +5,11 @@ requirements:
     level: must
     says: A person who has since uninstalled the agent gets 409 on accepting.
     source: api-reference/openapi.yaml#acceptGroupInvite
+    explains:
+      - invite.accept-blocked
+      - invite.pending-refused-accept
+      - invite.active-refused-accept
+      - invite.decline-always
   invite.accept-blocked:
     level: must
     says: A person who has since blocked the agent gets 409 on accepting.
@@ -22,6 +27,7 @@ requirements:
     says: An accept that fails revalidation is no answer, and leaves a pending invite open for everyone.
     source: api-reference/openapi.yaml#acceptGroupInvite
     transition: [pending, refused accept, pending]
+    explains: [invite.active-refused-accept]
   invite.active-refused-accept:
     level: must
     says: An accept that fails revalidation is no answer, and leaves an active invite open for everyone.
@@ -47,6 +53,7 @@ requirements:
     level: must
     says: An accept takes the 25th seat, but gets 409 while the group has 25 people and agents.
     source: api-reference/openapi.yaml#acceptGroupInvite
+    explains: [invite.race-last-seat, limit.race-last-seat]
   invite.race-last-seat:
     level: must
     says: Of two accepts for the last seat at the same time, one joins and the other gets 409.

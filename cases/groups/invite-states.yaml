@@ -6,41 +6,59 @@ requirements:
     says: The first accept makes the conversation live and leaves the invite open for the others.
     source: guides/group-conversations#propose-a-group
     transition: [pending, accept, active]
+    explains: [invite.active-*, invite.group-*, invite.any-order, invite.race-accepts]
   invite.pending-decline:
     level: must
     says: A decline before anyone has joined leaves the invite pending for the others.
     source: guides/group-conversations#propose-a-group
     transition: [pending, decline, pending]
+    explains: [invite.active-decline, invite.any-order]
   invite.pending-last-accept:
     level: must
     says: When the only person yet to answer is the first to accept, the invite completes.
     source: guides/group-conversations#propose-a-group
     transition: [pending, last accept, completed]
+    explains: [invite.active-last-answer]
   invite.pending-last-decline:
     level: must
     says: When everyone has declined, the invite expires.
     source: reference/events#groupinvitecompleted--groupinviteexpired
     transition: [pending, last decline, expired]
+    explains: [invite.any-order, invite.expired-*, invite.again-once-closed]
   invite.pending-repeat:
     level: must
     says: Repeating a decline of a pending invite gets 200 and changes nothing.
     source: api-reference/openapi.yaml#declineGroupInvite
     transition: [pending, repeat, pending]
+    explains: [invite.active-repeat, invite.completed-repeat, invite.expired-repeat, invite.race-repeat]
   invite.pending-change-of-mind:
     level: must
     says: A person who declined a pending invite gets 409 on accepting, and nothing changes.
     source: api-reference/openapi.yaml#acceptGroupInvite
     transition: [pending, change of mind, pending]
+    explains:
+      - invite.active-change-of-mind
+      - invite.completed-change-of-mind
+      - invite.expired-change-of-mind
+      - invite.race-change-of-mind
   invite.pending-stranger:
     level: must
     says: Someone who is not a target gets 404 on answering a pending invite, and nothing changes.
     source: api-reference/openapi.yaml#acceptGroupInvite
     transition: [pending, stranger, pending]
+    explains: [invite.active-stranger, invite.completed-stranger, invite.expired-stranger]
   invite.pending-deadline:
     level: must
     says: At its deadline a pending invite expires, and the agent is told without asking.
     source: reference/events#groupinvitecompleted--groupinviteexpired
     transition: [pending, deadline, expired]
+    explains:
+      - invite.active-deadline
+      - invite.deadline-*
+      - invite.expired-*
+      - invite.completed-late-*
+      - invite.again-once-closed
+      - invite.event-expired
   invite.active-accept:
     level: must
     says: A later accept joins the same conversation at once and leaves the invite open for the others.
@@ -56,16 +74,19 @@ requirements:
     says: The last answer to an active invite completes it, be it an accept or a decline.
     source: guides/group-conversations#propose-a-group
     transition: [active, last answer, completed]
+    explains: [invite.any-order, invite.race-last-answers, invite.completed-*, invite.again-once-closed]
   invite.active-repeat:
     level: must
     says: Repeating an answer to an active invite gets 200 and changes nothing.
     source: api-reference/openapi.yaml#acceptGroupInvite
     transition: [active, repeat, active]
+    explains: [invite.completed-repeat, invite.race-repeat, invite.no-way-back]
   invite.active-change-of-mind:
     level: must
     says: A person who answered an active invite gets 409 on giving the other answer, and nothing changes.
     source: api-reference/openapi.yaml#declineGroupInvite
     transition: [active, change of mind, active]
+    explains: [invite.completed-change-of-mind, invite.race-change-of-mind]
   invite.active-stranger:
     level: must
     says: Someone who is not a target gets 404 on answering an active invite, and nothing changes.
@@ -76,11 +97,13 @@ requirements:
     says: At its deadline an active invite completes with those who joined, and the agent is told without asking.
     source: reference/events#groupinvitecompleted--groupinviteexpired
     transition: [active, deadline, completed]
+    explains: [invite.completed-late-*, invite.deadline-*]
   invite.completed-late-accept:
     level: must
     says: Accepting a completed invite for the first time gets 409, and nothing changes.
     source: api-reference/openapi.yaml#acceptGroupInvite
     transition: [completed, late accept, completed]
+    explains: [invite.completed-late-decline]
   invite.completed-late-decline:
     level: must
     says: Declining a completed invite for the first time gets 409, and nothing changes.
@@ -111,6 +134,7 @@ requirements:
     says: Accepting an expired invite for the first time gets 409, and nothing changes.
     source: api-reference/openapi.yaml#acceptGroupInvite
     transition: [expired, late accept, expired]
+    explains: [invite.expired-late-decline, invite.completed-late-*, invite.deadline-is-prompt]
   invite.expired-late-decline:
     level: must
     says: Declining an expired invite for the first time gets 409, and nothing changes.

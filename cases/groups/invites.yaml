@@ -17,6 +17,7 @@ requirements:
     level: must
     says: Each target gets exactly one consent card, in their direct conversation with the agent.
     source: guides/group-conversations#propose-a-group
+    explains: [invite.card-fields, invite.card-private, invite.race-proposals]
   invite.card-fields:
     level: must
     says: A card holds the invite's id, title, deadline and members, and no wrong reason or destination.
@@ -33,6 +34,7 @@ requirements:
     level: must
     says: A proposal by itself makes no group and puts nobody in one.
     source: guides/group-conversations#what-people-do-and-what-backends-cannot
+    explains: [invite.membership, invite.destination]
   invite.membership:
     level: must
     says: The conversation gains exactly the targets who accepted, once each, beside the proposing agent.

@@ -5,6 +5,7 @@ requirements:
     level: must
     says: A reply or a stream to a group without an invocation id gets 403, each with its own message.
     source: guides/group-conversations#invocation-errors
+    explains: [group.typing-needs-invocation]
   invocation.malformed:
     level: must
     says: An invocation id that is not well formed gets 422.
@@ -13,26 +14,32 @@ requirements:
     level: must
     says: An invocation id that is well formed but was never issued gets 403 or 422, and commits nothing.
     source: guides/group-conversations#invocation-errors
+    explains: [group.typing-needs-invocation]
   invocation.own-agent:
     level: must
     says: Using another agent's invocation gets 403.
     source: guides/group-conversations#invocation-errors
+    explains: [group.typing-needs-invocation]
   invocation.own-group:
     level: must
     says: Using an invocation in another group than its own gets 403.
     source: guides/group-conversations#invocation-errors
+    explains: [group.typing-needs-invocation]
   invocation.ends-on-removal:
     level: must
     says: A removed agent cannot answer the invocations that it still held.
     source: api-reference/openapi.yaml#sendMessage
+    explains: [invocation.ended-membership, invocation.checked-at-commit]
   invocation.ended-membership:
     level: must
     says: An invocation from before a removal gets 403 after the agent is added again.
     source: guides/group-conversations#invocation-errors
+    explains: [group.typing-needs-invocation, invocation.checked-at-commit]
   invocation.survives-other-changes:
     level: must
     says: A pending invocation outlasts every change to a group but its own agent's removal from that group.
     source: api-reference/openapi.yaml#sendMessage
+    explains: [invocation.several-pending]
   invocation.scope:
     level: must
     says: A reply that targets a message which did not invoke the agent gets 403.

@@ -9,6 +9,7 @@ requirements:
     level: must
     says: One message invokes an agent once.
     source: guides/group-conversations#receive-an-invocation
+    explains: [group.invocations-only]
   invocation.groups-only:
     level: must
     says: A direct conversation has no invocations, even when the same person and agent share a group.
@@ -29,6 +30,7 @@ requirements:
     level: must
     says: A JSON reply with the invocation id is accepted, and the group sees it.
     source: guides/group-conversations#reply-to-an-invocation
+    explains: [history.replies, invocation.several-pending]
   invocation.streamed-reply:
     level: must
     says: A streamed reply with the invocation id in its query is accepted, and the group sees it.
@@ -37,10 +39,12 @@ requirements:
     level: must
     says: An invocation admits one reply.
     source: guides/group-conversations#invocation-errors
+    explains: [invocation.overlap, limit.claim-is-not-a-lifetime, group.typing-needs-invocation]
   invocation.retry:
     level: must
     says: Repeating a reply under its key returns the first message, although the invocation is spent.
     source: guides/group-conversations#invocation-errors
+    explains: [invocation.overlapping-retry, invocation.key-conflict]
   invocation.key-required:
     level: must
     says: A reply to a group without an Idempotency-Key gets 422.

@@ -17,10 +17,12 @@ requirements:
     level: must
     says: A lifecycle event names the person who acted and the participant affected, if there is one.
     source: guides/group-conversations#membership-and-metadata-events
+    explains: [lifecycle.about-others]
   lifecycle.mutation:
     level: must
     says: The system_mutation of a lifecycle event says what changed, with the old and the new values.
     source: &payloads reference/events#conversationadded-conversationupdated-and-conversationremoved
+    explains: [lifecycle.race-updates, lifecycle.system-message]
   lifecycle.version:
     level: must
     says: The membership_version is the group's current one, which rises with each change of members and never falls.
@@ -41,6 +43,13 @@ requirements:
     level: must
     says: A removed agent gets no later event of that group.
     source: *payloads
+    explains:
+      - lifecycle.race-removal
+      - group-scope.after-removal
+      - receipt.group-scope
+      - reaction.group-scope
+      - edit.group-scope
+      - lifecycle.updated
   lifecycle.time:
     level: must
     says: A lifecycle event and its system message are dated when the change was made.

@@ -5,6 +5,7 @@ requirements:
     level: must
     says: A group holds up to 25 participants, people and agents together.
     source: guides/group-conversations#limits
+    explains: [limit.race-last-seat, limit.active-participants, invite.cap-at-accept, invite.cap-at-creation]
   limit.race-last-seat:
     level: must
     says: Additions and accepts that race for the last seat never take a group past 25.

@@ -5,6 +5,7 @@ requirements:
     level: must
     says: A streamed reply that does not reach its finish is not accepted and commits nothing.
     source: guides/streaming#completion-and-recovery
+    explains: [invocation.stream-retry]
   invocation.stream-retry:
     level: must
     says: A failed stream leaves its invocation unspent, to be retried at the latest when its claim has lapsed.

@@ -5,6 +5,7 @@ requirements:
     level: must
     says: An upload gets 201, with an att_ id and a URL of its own, its content type, and its size in bytes.
     source: guides/attachments#upload
+    explains: [attachment.any-file, attachment.default-type, attachment.metadata, attachment.person-uploads]
   attachment.default-type:
     level: must
     says: An upload with no Content-Type is stored as application/octet-stream.
@@ -45,6 +46,7 @@ requirements:
     level: must
     says: Only the uploader reads an attachment's metadata, and any other agent gets 404 not_found.
     source: guides/attachments#ownership
+    explains: [attachment.own-only]
   attachment.person-uploads:
     level: must
     says: A person's session can upload too.

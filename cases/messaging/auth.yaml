@@ -3,10 +3,18 @@ requirements:
     level: must
     says: A request with no token gets 401 unauthorized, on every route.
     source: reference/errors#error-codes
+    explains:
+      - auth.wrong-token
+      - poll.token
+      - webhook.token
+      - backend.token-required
+      - invite.agent-token
+      - invite.person-answers
   auth.wrong-token:
     level: must
     says: A request with a token that was never issued gets 401 unauthorized, on every route.
     source: reference/errors#error-codes
+    explains: [poll.token, webhook.token, backend.token-required, invite.agent-token, auth.rotation-revokes]
   auth.valid-token:
     level: must
     says: A request with a valid bearer token is not turned away as unauthorized.
@@ -15,14 +23,17 @@ requirements:
     level: must
     says: A person's session does not stand in for an Agent Token.
     source: authentication#store-and-rotate
+    explains: [invite.agent-token]
   auth.rotation-revokes:
     level: must
     says: Once a token is rotated, the old one gets 401 unauthorized at once.
     source: authentication#store-and-rotate
+    explains: [poll.revoked-token, webhook.revoked-token, backend.token-required, invite.agent-token]
   auth.rotation-keeps-agent:
     level: must
     says: A new token acts as the same agent, in the same conversations, and no other agent's token changes.
     source: authentication#store-and-rotate
+    explains: [poll.token-rotation, webhook.token-rotation]
 
 define:
   - &unauthorized { status: 401, body: { error: { code: unauthorized } } }

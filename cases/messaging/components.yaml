@@ -9,6 +9,7 @@ requirements:
     level: must
     says: A component with no fallback gets one, its prompt or title and then a numbered line per option.
     source: components/index#fallback-and-compatibility
+    explains: [component.fallback-disabled]
   component.fallback-given:
     level: must
     says: A fallback that the agent wrote is kept.
@@ -29,6 +30,7 @@ requirements:
     level: must
     says: An agent cannot send a group_invite card as an ordinary message.
     source: guides/sending-messages#part-types
+    explains: [invite.card-reserved]
   component.invite-either-field:
     level: should
     says: A group_invite card is refused whether data.kind or data.type names it.

@@ -43,6 +43,7 @@ requirements:
     level: must
     says: Following next_cursor yields each conversation once, and the last page has no cursor.
     source: api-reference/openapi.yaml#listConversations
+    explains: [conversation.order, conversation.limit, conversation.list-scope]
   conversation.limit:
     level: must
     says: A page holds no more conversations than its limit, which is 50 by default.
@@ -75,7 +76,7 @@ actions:
       - { request: GET /v1/agents/me, save: me, covers: profile.own }
       - request: GET /v1/conversations
         query: { limit: $limit }
-        pages: { items: conversations, next: { cursor: $page.next_cursor } }
+        pages: { items: conversations, next: { cursor: $page.next_cursor }, covers: conversation.paging }
         expect: { status: 200 }
         where: { $not: { counterpart_user: { id: $me.agent.owner_user_id } } }
 

@@ -11,10 +11,12 @@ requirements:
     level: must
     says: An edit replaces every part and the fallback text, and keeps the id, place, sender and creation time.
     source: concepts#edit-and-unsend
+    explains: [edit.revisions]
   edit.revisions:
     level: must
     says: Each edit keeps the earlier parts and fallback text as a revision, oldest first.
     source: guides/conversation-history
+    explains: [edit.times]
   edit.times:
     level: must
     says: edited_at is the time of the latest edit, and a revision's replaced_at that of the edit which replaced it.
@@ -27,10 +29,12 @@ requirements:
     level: must
     says: A message can be edited for 15 minutes after it was sent, and then gets 409.
     source: reference/limits#message-edit-and-unsend
+    explains: [unsend.window]
   edit.sender-only:
     level: must
     says: An edit by anyone but the sender, or of no message, gets 404 not_found.
     source: concepts#edit-and-unsend
+    explains: [unsend.sender-only]
   edit.valid-parts:
     level: must
     says: The new parts are valid, include text and hold no media or voice memo, or the edit gets 422 invalid_request.
@@ -47,6 +51,7 @@ requirements:
     level: must
     says: A person's edit reaches the agent once, as message.edited with the new message and its number of revisions.
     source: reference/events#messageedited
+    explains: [edit.group-event]
   edit.no-echo:
     level: should
     says: An agent gets no event for its own edit.
@@ -59,6 +64,7 @@ requirements:
     level: must
     says: In a group, an edit reaches no agent that the message did not invoke, and none that has been removed.
     source: reference/events#messageedited
+    explains: [unsend.group-scope]
 
 features:
   # It also counts as served if it lets only the wrong agent through. No person probes it, since a target without the

@@ -11,18 +11,16 @@ requirements:
     level: must
     says: History comes newest first.
     source: api-reference/openapi.yaml#listConversationMessages
+    explains: [history.before-sequence, history.limit, history.clamped, history.messages, boundary.history]
   history.projections:
     level: must
     says: In history, an untouched message has empty reactions and revisions, and no edited_at.
     source: guides/conversation-history
-  history.before-sequence:
-    level: must
-    says: before_sequence gives only older messages, so paging back yields each once and then an empty page.
-    source: guides/conversation-history#pagination
   history.limit:
     level: must
     says: A page holds the newest messages up to its limit, which is 50 by default and never above 100.
     source: guides/conversation-history#pagination
+    explains: [history.clamped, boundary.history-pages]
   history.full-pages:
     level: should
     says: A page is as long as its limit allows.
@@ -35,6 +33,7 @@ requirements:
     level: must
     says: An agent cannot read the history of a conversation that it is not in.
     source: guides/conversation-history#notes
+    explains: [boundary.members-only]
   history.forbidden:
     level: should
     says: An agent that is not a participant gets 403 for history.

@@ -5,14 +5,24 @@ requirements:
     level: must
     says: A send with no Idempotency-Key gets 422.
     source: guides/sending-messages#idempotency
+    explains: [invocation.key-required, invite.key-required, idempotency.key-length]
   idempotency.key-length:
     level: must
     says: A key has 8 to 255 characters.
     source: reference/limits#messages
+    explains: [invite.key-required]
   idempotency.replay:
     level: must
     says: The same request under the same key returns the first message, and stores no second one.
     source: guides/sending-messages#idempotency
+    explains:
+      - idempotency.conflict
+      - idempotency.concurrent
+      - idempotency.per-agent
+      - invocation.retry
+      - stream.retry
+      - value.awkward-key
+      - rate.retry
   idempotency.same-json:
     level: should
     says: The order of fields and the space between them do not make a request different.
@@ -21,6 +31,7 @@ requirements:
     level: must
     says: A different request under a used key gets 409 idempotency_conflict, and changes nothing.
     source: guides/sending-messages#idempotency
+    explains: [invocation.key-conflict, invocation.race-key, invite.key-conflict]
   idempotency.new-key:
     level: must
     says: The same content under another key is another message.
@@ -29,10 +40,12 @@ requirements:
     level: must
     says: Requests that overlap under one key store one message.
     source: guides/delivery-model#outgoing-messages
+    explains: [invocation.overlapping-retry, invocation.race-key]
   idempotency.per-agent:
     level: must
     says: Keys belong to an agent, so another agent's use of one has no effect, and a new token keeps them.
     source: reference/data-and-permissions
+    explains: [invite.key-per-agent]
   idempotency.refusal-keeps-key:
     level: should
     says: A send that failed validation does not use up its key.

@@ -5,6 +5,7 @@ requirements:
     level: must
     says: GET /v1/agents/me gives the profile of the agent that holds the token.
     source: api-reference/openapi.yaml#getAgentMe
+    explains: [profile.no-token, auth.valid-token]
   profile.handle:
     level: should
     says: A handle is a lowercase letter, then 2 to 31 lowercase letters, digits or underscores.
@@ -17,6 +18,7 @@ requirements:
     level: must
     says: An agent can look up anyone who is in a direct conversation or a group with it.
     source: guides/identifying-users#resolve-the-name-and-phone
+    explains: [group.user-lookup, user.name-split]
   user.no-email:
     level: must
     says: A lookup gives no email address.
@@ -29,10 +31,12 @@ requirements:
     level: must
     says: Any id but that of a person who shares a conversation with the agent gets 404 not_found.
     source: guides/identifying-users#scope
+    explains: [user.scope-ends, user.no-enumeration]
   user.scope-ends:
     level: must
     says: A person can no longer be looked up once their last conversation with the agent has ended.
     source: guides/identifying-users#scope
+    explains: [group.user-lookup-ends]
   user.fixed-refusal:
     level: should
     says: A refused lookup has the same wording whatever the id.
@@ -45,6 +49,7 @@ requirements:
     level: must
     says: An event's envelope names the agent that it is for, and the time when it happened.
     source: reference/events
+    explains: [invite.event-time, lifecycle.time]
   envelope.unique-id:
     level: must
     says: No two events share an event_id, even when they are for different agents.
@@ -57,14 +62,17 @@ requirements:
     level: must
     says: message.received carries the whole message as it was stored.
     source: reference/events#messagereceived
+    explains: [invocation.payload]
   direct.no-invocation:
     level: must
     says: A message in a direct conversation comes with no invocation id.
     source: reference/events#messagereceived
+    explains: [invocation.groups-only]
   direct.once:
     level: must
     says: One message makes one message.received, under one event_id.
     source: guides/delivery-model#incoming-messages
+    explains: [invocation.one-event, group.invocations-only]
   direct.private:
     level: must
     says: Nothing from a direct conversation reaches the person's other agents.

@@ -5,14 +5,17 @@ requirements:
     level: must
     says: Parts are stored in the order sent, and numbered from 0 with no gap.
     source: guides/sending-messages#part-types
+    explains: [part.each-checked]
   part.count:
     level: must
     says: A message has 1 to 32 parts.
     source: reference/limits#messages
+    explains: [stream.part-limits, edit.valid-parts]
   part.type:
     level: must
     says: A part is an object with one of the five documented types.
     source: guides/sending-messages#part-types
+    explains: [part.each-checked, edit.valid-parts]
   part.each-checked:
     level: must
     says: One invalid part, in any position, gets the whole message refused.
@@ -21,10 +24,12 @@ requirements:
     level: must
     says: A text part holds a string that is not empty, and is stored as sent.
     source: api-reference/openapi.yaml#sendMessage
+    explains: [part.each-checked, edit.valid-parts]
   part.text-size:
     level: must
     says: Each text part may hold 8 KB, counted in UTF-8 bytes.
     source: reference/limits#messages
+    explains: [stream.part-limits, edit.valid-parts, part.each-checked]
   part.data:
     level: must
     says: A data part holds any JSON value, and is stored unchanged.
@@ -33,6 +38,7 @@ requirements:
     level: must
     says: Each data part may hold 16 KB, counted in bytes of JSON.
     source: reference/limits#messages
+    explains: [component.size, stream.part-limits, edit.valid-parts]
   part.link:
     level: must
     says: A link preview keeps its URL exactly as sent.
@@ -45,6 +51,7 @@ requirements:
     level: must
     says: A link preview needs an HTTPS URL.
     source: guides/rich-link-previews#send-a-preview
+    explains: [edit.valid-parts, stream.part-limits, part.each-checked]
   part.link-length:
     level: must
     says: The URL of a link preview has at most 2,048 characters.
@@ -57,6 +64,7 @@ requirements:
     level: must
     says: The URL of a media part is HTTPS.
     source: api-reference/openapi.yaml#sendMessage
+    explains: [part.voice-https]
   part.media-dimensions:
     level: must
     says: Width and height come as a pair, each an integer from 1 to 100,000.
@@ -81,6 +89,7 @@ requirements:
     level: must
     says: fallback_text comes from the first text, else the first link, else a data fallback, else a fixed label.
     source: guides/sending-messages#part-types
+    explains: [component.fallback*]
   suggestion.stored:
     level: must
     says: A message keeps its suggestions in order, and the next one does not inherit them.

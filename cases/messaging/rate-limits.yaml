@@ -6,14 +6,17 @@ requirements:
     level: must
     says: An agent's 31st message to one conversation in a window gets 429 rate_limited, as JSON or as a stream.
     source: reference/limits#rate-limits
+    explains: [rate.retry-after, rate.window, rate.stores-nothing, rate.retry, rate.per-conversation]
   rate.allowance:
     level: must
     says: An agent can send 30 messages to one conversation in a window.
     source: reference/limits#rate-limits
+    explains: [rate.ceiling]
   rate.retry-after:
     level: must
     says: A 429 has a Retry-After of whole seconds, 1 or more.
     source: api-reference/openapi.yaml#sendMessage
+    explains: [rate.window, rate.retry]
   rate.window:
     level: must
     says: A window lasts 10 seconds.

@@ -3,6 +3,7 @@ requirements:
     level: must
     says: An agent can add and remove each of the six tapbacks, or an emoji, on a message that it can see.
     source: guides/reactions#add-or-remove-a-reaction
+    explains: [reaction.stored]
   reaction.answer:
     level: should
     says: The answer to a reaction describes it.
@@ -11,6 +12,7 @@ requirements:
     level: must
     says: History shows a message's current reactions, each with its part, emoji and actor.
     source: api-reference/openapi.yaml#listConversationMessages
+    explains: [reaction.actor-kind, reaction.idempotent]
   reaction.actor-kind:
     level: must
     says: In history, an agent's reaction has the actor_kind contact.
@@ -23,6 +25,7 @@ requirements:
     level: must
     says: A reaction with a bad or missing operation, type, emoji or part gets 422 invalid_request.
     source: api-reference/openapi.yaml#reactToMessage
+    explains: [reaction.strict-emoji]
   reaction.composed-emoji:
     level: should
     says: One emoji may be made of several code points.
@@ -51,6 +54,7 @@ requirements:
     level: must
     says: In a group, an agent hears of no reaction to a message that is hidden from it, and of none once removed.
     source: reference/data-and-permissions#conversation-access
+    explains: [group-scope.between-people, group-scope.after-removal]
 
 actions:
   # As an agent.

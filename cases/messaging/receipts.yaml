@@ -3,6 +3,7 @@ requirements:
     level: must
     says: An agent can mark a message that it received as read, again or out of order too, and gets 200.
     source: api-reference/openapi.yaml#markRead
+    explains: [receipt.watermark]
   receipt.watermark:
     level: must
     says: Marking a message read covers it and all before it in that conversation, and nothing else.
@@ -39,6 +40,7 @@ requirements:
     level: must
     says: History shows each of the agent's messages as sent, delivered or read, by the person's watermarks.
     source: guides/read-receipts#track-your-replies
+    explains: [receipt.watermark, receipt.only-advances, poll.marks-delivered, webhook.marks-delivered]
   receipt.group-event:
     level: should
     says: In a group, an agent hears of each person who reads its reply.
@@ -47,6 +49,7 @@ requirements:
     level: must
     says: In a group, an agent that has written nothing gets no receipts, and nor does one that has been removed.
     source: reference/data-and-permissions#conversation-access
+    explains: [group-scope.after-removal]
 
 actions:
   # As an agent.

@@ -5,6 +5,7 @@ requirements:
     level: must
     says: Once a person has removed an agent, its messages to them get 403 forbidden and are not stored.
     source: reference/data-and-permissions#removal-and-blocking
+    explains: [removal.block-stops-sends, removal.stops-open-streams, removal.stops-other-writes]
   removal.block-stops-sends:
     level: must
     says: Once a person has blocked an agent, its messages to them get 403 forbidden.
@@ -29,6 +30,7 @@ requirements:
     level: must
     says: Adding an agent again reuses the direct conversation, with its messages and its sequence.
     source: guides/conversation-lifecycle#remove-and-return
+    explains: [removal.return]
   removal.return:
     level: must
     says: Once an agent is added again, messages flow both ways as before.

@@ -5,6 +5,7 @@ requirements:
     level: must
     says: An agent can send into its direct conversation, and gets 202.
     source: api-reference/openapi.yaml#sendMessage
+    explains: [direct.stored]
   send.response:
     level: must
     says: The answer to a send is the stored message, with its id, conversation, sender, parts and time.
@@ -17,14 +18,17 @@ requirements:
     level: must
     says: By the time of the 202, the message is in that conversation, once, and in no other.
     source: guides/delivery-model#outgoing-messages
+    explains: [direct.stored, history.messages, group.transcript]
   send.sequence:
     level: must
     says: The messages of a direct conversation are numbered in order, with no gap and no repeat.
     source: guides/conversation-lifecycle#active-conversation
+    explains: [group.race-sequence, removal.same-conversation]
   send.no-echo:
     level: must
     says: What an agent sends in a direct conversation does not come back to it as message.received.
     source: reference/events#messagereceived
+    explains: [boundary.no-echo]
   send.conversation-required:
     level: must
     says: A send that names no conversation gets 422.
@@ -41,6 +45,7 @@ requirements:
     level: must
     says: An agent cannot send into another agent's conversation, and gets 403 forbidden or 404 not_found.
     source: guides/conversation-lifecycle#active-conversation
+    explains: [boundary.members-only]
   send.unknown-conversation:
     level: must
     says: A send into a conversation that does not exist is refused.
@@ -61,6 +66,7 @@ requirements:
     level: must
     says: A message keeps the reply target that it was sent with, and has none otherwise.
     source: guides/sending-messages#replying-to-a-message-or-a-part
+    explains: [send.reply-to-part]
   send.reply-to-part:
     level: must
     says: A reply can target one part of a message, by its zero-based index.

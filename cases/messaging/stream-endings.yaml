@@ -13,14 +13,17 @@ requirements:
     level: must
     says: A stream with an abort or an error in it stores nothing, and does not get 202.
     source: guides/streaming#completion-and-recovery
+    explains: [stream.retry, stream.status-is-true, invocation.failed-stream]
   stream.finish-required:
     level: must
     says: A stream that ends with no finish stores nothing and does not get 202, even if it ends in [DONE].
     source: guides/streaming#completion-and-recovery
+    explains: [stream.disconnect, stream.status-is-true, stream.retry, invocation.failed-stream]
   stream.malformed:
     level: must
     says: A stream with chunks out of order, or a frame that is not JSON, gets 422 and stores nothing.
     source: guides/streaming#completion-and-recovery
+    explains: [stream.retry, invocation.failed-stream]
   stream.unfinished-status:
     level: should
     says: The status for a stream that was aborted or never finished is 422.
@@ -29,10 +32,12 @@ requirements:
     level: must
     says: A connection that drops before the finish stores nothing.
     source: guides/streaming#completion-and-recovery
+    explains: [stream.retry, invocation.failed-stream]
   stream.retry:
     level: must
     says: After a stream that stored nothing, the whole one can be sent under the same key.
     source: guides/delivery-model#live-state
+    explains: [invocation.stream-retry]
   stream.status-is-true:
     level: must
     says: A stream gets 202 if, and only if, it stored a message.

@@ -5,6 +5,17 @@ requirements:
     level: must
     says: A finished stream gets 202 and stores one message, with its text deltas joined.
     source: guides/streaming#wire-request
+    explains:
+      - invocation.streamed-reply
+      - stream.packets
+      - stream.text-blocks
+      - stream.other-chunks
+      - stream.retry
+      - stream.status-is-true
+      - stream.independent
+      - stream.summary
+      - stream.tools
+      - stream.sources
   stream.summary:
     level: must
     says: Where the answer describes the stream, it gives that stream's own message id and finish reason.

@@ -3,6 +3,7 @@ requirements:
     level: must
     says: A participant's typing signal, with a label of up to 80 characters or none, gets 204.
     source: guides/typing-indicators
+    explains: [typing.long-label, typing.keeps-invocation, group.typing]
   typing.long-label:
     level: must
     says: A label over 80 characters is taken, since it is cut short and not refused.

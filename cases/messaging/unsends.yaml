@@ -11,6 +11,7 @@ requirements:
     level: must
     says: An unsent message keeps its id, place, sender and creation time, with the status deleted and no content.
     source: guides/conversation-history
+    explains: ["schema:message:/parts", "schema:message:/fallback_text", unsend.final]
   unsend.final:
     level: must
     says: Nothing brings an unsent message back.
@@ -27,6 +28,7 @@ requirements:
     level: must
     says: A person's unsend reaches the agent once, as message.unsent with the message's id, conversation and sequence.
     source: reference/events#messageunsent
+    explains: [unsend.group-event]
   unsend.no-echo:
     level: should
     says: An agent gets no event for its own unsend.

@@ -126,6 +126,7 @@ impl Describer<'_> {
                 .and_then(|exchange| shown.iter().position(|other| other.id == exchange.id)),
             trace: Some(format!("{:032x}", breach.trace_id)),
             repeats: None,
+            was_turned_away: symptom::was_turned_away(breach),
             story: self.story(breach),
             earlier_acts: breach.story.left_out,
             depends_on_timing: matches!(breach.replay, Err(NoReplay::Timing)),

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
+use super::causes::{self, Candidate};
 use crate::check::{Lapse, Violation};
 use crate::outcome::{CaseResult, Failure, Finding, Report};
 use crate::suite::{Level, Requirement};
@@ -11,9 +12,9 @@ const EXAMPLES: usize = 3;
 
 /// One failure of one case.
 #[derive(Clone, Copy)]
-struct Occurrence<'a> {
-    case: &'a CaseResult,
-    failure: &'a Failure,
+pub struct Occurrence<'a> {
+    pub case: &'a CaseResult,
+    pub failure: &'a Failure,
     /// Of the case in the report, and of the failure in the case.
     indexes: (usize, usize),
 }
@@ -46,19 +47,53 @@ pub fn find(report: &Report) -> Vec<Finding> {
         .iter()
         .map(|result| (result.requirement.id.as_str(), &result.requirement))
         .collect();
-    let mut findings: Vec<_> = occurrences(&report.cases)
+    let mut held_in: HashMap<&str, usize> = HashMap::new();
+    for case in report.cases.iter().filter(|case| case.finished) {
+        let has_held = |id: &&String| case.failures.iter().all(|failure| failure.finding != **id);
+        for id in case.covers.iter().filter(has_held) {
+            *held_in.entry(id).or_default() += 1;
+        }
+    }
+    let candidate = |(id, occurrences): (&str, Vec<_>)| {
+        let rule = rules.get(id).copied();
+        Candidate {
+            finding: finding(id, rule, &occurrences),
+            rule,
+            occurrences,
+            held_in: held_in.get(id).copied().unwrap_or(0),
+        }
+    };
+    let mut candidates: Vec<_> = occurrences(&report.cases)
         .into_iter()
-        .map(|(id, all)| (finding(id, rules.get(id).copied(), &all), all))
+        .map(candidate)
         .collect();
-    findings
-        .sort_by_key(|(finding, _)| (finding.known, finding.level, Reverse(finding.cases.len())));
-    // A case that covers no requirement speaks for itself.
-    fold_by_symptom(
-        findings
-            .iter_mut()
-            .filter(|(finding, _)| rules.contains_key(finding.id.as_str())),
-    );
-    findings.into_iter().map(|(finding, _)| finding).collect()
+    causes::find(&mut candidates, &rules);
+    let mut reach: HashMap<String, usize> = HashMap::new();
+    for Candidate { finding, .. } in &candidates {
+        let cause = finding.same_cause_as.as_ref().unwrap_or(&finding.id);
+        *reach.entry(cause.clone()).or_default() += finding.cases.len();
+    }
+    candidates.sort_by_cached_key(|candidate| {
+        let Finding {
+            id,
+            known,
+            level,
+            same_cause_as,
+            ..
+        } = &candidate.finding;
+        let reach = reach.get(id).copied();
+        (
+            *known,
+            *level,
+            same_cause_as.is_some(),
+            candidate.is_incidental(),
+            Reverse(reach),
+        )
+    });
+    candidates
+        .into_iter()
+        .map(|candidate| candidate.finding)
+        .collect()
 }
 
 /// By finding, with the best examples first.
@@ -128,28 +163,5 @@ fn finding(id: &str, rule: Option<&Requirement>, all: &[Occurrence]) -> Finding 
             .as_ref()
             .map(|_| Finding::script_path(id)),
         examples: examples.iter().map(|example| example.indexes).collect(),
-    }
-}
-
-/// Puts a finding under an earlier one if each of its symptoms has been seen before.
-fn fold_by_symptom<'f, 'a: 'f>(
-    findings: impl Iterator<Item = &'f mut (Finding, Vec<Occurrence<'a>>)>,
-) {
-    let mut first_shown_by: HashMap<(bool, &str), String> = HashMap::new();
-    for (finding, all) in findings {
-        let symptoms = || {
-            all.iter()
-                .map(|occurrence| occurrence.failure.symptom.as_deref())
-        };
-        let causes: Option<Vec<_>> = symptoms()
-            .map(|symptom| first_shown_by.get(&(finding.known, symptom?)))
-            .collect();
-        finding.same_cause_as = causes.and_then(|causes| causes.first().copied().cloned());
-        let cause = finding.same_cause_as.as_ref().unwrap_or(&finding.id);
-        for symptom in symptoms().flatten() {
-            first_shown_by
-                .entry((finding.known, symptom))
-                .or_insert_with(|| cause.clone());
-        }
     }
 }

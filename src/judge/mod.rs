@@ -4,6 +4,7 @@
 //! - `findings` groups the failures of all cases by cause.
 //! - `verdict` gives each requirement its result, and each profile and the run their verdicts.
 
+mod causes;
 mod compare;
 mod evidence;
 mod findings;

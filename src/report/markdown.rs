@@ -136,7 +136,7 @@ fn write_finding(f: &mut Formatter, report: &Report, finding: &Finding) -> fmt::
     )?;
     let also = report.also_broken(finding);
     if !also.is_empty() {
-        writeln!(f, "The same symptom breaks: {}\n", codes(&also, 100))?;
+        writeln!(f, "It also breaks: {}\n", codes(&also, 100))?;
     }
     for example in report.examples(finding) {
         writeln!(

@@ -57,7 +57,7 @@ impl Display for Terminal<'_> {
             if !also.is_empty() {
                 writeln!(
                     f,
-                    "{INDENT}{DIM}the same symptom breaks:{DIM:#} {}",
+                    "{INDENT}{DIM}it also breaks:{DIM:#} {}",
                     text::some(&also, 12)
                 )?;
             }

@@ -113,6 +113,11 @@ pub const REQUIREMENT: &[Key] = &[
         LIST,
         "[from, stimulus, to]: an edge of the state machine",
     ),
+    key(
+        "explains",
+        NAMES,
+        "The rules that are apt to break with it, and are then shown under it",
+    ),
 ];
 
 pub const CASE: &[Key] = &[
@@ -260,6 +265,11 @@ pub const EXPECT: &[Key] = &[
 pub const PAGES: &[Key] = &[
     required("items", TEXT, "The field that holds a page's items"),
     required("next", MAPPING, "The query for the next page, from `$page`"),
+    key(
+        "covers",
+        TEXT,
+        "The requirement to blame if a page repeats an item",
+    ),
 ];
 
 pub const ANY_STEP: &[Key] = &[

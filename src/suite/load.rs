@@ -376,6 +376,11 @@ fn read_names(
             );
         }
     }
+    for (source, entry) in definitions(documents, "requirements", &mut Vec::new()).into_values() {
+        read(source, &names, problems, |reader| {
+            reader.check_explained(&entry.value)
+        });
+    }
     for (name, (source, entry)) in definitions(documents, "actions", problems) {
         let signature = read(source, &names, problems, |reader| {
             reader.signature(&entry.value)

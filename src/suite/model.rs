@@ -50,6 +50,16 @@ pub struct Requirement {
     /// From, stimulus, to.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub transition: Option<[String; 3]>,
+    /// The rules that are apt to break with it. An entry that ends in `*` stands for each id that starts so.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub explains: Vec<String>,
+}
+
+/// Whether an entry of `explains` stands for an id.
+pub fn stands_for(entry: &str, id: &str) -> bool {
+    entry
+        .strip_suffix('*')
+        .map_or(entry == id, |start| id.starts_with(start))
 }
 
 pub struct Case {
@@ -301,12 +311,20 @@ pub struct WrittenRequest {
     pub query: Option<Template>,
     pub body: Option<(Encoding, Template)>,
     pub split: Option<u32>,
-    /// The field that holds the items, and the query for the next page.
-    pub pages: Option<(Name, Box<Template>)>,
+    pub pages: Option<Box<Pages>>,
     pub hold: bool,
     pub refused: Vec<u16>,
     /// For a driver's request, the documented route whose place it takes.
     pub stands_for: Option<String>,
+}
+
+pub struct Pages {
+    /// The field that holds a page's items.
+    pub items: Name,
+    /// The query for the next page.
+    pub next: Template,
+    /// The rule that a page breaks if it repeats an item.
+    pub covers: Option<Arc<Requirement>>,
 }
 
 impl WrittenRequest {

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use super::expr::{self, Expr, Path, Piece};
 use super::grammar::{ACTION, CASE, FEATURE, REQUIREMENT};
-use super::model::{Action, Case, Kind, Level, Name, Needs, Requirement, Step};
+use super::model::{Action, Case, Kind, Level, Name, Needs, Requirement, Step, stands_for};
 use super::read_steps::Around;
 use super::reader::{Reader, Signature};
 use super::scope::Scope;
 use super::template::Form;
 use super::walk::walk;
 use super::yaml::{Data, Entry, Node};
+use crate::check::Violation;
 use crate::source::Span;
 use crate::text;
 
@@ -39,7 +40,12 @@ impl Reader<'_> {
         };
         let (says, source, untestable) =
             (sentence("says"), sentence("source"), sentence("untestable"));
+        let explains = value.get("explains").map_or(&[][..], Node::one_or_many);
         Requirement {
+            explains: explains
+                .iter()
+                .filter_map(|id| Some(self.text(id)?.to_string()))
+                .collect(),
             id: key.to_string(),
             level: value
                 .get("level")
@@ -55,6 +61,26 @@ impl Reader<'_> {
                 .get("transition")
                 .and_then(|edge| self.data::<[String; 3]>(edge))
                 .map(|edge| edge.map(|word| text::line(&word))),
+        }
+    }
+
+    /// Needs the ids of all requirements.
+    pub fn check_explained(&mut self, requirement: &Node) {
+        for item in requirement
+            .get("explains")
+            .map_or(&[][..], Node::one_or_many)
+        {
+            let names_something = |entry: &Name| {
+                Violation::parts(entry).is_some()
+                    || self
+                        .names
+                        .requirements
+                        .keys()
+                        .any(|id| stands_for(entry, id))
+            };
+            if item.text().is_some_and(|entry| !names_something(entry)) {
+                self.requirement(item);
+            }
         }
     }
 

@@ -8,7 +8,7 @@ use reqwest::header::HeaderName;
 
 use super::expr::{Expr, Piece};
 use super::grammar::{EXPECT, PAGES};
-use super::model::{Encoding, Expect, WrittenRequest};
+use super::model::{Encoding, Expect, Pages, WrittenRequest};
 use super::reader::{Reader, Variable};
 use super::scope::Scope;
 use super::template::{Form, Template};
@@ -100,7 +100,11 @@ impl Reader<'_> {
             });
             let next = self.value_at(pages, "next");
             self.variables.pop();
-            Some((self.text_at(pages, "items")?, Box::new(next?)))
+            Some(Box::new(Pages {
+                covers: pages.get("covers").and_then(|rule| self.requirement(rule)),
+                items: self.text_at(pages, "items")?,
+                next: next?,
+            }))
         });
         let hold = self.flag_at(step, "hold");
         if let Some(expect) = step.get("expect").filter(|_| hold) {

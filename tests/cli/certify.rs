@@ -256,7 +256,7 @@ async fn rules_that_break_with_one_symptom_are_shown_as_one_cause() {
         .cli(&format!("run --target {} --profile groups", target.url))
         .await
         .exits(1)
-        .says("the same symptom breaks:");
+        .says("it also breaks:");
     assert!(folder.column("findings", "id").len() > 5);
     assert_eq!(ran.said.matches("FAIL").count(), 1, "{}", ran.said);
 }

@@ -3,6 +3,7 @@
 mod acme;
 mod attach;
 mod bad_targets;
+mod causes;
 mod certify;
 mod checklist;
 mod docs;
@@ -21,6 +22,8 @@ mod lint;
 mod list;
 mod released;
 mod reports;
+#[cfg(unix)]
+mod scripts;
 mod secrets;
 #[path = "../support/mod.rs"]
 mod support;

@@ -39,9 +39,7 @@ pub async fn request(
     };
     match &written.pages {
         _ if written.hold => Box::pin(held::hold(context, outgoing)).await,
-        Some((field, next)) => {
-            Box::pin(pages::read_all(context, outgoing, field, next, scope)).await
-        }
+        Some(pages) => Box::pin(pages::read_all(context, outgoing, pages, scope)).await,
         None => check::send_and_check(context, outgoing).await,
     }
 }

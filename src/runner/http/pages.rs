@@ -7,22 +7,23 @@ use serde_json::{Map, Value};
 use super::check::send_and_check;
 use super::compose::set_query;
 use super::send::Outgoing;
-use crate::check::Mismatch;
+use crate::check::{Mismatch, Place, Root};
+use crate::record::Breach;
 use crate::runner::context::{Flow, StepContext};
 use crate::runner::world::Output;
-use crate::suite::{MAX_ROUNDS, Scope, Size, Template};
+use crate::suite::{MAX_ROUNDS, Pages, Scope, Size, Template};
 
 const MAX_ITEMS: usize = 100 * MAX_ROUNDS as usize;
 
-/// `field` holds a page's items, and `next` is the query for the page after it.
 pub async fn read_all(
     context: StepContext<'_>,
     mut outgoing: Outgoing<'_>,
-    field: &str,
-    next: &Template,
+    pages: &Pages,
     scope: &Scope,
 ) -> Flow<Output> {
+    let field = &*pages.items;
     let (mut items, mut size, mut asked) = (Vec::new(), Size::default(), HashSet::new());
+    let mut start_of_last_page = 0;
     loop {
         let page = send_and_check(context.nth(asked.len()), outgoing.clone()).await?;
         let fail = |message: String, explains: &dyn Fn(&Mismatch) -> bool| {
@@ -45,8 +46,17 @@ pub async fn read_all(
             .plus(Size::of(&page.value[field]))
             .check()
             .map_err(|why| context.error(why))?;
+        if pages.covers.is_some() {
+            let paging = StepContext {
+                named_rule: pages.covers.as_ref(),
+                ..context
+            };
+            check_for_repeats(paging, field, &items[start_of_last_page..], &page)?;
+        }
+        start_of_last_page = items.len();
         items.extend(found.iter().cloned());
-        let Some(query) = next_query(next, &page, scope).filter(|_| !found.is_empty()) else {
+        let Some(query) = next_query(&pages.next, &page, scope).filter(|_| !found.is_empty())
+        else {
             return Ok(page.with_value(items));
         };
         set_query(context, &mut outgoing.request.url, &query)?;
@@ -57,6 +67,33 @@ pub async fn read_all(
             return fail("the pages never end".to_owned(), &|_| true);
         }
     }
+}
+
+fn check_for_repeats(
+    context: StepContext<'_>,
+    field: &str,
+    last_page: &[Value],
+    page: &Output,
+) -> Flow<()> {
+    let last_page: HashSet<_> = last_page.iter().collect();
+    let mut items = page.value[field]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .enumerate();
+    let Some((index, repeated)) = items.find(|(_, item)| last_page.contains(item)) else {
+        return Ok(());
+    };
+    let place = Place::new(Root::Body, vec![field.to_owned(), index.to_string()]);
+    let expected = "nothing that the page before had";
+    let breach = context.breach(
+        "a page repeats an item of the one before".to_owned(),
+        page.exchange.as_ref(),
+    );
+    Err(context.fail(Breach {
+        mismatches: vec![Mismatch::in_words(place, expected, Some(repeated.clone()))],
+        ..breach
+    }))
 }
 
 /// `None` if this page leads to no other.

@@ -1,0 +1,209 @@
+//! The reproduction scripts, run as a user would.
+
+use serde_json::{Value, json};
+use wiremock::{Request, ResponseTemplate};
+
+use crate::support::proxy::{Layer, Reply, on_call, on_events, on_reply};
+use crate::support::{Folder, Ran, mock, one_case, reference, variant};
+
+/// With no other programs at hand than the three that it may need.
+async fn run_script(folder: &Folder, script: &str, arguments: &str) -> Ran {
+    let only_three = r#"mkdir -p bin; for it in sh curl jq; do ln -sf "$(command -v $it)" bin; done; PATH=$PWD/bin"#;
+    folder
+        .shell(&format!("{only_three}; reports/{script} {arguments}"))
+        .await
+}
+
+/// What the first finding's script prints after `actual:`, on the faulty server and then on the reference.
+async fn answers(fault: Layer, filter: &str) -> [String; 2] {
+    let (target, folder) = (variant(vec![fault]).await, Folder::new());
+    let said = folder
+        .cli(&format!("run --target {} --timeout 2 {filter}", target.url))
+        .await;
+    let script = &folder.column("findings", "script")[0];
+    said.exits(1).says(&format!("script: reports/{script}"));
+    assert!(!folder.read(&format!("reports/{script}")).contains("rly_"));
+    let actual = |ran: Ran| {
+        ran.exits(0)
+            .said
+            .split_once("\nactual:\n")
+            .unwrap()
+            .1
+            .to_owned()
+    };
+    [
+        actual(run_script(&folder, script, "").await.never_says("it was")),
+        actual(run_script(&folder, script, &reference().await).await),
+    ]
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_script_gets_its_own_token_and_invocation() {
+    let lets_through = on_reply(|call, reply| {
+        if call.path == "/v1/messages" && reply.status == 403 {
+            reply.status = 202;
+        }
+    });
+    let [faulty, sound] = answers(lets_through, "second-reply-is-refused").await;
+    assert!(faulty.contains(r#""status": 202"#), "{faulty}");
+    assert!(sound.contains(r#""status": 403"#), "{sound}");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_script_shows_the_events_that_came_in_place_of_a_missing_one() {
+    let loses_it =
+        on_events(|events| events.retain(|event| event["event_type"] != "group.invite.expired"));
+    let [faulty, sound] = answers(loses_it, "invite.pending-deadline").await;
+    assert!(!faulty.contains("group.invite.expired"), "{faulty}");
+    assert!(sound.contains("group.invite.expired"), "{sound}");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_script_turns_pages_by_its_own_numbers() {
+    let inclusive = on_call(|call| {
+        for (_, sequence) in call
+            .query
+            .iter_mut()
+            .filter(|(name, _)| name == "before_sequence")
+        {
+            *sequence = (sequence.parse::<u64>().unwrap() + 1).to_string();
+        }
+        None
+    });
+    let pages = answers(inclusive, "history-holds-invocations-and-replies").await;
+    let [faulty, sound] = pages.map(|pages| pages.matches(r#""fallback_text""#).count());
+    assert_eq!(faulty, sound + 1);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn what_a_target_sends_stays_text_in_a_script() {
+    let awkward = "it's `touch a` $(touch b) \"; touch c #\n\\1";
+    let target = mock(
+        move |request: &Request| match request.body_json::<Value>() {
+            Ok(sent) => ResponseTemplate::new(400).set_body_json(json!({ "got": sent })),
+            Err(_) => {
+                ResponseTemplate::new(200).set_body_json(json!({ awkward: { "id": awkward } }))
+            }
+        },
+    )
+    .await;
+    let field = Value::from(awkward).to_string().replace('\'', "''");
+    let folder = Folder::with_cases(&one_case(&format!(
+        "{{ request: GET /first, save: made }},
+         {{ request: POST /second, json: {{ id: '$made[{field}].id' }}, expect: {{ status: 400, body: {{ got: '$made' }} }} }}"
+    )));
+    folder.mine(&target.uri(), "").await.exits(1);
+    let script = &folder.column("findings", "script")[0];
+    run_script(&folder, script, "")
+        .await
+        .exits(0)
+        .says(&Value::from(awkward).to_string());
+    let sent = target.received_requests().await.unwrap();
+    assert_eq!(sent[1].body, sent[3].body);
+    assert!(
+        !["a", "b", "c"]
+            .iter()
+            .any(|name| folder.path(name).exists())
+    );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_race_gets_no_script_and_is_run_again_many_times() {
+    let target = variant(vec![on_call(|call| {
+        call.path
+            .ends_with("/decline")
+            .then(|| Reply::error(500, "internal"))
+    })])
+    .await;
+    let folder = Folder::new();
+    let ran = folder
+        .cli(&format!(
+            "run --target {} invite.race-change-of-mind",
+            target.url
+        ))
+        .await;
+    ran.exits(1)
+        .says("--repeat 20 groups/")
+        .says("at once, ")
+        .never_says("script:");
+    assert!(folder.report()["findings"][0]["script"].is_null());
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn merge_keeps_the_scripts_and_a_later_run_removes_only_them() {
+    let target = mock(ResponseTemplate::new(500)).await;
+    let folder = Folder::with_cases(&one_case("{ request: GET /x, expect: { status: 200 } }"));
+    folder
+        .mine(&target.uri(), "--report-dir part")
+        .await
+        .exits(1);
+    folder.cli("merge part/report.json").await.exits(1);
+    let script = folder.column("findings", "script").remove(0);
+    assert_eq!(
+        folder.read(&format!("reports/{script}")),
+        folder.read(&format!("part/{script}"))
+    );
+
+    folder.write("reports/repro/mine.sh", "#!/bin/sh\n");
+    folder
+        .mine(&mock(ResponseTemplate::new(200)).await.uri(), "")
+        .await
+        .exits(0);
+    assert!(!folder.path(&format!("reports/{script}")).exists());
+    assert!(folder.path("reports/repro/mine.sh").exists());
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_script_sends_the_same_bytes_and_holds_no_secret() {
+    let folder = Folder::with_cases(
+        r#"cases:
+          - id: send
+            rows:
+              json: { json: { title: "Bo's $5 dinner `id` \\ é", key: $env.GATE } }
+              stream: { stream: [{ delta: "it's 100%\t\\n" }, "[DONE]"] }
+              bytes: { base64: AP8KMTInXA== }
+              at: { body: "@mine.yaml" }
+            steps:
+              - request: POST /a/[1]/{x}
+                query: { q: "Bo's $5 & more" }
+                headers: { X-Note: "Bo's $5", X-Empty: "" }
+                json: $row.json
+                stream: $row.stream
+                base64: $row.base64
+                body: $row.body
+                expect: { status: 202 }"#,
+    );
+    let (folder, target) = (
+        folder.env("GATE", "open sesame"),
+        mock(ResponseTemplate::new(500)).await,
+    );
+    folder
+        .mine(&target.uri(), "--header-env X-Key=GATE")
+        .await
+        .exits(1);
+    for script in folder.column("findings", "script") {
+        assert!(!folder.read(&format!("reports/{script}")).contains("sesame"));
+        run_script(&folder, &script, "").await.exits(0).says("500");
+        let without_secret = format!("unset GATE; sh reports/{script}");
+        folder.shell(&without_secret).await.says("GATE");
+    }
+    let essence = |request: &Request| {
+        (
+            request.body.clone(),
+            request.url.clone(),
+            ["x-note", "x-empty", "x-key", "content-type"]
+                .map(|name| request.headers.get(name).cloned()),
+        )
+    };
+    let mut sent: Vec<_> = target
+        .received_requests()
+        .await
+        .unwrap()
+        .iter()
+        .map(essence)
+        .collect();
+    let (by_harness, by_script) = sent.split_at_mut(4);
+    by_harness.sort();
+    by_script.sort();
+    assert_eq!(by_harness, by_script);
+}
