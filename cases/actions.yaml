@@ -5,10 +5,12 @@ requirements:
     level: must
     says: When a person invokes an agent in a group, it gets message.received with an invocation id.
     source: guides/group-conversations#receive-an-invocation
+    explains: [invocation.per-agent, invocation.by-reply, invocation.payload]
   history.before-sequence:
     level: must
     says: before_sequence gives only older messages, so paging back yields each once and then an empty page.
     source: guides/conversation-history#pagination
+    explains: [boundary.history-pages]
 
 define:
   # `to` is the event to answer. Its ids can be given one by one instead.

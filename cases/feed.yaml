@@ -5,10 +5,12 @@ requirements:
     level: must
     says: A person's message in a direct conversation reaches the agent as message.received.
     source: reference/events#messagereceived
+    explains: [direct.once, direct.payload]
   events.poll:
     level: must
     says: An agent with no enabled webhook reads its events from GET /v1/events.
     source: guides/delivery-model#incoming-messages
+    explains: [poll.events, poll.without-webhooks]
   events.webhook:
     level: must
     says: An agent can register a webhook, and every delivery to it is signed with the secret that it was given.

@@ -185,6 +185,11 @@ pub enum BreachKind {
     Step,
     /// No event of these types came.
     MissingEvent(Vec<String>),
+    UnwantedEvent {
+        event_type: String,
+        /// A step has taken the same event under another id.
+        is_repeat: bool,
+    },
     Schema,
     /// A canary got out.
     Leak,

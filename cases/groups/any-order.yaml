@@ -22,6 +22,11 @@ requirements:
       - invite.destination-agent
       - invite.agent-stays-removed
       - invite.no-way-back
+      - history.participants-only
+      - reaction.participants-only
+      - receipt.participants-only
+      - typing.participants-only
+      - lifecycle.about-others
   group.transcript:
     level: must
     says: A group holds each message that was accepted, once and in order, and none that was refused.

@@ -5,7 +5,7 @@ requirements:
     level: must
     says: A reply or a stream to a group without an invocation id gets 403, each with its own message.
     source: guides/group-conversations#invocation-errors
-    explains: [group.typing-needs-invocation]
+    explains: [group.typing-needs-invocation, invite.group-boundary]
   invocation.malformed:
     level: must
     says: An invocation id that is not well formed gets 422.

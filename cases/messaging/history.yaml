@@ -64,6 +64,15 @@ define:
   - &hidden { status: [403, 404], body: { error: { code: { $any_of: [forbidden, not_found] } } } }
 
 cases:
+  - id: one-page-comes-newest-first
+    covers: [history.newest-first]
+    given: { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
+    steps:
+      - { as: alice, do: person-says, with: { in: $chat }, save: older }
+      - { as: alice, do: person-says, with: { in: $chat }, save: newer }
+      - { as: bot, do: one-history-page, with: { in: $chat }, save: page }
+      - { value: $page.messages, where: { sender: { kind: user } }, matches: [{ id: $newer.id }, { id: $older.id }] }
+
   - id: history-holds-both-sides
     covers: [history.messages]
     given: { people: [alice, bob], agents: [bot], direct: { chat: [alice, bot], aside: [bob, bot] } }

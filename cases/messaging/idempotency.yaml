@@ -31,7 +31,12 @@ requirements:
     level: must
     says: A different request under a used key gets 409 idempotency_conflict, and changes nothing.
     source: guides/sending-messages#idempotency
-    explains: [invocation.key-conflict, invocation.race-key, invite.key-conflict]
+    explains:
+      - invocation.key-conflict
+      - invocation.race-key
+      - invite.key-conflict
+      - idempotency.concurrent
+      - idempotency.per-agent
   idempotency.new-key:
     level: must
     says: The same content under another key is another message.
@@ -45,7 +50,7 @@ requirements:
     level: must
     says: Keys belong to an agent, so another agent's use of one has no effect, and a new token keeps them.
     source: reference/data-and-permissions
-    explains: [invite.key-per-agent]
+    explains: [invite.key-per-agent, invocation.per-agent]
   idempotency.refusal-keeps-key:
     level: should
     says: A send that failed validation does not use up its key.

@@ -72,7 +72,12 @@ requirements:
     level: must
     says: One message makes one message.received, under one event_id.
     source: guides/delivery-model#incoming-messages
-    explains: [invocation.one-event, group.invocations-only]
+    explains:
+      - invocation.one-event
+      - group.invocations-only
+      - webhook.stable-id
+      - webhook.every-endpoint
+      - webhook.marks-delivered
   direct.private:
     level: must
     says: Nothing from a direct conversation reaches the person's other agents.

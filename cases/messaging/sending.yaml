@@ -23,7 +23,12 @@ requirements:
     level: must
     says: The messages of a direct conversation are numbered in order, with no gap and no repeat.
     source: guides/conversation-lifecycle#active-conversation
-    explains: [group.race-sequence, removal.same-conversation]
+    explains:
+      - group.race-sequence
+      - removal.same-conversation
+      - "schema:events/receipt:/data/through_sequence"
+      - "schema:events/message-unsent:/data/sequence"
+      - history.before-sequence
   send.no-echo:
     level: must
     says: What an agent sends in a direct conversation does not come back to it as message.received.

@@ -37,6 +37,8 @@ pub struct Wire {
     /// The field of an event that names the agent that it is for.
     pub event_owner: String,
     pub event_data: String,
+    /// The field that tells a person from an agent, wherever an event names one.
+    pub actor_kind: String,
     /// The query parameter that says for how many seconds a poll may be held.
     pub hold_seconds: String,
     /// The cursor of an agent that has read nothing yet.
@@ -54,6 +56,7 @@ impl Default for Wire {
             event_type: "event_type".into(),
             event_owner: "agent_id".into(),
             event_data: "data".into(),
+            actor_kind: "kind".into(),
             hold_seconds: "timeout".into(),
             first_cursor: 0.into(),
             secret_prefixes: vec!["rly_live_".into(), "whsec_".into()],
@@ -92,6 +95,10 @@ pub struct Route {
 }
 
 impl Route {
+    pub fn has_status(&self, status: u16) -> bool {
+        self.statuses().any(|documented| documented == status)
+    }
+
     pub fn statuses(&self) -> impl Iterator<Item = u16> {
         self.bodies.keys().chain(&self.errors).copied()
     }

@@ -262,7 +262,7 @@ pub fn summary(mismatches: &[Mismatch]) -> String {
 
 /// `None` unless the items are saved responses.
 fn statuses(items: &[Value]) -> Option<Vec<String>> {
-    let status = |item: &Value| match item.get("headers").and(item["status"].as_u64())? {
+    let status = |item: &Value| match item["status"].as_u64()? {
         0 => Some("none".to_owned()),
         status => Some(status.to_string()),
     };

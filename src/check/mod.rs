@@ -11,7 +11,7 @@ mod words;
 pub use contract::{Contract, Route, Wire};
 pub use json::{Json, Lapse};
 pub use matcher::{Matcher, Operand};
-pub use mismatch::{Expected, Mismatch, Place, Root, summary, type_name};
+pub use mismatch::{Expected, Mismatch, Place, Root, any_field, summary, type_name};
 pub use pattern::{Pattern, Test};
 pub use schema::{Schema, Schemas, Violation};
 pub use words::matcher_in_words;

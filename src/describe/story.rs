@@ -1,5 +1,7 @@
 //! Who did what before a breach, a line for each act.
 
+use std::sync::Arc;
+
 use super::Describer;
 use crate::record::{Act, Breach, Exchange};
 
@@ -10,12 +12,20 @@ impl Describer<'_> {
     pub(super) fn story(&self, breach: &Breach) -> Vec<String> {
         let mut lines: Vec<_> = breach.story.acts.iter().map(|act| self.act(act)).collect();
         let last_told = breach.story.acts.last().and_then(|act| act.answer);
-        if let Some(exchange) = &breach.exchange
+        // What the control API gave is told by the act alone, unless it went wrong.
+        let is_telling =
+            |exchange: &&Arc<Exchange>| exchange.status() != 200 || self.is_documented(exchange);
+        if let Some(exchange) = breach.exchange.as_ref().filter(is_telling)
             && last_told.is_none_or(|(id, _)| id != exchange.id)
         {
             lines.push(self.call(exchange));
         }
         lines
+    }
+
+    fn is_documented(&self, Exchange { request, .. }: &Exchange) -> bool {
+        let path = self.base.path_of(&request.url);
+        path.is_some_and(|path| self.contract.route(request.method.as_str(), path).is_some())
     }
 
     fn act(&self, Act { words, answer }: &Act) -> String {

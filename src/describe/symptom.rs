@@ -1,8 +1,10 @@
 //! What a breach looks like, so that breaches with one cause can be shown together.
 
-use serde_json::Value;
+use std::collections::BTreeSet;
 
-use crate::check::{Contract, Expected, Mismatch, Root, type_name};
+use serde_json::{Map, Value};
+
+use crate::check::{Contract, Expected, Mismatch, Root, Wire, any_field, type_name};
 use crate::record::{Breach, BreachKind, Exchange};
 use crate::target::BaseUrl;
 use crate::text;
@@ -12,6 +14,17 @@ use crate::text;
 pub fn of(breach: &Breach, contract: &Contract, base: &BaseUrl) -> Option<String> {
     let looks = match &breach.kind {
         BreachKind::MissingEvent(types) => vec![types.join(" ")],
+        BreachKind::UnwantedEvent {
+            event_type,
+            is_repeat: true,
+        } => vec![format!("twice {event_type}")],
+        BreachKind::UnwantedEvent { event_type, .. } => {
+            let data = breach.mismatches.first()?.actual.as_ref()?;
+            vec![format!(
+                "unwanted {event_type} {}",
+                sort_of(data, &contract.wire)
+            )]
+        }
         BreachKind::Leak => Vec::new(),
         BreachKind::Step | BreachKind::Schema => {
             let of_answer = breach
@@ -38,7 +51,7 @@ fn of_answer(
     let (request, response) = (&exchange.request, exchange.response.as_ref()?);
     let (name, route) = contract.route(request.method.as_str(), base.path_of(&request.url)?)?;
     let (status, first) = (response.status, mismatches.first()?);
-    let is_documented = route.statuses().any(|documented| documented == status);
+    let is_documented = route.has_status(status);
     if status < 400 {
         return (first.place.is(Root::Status) && !is_documented)
             .then(|| vec![format!("{name} {status}")]);
@@ -46,6 +59,17 @@ fn of_answer(
     // A server's own words tell its refusals apart. Routes under one noun tend to share their code.
     let words = without_ids(&String::from_utf8_lossy(&response.body));
     let mut looks = vec![format!("{:?} {status} {words}", name.split('/').nth(2))];
+    if !is_documented {
+        looks.push(format!("{name} {status}"));
+    }
+    if status < 500
+        && contract
+            .routes
+            .values()
+            .all(|route| !route.has_status(status))
+    {
+        looks.push(status.to_string());
+    }
     if let Some(code @ 400..) = status_expected(mismatches) {
         // One status in the place of another, whatever the route.
         looks.push(format!("{status} for {code} {words}"));
@@ -82,13 +106,17 @@ fn of_fields(mismatches: &[Mismatch]) -> Option<String> {
         actual,
         ..
     } = mismatches.first()?;
+    let place = place.to_string();
     let field = place
-        .keys
-        .last()
-        .filter(|key| key.parse::<usize>().is_err())?;
-    let actual = actual
-        .as_ref()
-        .map_or(Some("missing".to_owned()), constant)?;
+        .rsplit('.')
+        .next()
+        .filter(|key| key.parse::<usize>().is_err() && *key != "value")?;
+    let actual = match actual {
+        // Whatever was expected of it, it is not there.
+        None | Some(Value::Null) => return Some(format!("no {field}")),
+        Some(Value::Array(items)) if items.is_empty() => return Some(format!("no {field}")),
+        Some(value) => constant(value)?,
+    };
     let expected = match expected {
         Expected::Like(value) => constant(value).unwrap_or(type_name(value).to_owned()),
         Expected::Matcher(_) | Expected::Words(_) => without_ids(&expected.to_string()),
@@ -96,12 +124,26 @@ fn of_fields(mismatches: &[Mismatch]) -> Option<String> {
     Some(format!("{field} {expected} {actual}"))
 }
 
+/// The fields of an event's data, and who is behind it.
+fn sort_of(data: &Value, wire: &Wire) -> String {
+    let mut words: BTreeSet<_> = data
+        .as_object()
+        .into_iter()
+        .flat_map(Map::keys)
+        .map(String::as_str)
+        .collect();
+    any_field(data, &mut |key, value| {
+        words.extend(value.as_str().filter(|_| key == wire.actor_kind));
+        false
+    });
+    Vec::from_iter(words).join(" ")
+}
+
 /// A value that is the same in every world.
 fn constant(value: &Value) -> Option<String> {
     let written = value.to_string();
     match value {
-        Value::Array(items) if !items.is_empty() => None,
-        Value::Object(_) => None,
+        Value::Array(_) | Value::Object(_) => None,
         Value::String(_) if without_ids(&written) != written => None,
         _ => Some(written),
     }

@@ -136,17 +136,14 @@ fn link_explained(
 /// A rule follows from an earlier one if each of its failures looks like one of that's, or is about the same exchange.
 fn link_by_symptom(candidates: &[Candidate], related: &[usize], causes: &mut Causes) {
     let mut first_shown_by: HashMap<(bool, String), usize> = HashMap::new();
-    for &index in related
-        .iter()
-        .filter(|&&index| candidates[index].rule.is_some())
-    {
+    for &index in related {
         let candidate = &candidates[index];
         let shown_by = |occurrence: &Occurrence| {
             let mut signs = signs(occurrence).map(|sign| (candidate.finding.known, sign));
             signs.find_map(|sign| first_shown_by.get(&sign).copied())
         };
         // What a walk runs into may have any cause, so the cases that are written for the rule decide.
-        let deciding: Option<Vec<_>> = match candidate.is_incidental() {
+        let deciding: Option<Vec<_>> = match candidate.own_occurrences().next().is_none() {
             true => candidate.occurrences.iter().map(shown_by).collect(),
             false => candidate.own_occurrences().map(shown_by).collect(),
         };
@@ -165,9 +162,15 @@ fn signs<'a>(
     Occurrence { case, failure, .. }: &Occurrence<'a>,
 ) -> impl Iterator<Item = String> + use<'a> {
     let Failure {
-        symptom, exchange, ..
+        finding,
+        symptom,
+        exchange,
+        ..
     } = failure;
-    let same_exchange = exchange.map(|index| format!("{} {index}", case.name));
+    // One answer may well have two fields that are wrong for different reasons.
+    let same_exchange = exchange
+        .filter(|_| Violation::parts(finding).is_none())
+        .map(|index| format!("{} {index}", case.name));
     symptom
         .iter()
         .flat_map(|all| all.split(' '))

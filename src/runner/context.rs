@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::expectation::Expectation;
 use super::world::{ActNumber, Actor, Counted, Log, Output, World};
-use crate::check::{Mismatch, Pattern, Root, summary, type_name};
+use crate::check::{Mismatch, Pattern, Place, Root, summary, type_name};
 use crate::record::{Breach, BreachKind, Circumstances, Exchange, NoReplay, Stop, Story};
 use crate::secrets::SecretFields;
 use crate::source::{Site, Span};
@@ -232,7 +232,13 @@ impl<'a> StepContext<'a> {
                         format!("`${path}` finds no `{field}`"),
                         self.log.last_exchange().as_ref(),
                     );
-                    self.fail(Breach { site, ..breach })
+                    let place = Place::new(Root::Value, vec![field]);
+                    let mismatches = vec![Mismatch::in_words(place, "present", None)];
+                    self.fail(Breach {
+                        site,
+                        mismatches,
+                        ..breach
+                    })
                 })
             }
         }

@@ -376,7 +376,11 @@ fn read_names(
             );
         }
     }
-    for (source, entry) in definitions(documents, "requirements", &mut Vec::new()).into_values() {
+    // The built-in files may name rules of a profile that is not loaded.
+    let first_checked = documents.partition_point(|document| !document.own && !check_all);
+    for (source, entry) in
+        definitions(&documents[first_checked..], "requirements", &mut Vec::new()).into_values()
+    {
         read(source, &names, problems, |reader| {
             reader.check_explained(&entry.value)
         });

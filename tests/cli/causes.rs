@@ -93,7 +93,7 @@ async fn streams_that_are_not_written_read_as_that() {
 #[tokio::test(flavor = "multi_thread")]
 async fn two_checks_that_are_missing_on_one_route_stay_two() {
     let faults = vec![
-        ignores("invocation_id is required"),
+        ignores("require"),
         ignores("outside this agent's invocation scope"),
     ];
     let mut found = causes(faults, "invocation.required invocation.scope").await;

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use super::inbox;
 use crate::check::{Mismatch, Place, Root};
-use crate::record::Breach;
+use crate::record::{Breach, BreachKind};
 use crate::runner::context::{Flow, StepContext, side_by_side};
-use crate::runner::world::{Lasts, Output, World};
+use crate::runner::world::{Feed, Lasts, World};
+
+const TWICE: &str = "came twice, under two event ids";
 
 pub fn any_stand(world: &World) -> bool {
     world.feeds.any_open()
@@ -75,25 +77,31 @@ async fn check_unread(context: StepContext<'_>) {
         let feed = claim.feed.lock().await;
         if let Some(index) = feed.find(&claim.pattern) {
             let how = if claim.lasts == Lasts::Forever {
-                "came twice, under two event ids"
+                TWICE
             } else {
                 "came late"
             };
             let claimant = context.of_claim(claim.rule.as_ref(), &claim.site);
             context
                 .log
-                .add_breach(unwanted(claimant, &feed.unread[index], how));
+                .add_breach(unwanted(claimant, &feed, index, how));
         }
     }
     for feed in world.feeds.all() {
-        feed.lock().await.unread = Vec::new();
+        let mut feed = feed.lock().await;
+        (feed.unread, feed.taken) = (Vec::new(), Vec::new());
     }
 }
 
-/// The breach of an event that should not have come.
-pub fn unwanted(context: StepContext<'_>, event: &Output, how: &str) -> Breach {
-    let wire = &context.world.run.suite.contract.wire;
-    let message = format!("a {} {how}", wire.type_of(&event.value).unwrap_or("event"));
+/// The breach of an unread event that should not have come.
+pub fn unwanted(context: StepContext<'_>, feed: &Feed, index: usize, how: &str) -> Breach {
+    let (wire, event) = (&context.world.run.suite.contract.wire, &feed.unread[index]);
+    let event_type = wire.type_of(&event.value).unwrap_or("event").to_owned();
+    let is_repeat = feed.taken.iter().any(|taken| {
+        let same = |field| taken[field] == event.value[field];
+        same(&wire.event_type) && same(&wire.event_data) && !same(&wire.event_id)
+    });
+    let message = format!("a {event_type} {}", if is_repeat { TWICE } else { how });
     let place = Place::new(Root::Event, vec![wire.event_data.clone()]);
     let mismatch = Mismatch::in_words(
         place,
@@ -101,6 +109,10 @@ pub fn unwanted(context: StepContext<'_>, event: &Output, how: &str) -> Breach {
         Some(event.value[&wire.event_data].clone()),
     );
     Breach {
+        kind: BreachKind::UnwantedEvent {
+            event_type,
+            is_repeat,
+        },
         mismatches: vec![mismatch],
         ..context.breach(message, event.exchange.as_ref())
     }

@@ -44,7 +44,7 @@ pub async fn event(
             if once {
                 claim(context, shared.clone(), pattern, Lasts::Forever)?;
             }
-            return Ok(feed.unread.remove(index));
+            return Ok(feed.take(index));
         }
         if let Some(stop) = feed
             .unread
@@ -95,7 +95,7 @@ pub async fn no_event(
     }
     let feed = shared.lock().await;
     if let Some(index) = feed.find(&pattern) {
-        return Err(context.fail(unwanted(context, &feed.unread[index], "came")));
+        return Err(context.fail(unwanted(context, &feed, index, "came")));
     }
     claim(
         context,

@@ -186,7 +186,7 @@ pub async fn take_in(
         outgoing.route_name()
     };
     let answer = record(context, outgoing.request, response);
-    note_for_reader(context, &answer.exchange, outgoing.route.is_some());
+    note_for_reader(context, &answer.exchange);
     find_leaks(context, &answer.exchange);
     let status = answer.exchange.status();
     let fault = match (fault, speaker) {
@@ -232,11 +232,18 @@ pub fn record_wait(context: StepContext<'_>, outgoing: &Outgoing<'_>, response: 
 }
 
 /// Adds an exchange to the story and the replay. What the app does as it is asked is told without a status.
-fn note_for_reader(context: StepContext<'_>, exchange: &Arc<Exchange>, is_documented: bool) {
+fn note_for_reader(context: StepContext<'_>, exchange: &Arc<Exchange>) {
+    let is_control = context.in_control_action
+        || context
+            .world
+            .run
+            .target
+            .control
+            .serves(&exchange.request.url);
     if !context.is_for_others {
         context.log.replay.add(exchange);
     }
-    let is_telling = !context.is_passive && (is_documented || exchange.status() != 200);
+    let is_telling = !context.is_passive && (!is_control || exchange.status() != 200);
     if let Some(act) = context.act.filter(|_| is_telling) {
         context.log.story.note_answer(act, exchange);
     }

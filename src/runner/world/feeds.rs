@@ -20,6 +20,8 @@ pub struct Feed {
     pub agent: Option<Arc<Actor>>,
     /// The events that no step has taken, oldest first.
     pub unread: Vec<Output>,
+    /// Those that a step has.
+    pub taken: Vec<Arc<Value>>,
     /// How many acts there had been when a marker last came through.
     pub caught_up_at: Option<u64>,
     seen_ids: HashSet<String>,
@@ -73,6 +75,12 @@ impl Feed {
         }
     }
 
+    pub fn take(&mut self, index: usize) -> Output {
+        let event = self.unread.remove(index);
+        self.taken.push(event.value.clone());
+        event
+    }
+
     pub fn count_bytes(&mut self, bytes: usize) {
         self.bytes += bytes;
     }
@@ -110,6 +118,7 @@ impl Feeds {
             supply,
             agent,
             unread: Vec::new(),
+            taken: Vec::new(),
             caught_up_at: None,
             seen_ids: HashSet::new(),
             count: 0,
