@@ -330,6 +330,9 @@ pub struct Failure {
     /// How many acts came before those.
     #[serde(default)]
     pub earlier_acts: usize,
+    /// The story's names for the ids in the diff.
+    #[serde(default)]
+    pub names: BTreeMap<String, String>,
     /// It may take several runs to see it again.
     #[serde(default)]
     pub depends_on_timing: bool,

@@ -1,6 +1,7 @@
 //! What a run saw. The runner only adds to it, and the judge decides what it means.
 //! Nothing here is redacted yet.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -151,6 +152,8 @@ pub struct Story {
     /// How many came before these.
     pub left_out: usize,
     pub acts: Vec<Act>,
+    /// By the ids that they stand for.
+    pub names: HashMap<String, String>,
 }
 
 /// Something that an actor did.

@@ -65,7 +65,7 @@ impl Place {
     }
 
     /// Whether it is the status of a response, or of one that a step saved.
-    fn is_a_status(&self) -> bool {
+    pub fn is_a_status(&self) -> bool {
         match (self.root, self.keys.last()) {
             (Root::Status, _) => true,
             (Root::Value, Some(key)) => key == "status",

@@ -110,6 +110,7 @@ impl Describer<'_> {
         shown: &[&Arc<Exchange>],
     ) -> Failure {
         let (redactor, exchange) = (self.redactor, breach.exchange.as_ref());
+        let diff = diff::of(&breach.mismatches, redactor);
         Failure {
             finding: breach.finding.clone(),
             level: *level,
@@ -117,7 +118,8 @@ impl Describer<'_> {
             message: redactor.short_line(message, 300),
             symptom: symptom::of(breach, self.contract, self.base),
             location: breach.site.locate(|piece| redactor.line(piece)),
-            diff: diff::of(&breach.mismatches, redactor),
+            names: self.names_in(&diff, breach),
+            diff,
             shows_answer: breach.mismatches.first().is_none_or(|first| {
                 first.place.is(Root::Status)
                     || (first.place.is(Root::Body) && first.actual.is_none())

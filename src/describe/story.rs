@@ -1,8 +1,10 @@
 //! Who did what before a breach, a line for each act.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Describer;
+use crate::outcome::Diff;
 use crate::record::{Act, Breach, Exchange};
 
 const LONGEST_WORD: usize = 70;
@@ -21,6 +23,14 @@ impl Describer<'_> {
             lines.push(self.call(exchange));
         }
         lines
+    }
+
+    pub(super) fn names_in(&self, diff: &Diff, breach: &Breach) -> BTreeMap<String, String> {
+        let quoted = diff.0.iter().flat_map(|line| line.text.split('"'));
+        let named = quoted.filter_map(|id| Some((id, breach.story.names.get(id)?)));
+        named
+            .map(|(id, name)| (id.to_owned(), self.redactor.short_line(name, LONGEST_WORD)))
+            .collect()
     }
 
     fn is_documented(&self, Exchange { request, .. }: &Exchange) -> bool {

@@ -105,7 +105,9 @@ fn of_fields(mismatches: &[Mismatch]) -> Option<String> {
         expected,
         actual,
         ..
-    } = mismatches.first()?;
+    } = mismatches
+        .first()
+        .filter(|first| !first.place.is_a_status() && !first.place.is(Root::Seconds))?;
     let place = place.to_string();
     let field = place
         .rsplit('.')

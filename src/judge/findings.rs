@@ -88,6 +88,7 @@ pub fn find(report: &Report) -> Vec<Finding> {
             same_cause_as.is_some(),
             candidate.is_incidental(),
             Reverse(reach),
+            id.clone(),
         )
     });
     candidates

@@ -155,6 +155,9 @@ fn write_finding(f: &mut Formatter, report: &Report, finding: &Finding) -> fmt::
         )?;
         block(f, "text", &example.failure.numbered_story().join("\n"))?;
         block(f, "diff", &example.failure.diff.to_string())?;
+        if let Some(names) = example.names() {
+            writeln!(f, "There, {}.\n", prose(&names))?;
+        }
         if let Some(exchange) = example.exchange() {
             let lines = |arrow: &str, body: &str| {
                 body.lines()

@@ -201,17 +201,20 @@ fn write_finding(
     if diff.len() > DIFF_LINES {
         writeln!(f, "{INDENT}{DIM}  … the rest is in diff.md{DIM:#}")?;
     }
+    if let Some(names) = example.names() {
+        writeln!(f, "{INDENT}   {DIM}where:    {names}{DIM:#}")?;
+    }
     if let Some(answer) = example.answer() {
         writeln!(f, "{INDENT}   {DIM}answer:{DIM:#}   {answer}")?;
     }
     writeln!(f)?;
     if let Some(trace) = &example.failure.trace {
-        writeln!(f, "{INDENT}{DIM}trace:{DIM:#}  {trace}")?;
+        writeln!(f, "{INDENT}{DIM}trace:{DIM:#} {trace}")?;
     }
     if let Some(script) = report.script(finding, example) {
         writeln!(f, "{INDENT}{DIM}script:{DIM:#} {script}")?;
     }
-    writeln!(f, "{INDENT}{DIM}again:{DIM:#}  {}", report.rerun(example))
+    writeln!(f, "{INDENT}{DIM}again:{DIM:#} {}", report.rerun(example))
 }
 
 fn write_holdup(f: &mut impl Write, holdup: &Holdup) -> fmt::Result {

@@ -42,6 +42,17 @@ impl<'a> Example<'a> {
         (self.failure.shows_answer && !body.is_empty()).then(|| text::head(&text::line(body), 200))
     }
 
+    /// Such as `usr_1 is alice, agt_2 is bot`.
+    pub fn names(&self) -> Option<String> {
+        let each: Vec<_> = self
+            .failure
+            .names
+            .iter()
+            .map(|(id, name)| format!("{id} is {name}"))
+            .collect();
+        (!each.is_empty()).then(|| text::some(&each, 6))
+    }
+
     pub fn excerpt(&self) -> String {
         self.failure.location.underlined(&self.failure.message)
     }

@@ -135,8 +135,12 @@ async fn no_form_of_a_secret_is_shown() {
     let ran = folder
         .mine(&target.await.uri(), "--header-env X-Key=GATE --trace")
         .await
-        .exits(1)
-        .says("-H 'x-key: '\"$GATE\"");
+        .exits(1);
+    let script = folder.read(&format!(
+        "reports/{}",
+        folder.column("findings", "script")[0]
+    ));
+    assert!(script.contains("-H 'x-key: '\"$GATE\""), "{script}");
     for output in REPORTS
         .map(|name| folder.read(name))
         .iter()

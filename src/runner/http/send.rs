@@ -239,7 +239,8 @@ fn note_for_reader(context: StepContext<'_>, exchange: &Arc<Exchange>) {
             .run
             .target
             .control
-            .serves(&exchange.request.url);
+            .path_of(&exchange.request.url)
+            .is_some();
     if !context.is_for_others {
         context.log.replay.add(exchange);
     }

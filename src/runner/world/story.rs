@@ -80,6 +80,7 @@ impl StoryLog {
         let acts = self.acts.lock().unwrap();
         Story {
             left_out: acts.left_out,
+            names: self.names.lock().unwrap().clone(),
             acts: acts.last.iter().cloned().collect(),
         }
     }
