@@ -166,3 +166,31 @@ impl Contract {
         )
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::suite::{Inputs, Suite};
+
+    #[test]
+    fn every_requirement_that_cites_an_operation_links_to_its_line() {
+        let suite = Suite::load(Inputs::default()).unwrap();
+        let mut cited = 0;
+        for rule in suite.requirements.values() {
+            let source = rule.source.as_deref().unwrap_or_default();
+            let Some((_, operation)) = source.split_once("openapi.yaml#") else {
+                continue;
+            };
+            let line = suite.contract.operation_lines.get(operation);
+            let line =
+                line.unwrap_or_else(|| panic!("{}: operation_lines lacks {operation}", rule.id));
+            let link = rule.link.as_deref().unwrap_or_default();
+            assert!(
+                link.ends_with(&format!("/openapi.yaml#L{line}")),
+                "{}: {link}",
+                rule.id
+            );
+            cited += 1;
+        }
+        assert!(cited > 0);
+    }
+}

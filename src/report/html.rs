@@ -1,38 +1,37 @@
 //! `report.html`: one file, with no outside requests.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use askama::Template;
 
 use super::machine::Machine;
-use crate::outcome::{CaseResult, Outcome, Report, RequirementResult, Side, Standing, Verdict};
+use crate::outcome::{
+    CaseResult, Failure, Outcome, Report, RequirementResult, Side, Standing, Verdict,
+};
 use crate::record::KEPT_EXCHANGES;
+use crate::source::Location;
 use crate::text;
 
 /// More than this of anything is left to report.json, so that the page still opens.
 const SHOWN: usize = 200;
-const CASES_OF_A_RULE: usize = 50;
 
 #[derive(Template)]
 #[template(path = "report.html", config = "src/report/askama.toml")]
 pub struct Html<'a> {
     report: &'a Report,
     machine: Option<Machine<'a>>,
-    /// Worst first.
+    /// Worst first, and last those that no run can test.
     requirements: Vec<&'a RequirementResult>,
-    results: Vec<Standing>,
     timelines: Vec<&'a CaseResult>,
-    /// By the id of a requirement.
+    /// By the id of a requirement, those that did not pass first.
     covering: HashMap<&'a str, Vec<&'a CaseResult>>,
 }
 
 impl<'a> Html<'a> {
     pub fn new(report: &'a Report) -> Self {
         let mut requirements: Vec<_> = report.requirements.iter().collect();
-        requirements.sort_by_key(|judged| judged.result);
+        requirements.sort_by_key(|judged| (judged.result == Standing::Untestable, judged.result));
         requirements.truncate(10 * SHOWN);
-        let mut results: Vec<_> = requirements.iter().map(|judged| judged.result).collect();
-        results.dedup();
         let examples = report
             .causes()
             .take(SHOWN)
@@ -42,7 +41,7 @@ impl<'a> Html<'a> {
             .cases
             .iter()
             .filter(|case| !case.failures.is_empty() || case.reason.is_some());
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         let timelines = examples
             .chain(others)
             .filter(|case| !case.exchanges.is_empty() && seen.insert(&case.name))
@@ -54,18 +53,40 @@ impl<'a> Html<'a> {
                 covering.entry(id.as_str()).or_default().push(case);
             }
         }
+        for cases in covering.values_mut() {
+            cases.sort_by_key(|case| case.outcome == Outcome::Passed);
+        }
         Self {
             covering,
             report,
             machine: Machine::draw(&report.requirements),
             requirements,
-            results,
             timelines,
         }
     }
 
     fn cases_of(&self, rule: &str) -> &[&'a CaseResult] {
         self.covering.get(rule).map_or(&[], Vec::as_slice)
+    }
+
+    /// A rule's result, in words.
+    fn standing(&self, judged: &RequirementResult) -> String {
+        let cases = self.cases_of(&judged.requirement.id);
+        match judged.result {
+            Standing::NotRun if cases.iter().any(|case| !case.undecided()) => {
+                "partly run".to_owned()
+            }
+            result => words(result),
+        }
+    }
+
+    /// The results to filter by, worst first.
+    fn results(&self) -> Vec<String> {
+        let rules = self.requirements.iter();
+        let results: BTreeSet<_> = rules
+            .map(|judged| (judged.result, self.standing(judged)))
+            .collect();
+        results.into_iter().map(|(_, words)| words).collect()
     }
 
     /// Such as `9 of 17 cases ran: needs the action …`.
@@ -89,15 +110,21 @@ impl<'a> Html<'a> {
         self.timelines.iter().any(|case| case.name == name)
     }
 
-    /// The id of the card that tells of a requirement.
-    fn card_of(&self, id: &str) -> Option<&str> {
-        let finding = self
-            .report
-            .findings
-            .iter()
-            .take(SHOWN)
-            .find(|finding| finding.id == id)?;
-        Some(finding.same_cause_as.as_ref().unwrap_or(&finding.id))
+    /// Whether a card tells of this finding, be it that of its cause.
+    fn has_card(&self, id: &str) -> bool {
+        let finding = self.report.findings.iter().find(|finding| finding.id == id);
+        finding.is_some_and(|finding| {
+            let card = finding.same_cause_as.as_ref().unwrap_or(&finding.id);
+            self.report
+                .causes()
+                .take(SHOWN)
+                .any(|cause| cause.id == *card)
+        })
+    }
+
+    /// The failing step, and then where its check is written.
+    fn places<'f>(&self, failure: &'f Failure) -> impl Iterator<Item = &'f Location> + use<'f> {
+        std::iter::successors(Some(&failure.location), |place| place.origin.as_deref())
     }
 
     fn failed_at(&self, case: &CaseResult, index: &usize) -> bool {
@@ -110,8 +137,8 @@ impl<'a> Html<'a> {
     fn web_link<'l>(&self, link: &'l Option<String>) -> Option<&'l str> {
         link.as_deref().filter(|link| link.starts_with("https://"))
     }
+}
 
-    fn words(&self, held: &Standing) -> String {
-        held.to_string().replace('_', " ")
-    }
+fn words(result: impl ToString) -> String {
+    result.to_string().replace('_', " ")
 }
