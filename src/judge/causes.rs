@@ -140,7 +140,12 @@ fn link_by_symptom(candidates: &[Candidate], related: &[usize], causes: &mut Cau
         let candidate = &candidates[index];
         let shown_by = |occurrence: &Occurrence| {
             let mut signs = signs(occurrence).map(|sign| (candidate.finding.known, sign));
-            signs.find_map(|sign| first_shown_by.get(&sign).copied())
+            signs.find_map(|sign| {
+                first_shown_by
+                    .get(&sign)
+                    .copied()
+                    .filter(|&other| causes.root_of(other) != index)
+            })
         };
         // What a walk runs into may have any cause, so the cases that are written for the rule decide.
         let deciding: Option<Vec<_>> = match candidate.own_occurrences().next().is_none() {
