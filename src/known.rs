@@ -278,6 +278,16 @@ fn resolve(
         None if suite.cases.iter().any(|case| filter.names(&case.name)) => {
             (Named::Cases, count(&|case| filter.names(&case.name)))
         }
+        None if suite
+            .left_out
+            .iter()
+            .any(|name| filter.names(name) || entry.starts_with(&format!("{name}/"))) =>
+        {
+            return Err(format!(
+                "{}; keep a list for each revision",
+                suite.revisions.hint(entry)
+            ));
+        }
         None => return Err(suggest(entry, suite)),
     };
     let met = Violation::parts(entry).is_none() || candidates.len() == suite.cases.len();

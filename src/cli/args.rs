@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::suite::{Partition, Selector, Transport};
+use crate::reference::Revision;
+use crate::suite::{Inputs, Partition, Selector, Transport};
 
 pub const REPORT_DIR: &str = "reports";
 
@@ -55,7 +56,7 @@ pub enum Command {
         /// Files or folders [default: the suite itself]
         paths: Vec<PathBuf>,
         #[command(flatten)]
-        suite: SuiteDir,
+        suite: WhichSuite,
         /// A driver file to check
         #[arg(long, value_name = "FILE")]
         driver: Option<PathBuf>,
@@ -66,7 +67,7 @@ pub enum Command {
         #[arg(long, value_name = "PATH")]
         cases: Vec<PathBuf>,
         #[command(flatten)]
-        suite: SuiteDir,
+        suite: WhichSuite,
     },
     /// Say what changed in Relay's docs, and which cases that touches
     Drift(DriftArgs),
@@ -90,11 +91,16 @@ pub enum Command {
         /// An address beyond loopback needs RELAY_CONTROL_TOKEN
         #[arg(long, value_name = "IP", default_value = "127.0.0.1")]
         host: IpAddr,
+        /// The revision of Relay's docs to serve: 2026-07-31 or 2026-08-22
+        #[arg(long, value_name = "DATE", default_value = "2026-07-31")]
+        revision: Revision,
     },
-    /// Write the built-in suite to a folder, as a start for --suite
+    /// Write the built-in suite to a folder, with all its revisions, as a start for --suite
     Export {
         #[arg(value_name = "DIR")]
         folder: PathBuf,
+        #[command(flatten)]
+        revision: WhichRevision,
     },
     /// Print a JSON Schema
     Schema { of: Format },
@@ -121,10 +127,29 @@ pub enum Format {
 }
 
 #[derive(Args, Default)]
-pub struct SuiteDir {
+pub struct WhichSuite {
     /// Take cases/ and schemas/ from here in place of the built-in ones
     #[arg(long = "suite", value_name = "DIR")]
     pub folder: Option<PathBuf>,
+    #[command(flatten)]
+    pub revision: WhichRevision,
+}
+
+#[derive(Args, Default)]
+pub struct WhichRevision {
+    /// The revision of Relay's docs: 2026-07-31 or 2026-08-22 [default: the newest that a target lists, else 2026-07-31]
+    #[arg(long = "revision", value_name = "DATE")]
+    pub date: Option<String>,
+}
+
+impl WhichSuite {
+    pub fn inputs(&self) -> Inputs<'_> {
+        Inputs {
+            suite: self.folder.as_deref(),
+            revision: self.revision.date.as_deref(),
+            ..Inputs::default()
+        }
+    }
 }
 
 #[derive(Args, Default)]
@@ -136,7 +161,7 @@ pub struct Choice {
     #[arg(long, value_name = "PATH", num_args = 1)]
     pub cases: Vec<PathBuf>,
     #[command(flatten)]
-    pub suite: SuiteDir,
+    pub suite: WhichSuite,
     /// Take only the Kth of N even parts
     #[arg(long, value_name = "K/N")]
     pub partition: Option<Partition>,
@@ -247,6 +272,8 @@ pub struct ExploreArgs {
     #[arg(long, value_name = "DIR", default_value = REPORT_DIR)]
     pub report_dir: PathBuf,
     #[command(flatten)]
+    pub revision: WhichRevision,
+    #[command(flatten)]
     pub whom: Whom,
     #[command(flatten)]
     pub connection: Connection,
@@ -255,7 +282,7 @@ pub struct ExploreArgs {
 #[derive(Args)]
 pub struct DoctorArgs {
     #[command(flatten)]
-    pub suite: SuiteDir,
+    pub suite: WhichSuite,
     /// Check only what this profile needs; repeatable [default: all]
     #[arg(long = "profile", value_name = "NAME")]
     pub profiles: Vec<String>,
@@ -283,7 +310,7 @@ pub struct DriftArgs {
     #[arg(required = true)]
     pub paths: Vec<PathBuf>,
     #[command(flatten)]
-    pub suite: SuiteDir,
+    pub suite: WhichSuite,
     /// Write a case file to fill in, for what is new
     #[arg(long, value_name = "FILE")]
     pub skeleton: Option<PathBuf>,

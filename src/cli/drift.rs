@@ -28,7 +28,7 @@ pub fn drift(args: &DriftArgs) -> anyhow::Result<u8> {
         .transpose()?;
     let suite = Suite::load(Inputs {
         suite: folder,
-        ..Inputs::default()
+        ..args.suite.inputs()
     })?;
     let drift = Drift::measure(&suite, lock.unwrap_or_default(), &args.paths)?;
     print(&drift);

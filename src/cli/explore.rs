@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use super::args::{Choice, ExploreArgs};
 use super::found::{save_found, shrink_new_findings};
 use super::output::print;
+use super::revision::Negotiation;
 use super::run::{publish, refuse_to_overwrite};
 use super::session::start_reference;
 use crate::assemble::Assembly;
@@ -37,38 +38,50 @@ const MOST_NOT_PASSED: usize = 200;
 pub async fn explore(args: ExploreArgs) -> anyhow::Result<u8> {
     let url = args.whom.url()?;
     refuse_to_overwrite(args.connection.files(), &args.report_dir)?;
-    let driver = args.connection.driver.as_deref();
-    let suite = Suite::load(Inputs {
-        driver,
-        ..Inputs::default()
-    })?;
-    // The fixed walks show which features and actions a walk may need.
-    let fixed: Vec<_> = suite
-        .cases
-        .iter()
-        .filter(|case| case.spot_check)
-        .cloned()
-        .collect();
-    let assembly = Assembly {
-        again: args
+    let negotiation = Negotiation {
+        suite: None,
+        wanted: args.revision.date.as_deref(),
+        has_a_target: url.is_some(),
+    };
+    let interrupt = Interrupt::on_signal()?;
+    let prepare = async |revision: Option<&str>| {
+        let driver = args.connection.driver.as_deref();
+        let suite = Suite::load(Inputs {
+            revision,
+            driver,
+            ..Inputs::default()
+        })?;
+        // The fixed walks show which features and actions a walk may need.
+        let fixed: Vec<_> = suite
+            .cases
+            .iter()
+            .filter(|case| case.spot_check)
+            .cloned()
+            .collect();
+        let again =
+            args.connection
+                .again(url.as_ref(), &Choice::default(), &suite, &args.report_dir);
+        let (url, reference) = match url.clone() {
+            Some(url) => (url, None),
+            None => start_reference(&suite)
+                .await
+                .map(|(url, server)| (url, Some(server)))?,
+        };
+        let meeting = args
             .connection
-            .again(url.as_ref(), &Choice::default(), &args.report_dir),
+            .prepare(Some(url), suite, &fixed, false, interrupt.clone())
+            .await?;
+        Ok(((fixed, again, reference), meeting))
+    };
+    let ((fixed, again, reference), run) = negotiation
+        .settle(prepare, || report::discard_old(&args.report_dir))
+        .await?;
+    let assembly = Assembly {
+        again,
         ..Assembly::default()
     };
-    let (url, reference) = match url {
-        Some(url) => (url, None),
-        None => start_reference()
-            .await
-            .map(|(url, server)| (url, Some(server)))?,
-    };
-    let meet_target = args
-        .connection
-        .prepare(Some(url), suite, &fixed, false, Interrupt::on_signal()?)
-        .await?;
-    report::discard_old(&args.report_dir);
     let seed = args.seed.unwrap_or_else(|| fastrand::u32(..).into());
     print(format_args!("exploring from --seed {seed}\n"));
-    let run = meet_target.await;
 
     let mut exploration = Exploration::start(&run, reference, &fixed).await;
     exploration
@@ -114,10 +127,12 @@ impl<'a> Exploration<'a> {
         fixed: &[Arc<Case>],
     ) -> Self {
         let probes = run_probes(run, fixed).await;
+        // What is no optional feature in this revision has to be served.
         let serves = |feature: &str| {
-            probes
-                .iter()
-                .any(|probe| probe.case.name == feature && probe.finished())
+            !run.suite.features.contains_key(feature)
+                || probes
+                    .iter()
+                    .any(|probe| probe.case.name == feature && probe.finished())
         };
         let abilities = Abilities {
             edits: serves("edits"),

@@ -30,7 +30,7 @@ struct Flags {
 /// Runs each case as a test of that name. Call it from the `main` of a test target with `harness = false`.
 ///
 /// `flags` are those of `relay-conformance run` that choose cases or say how to reach the target, such as
-/// `--profile`, `--skip`, `--cases`, `--driver` and `--events`. `start` starts the server in the background and
+/// `--profile`, `--skip`, `--cases`, `--driver`, `--events` and `--revision`. `start` starts the server in the background and
 /// gives its base URL. It is not called when the tests are only listed, and it may use [`tokio::spawn`].
 ///
 /// A test fails if a `must` is broken, or cannot be tested on this target.
@@ -66,9 +66,12 @@ fn trials(
     };
     let assembly = Assembly {
         selection,
-        again: flags
-            .connection
-            .again(Some(&url), &flags.choice, super::args::REPORT_DIR.as_ref()),
+        again: flags.connection.again(
+            Some(&url),
+            &flags.choice,
+            &suite,
+            super::args::REPORT_DIR.as_ref(),
+        ),
         ..Assembly::default()
     };
     let wanted: Vec<_> = cases

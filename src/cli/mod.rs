@@ -9,6 +9,7 @@ mod found;
 pub mod libtest;
 mod list;
 mod output;
+mod revision;
 mod run;
 mod session;
 
@@ -19,10 +20,11 @@ use std::process::ExitCode;
 use anyhow::{Context, ensure};
 use clap::{CommandFactory, Parser};
 
-use self::args::{Cli, Command, Format};
+use self::args::{Cli, Command, Format, WhichSuite};
 use self::output::print;
 use crate::disk::Batch;
-use crate::suite::{self, Inputs, Suite};
+use crate::reference::{Revision, Server};
+use crate::suite::{self, Inputs, Revisions, Suite};
 use crate::target::{self, CONTROL_TOKEN};
 use crate::text;
 
@@ -71,9 +73,8 @@ fn dispatch(command: Command) -> anyhow::Result<u8> {
         Command::Drift(args) => return drift::drift(&args),
         Command::Coverage { cases, suite } => {
             let inputs = Inputs {
-                suite: suite.folder.as_deref(),
                 own: &cases,
-                ..Inputs::default()
+                ..suite.inputs()
             };
             return coverage::coverage(&Suite::load(inputs)?);
         }
@@ -82,14 +83,18 @@ fn dispatch(command: Command) -> anyhow::Result<u8> {
             write_known_failures,
             report_dir,
         } => return run::merge(&reports, write_known_failures.as_deref(), &report_dir),
-        Command::Serve { port, host } => return block_on(serve(SocketAddr::new(host, port))),
+        Command::Serve {
+            port,
+            host,
+            revision,
+        } => return block_on(serve(SocketAddr::new(host, port), revision)),
         Command::List(args) => list::list(&args)?,
         Command::Lint {
             paths,
             suite,
             driver,
-        } => lint(&paths, suite.folder.as_deref(), driver.as_deref())?,
-        Command::Export { folder } => export(&folder)?,
+        } => lint(&paths, &suite, driver.as_deref())?,
+        Command::Export { folder, revision } => export(&folder, revision.date.as_deref())?,
         Command::Schema { of: Format::Cases } => {
             print(format_args!("{:#}\n", suite::editor_schema()))
         }
@@ -106,7 +111,7 @@ fn dispatch(command: Command) -> anyhow::Result<u8> {
     Ok(0)
 }
 
-async fn serve(address: SocketAddr) -> anyhow::Result<u8> {
+async fn serve(address: SocketAddr, revision: Revision) -> anyhow::Result<u8> {
     let token = target::secret(CONTROL_TOKEN)?;
     ensure!(
         address.ip().is_loopback() || token.is_some(),
@@ -119,17 +124,16 @@ async fn serve(address: SocketAddr) -> anyhow::Result<u8> {
         "listening http://{}\n",
         listener.local_addr()?
     ));
-    crate::reference::serve(listener, token).await?;
+    Server::new(revision, token)?.serve(listener).await?;
     Ok(0)
 }
 
-fn lint(own: &[PathBuf], folder: Option<&Path>, driver: Option<&Path>) -> anyhow::Result<()> {
+fn lint(own: &[PathBuf], which: &WhichSuite, driver: Option<&Path>) -> anyhow::Result<()> {
     let suite = Suite::load(Inputs {
-        extra: None,
-        suite: folder,
         own,
         driver,
         only_own: !own.is_empty(),
+        ..which.inputs()
     })?;
     for warning in suite.driver.iter().flat_map(|driver| &driver.warnings) {
         print(format_args!("warning: {}\n", text::line(warning)));
@@ -146,8 +150,12 @@ fn lint(own: &[PathBuf], folder: Option<&Path>, driver: Option<&Path>) -> anyhow
     Ok(())
 }
 
-fn export(folder: &Path) -> anyhow::Result<()> {
+fn export(folder: &Path, revision: Option<&str>) -> anyhow::Result<()> {
     let mut files = suite::files::of_suite(None)?;
+    let revisions = Revisions::of(&files, revision)?;
+    let flag = revisions
+        .chosen_later()
+        .map(|date| format!(" --revision {date}"));
     suite::files::add_walks(&mut files);
     for part in ["cases", "schemas"].map(|part| folder.join(part)) {
         ensure!(
@@ -162,9 +170,10 @@ fn export(folder: &Path) -> anyhow::Result<()> {
     }
     batch.commit()?;
     print(format_args!(
-        "wrote {}; use them with --suite {}\n",
+        "wrote {}; use them with --suite {}{}\n",
         text::count(files.len(), "file"),
-        text::shell_word(&folder.display().to_string())
+        text::shell_word(&folder.display().to_string()),
+        flag.unwrap_or_default()
     ));
     Ok(())
 }

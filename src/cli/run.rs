@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::args::RunArgs;
 use super::found::{fixed_walk_of, save_found, shrink_new_findings};
 use super::output::{complain, print};
+use super::revision::Negotiation;
 use super::session::Plan;
 use crate::assemble::Assembly;
 use crate::interrupt::Interrupt;
@@ -21,6 +22,7 @@ use crate::record::{CaseRecord, Record};
 use crate::report::{self, Annotations, Markdown, Terminal, Trace};
 use crate::runner::{Run, run_cases};
 use crate::suite::{Case, Inputs, Suite};
+use crate::target::BaseUrl;
 use crate::{disk, judge};
 
 /// A job summary holds 1 MiB.
@@ -37,48 +39,41 @@ pub async fn run(args: RunArgs) -> anyhow::Result<u8> {
     args.connection.addresses()?;
     refuse_to_overwrite_inputs(&args)?;
     let interrupt = Interrupt::on_signal()?;
-    let mut plan = args.choice.plan(args.connection.driver.as_deref())?;
-    if args.last_failed {
-        plan.keep_those_that_failed_in(&args.report_dir.join("report.json"))?;
-    }
     let earlier = args.compare.as_deref().map(report::read).transpose()?;
-    let Plan {
-        suite,
-        cases,
-        selection,
-    } = plan;
-    let candidates: Vec<_> = args.choice.selector.candidates(&suite).collect();
-    let known = args
-        .known_failures
-        .as_ref()
-        .map(|path| KnownFailures::read(path, &suite, &candidates));
-    let known = known.transpose()?.unwrap_or_default();
-    let to_update = args
-        .write_known_failures
-        .as_ref()
-        .map(|path| KnownFailures::read_to_update(path, &suite, &candidates));
-    let to_update = to_update.transpose()?.unwrap_or_default();
-    let again = args
-        .connection
-        .again(url.as_ref(), &args.choice, &args.report_dir);
-    let meet_target = args
-        .connection
-        .prepare(url, suite, &cases, args.trace, interrupt)
-        .await?;
-
-    // From here on the run has started, and if it dies, no older report may stand in for it.
-    report::discard_old(&args.report_dir);
+    let last = args
+        .last_failed
+        .then(|| report::read(&args.report_dir.join("report.json")));
+    let last = last
+        .transpose()
+        .context("--last-failed needs the report of an earlier run")?;
+    let negotiation = Negotiation {
+        suite: args.choice.suite.folder.as_deref(),
+        wanted: args.choice.suite.revision.date.as_deref(),
+        has_a_target: url.is_some(),
+    };
     // Connections may use up every file descriptor, so a few are kept back for the reports.
     let spare_descriptors = [(); 4].map(|()| std::io::pipe());
-    let run = meet_target.await;
-    run.look_for_fields([known.unmet(), to_update.unmet()].concat());
-    let assembly = Assembly {
-        selection,
-        again,
-        known,
-        started,
-        trace: args.trace,
+    let prepare = async |revision: Option<&str>| {
+        prepare(
+            &args,
+            url.as_ref(),
+            revision,
+            last.as_ref(),
+            interrupt.clone(),
+        )
+        .await
     };
+    // Once the run has started, no older report may stand in for it if it dies.
+    let (prepared, run) = negotiation
+        .settle(prepare, || report::discard_old(&args.report_dir))
+        .await?;
+    let Prepared {
+        cases,
+        mut assembly,
+        to_update,
+    } = prepared;
+    assembly.started = started;
+    run.look_for_fields([assembly.known.unmet(), to_update.unmet()].concat());
     let mut record = run_with_progress(&run, &cases, &assembly, args.repeat, args.fail_fast).await;
     if !args.fail_fast {
         let walk_of = |case: &Case| fixed_walk_of(&run.suite, case);
@@ -109,6 +104,63 @@ pub async fn run(args: RunArgs) -> anyhow::Result<u8> {
     // The process is about to end, and freeing a large suite piece by piece takes a while.
     std::mem::forget((run, cases, record, report));
     Ok(code)
+}
+
+struct Prepared {
+    cases: Vec<Arc<Case>>,
+    assembly: Assembly,
+    /// The list that `--write-known-failures` names.
+    to_update: KnownFailures,
+}
+
+/// Checks all input that depends on the revision. Nothing is sent before the future is awaited.
+async fn prepare(
+    args: &RunArgs,
+    url: Option<&BaseUrl>,
+    revision: Option<&str>,
+    last: Option<&Report>,
+    interrupt: Interrupt,
+) -> anyhow::Result<(Prepared, impl Future<Output = Arc<Run>> + use<>)> {
+    let RunArgs {
+        choice, connection, ..
+    } = args;
+    let mut plan = choice.plan_for(revision, connection.driver.as_deref())?;
+    if let Some(last) = last {
+        plan.keep_those_that_failed_in(last)?;
+    }
+    let Plan {
+        suite,
+        cases,
+        selection,
+    } = plan;
+    let candidates: Vec<_> = choice.selector.candidates(&suite).collect();
+    let known = args
+        .known_failures
+        .as_ref()
+        .map(|path| KnownFailures::read(path, &suite, &candidates));
+    let to_update = args
+        .write_known_failures
+        .as_ref()
+        .map(|path| KnownFailures::read_to_update(path, &suite, &candidates));
+    let assembly = Assembly {
+        selection,
+        again: connection.again(url, choice, &suite, &args.report_dir),
+        known: known.transpose()?.unwrap_or_default(),
+        trace: args.trace,
+        ..Assembly::default()
+    };
+    let to_update = to_update.transpose()?.unwrap_or_default();
+    let meeting = connection
+        .prepare(url.cloned(), suite, &cases, args.trace, interrupt)
+        .await?;
+    Ok((
+        Prepared {
+            cases,
+            assembly,
+            to_update,
+        },
+        meeting,
+    ))
 }
 
 fn refuse_to_overwrite_inputs(args: &RunArgs) -> anyhow::Result<()> {
@@ -203,7 +255,12 @@ pub fn merge(
             "{} is a report, and no list of known failures",
             path.display()
         );
-        let suite = Suite::load(Inputs::default())?;
+        // The report may be of a suite of the user's, with a revision of its own.
+        let of_its_revision = Suite::load(Inputs {
+            revision: Some(&report.revision),
+            ..Inputs::default()
+        });
+        let suite = of_its_revision.or_else(|_| Suite::load(Inputs::default()))?;
         let list = KnownFailures::read_to_update(path, &suite, &Vec::from_iter(&suite.cases))?;
         // A report does not tell which fields its run met.
         let updated = list.updated(&KnownFailures::default(), &report, &list.schema_entries());

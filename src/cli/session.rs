@@ -8,11 +8,11 @@ use anyhow::{Context, bail, ensure};
 
 use super::args::{Choice, Connection, Whom};
 use crate::interrupt::Interrupt;
-use crate::outcome::{Outcome, Selection};
+use crate::outcome::{Outcome, Report, Selection};
 use crate::runner::{Run, Settings};
 use crate::suite::{Case, Filter, Inputs, Suite};
 use crate::target::{self, BaseUrl, SecretHeader, Target};
-use crate::{reference, report, text};
+use crate::{reference, text};
 
 /// A suite, and the cases chosen from it.
 pub struct Plan {
@@ -29,9 +29,7 @@ pub struct Addresses {
 }
 
 impl Plan {
-    pub fn keep_those_that_failed_in(&mut self, report: &Path) -> anyhow::Result<()> {
-        let earlier =
-            report::read(report).context("--last-failed needs the report of an earlier run")?;
+    pub fn keep_those_that_failed_in(&mut self, earlier: &Report) -> anyhow::Result<()> {
         let not_passed = earlier
             .cases
             .iter()
@@ -40,8 +38,7 @@ impl Plan {
         self.cases.retain(|case| names.contains(&case.name));
         ensure!(
             !self.cases.is_empty(),
-            "no case is selected: none of those chosen failed in {}",
-            report.display()
+            "no case is selected: none of those chosen failed in the last report"
         );
         self.selection.filters.push("--last-failed".to_owned());
         self.selection.cases = self.cases.len();
@@ -52,13 +49,17 @@ impl Plan {
 
 impl Choice {
     pub fn plan(&self, driver: Option<&Path>) -> anyhow::Result<Plan> {
+        self.plan_for(self.suite.revision.date.as_deref(), driver)
+    }
+
+    pub fn plan_for(&self, revision: Option<&str>, driver: Option<&Path>) -> anyhow::Result<Plan> {
         let only_own = !self.cases.is_empty() && self.selector.profiles.is_empty();
         let suite = Suite::load(Inputs {
-            extra: None,
-            suite: self.suite.folder.as_deref(),
+            revision,
             own: &self.cases,
             driver,
             only_own,
+            ..self.suite.inputs()
         })?;
         let mut cases = self.selector.select(&suite)?;
         let mut profiles = BTreeMap::new();
@@ -141,12 +142,21 @@ impl Whom {
     }
 }
 
-pub async fn start_reference() -> anyhow::Result<(BaseUrl, reference::Server)> {
+pub async fn start_reference(suite: &Suite) -> anyhow::Result<(BaseUrl, reference::Server)> {
+    let revision = suite
+        .revisions
+        .chosen_later()
+        .map(str::parse)
+        .transpose()
+        .map_err(anyhow::Error::msg)?;
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0")
         .await
         .context("cannot start the reference")?;
     let url = format!("http://{}", listener.local_addr()?);
-    let server = reference::Server::new(target::secret(target::CONTROL_TOKEN)?)?;
+    let server = reference::Server::new(
+        revision.unwrap_or_default(),
+        target::secret(target::CONTROL_TOKEN)?,
+    )?;
     tokio::spawn(server.clone().serve(listener));
     Ok((url.parse()?, server))
 }
@@ -197,7 +207,7 @@ impl Connection {
         } = self.addresses()?;
         let base = match url {
             Some(url) => url,
-            None => start_reference().await?.0,
+            None => start_reference(&suite).await?.0,
         };
         let jobs = self.jobs.into();
         let target = Target::new(
@@ -221,7 +231,13 @@ impl Connection {
     }
 
     /// The command that reaches the same target and cases in the same way, and leaves the reports in `report_dir` alone.
-    pub fn again(&self, url: Option<&BaseUrl>, choice: &Choice, report_dir: &Path) -> String {
+    pub fn again(
+        &self,
+        url: Option<&BaseUrl>,
+        choice: &Choice,
+        suite: &Suite,
+        report_dir: &Path,
+    ) -> String {
         let aside = if report_dir.ends_with("again") {
             report_dir.to_owned()
         } else {
@@ -230,6 +246,15 @@ impl Connection {
         let path = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
         let valued = [
             ("--target", url.map(|url| url.as_str().to_owned())),
+            (
+                "--revision",
+                choice
+                    .suite
+                    .revision
+                    .date
+                    .clone()
+                    .or(suite.revisions.chosen_later().map(str::to_owned)),
+            ),
             ("--control-url", self.control_url.clone()),
             ("--driver", path(&self.driver)),
             (

@@ -10,6 +10,7 @@ use tokio::sync::Semaphore;
 
 use super::deliveries::{ATTEMPT_TIMEOUT, Attempt};
 use super::error::{Outcome, unauthorized};
+use super::revision::Revision;
 use super::state::Relay;
 
 const TICK: Duration = Duration::from_millis(50);
@@ -24,7 +25,10 @@ pub(super) struct App {
 }
 
 impl App {
-    pub(super) fn new(control_token: Option<String>) -> reqwest::Result<Arc<Self>> {
+    pub(super) fn new(
+        revision: Revision,
+        control_token: Option<String>,
+    ) -> reqwest::Result<Arc<Self>> {
         // This fails only if a provider is installed already.
         #[expect(
             deprecated,
@@ -46,7 +50,7 @@ impl App {
             .build()?;
         let delivery_slots = Semaphore::new(MAX_CONCURRENT_DELIVERIES);
         Ok(Arc::new(Self {
-            relay: Mutex::default(),
+            relay: Mutex::new(Relay::new(revision)),
             control_token,
             client,
             delivery_slots,

@@ -78,7 +78,7 @@ const ACTIONS: &[(&str, Action)] = &[
     }),
 ];
 
-pub(super) fn capabilities() -> Value {
+pub(super) fn capabilities(relay: &mut Relay) -> Value {
     json!({
         "protocol": 1,
         "implementation": {
@@ -88,6 +88,7 @@ pub(super) fn capabilities() -> Value {
         "actions": Vec::from_iter(ACTIONS.iter().map(|(name, _)| name)),
         "clock": "per_world",
         "events": ["poll", "webhook"],
+        "revisions": [relay.revision.date()],
     })
 }
 

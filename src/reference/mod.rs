@@ -25,6 +25,7 @@ mod messages;
 mod parts;
 mod reactions;
 mod receipts;
+mod revision;
 mod routes;
 mod sending;
 mod sse;
@@ -38,23 +39,27 @@ use std::time::Duration;
 
 use axum::serve::ListenerExt;
 
-/// Serves the agent API and the control API until the future is dropped.
+pub use self::revision::Revision;
+
+/// Serves the agent API of 2026-07-31 and the control API until the future is dropped.
 ///
 /// With a `control_token`, every control call must carry it as its bearer token.
 pub async fn serve(
     listener: tokio::net::TcpListener,
     control_token: Option<String>,
 ) -> std::io::Result<()> {
-    Server::new(control_token)?.serve(listener).await
+    Server::new(Revision::default(), control_token)?
+        .serve(listener)
+        .await
 }
 
-/// The same server, with a handle on its state.
+/// The server of any revision, with a handle on its state.
 #[derive(Clone)]
 pub struct Server(Arc<app::App>);
 
 impl Server {
-    pub fn new(control_token: Option<String>) -> std::io::Result<Self> {
-        app::App::new(control_token)
+    pub fn new(revision: Revision, control_token: Option<String>) -> std::io::Result<Self> {
+        app::App::new(revision, control_token)
             .map(Self)
             .map_err(std::io::Error::other)
     }
@@ -74,6 +79,7 @@ impl Server {
     pub async fn forget_everything(&self) {
         // A stream that was cut off, or a webhook on its way, still has to be wound up.
         tokio::time::sleep(Duration::from_millis(200)).await;
-        self.0.with(std::mem::take);
+        self.0
+            .with(|relay| *relay = state::Relay::new(relay.revision));
     }
 }

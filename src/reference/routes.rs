@@ -184,7 +184,7 @@ async fn refuse(body: Body, refusal: Refusal) -> Refusal {
 
 async fn capabilities(call: Call) -> Outcome<Response> {
     call.app.check_control_token(call.token())?;
-    Ok(Json(control::capabilities()).into_response())
+    Ok(Json(call.app.with(control::capabilities)).into_response())
 }
 
 async fn perform_action(call: Call, body: Body) -> Outcome<Response> {

@@ -13,9 +13,11 @@ use super::ids::{
 use super::invites::Invite;
 use super::invocations::Invocation;
 use super::messages::Message;
+use super::revision::Revision;
 
 #[derive(Default)]
 pub(super) struct Relay {
+    pub(super) revision: Revision,
     pub(super) clock: Clock,
     pub(super) users: Table<UserId, User>,
     pub(super) agents: Table<AgentId, Agent>,
@@ -32,6 +34,13 @@ pub(super) struct Relay {
 }
 
 impl Relay {
+    pub(super) fn new(revision: Revision) -> Self {
+        Self {
+            revision,
+            ..Self::default()
+        }
+    }
+
     pub(super) fn run_due_timers(&mut self) {
         while let Some(timer) = self.clock.take_due() {
             match timer {

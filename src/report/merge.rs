@@ -78,6 +78,7 @@ pub fn merge(paths: &[PathBuf]) -> anyhow::Result<Report> {
     for (path, mut part) in parts {
         let both_met_it = has_met_target && met_its_target(&part);
         let differences = [
+            ("revision", part.revision != whole.revision),
             (
                 "suite",
                 (&part.suite_hash, &part.harness) != (&whole.suite_hash, &whole.harness),

@@ -180,7 +180,16 @@ async fn run_action(
         Some(steps) => context.run_steps(steps, &mut scope, expect).await?,
         None => http::call_control_api(context, name, arguments.clone()).await?,
     };
-    if let Some(result) = &action.result {
+    // An answer that the caller allowed to be an error has none of the fields that a result is made of.
+    let is_refused = expect.is_some()
+        && output
+            .response()
+            .is_none_or(|response| response.status >= 400);
+    if let Some(result) = action
+        .result
+        .as_ref()
+        .filter(|result| !is_refused || result.value(&scope).is_ok())
+    {
         output = output.with_value(context.value(result, &scope)?.unwrap_or_default());
     }
     if let Some(shape) = context.pattern(action.returns.as_ref(), &scope)? {

@@ -14,6 +14,7 @@ use crate::record::{CaseRecord, Obstacle};
 use crate::secrets::Secrets;
 use crate::suite::{Case, Clock, Suite, Transport, builtin};
 use crate::target::{self, BaseUrl, Capabilities, Receiver, Target};
+use crate::text;
 
 #[derive(Default)]
 pub struct Settings {
@@ -150,6 +151,31 @@ impl Run {
     pub fn halted(&self) -> Option<Obstacle> {
         let down = self.target.why_down().map(Obstacle::Unusable);
         down.or_else(|| self.interrupt.has_come().then_some(Obstacle::Interrupted))
+            .or_else(|| self.wrong_revision())
+    }
+
+    /// A target that never claimed a revision must not fail its rules.
+    fn wrong_revision(&self) -> Option<Obstacle> {
+        let (revisions, listed) = (&self.suite.revisions, self.capabilities.revisions.as_ref()?);
+        let wanted = revisions.chosen();
+        // A user who gives an exported suite a new date has made a contract that no target lists.
+        let is_the_users = revisions.chosen_later().is_none()
+            && revisions.all[1..]
+                .iter()
+                .all(|later| later.as_str() < wanted);
+        (!is_the_users && !listed.iter().any(|revision| revision == wanted)).then(|| {
+            Obstacle::Unusable(format!(
+                "the target does not list the revision {wanted}: its capabilities have `revisions` [{}]",
+                text::some(listed, 5)
+            ))
+        })
+    }
+
+    /// Frees what it holds for the cases, so that another run can take its place.
+    pub async fn give_way(self: Arc<Self>) {
+        if let Some(receiver) = Arc::into_inner(self).and_then(|run| run.receiver) {
+            receiver.stop().await;
+        }
     }
 }
 

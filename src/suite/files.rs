@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, anyhow, ensure};
 use rayon::prelude::*;
 use rust_embed::Embed;
+use serde::de::DeserializeOwned;
 
 use crate::source::Source;
 use crate::text;
@@ -27,6 +28,18 @@ pub struct File {
 }
 
 impl File {
+    pub fn json<T: DeserializeOwned>(&self) -> anyhow::Result<T> {
+        let at = |error: serde_json::Error| {
+            anyhow!(
+                "{}:{}:{}: {error}",
+                self.source.path,
+                error.line(),
+                error.column()
+            )
+        };
+        serde_json::from_str(&self.source.text).map_err(at)
+    }
+
     pub fn stem(&self) -> &str {
         self.name
             .rsplit_once('.')
@@ -114,7 +127,7 @@ pub fn read(paths: &[PathBuf], extensions: &[&str]) -> anyhow::Result<Vec<File>>
         {
             let entry = entry.map_err(|error| {
                 let path = error.path().unwrap_or(root).display();
-                anyhow::anyhow!(
+                anyhow!(
                     "cannot read {path}: {}",
                     error
                         .io_error()

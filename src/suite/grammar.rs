@@ -97,6 +97,11 @@ pub const CAPABILITIES: &[Key] = &[
         "What `clock.advance` moves",
     ),
     key("events", LIST, "How events can be read: `poll`, `webhook`"),
+    key(
+        "revisions",
+        LIST,
+        "The revisions of Relay's docs that it keeps",
+    ),
 ];
 
 pub const REQUIREMENT: &[Key] = &[
@@ -426,7 +431,9 @@ pub const STEP_KINDS: &[&[Key]] = &[
 
 /// One JSON Schema for case files and driver files.
 pub fn editor_schema() -> Value {
-    let mut step = record(ANY_STEP.iter().chain(STEP_KINDS.iter().copied().flatten()));
+    let mut step = revised(record(
+        ANY_STEP.iter().chain(STEP_KINDS.iter().copied().flatten()),
+    ));
     step["required"] = json!([]);
     step["anyOf"] = STEP_KINDS
         .iter()
@@ -457,8 +464,10 @@ fn record<'a>(keys: impl IntoIterator<Item = &'a Key>) -> Value {
             Shape::OneOf(words) => json!({ "enum": words }),
             Shape::Steps => link("steps"),
             Shape::Record(keys) => record(keys),
-            Shape::ListOf(keys) => json!({ "type": "array", "items": record(keys) }),
-            Shape::MapOf(keys) => json!({ "type": "object", "additionalProperties": record(keys) }),
+            Shape::ListOf(keys) => json!({ "type": "array", "items": revised(record(keys)) }),
+            Shape::MapOf(keys) => {
+                json!({ "type": "object", "additionalProperties": revised(record(keys)) })
+            }
         };
         properties.insert(
             key.name.into(),
@@ -467,6 +476,22 @@ fn record<'a>(keys: impl IntoIterator<Item = &'a Key>) -> Value {
         required.extend(key.required.then_some(key.name));
     }
     json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
+}
+
+/// Adds the keys that the loader resolves before it reads the rest.
+fn revised(mut record: Value) -> Value {
+    for (key, help) in [
+        ("since", "The first revision that has it"),
+        ("until", "The last revision that has it"),
+    ] {
+        if record["properties"].get(key).is_none() {
+            record["properties"][key] = json!({ "description": help, "type": "string" });
+        }
+    }
+    let changes =
+        json!({ "description": "Keys that replace these from that revision on", "type": "object" });
+    record["patternProperties"] = json!({ "^[0-9]{4}-[0-9]{2}-[0-9]{2}$": changes });
+    record
 }
 
 #[cfg(test)]

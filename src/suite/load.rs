@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{anyhow, ensure};
 use rayon::prelude::*;
 use serde_json::Value;
 
@@ -12,18 +12,20 @@ use super::files::{self, File, YAML};
 use super::grammar::CASE_FILE;
 use super::model::{Case, Name};
 use super::reader::{Names, Reader};
+use super::revision::{CONTRACT, Revisions};
 use super::yaml::{self, Entry, Node};
 use super::{Suite, needs};
 use crate::check::{Contract, Schemas};
 use crate::source::{self, Problem, Site, Source};
 use crate::text;
 
-const CONTRACT: &str = "schemas/contract.json";
 pub const DEFINITIONS: [&str; 4] = ["requirements", "actions", "schemas", "features"];
 
 #[derive(Default)]
 pub struct Inputs<'a> {
     pub suite: Option<&'a Path>,
+    /// `None` is the suite's first.
+    pub revision: Option<&'a str>,
     pub own: &'a [PathBuf],
     /// One more file of own cases, which is not on disk.
     pub extra: Option<File>,
@@ -37,11 +39,14 @@ struct Document<'a> {
     own: bool,
     /// Parsed ahead only if it may define something, so that many files are never in memory at once.
     root: Option<Node>,
+    /// What it defines only for other revisions.
+    left_out: BTreeSet<String>,
 }
 
 impl Suite {
     pub fn load(inputs: Inputs) -> anyhow::Result<Self> {
         let mut suite = files::of_suite(inputs.suite)?;
+        let revisions = Revisions::of(&suite, inputs.revision)?;
         let built_in = inputs.suite.is_none() || files::are_built_in(&suite)?;
         if built_in && !inputs.only_own {
             files::add_walks(&mut suite);
@@ -73,11 +78,22 @@ impl Suite {
             .map(|(file, own)| {
                 let mut problems = Vec::new();
                 let defines = DEFINITIONS.iter().any(|key| file.source.text.contains(key));
+                let mut left_out = BTreeSet::new();
+                let root = defines.then(|| {
+                    let root = parse(&file.source, &mut problems);
+                    revisions.apply_to_definitions(
+                        &root,
+                        &file.source,
+                        &mut left_out,
+                        &mut problems,
+                    )
+                });
                 (
                     Document {
                         file,
                         own,
-                        root: defines.then(|| parse(&file.source, &mut problems)),
+                        root,
+                        left_out,
                     },
                     problems,
                 )
@@ -85,7 +101,13 @@ impl Suite {
             .unzip();
         let mut problems: Vec<Problem> = problems.into_iter().flatten().collect();
 
-        let mut names = read_names(&suite, &documents, inputs.suite.is_some(), &mut problems)?;
+        let mut names = read_names(
+            &suite,
+            revisions,
+            &documents,
+            inputs.suite.is_some(),
+            &mut problems,
+        )?;
         let mut actions = BTreeMap::new();
         for (source, entry) in definitions(&documents, "actions", &mut problems).into_values() {
             let action = read(source, &names, &mut problems, |reader| reader.action(entry));
@@ -94,6 +116,12 @@ impl Suite {
         let driver = inputs.driver.map(Source::read).transpose()?;
         let driver = driver.map(|source| {
             let root = parse(&source, &mut problems);
+            let root = names.revisions.apply_to_definitions(
+                &root,
+                &source,
+                &mut BTreeSet::new(),
+                &mut problems,
+            );
             read(&source, &names, &mut problems, |reader| {
                 reader.driver(&root, &mut actions)
             })
@@ -117,31 +145,40 @@ impl Suite {
             names.features.insert(name, Arc::new(probe));
         }
 
-        let (cases, more): (Vec<_>, Vec<_>) = documents
+        let (cases, (left_out, more)): (Vec<_>, (Vec<_>, Vec<_>)) = documents
             .into_par_iter()
             .filter(|document| document.own || !inputs.only_own)
-            .map(|Document { file, own, root }| {
-                let mut problems = Vec::new();
-                let root = root.unwrap_or_else(|| parse(&file.source, &mut problems));
-                let prefix = if own {
-                    file.stem()
-                } else {
-                    file.stem().trim_start_matches("cases/")
-                };
-                let mut cases = read(&file.source, &names, &mut problems, |reader| {
-                    reader.in_suite = !own;
-                    reader.record(&root, &[CASE_FILE]);
-                    root.get("cases")
-                        .map(|cases| reader.cases(cases, prefix, &actions))
-                        .unwrap_or_default()
-                });
-                if !own {
-                    cases.iter_mut().for_each(|case| {
-                        case.profile = Some(profile_of(file).unwrap_or(prefix).to_owned())
-                    });
-                }
-                (cases, problems)
-            })
+            .map(
+                |Document {
+                     file, own, root, ..
+                 }| {
+                    let mut problems = Vec::new();
+                    let root = root.unwrap_or_else(|| parse(&file.source, &mut problems));
+                    let prefix = if own {
+                        file.stem()
+                    } else {
+                        file.stem().trim_start_matches("cases/")
+                    };
+                    let (mut cases, left_out) =
+                        read(&file.source, &names, &mut problems, |reader| {
+                            reader.in_suite = !own;
+                            reader.record(&root, &[CASE_FILE]);
+                            let cases = root
+                                .get("cases")
+                                .map(|cases| reader.cases(cases, prefix, &actions));
+                            (
+                                cases.unwrap_or_default(),
+                                std::mem::take(&mut reader.left_out),
+                            )
+                        });
+                    if !own {
+                        cases.iter_mut().for_each(|case| {
+                            case.profile = Some(profile_of(file).unwrap_or(prefix).to_owned())
+                        });
+                    }
+                    (cases, (left_out, problems))
+                },
+            )
             .unzip();
         problems.extend(more.into_iter().flatten());
         let cases: Vec<_> = cases.into_iter().flatten().map(Arc::new).collect();
@@ -168,7 +205,10 @@ impl Suite {
         }
         source::refuse(problems)?;
 
+        names.left_out.extend(left_out.into_iter().flatten());
         let Names {
+            revisions,
+            left_out,
             contract,
             schemas,
             requirements,
@@ -177,6 +217,8 @@ impl Suite {
             ..
         } = names;
         Ok(Self {
+            revisions,
+            left_out,
             contract,
             schemas,
             requirements,
@@ -192,6 +234,8 @@ impl Suite {
 
     pub(super) fn names(&self) -> Names {
         Names {
+            revisions: self.revisions.clone(),
+            left_out: self.left_out.clone(),
             contract: self.contract.clone(),
             schemas: self.schemas.clone(),
             requirements: self.requirements.clone(),
@@ -267,7 +311,10 @@ fn definitions<'a>(
 ) -> BTreeMap<Name, (&'a Arc<Source>, &'a Entry)> {
     let mut found = BTreeMap::new();
     let mut seen = HashMap::new();
-    for Document { file, own, root } in documents {
+    for Document {
+        file, own, root, ..
+    } in documents
+    {
         let Some(node) = root.as_ref().and_then(|root| root.get(section)) else {
             continue;
         };
@@ -303,35 +350,29 @@ fn definitions<'a>(
 
 fn read_names(
     suite: &[File],
+    revisions: Revisions,
     documents: &[Document],
     check_all: bool,
     problems: &mut Vec<Problem>,
 ) -> anyhow::Result<Names> {
-    fn json<T: serde::de::DeserializeOwned>(file: &File) -> anyhow::Result<T> {
-        let at = |error: serde_json::Error| {
-            anyhow!(
-                "{}:{}:{}: {error}",
-                file.source.path,
-                error.line(),
-                error.column()
-            )
-        };
-        serde_json::from_str(&file.source.text).map_err(at)
-    }
-    let contract: Contract = json(
-        suite
-            .iter()
-            .find(|file| file.name == CONTRACT)
-            .context("the suite has no schemas/contract.json")?,
-    )?;
+    let mut files = revisions.schema_files(suite);
+    let contract_file = files
+        .remove(CONTRACT)
+        .expect("each revision has a contract");
+    let (contract, contract_path): (Contract, _) =
+        (contract_file.json()?, &contract_file.source.path);
+    ensure!(
+        contract.revision == revisions.chosen(),
+        "{contract_path}: `revision` has to be {}, like its folder",
+        revisions.chosen()
+    );
     let schema_files = || {
-        suite
+        files
             .iter()
-            .filter(|file| file.name != CONTRACT)
-            .filter_map(|file| Some((file.stem().strip_prefix("schemas/")?, file)))
+            .map(|(path, file)| (path.rsplit_once('.').map_or(*path, |(stem, _)| stem), file))
     };
     let mut schemas = schema_files()
-        .map(|(name, file)| Ok((name.to_owned(), json(file)?)))
+        .map(|(name, file)| Ok((name.to_owned(), file.json()?)))
         .collect::<anyhow::Result<BTreeMap<_, Value>>>()?;
     let written = definitions(documents, "schemas", problems);
     schemas.extend(
@@ -350,12 +391,17 @@ fn read_names(
     for name in contract.schema_names() {
         ensure!(
             schemas.get(name).is_some(),
-            "{CONTRACT}: unknown schema `{name}`; {}",
+            "{contract_path}: unknown schema `{name}`; {}",
             text::suggest(name, schemas.names())
         );
     }
 
     let mut names = Names {
+        revisions,
+        left_out: documents
+            .iter()
+            .flat_map(|document| document.left_out.clone())
+            .collect(),
         contract,
         schemas,
         requirements: BTreeMap::new(),

@@ -15,6 +15,7 @@ mod read_steps;
 mod read_values;
 mod reader;
 mod resolve;
+mod revision;
 mod rows;
 mod scope;
 mod secret_fields;
@@ -25,7 +26,7 @@ mod walk;
 mod write_yaml;
 pub mod yaml;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub use driver::Driver;
@@ -37,6 +38,7 @@ pub use needs::{builtin, routes_of};
 pub use read_request::check_address;
 pub use read_steps::MAX_ROUNDS;
 pub use resolve::parse_again;
+pub use revision::Revisions;
 pub use scope::{Cause, Scope, unique_ending};
 pub use select::{Filter, Partition, Selector};
 pub use size::Size;
@@ -47,6 +49,9 @@ pub use write_yaml::YamlWriter;
 use crate::check::{Contract, Schemas};
 
 pub struct Suite {
+    pub revisions: Revisions,
+    /// The names of the rules and cases that only other revisions have.
+    pub left_out: BTreeSet<String>,
     pub contract: Contract,
     pub schemas: Schemas,
     pub requirements: BTreeMap<String, Arc<Requirement>>,

@@ -378,6 +378,7 @@ pub struct Declared {
     pub clock: Option<Clock>,
     /// Text, since a later protocol may know other transports.
     pub events: Option<Vec<String>>,
+    pub revisions: Option<Vec<String>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

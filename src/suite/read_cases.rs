@@ -76,6 +76,7 @@ impl Reader<'_> {
                         .names
                         .requirements
                         .keys()
+                        .chain(&self.names.left_out)
                         .any(|id| stands_for(entry, id))
             };
             if item.text().is_some_and(|entry| !names_something(entry)) {
@@ -184,6 +185,11 @@ impl Reader<'_> {
             if self.problems.len() > MAX_PROBLEMS {
                 break;
             }
+            let Some(written) = &self.in_revision(written, &[]) else {
+                let id = written.get("id").and_then(|id| self.case_id(id));
+                self.left_out.extend(id.map(|id| format!("{prefix}/{id}")));
+                continue;
+            };
             let sound = self.record(written, &[CASE]);
             let id = written.get("id").and_then(|id| {
                 let text = self.case_id(id)?;
@@ -401,7 +407,8 @@ impl Reader<'_> {
             };
             if self.names.features.contains_key(&name) {
                 features.push(name);
-            } else {
+            // In a revision that lacks the feature, it is not optional.
+            } else if !self.names.left_out.contains(&*name) {
                 let help = text::suggest(&name, self.names.features.keys().map(|name| &**name));
                 self.complain(item.span, format!("unknown feature `{name}`"), help);
             }

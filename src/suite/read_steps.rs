@@ -41,7 +41,17 @@ impl Reader<'_> {
                         },
                     }));
                 }
-                _ => steps.extend(self.step(item, around)),
+                _ => {
+                    let own: &[&str] = if item.get("repeat").is_some() {
+                        &["until"]
+                    } else {
+                        &[]
+                    };
+                    steps.extend(
+                        self.in_revision(item, own)
+                            .and_then(|step| self.step(&step, around)),
+                    );
+                }
             }
         }
         steps

@@ -1,5 +1,6 @@
 //! Reading nodes of one file into typed pieces, noting each mistake and going on.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -9,6 +10,7 @@ use serde::de::DeserializeOwned;
 use super::expr;
 use super::grammar::Key;
 use super::model::{Case, Name, Requirement};
+use super::revision::Revisions;
 use super::secret_fields::SecretSources;
 use super::yaml::{Data, Entry, Node};
 use crate::check::{Contract, Pattern, Schemas};
@@ -17,6 +19,9 @@ use crate::text;
 
 /// What any file may refer to.
 pub struct Names {
+    pub revisions: Revisions,
+    /// The names of what only other revisions define.
+    pub left_out: BTreeSet<String>,
     pub contract: Contract,
     pub schemas: Schemas,
     pub requirements: BTreeMap<String, Arc<Requirement>>,
@@ -55,6 +60,8 @@ pub struct Reader<'a> {
     /// Keys of a driver's steps that only a case may use.
     pub ignored_keys: BTreeSet<&'static str>,
     pub in_suite: bool,
+    /// The names of the cases that only other revisions have.
+    pub left_out: Vec<String>,
     /// How many nodes tables have made.
     pub expanded: usize,
 }
@@ -74,6 +81,7 @@ impl<'a> Reader<'a> {
             in_driver: false,
             ignored_keys: BTreeSet::new(),
             in_suite: false,
+            left_out: Vec::new(),
             expanded: 0,
         }
     }
@@ -81,6 +89,13 @@ impl<'a> Reader<'a> {
     pub fn complain(&mut self, span: Span, message: impl Into<String>, help: impl Into<String>) {
         self.problems
             .push(self.source.site(span).problem(message).help(help));
+    }
+
+    /// See [`Revisions::apply`].
+    pub fn in_revision<'n>(&mut self, node: &'n Node, own: &[&str]) -> Option<Cow<'n, Node>> {
+        self.names
+            .revisions
+            .apply(node, own, self.source, &mut self.problems)
     }
 
     pub fn wrong<T>(&mut self, node: &Node, wanted: &str) -> Option<T> {
@@ -215,6 +230,9 @@ impl<'a> Reader<'a> {
             .find(|rule| self.in_suite && rule.id == *id);
         original.or(known.get(&*id)).cloned().or_else(|| {
             let help = match text::nearest(&id, known.keys().map(String::as_str)) {
+                _ if self.names.left_out.contains(&*id) => {
+                    format!("{}; add `since` or `until`", self.names.revisions.hint(&id))
+                }
                 Some(other) => format!("did you mean `{other}`?"),
                 None => "define it under `requirements`".to_owned(),
             };

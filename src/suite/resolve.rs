@@ -49,6 +49,9 @@ fn cases_of(source: &Arc<Source>, names: &Names) -> anyhow::Result<HashMap<Strin
     let (mut reader, columns) = (Reader::new(source, names), rows::columns(written));
     let mut cases = HashMap::new();
     for case in written {
+        let Some(case) = &reader.in_revision(case, &[]) else {
+            continue;
+        };
         let id = case.get("id").and_then(|id| reader.case_id(id));
         cases.extend(reader.rows_of(case, &id.unwrap_or_default(), &columns));
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::expr::{self, Expr, Path, Piece, Segment};
 use super::reader::Reader;
+use super::revision::is_a_date;
 
 use super::yaml::{Data, Entry, MAX_NODES, Node};
 use crate::source::Span;
@@ -21,13 +22,21 @@ const MAX_HOPS: usize = 4;
 pub fn columns(cases: &[Node]) -> BTreeSet<&str> {
     let tables = cases
         .iter()
+        .flat_map(versions)
         .filter_map(|case| case.get("rows"))
         .flat_map(Node::one_or_many);
-    tables
+    let rows = tables
         .flat_map(Node::entries)
-        .flat_map(|row| row.value.entries())
+        .flat_map(|row| versions(&row.value));
+    rows.flat_map(Node::entries)
         .map(|cell| &*cell.key)
         .collect()
+}
+
+/// A mapping, and what each revision changes in it.
+fn versions(node: &Node) -> impl Iterator<Item = &Node> {
+    let changes = node.entries().iter().filter(|entry| is_a_date(&entry.key));
+    std::iter::once(node).chain(changes.map(|entry| &entry.value))
 }
 
 impl Reader<'_> {
@@ -41,7 +50,7 @@ impl Reader<'_> {
         let Some(tables) = case.get("rows") else {
             return vec![(name.to_owned(), case.clone())];
         };
-        let rows = self.expand(case, tables, columns).into_iter();
+        let rows = self.expand(case, name, tables, columns).into_iter();
         rows.map(|(row, filled)| (format!("{name}/{row}"), filled))
             .collect()
     }
@@ -50,6 +59,7 @@ impl Reader<'_> {
     fn expand(
         &mut self,
         case: &Node,
+        name: &str,
         tables: &Node,
         columns: &BTreeSet<&str>,
     ) -> Vec<(String, Node)> {
@@ -68,10 +78,7 @@ impl Reader<'_> {
                 );
                 return Vec::new();
             }
-            for entry in entries {
-                self.check_id(&entry.key, entry.key_span);
-                self.entries(&entry.value);
-            }
+            let entries = self.rows_in_revision(entries, name);
             let combine = |row: &Row, entry: &Entry| Row {
                 name: if row.name.is_empty() {
                     entry.key.to_string()
@@ -86,6 +93,7 @@ impl Reader<'_> {
                     .cloned()
                     .collect(),
             };
+            let entries = &entries;
             rows = rows
                 .iter()
                 .flat_map(|row| entries.iter().map(move |entry| combine(row, entry)))
@@ -117,6 +125,29 @@ impl Reader<'_> {
             cases.extend(filled.map(|filled| (row.name.clone(), filled)));
         }
         cases
+    }
+}
+
+impl Reader<'_> {
+    /// A cell may be called `since` or `until`, if the file uses it as one.
+    fn rows_in_revision(&mut self, rows: &[Entry], case: &str) -> Vec<Entry> {
+        let source = self.source;
+        let mut kept = Vec::new();
+        for row in rows {
+            self.check_id(&row.key, row.key_span);
+            let cells = self.entries(&row.value).iter().map(|cell| &*cell.key);
+            let is_used = |cell: &&str| {
+                ["since", "until"].contains(cell) && source.text.contains(&format!("row.{cell}"))
+            };
+            match self.in_revision(&row.value, &cells.filter(is_used).collect::<Vec<_>>()) {
+                Some(value) => kept.push(Entry {
+                    value: value.into_owned(),
+                    ..row.clone()
+                }),
+                None => self.left_out.push(format!("{case}/{}", row.key)),
+            }
+        }
+        kept
     }
 }
 

@@ -17,6 +17,8 @@ pub struct Capabilities {
     pub implementation: Option<Implementation>,
     pub clock: Clock,
     pub transports: Vec<Transport>,
+    /// `None` if neither a control API nor a driver has a word on it.
+    pub revisions: Option<Vec<String>>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -125,7 +127,9 @@ impl Capabilities {
                 .collect(),
             None => vec![Transport::Poll],
         };
+        let unlisted = || (control == Control::Served).then(|| suite.revisions.all[..1].to_vec());
         Self {
+            revisions: driver.revisions.or(declared.revisions).or_else(unlisted),
             control,
             actions,
             implementation: driver.implementation.or(declared.implementation),

@@ -30,7 +30,7 @@ type Mailboxes = Arc<Mutex<HashMap<String, Weak<Mailbox>>>>;
 pub struct Receiver {
     url: String,
     mailboxes: Mailboxes,
-    _server: JoinSet<()>,
+    server: JoinSet<()>,
 }
 
 pub struct Mailbox {
@@ -51,6 +51,11 @@ pub struct Received {
 }
 
 impl Receiver {
+    /// Its port is free again once this returns.
+    pub async fn stop(mut self) {
+        self.server.shutdown().await;
+    }
+
     pub async fn start(address: SocketAddr, url: Option<&BaseUrl>) -> anyhow::Result<Self> {
         ensure!(
             url.is_some() || !address.ip().is_unspecified(),
@@ -82,7 +87,7 @@ impl Receiver {
         Ok(Self {
             url,
             mailboxes,
-            _server: server,
+            server,
         })
     }
 

@@ -17,6 +17,7 @@ use self::checklist::{Checklist, Use};
 use self::status::State;
 use super::args::DoctorArgs;
 use super::output::print;
+use super::revision::Negotiation;
 use crate::interrupt::Interrupt;
 use crate::runner::{Run, run_probes};
 use crate::source::Source;
@@ -60,27 +61,37 @@ pub async fn doctor(args: DoctorArgs) -> anyhow::Result<u8> {
 async fn connect(args: &DoctorArgs) -> anyhow::Result<(Arc<Run>, Vec<Arc<Case>>)> {
     let url = args.whom.url()?;
     args.connection.addresses()?;
-    let suite = Suite::load(Inputs {
+    let negotiation = Negotiation {
         suite: args.suite.folder.as_deref(),
-        driver: args.connection.driver.as_deref(),
-        extra: Some(File {
-            name: "doctor.yaml".to_owned(),
-            source: Source::new("doctor.yaml", include_str!("probes.yaml")),
-        }),
-        ..Inputs::default()
-    })?;
-    let selector = Selector {
-        profiles: args.profiles.clone(),
-        ..Selector::default()
+        wanted: args.suite.revision.date.as_deref(),
+        has_a_target: url.is_some(),
     };
-    let selected = selector.select(&suite)?;
-    // Routes are judged by their exchanges, which only a trace keeps for a probe that passes.
-    let (trace, interrupt) = (true, Interrupt::on_signal()?);
-    let meeting = args
-        .connection
-        .prepare(url, suite, &selected, trace, interrupt)
-        .await?;
-    Ok((meeting.await, selected))
+    let interrupt = Interrupt::on_signal()?;
+    let prepare = async |revision: Option<&str>| {
+        let suite = Suite::load(Inputs {
+            revision,
+            driver: args.connection.driver.as_deref(),
+            extra: Some(File {
+                name: "doctor.yaml".to_owned(),
+                source: Source::new("doctor.yaml", include_str!("probes.yaml")),
+            }),
+            ..args.suite.inputs()
+        })?;
+        let selector = Selector {
+            profiles: args.profiles.clone(),
+            ..Selector::default()
+        };
+        let selected = selector.select(&suite)?;
+        // Routes are judged by their exchanges, which only a trace keeps for a probe that passes.
+        let trace = true;
+        let meeting = args
+            .connection
+            .prepare(url.clone(), suite, &selected, trace, interrupt.clone())
+            .await?;
+        Ok((selected, meeting))
+    };
+    let (selected, run) = negotiation.settle(prepare, || {}).await?;
+    Ok((run, selected))
 }
 
 fn why_hopeless(run: &Run) -> Option<String> {
