@@ -27,6 +27,9 @@ define:
     invocation_id: $invocation_id
     reply_to: $reply_to
   - &stream-headers { Idempotency-Key: $key, x-vercel-ai-ui-message-stream: v1 }
+  # A send of several parts may make several messages. Most cases send one, and want only that.
+  - &first-message
+    result: { message_id: $sent.messages.0.id, message: $sent.messages.0, messages: $sent.messages }
   - &not-system { sender: { kind: { $not: system } } }
 
 actions:
@@ -44,7 +47,7 @@ actions:
         where: { data: { message: { id: $sent.message_id } } }
         matches: { data: { invocation_id: { $type: string }, message: { conversation_id: $in.id } } }
 
-  # As an agent: send JSON. `reply_to` is a message id. The result is the response.
+  # As an agent: send JSON. `reply_to` is a message id. The result has the `message_id` and the `message`.
   send:
     says: ["sends ${parts}", "to ${conversation_id}", "in reply to ${reply_to}", "for the invocation ${invocation_id}"]
     optional: { <<: *reply, parts: [{ type: text, text: $text }], target: { message_id: $reply_to } }
@@ -57,6 +60,8 @@ actions:
           parts: $parts
           reply_to: $target
         expect: { status: 202 }
+        save: sent
+    2026-08-22: *first-message
 
   # As an agent: the same as a stream. `frames` replaces all of it.
   stream:
@@ -76,6 +81,8 @@ actions:
         headers: *stream-headers
         stream: $frames
         expect: { status: 202 }
+        save: sent
+    2026-08-22: *first-message
 
   # As an agent: the first half of `stream`. The result is for `finish-stream` or `drop`.
   open-stream:
@@ -98,6 +105,8 @@ actions:
       - resume: $held
         stream: [{ type: text-end, id: answer }, { type: finish, finishReason: stop }, "[DONE]"]
         expect: { status: 202 }
+        save: sent
+    2026-08-22: *first-message
 
   # As an agent: every page of its history, newest first.
   full-history:

@@ -25,6 +25,7 @@ define:
     title: *text
     avatar_url: *text
     text: *text
+    parts: { $type: array }
     invoke: *ids
     reply_to: *text
     operation: *text
@@ -102,6 +103,11 @@ actions:
     optional: { invoke: null, reply_to: null }
     accepts: *accepts
     returns: { message_id: *text }
+    # `parts` can take the place of `text`. The id is then that of the first message that they make.
+    2026-08-22:
+      says: [says, $text, $parts, "in ${conversation_id}", "in reply to ${reply_to}", "and invokes ${invoke}"]
+      params: [user_id, conversation_id]
+      optional: { text: null, parts: null, invoke: null, reply_to: null }
   message.list:
     says: looks at ${conversation_id}
     read_only: true
