@@ -46,6 +46,7 @@ paths:
                   actions: { type: array, items: *text }
                   clock: { enum: [per_world, shared, none] }
                   events: { type: array, items: { enum: [poll, webhook] } }
+                  revisions: { type: array, items: *text, default: ["2026-07-31"] }
         "401": { description: The token is missing or wrong }
         "404": { description: There is no control API }
   /user.create:
@@ -314,12 +315,14 @@ paths:
           application/json:
             schema:
               type: object
-              required: [world, user_id, conversation_id, text]
+              required: [world, user_id, conversation_id]
+              oneOf: [{ required: [text] }, { required: [parts] }]
               properties:
                 world: *text
                 user_id: *text
                 conversation_id: *text
                 text: *text
+                parts: { type: array, description: "From 2026-08-22 on, in Relay's input shape" }
                 invoke: *ids
                 reply_to: *text
       responses:

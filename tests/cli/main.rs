@@ -22,6 +22,7 @@ mod lint;
 mod list;
 mod released;
 mod reports;
+mod revisions;
 #[cfg(unix)]
 mod scripts;
 mod secrets;

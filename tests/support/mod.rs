@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::Stdio;
 
+use relay_conformance::reference::{Revision, Server};
 use serde_json::Value;
 use tokio::io::{AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
@@ -173,8 +174,12 @@ pub async fn listen() -> (TcpListener, String) {
 }
 
 pub async fn reference() -> String {
+    reference_of(Revision::July31).await
+}
+
+pub async fn reference_of(revision: Revision) -> String {
     let (listener, url) = listen().await;
-    tokio::spawn(relay_conformance::reference::serve(listener, None));
+    tokio::spawn(Server::new(revision, None).unwrap().serve(listener));
     url
 }
 
