@@ -54,22 +54,22 @@ impl UiStream {
         }
         let chunk = serde_json::from_slice(data).or(Err(invalid("a stream chunk is not JSON")))?;
         out_of_order().unless(self.finish.is_none())?;
-        match (field(&chunk, "type")?, &self.start) {
-            ("abort" | "error", _) => return Err(invalid("the stream was aborted or failed")),
-            // The SDK lets a backend write its own data and sources before the model starts.
-            (kind, _) if kind.starts_with("data-") => self.accept_custom_data(kind, &chunk),
-            (kind, _) if kind.starts_with("source-") => self.accept_content(kind, &chunk)?,
-            ("start", None) => self.start = Some(chunk),
-            ("start", Some(_)) | (_, None) => return Err(out_of_order()),
-            ("finish", _) => self.finish = Some(chunk),
-            (kind, _) => self.accept_content(kind, &chunk)?,
+        match field(&chunk, "type")? {
+            "abort" | "error" => return Err(invalid("the stream was aborted or failed")),
+            // A backend may write chunks of its own and then merge a model's stream, whose `start`
+            // comes late, or is the second.
+            "start" if self.start.is_some() && !chunk["messageId"].is_string() => {}
+            "start" => self.start = Some(chunk),
+            "finish" => self.finish = Some(chunk),
+            kind if kind.starts_with("data-") => self.accept_custom_data(kind, &chunk),
+            kind => self.accept_content(kind, &chunk)?,
         }
         Ok(None)
     }
 
     fn close(&mut self) -> Outcome<Finished> {
         let ends = self.start.as_ref().zip(self.finish.as_ref());
-        let (start, finish) = ends.ok_or(invalid("the stream closed without finish"))?;
+        let (start, finish) = ends.ok_or(invalid("the stream closed without start or finish"))?;
         out_of_order().unless(self.open_texts.is_empty())?;
         let mut summary = json!({ "protocol": "vercel-ai-ui-message-stream-v1" });
         if let Some(id) = start["messageId"].as_str() {
