@@ -36,8 +36,9 @@ pub(super) struct Agent {
     pub(super) open_invites: BTreeSet<InviteId>,
     pub(super) log: EventLog,
     pub(super) webhooks: Vec<Webhook>,
-    pub(super) sends: Ledger<MessageId>,
+    pub(super) sends: Ledger<Vec<MessageId>>,
     pub(super) proposals: Ledger<Value>,
+    pub(super) reconciliations: Ledger<Value>,
 }
 
 impl Relay {
@@ -58,10 +59,11 @@ impl Relay {
 
     pub(super) fn create_agent(&mut self, world: WorldId, name: &str) -> Outcome {
         check_wording("name", name, MAX_NAME_LENGTH)?;
+        let handle = format!("agent_{}", self.tokens.len());
         let agent = self.agents.add(Agent {
             world,
             name: name.to_owned(),
-            handle: format!("agent_{}", self.tokens.len()),
+            handle: handle.clone(),
             token: String::new(),
             created_at: self.clock.now(world),
             conversations: BTreeSet::new(),
@@ -70,7 +72,9 @@ impl Relay {
             webhooks: Vec::new(),
             sends: Ledger::new(),
             proposals: Ledger::new(),
+            reconciliations: Ledger::new(),
         });
+        self.handles.insert(handle, agent);
         Ok(json!({ "agent_id": agent, "token": self.rotate_token(agent) }))
     }
 

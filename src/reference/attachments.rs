@@ -4,12 +4,13 @@ use bytes::Bytes;
 use serde_json::json;
 
 use super::clock::Time;
-use super::error::{Outcome, Refusal, invalid, not_found};
+use super::error::{Outcome, invalid, not_found, too_large};
 use super::ids::{Actor, new_token};
+use super::rates::Budget;
 use super::state::Relay;
 
 pub(super) const DOWNLOAD_PATH: &str = "/v1/attachment-content";
-const MAX_UPLOAD_BYTES: usize = 104_857_600;
+pub(super) const MAX_UPLOAD_BYTES: usize = 104_857_600;
 
 pub(super) struct Upload {
     pub(super) bytes: Bytes,
@@ -19,7 +20,7 @@ pub(super) struct Upload {
 
 pub(super) struct Attachment {
     uploader: Actor,
-    upload: Upload,
+    pub(super) upload: Upload,
     pub(super) url: String,
     created_at: Time,
 }
@@ -39,17 +40,27 @@ impl Attachment {
     }
 }
 
-pub(super) fn check_declared_size(content_length: Option<&str>) -> Outcome<usize> {
+fn check_declared_size(content_length: Option<&str>) -> Outcome<usize> {
     let size = content_length
         .and_then(|text| text.parse().ok())
         .filter(|&size| size != 0);
     let size = size.ok_or(invalid("a Content-Length of at least 1 is required"))?;
-    Refusal::new(413, "payload_too_large", "an attachment is at most 100 MB")
-        .unless(size <= MAX_UPLOAD_BYTES)?;
+    too_large("an attachment is at most 100 MB").unless(size <= MAX_UPLOAD_BYTES)?;
     Ok(size)
 }
 
 impl Relay {
+    /// Decides on an upload before its body is read, and returns its declared size.
+    pub(super) fn admit_upload(
+        &mut self,
+        uploader: Actor,
+        content_length: Option<&str>,
+    ) -> Outcome<usize> {
+        let size = check_declared_size(content_length)?;
+        self.spend(uploader, &[Budget::UploadedBytes], size as u64)?;
+        Ok(size)
+    }
+
     /// `origin` is the scheme and authority by which the uploader reached this server.
     pub(super) fn store_attachment(
         &mut self,

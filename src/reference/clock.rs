@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::{Serialize, Serializer};
+use tokio::sync::watch;
 
 use super::deliveries::Delivery;
 use super::error::{Outcome, invalid};
@@ -52,6 +53,7 @@ pub(super) enum Timer {
 struct World {
     offset: Duration,
     timers: BTreeSet<(Time, Timer)>,
+    advanced: watch::Sender<()>,
 }
 
 #[derive(Default)]
@@ -79,8 +81,14 @@ impl Clock {
         let offset = self.worlds[world.0].offset.saturating_add(span);
         invalid("a clock runs at most 100 years ahead").unless(offset <= MAX_OFFSET)?;
         self.worlds[world.0].offset = offset;
+        self.worlds[world.0].advanced.send_replace(());
         self.set_alarm(world);
         Ok(())
+    }
+
+    /// Wakes a task that sleeps in real time whenever this world's clock jumps.
+    pub(super) fn watch_advances(&self, world: WorldId) -> watch::Receiver<()> {
+        self.worlds[world.0].advanced.subscribe()
     }
 
     pub(super) fn schedule(&mut self, world: WorldId, due: Time, timer: Timer) {

@@ -6,9 +6,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::clock::WorldId;
-use super::error::{Outcome, Refusal, not_found};
+use super::error::{Outcome, Refusal, invalid, not_found};
 use super::ids::{Actor, AgentId, UserId};
 use super::messages::ReplyTo;
+use super::parts::Part;
 use super::state::Relay;
 
 type Action = fn(&mut Relay, &Arguments) -> Outcome;
@@ -54,7 +55,7 @@ const ACTIONS: &[(&str, Action)] = &[
     ("message.send", send_message),
     ("message.list", |relay, args| {
         let viewer = Actor::User(args.user(relay)?);
-        Ok(relay.history_page(relay.transcript(viewer, args.conversation()?)?))
+        Ok(relay.history_page(viewer, relay.transcript(viewer, args.conversation()?)?))
     }),
     ("message.react", |relay, args| {
         done(relay.react(
@@ -201,8 +202,18 @@ fn send_message(relay: &mut Relay, args: &Arguments) -> Outcome {
     relay.send_as_person(
         user,
         args.conversation()?,
-        args.get("text")?,
+        parts_to_send(relay, args)?,
         invoked,
         reply_to,
     )
+}
+
+fn parts_to_send(relay: &Relay, args: &Arguments) -> Outcome<Vec<Part>> {
+    let parts = &args.body["parts"];
+    if parts.is_null() || !relay.revision.lets_people_send_parts() {
+        return Ok(vec![Part::plain_text(args.get("text")?)]);
+    }
+    malformed("text", "give text or parts, not both").unless(args.body["text"].is_null())?;
+    // Parts are Relay's own input, so a bad one is the app's to refuse.
+    Vec::deserialize(parts).map_err(|error| invalid(error.to_string()))
 }

@@ -11,8 +11,8 @@ use super::error::{Outcome, forbidden, invalid, not_found};
 use super::groups::Group;
 use super::ids::{Actor, AgentId, ConversationId, Id, MessageId, UserId};
 use super::input::check_range;
+use super::rates::RateWindow;
 use super::receipts::Watermarks;
-use super::sending::RateWindow;
 use super::state::Relay;
 
 const DEFAULT_PAGE: usize = 50;
@@ -103,6 +103,10 @@ impl Relay {
             .find(id)
             .filter(|&id| self.conversations[id].has(actor));
         found.ok_or(forbidden("not an active participant in this conversation"))
+    }
+
+    pub(super) fn check_conversation_exists(&self, id: &str) -> Outcome<()> {
+        not_found("conversation not found").unless(self.conversations.find(id).is_some())
     }
 
     pub(super) fn end_membership(&mut self, id: ConversationId, actor: Actor) {

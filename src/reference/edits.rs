@@ -9,6 +9,7 @@ use super::error::{Outcome, conflict, invalid, not_found};
 use super::events::EventType;
 use super::ids::{Actor, MessageId};
 use super::input::parse;
+use super::messages::Content;
 use super::parts::Part;
 use super::state::Relay;
 
@@ -24,7 +25,7 @@ struct Edit {
 
 fn check_editable(parts: &[Part]) -> Outcome<()> {
     invalid("only a message with text can be edited")
-        .unless(parts.iter().any(|part| matches!(part, Part::Text { .. })))?;
+        .unless(parts.iter().any(|part| part.as_text().is_some()))?;
     invalid("a message with attachments cannot be edited")
         .unless(!parts.iter().any(Part::is_attachment))
 }
@@ -35,33 +36,41 @@ impl Relay {
         let message = &self.messages[id];
         conflict("the message has no edits left")
             .unless(message.revisions.len() < MAX_REVISIONS)?;
+        self.check_part_fields(&request["parts"])?;
         let Edit { parts } = parse(request)?;
         check_editable(&message.body.content.parts)?;
         check_editable(&parts)?;
-        let content = self.accept_parts(sender, message.conversation, parts)?;
+        invalid("an edit is exactly one text part")
+            .unless(parts.len() == 1 || !self.revision.edits_one_text_part())?;
+        let content = Content::of(self.accept_parts(sender, message.conversation, parts)?);
 
         let now = self.conversation_time(message.conversation);
         let message = &mut self.messages[id];
         let replaced = std::mem::replace(&mut message.body.content, content);
         message.revisions.push((replaced, now));
         let count = message.revisions.len();
-        let view = self.history_view(id);
-        let data = json!({ "message": view, "revision_count": count });
-        self.tell_audience(id, EventType::MessageEdited, &data);
-        Ok(json!({ "message": view }))
+        for agent in self.audience(id) {
+            let view = self.history_view(Actor::Agent(agent), id);
+            let data = json!({ "message": view, "revision_count": count });
+            self.emit(agent, EventType::MessageEdited, &data);
+        }
+        Ok(json!({ "message": self.history_view(sender, id) }))
     }
 
     pub(super) fn unsend_message(&mut self, sender: Actor, id: &str) -> Outcome {
         let id = self.own_recent_message(sender, id, UNSEND_WINDOW)?;
+        let now = self.conversation_time(self.messages[id].conversation);
         let message = &mut self.messages[id];
-        message.is_unsent = true;
+        message.unsent_at = Some(now);
         let data = json!({
             "message_id": id,
             "conversation_id": message.conversation,
             "sequence": message.sequence,
         });
-        self.tell_audience(id, EventType::MessageUnsent, &data);
-        Ok(json!({ "message": self.message_view(id) }))
+        for agent in self.audience(id) {
+            self.emit(agent, EventType::MessageUnsent, &data);
+        }
+        Ok(json!({ "message": self.message_view(sender, id) }))
     }
 
     fn own_recent_message(&self, sender: Actor, id: &str, window: Duration) -> Outcome<MessageId> {
@@ -73,11 +82,5 @@ impl Relay {
             .since(message.created_at);
         conflict("the time for this change has passed").unless(age <= window)?;
         Ok(id)
-    }
-
-    fn tell_audience(&mut self, id: MessageId, event: EventType, data: &Value) {
-        for agent in self.audience(id) {
-            self.emit(agent, event, data);
-        }
     }
 }

@@ -73,6 +73,10 @@ pub(super) fn limit_exceeded(message: &'static str) -> Refusal {
     Refusal::new(409, "limit_exceeded", message)
 }
 
+pub(super) fn too_large(message: &'static str) -> Refusal {
+    Refusal::new(413, "payload_too_large", message)
+}
+
 pub(super) fn invalid(message: impl Into<Cow<'static, str>>) -> Refusal {
     Refusal::new(422, "invalid_request", message)
 }

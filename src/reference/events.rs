@@ -61,7 +61,9 @@ pub(super) struct Event {
 #[derive(Default)]
 pub(super) struct EventLog {
     pub(super) events: Vec<Event>,
-    highest_delivered_cursor: usize,
+    pub(super) highest_delivered_cursor: usize,
+    /// The highest cursor that the consumer has sent back, or reconciled up to.
+    pub(super) acknowledged_cursor: usize,
     newest_poll: u64,
     changed: watch::Sender<()>,
 }
@@ -70,6 +72,10 @@ impl EventLog {
     pub(super) fn count_older_than(&self, age: Duration, now: Time) -> usize {
         self.events
             .partition_point(|event| now.since(event.created_at) >= age)
+    }
+
+    pub(super) fn count_expired(&self, now: Time) -> usize {
+        self.count_older_than(RETENTION, now)
     }
 
     /// Makes a held poll look again.
@@ -115,16 +121,20 @@ impl Relay {
         let cursor = cursor.unwrap_or_default();
         let now = self.agent_time(agent);
         let log = &mut self.agents[agent].log;
+        let details = json!({ "highest_delivered_cursor": log.highest_delivered_cursor });
         invalid("cursor is ahead of what was delivered")
-            .with_details(json!({ "highest_delivered_cursor": log.highest_delivered_cursor }))
+            .with_details(details.clone())
             .unless(cursor <= log.highest_delivered_cursor)?;
         // Zero means the start of whatever is retained.
-        Refusal::new(
-            410,
-            "cursor_expired",
-            "events after this cursor are no longer retained",
-        )
-        .unless(cursor == 0 || cursor >= log.count_older_than(RETENTION, now))?;
+        if cursor != 0 && cursor < log.count_expired(now) {
+            let message = "events after this cursor are no longer retained";
+            let expired = Refusal::new(410, "cursor_expired", message);
+            return Err(if self.revision.reconciles_cursors() {
+                expired.with_details(details)
+            } else {
+                expired
+            });
+        }
 
         log.newest_poll += 1;
         log.wake();
@@ -154,7 +164,7 @@ impl Relay {
         )
         .unless(log.newest_poll == poll.number)?;
 
-        let start = poll.cursor.max(log.count_older_than(RETENTION, now));
+        let start = poll.cursor.max(log.count_expired(now));
         let page = start..log.events.len().min(start + poll.limit);
         let is_empty = page.is_empty();
         let next_cursor = if is_empty { poll.cursor } else { page.end };
@@ -164,7 +174,14 @@ impl Relay {
             r#"{{"events":[{}],"next_cursor":{next_cursor}}}"#,
             events.join(",")
         );
-        page.for_each(|event| self.note_handed_over(agent, event));
+        let acknowledged = log.acknowledged_cursor..poll.cursor;
+        log.acknowledged_cursor = log.acknowledged_cursor.max(poll.cursor);
+        let handed_over = if self.revision.delivers_on_acknowledgement() {
+            acknowledged
+        } else {
+            page
+        };
+        handed_over.for_each(|event| self.note_handed_over(agent, event));
         Ok(Page { is_empty, json })
     }
 

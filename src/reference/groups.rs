@@ -257,9 +257,7 @@ impl Relay {
         record["changes"] = mutation.changes;
 
         let parts = vec![
-            Part::Text {
-                text: mutation.text,
-            },
+            Part::plain_text(mutation.text),
             Part::Data {
                 data: record.clone(),
             },
@@ -268,8 +266,8 @@ impl Relay {
         data["conversation_id"] = json!(id);
         data["membership_version"] = json!(self.group(id)?.membership_version);
         data["system_mutation"] = record;
-        data["message"] = self.message_view(message);
         for agent in agents {
+            data["message"] = self.message_view(Actor::Agent(agent), message);
             self.emit(agent, event, &data);
         }
         Ok(())

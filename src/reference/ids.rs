@@ -61,7 +61,7 @@ ids! {
 }
 
 /// A person or an agent.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(tag = "kind", content = "id", rename_all = "lowercase")]
 pub(super) enum Actor {
     User(UserId),

@@ -125,8 +125,9 @@ impl Relay {
         self.clock
             .schedule(self.agents[agent].world, expires_at, Timer::CloseInvite(id));
         for direct in directs {
-            let card = self.card(id, destination.as_ref());
-            self.append(direct, Some(Actor::Agent(agent)), Draft::of(card));
+            for content in self.invite_messages(id, destination.as_ref()) {
+                self.append(direct, Some(Actor::Agent(agent)), Draft::of(content));
+            }
         }
         let response = self.invite_view(id);
         self.agents[agent]
@@ -250,22 +251,33 @@ impl Relay {
     }
 
     /// The fields that an invite and its card have in common.
-    fn invite_terms(&self, invite: &Invite) -> Value {
+    fn invite_terms(&self, invite: &Invite, reason: Option<&str>) -> Value {
         let members = Value::from_iter(invite.members.iter().map(|&(user, state)| {
             let name = &self.users[user].name;
             json!({ "user_id": user, "display_name": name, "avatar_url": null, "state": state })
         }));
         let mut terms =
             json!({ "title": invite.title, "expires_at": invite.expires_at, "members": members });
-        if let Some(reason) = &invite.reason {
+        if let Some(reason) = reason {
             terms["reason"] = json!(reason);
         }
         terms
     }
 
-    fn card(&self, id: InviteId, destination: Option<&Value>) -> Content {
+    /// What each target gets in their direct conversation.
+    fn invite_messages(&self, id: InviteId, destination: Option<&Value>) -> Vec<Content> {
+        match self.invites[id].reason.as_deref() {
+            Some(reason) if self.revision.sends_invite_reason_apart() => vec![
+                Content::of(vec![Part::plain_text(reason.to_owned())]),
+                self.card(id, None, destination),
+            ],
+            reason => vec![self.card(id, reason, destination)],
+        }
+    }
+
+    fn card(&self, id: InviteId, reason: Option<&str>, destination: Option<&Value>) -> Content {
         let invite = &self.invites[id];
-        let mut data = self.invite_terms(invite);
+        let mut data = self.invite_terms(invite, reason);
         data["type"] = json!(CARD_TYPE);
         data["invite_id"] = json!(id);
         if let Some(destination) = destination {
@@ -286,7 +298,7 @@ impl Relay {
             (false, None) => ("expired", None),
             (false, live) => ("completed", live),
         };
-        let mut view = self.invite_terms(invite);
+        let mut view = self.invite_terms(invite, invite.reason.as_deref());
         view["id"] = json!(id);
         view["state"] = json!(state);
         view["created_at"] = json!(invite.created_at);

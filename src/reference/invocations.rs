@@ -1,4 +1,4 @@
-//! An invocation lets one agent write one message in one group.
+//! An invocation lets one agent make one send in one group.
 
 use std::time::Duration;
 
@@ -9,13 +9,15 @@ use super::clock::Time;
 use super::error::{Outcome, Refusal, forbidden, invalid};
 use super::ids::{Actor, AgentId, ConversationId, Id, InvocationId, MessageId};
 use super::input::parse;
+use super::rates::Budget;
 use super::state::Relay;
 
 const CLAIM_LIFETIME: Duration = Duration::from_mins(5);
 
 pub(super) struct Invocation {
     agent: AgentId,
-    message: MessageId,
+    /// The messages of the send that invoked the agent.
+    pub(super) batch: Vec<MessageId>,
     pub(super) is_spent: bool,
     claim: Option<Claim>,
 }
@@ -43,11 +45,15 @@ fn unusable() -> Refusal {
     forbidden("invocation is invalid, completed, or belongs to another agent")
 }
 
+pub(super) fn out_of_scope() -> Refusal {
+    forbidden("message is outside this agent's invocation scope")
+}
+
 impl Relay {
-    pub(super) fn invoke(&mut self, agent: AgentId, message: MessageId) -> InvocationId {
+    pub(super) fn invoke(&mut self, agent: AgentId, batch: Vec<MessageId>) -> InvocationId {
         self.invocations.add(Invocation {
             agent,
-            message,
+            batch,
             is_spent: false,
             claim: None,
         })
@@ -69,13 +75,14 @@ impl Relay {
             .unless(InvocationId::parse(id).is_some())?;
         let id = self.invocations.find(id).ok_or_else(unusable)?;
         let invocation = &self.invocations[id];
+        let &message = invocation.batch.first().ok_or_else(unusable)?;
         unusable().unless(
             invocation.agent == agent
-                && self.messages[invocation.message].conversation == conversation
+                && self.messages[message].conversation == conversation
                 && !invocation.is_spent,
         )?;
         forbidden("invocation belongs to an ended membership period")
-            .unless(self.can_see(Actor::Agent(agent), invocation.message))?;
+            .unless(self.can_see(Actor::Agent(agent), message))?;
         Ok(Some(id))
     }
 
@@ -106,7 +113,7 @@ impl Relay {
     }
 
     pub(super) fn set_typing(
-        &self,
+        &mut self,
         agent: AgentId,
         conversation: &str,
         request: &Value,
@@ -120,6 +127,7 @@ impl Relay {
             typing.invocation_id.as_deref(),
             if_missing,
         )?;
+        self.spend(Actor::Agent(agent), &[Budget::Typing], 1)?;
         Ok(Value::Null)
     }
 }

@@ -8,6 +8,7 @@ use super::error::{Outcome, not_found};
 use super::ids::{Actor, AgentId, ConversationId, MessageId};
 use super::parts::{Part, fallback_text};
 use super::reactions::Reaction;
+use super::revision::Revision;
 use super::state::Relay;
 
 const DEFAULT_PAGE: i64 = 50;
@@ -28,11 +29,13 @@ impl Content {
         }
     }
 
-    fn view(&self) -> Value {
+    fn view(&self, revision: Revision) -> Value {
         let parts = Value::from_iter(self.parts.iter().enumerate().map(|(index, part)| {
-            let mut part = json!(part);
-            part["part_index"] = json!(index);
-            part
+            let mut view = json!(part);
+            if part.is_attachment() || revision.numbers_every_part() {
+                view["part_index"] = json!(index);
+            }
+            view
         }));
         json!({ "parts": parts, "fallback_text": self.fallback_text })
     }
@@ -58,6 +61,8 @@ pub(super) struct Draft {
     pub(super) reply_to: Option<ReplyTo>,
     pub(super) suggestions: Vec<Suggestion>,
     pub(super) invoked: Vec<AgentId>,
+    /// True after the first message of a batch. It invokes the same agents, and does not list them.
+    pub(super) continues_batch: bool,
 }
 
 impl Draft {
@@ -78,13 +83,17 @@ pub(super) struct Message {
     /// Earlier contents, oldest first, each with the time at which it was replaced.
     pub(super) revisions: Vec<(Content, Time)>,
     pub(super) reactions: Vec<Reaction>,
-    pub(super) is_unsent: bool,
+    pub(super) unsent_at: Option<Time>,
     pub(super) created_at: Time,
     pub(super) delivered_at: Option<Time>,
     pub(super) read_at: Option<Time>,
 }
 
 impl Message {
+    pub(super) fn is_unsent(&self) -> bool {
+        self.unsent_at.is_some()
+    }
+
     pub(super) fn has_part(&self, index: Option<usize>) -> bool {
         index.is_none_or(|index| index < self.body.content.parts.len())
     }
@@ -104,7 +113,7 @@ impl Relay {
             body,
             revisions: Vec::new(),
             reactions: Vec::new(),
-            is_unsent: false,
+            unsent_at: None,
             created_at: self.conversation_time(to),
             delivered_at: None,
             read_at: None,
@@ -117,15 +126,20 @@ impl Relay {
     pub(super) fn can_see(&self, viewer: Actor, id: MessageId) -> bool {
         let message = &self.messages[id];
         let conversation = &self.conversations[message.conversation];
-        let member = conversation.members.get(&viewer);
-        let is_in_period = member.is_some_and(|member| message.sequence > member.joined_after);
         let is_in_scope = match viewer {
             Actor::Agent(agent) if conversation.is_group() => {
                 message.sender == Some(viewer) || message.body.invoked.contains(&agent)
             }
             _ => true,
         };
-        is_in_period && is_in_scope
+        self.is_in_period(viewer, id) && is_in_scope
+    }
+
+    /// Whether the actor is a member, and has been since before this message.
+    pub(super) fn is_in_period(&self, actor: Actor, id: MessageId) -> bool {
+        let message = &self.messages[id];
+        let member = self.conversations[message.conversation].members.get(&actor);
+        member.is_some_and(|member| message.sequence > member.joined_after)
     }
 
     /// The agents that see a message, other than its sender.
@@ -140,7 +154,7 @@ impl Relay {
     /// A message that the viewer sees and that was not unsent.
     pub(super) fn standing_message(&self, viewer: Actor, id: &str) -> Outcome<MessageId> {
         (self.messages.find(id))
-            .filter(|&id| self.can_see(viewer, id) && !self.messages[id].is_unsent)
+            .filter(|&id| self.can_see(viewer, id) && !self.messages[id].is_unsent())
             .ok_or(not_found("message not found"))
     }
 
@@ -169,21 +183,29 @@ impl Relay {
         let page = (self.transcript(Actor::Agent(agent), conversation)?)
             .filter(|&id| (self.messages[id].sequence as i64) < before)
             .take(limit.unwrap_or(DEFAULT_PAGE).clamp(1, MAX_PAGE) as usize);
-        Ok(self.history_page(page))
+        Ok(self.history_page(Actor::Agent(agent), page))
     }
 
-    pub(super) fn history_page(&self, page: impl Iterator<Item = MessageId>) -> Value {
-        json!({ "messages": Value::from_iter(page.map(|id| self.history_view(id))) })
+    pub(super) fn history_page(
+        &self,
+        viewer: Actor,
+        page: impl Iterator<Item = MessageId>,
+    ) -> Value {
+        json!({ "messages": Value::from_iter(page.map(|id| self.history_view(viewer, id))) })
     }
 
     /// A message with its reactions and revisions.
-    pub(super) fn history_view(&self, id: MessageId) -> Value {
+    pub(super) fn history_view(&self, viewer: Actor, id: MessageId) -> Value {
         let message = &self.messages[id];
-        let mut view = self.message_view(id);
-        if !message.is_unsent {
-            view["reactions"] = message.reactions.iter().map(Reaction::view).collect();
+        let mut view = self.message_view(viewer, id);
+        if !message.is_unsent() {
+            view["reactions"] = message
+                .reactions
+                .iter()
+                .map(|it| it.view(self.revision))
+                .collect();
             view["revisions"] = Value::from_iter(message.revisions.iter().map(|(content, at)| {
-                let mut revision = content.view();
+                let mut revision = content.view(self.revision);
                 revision["replaced_at"] = json!(at);
                 revision
             }));
@@ -191,12 +213,12 @@ impl Relay {
         view
     }
 
-    pub(super) fn message_view(&self, id: MessageId) -> Value {
+    pub(super) fn message_view(&self, viewer: Actor, id: MessageId) -> Value {
         let message = &self.messages[id];
-        let mut view = if message.is_unsent {
-            json!({})
-        } else {
-            standing_view(message)
+        let mut view = match message.unsent_at {
+            None => standing_view(message, self.revision),
+            Some(at) if self.revision.shows_unsent_at() => json!({ "unsent_at": at }),
+            Some(_) => json!({}),
         };
         view["id"] = json!(id);
         view["conversation_id"] = json!(message.conversation);
@@ -205,9 +227,12 @@ impl Relay {
             Some(sender) => json!(sender),
             None => json!({ "kind": "system", "id": "system" }),
         };
+        if self.revision.shows_is_from_me() {
+            view["is_from_me"] = json!(message.sender == Some(viewer));
+        }
         view["status"] = json!(match message {
             Message {
-                is_unsent: true, ..
+                unsent_at: Some(_), ..
             } => "deleted",
             Message {
                 read_at: Some(_), ..
@@ -224,11 +249,11 @@ impl Relay {
 }
 
 /// The fields that a tombstone lacks.
-fn standing_view(message: &Message) -> Value {
+fn standing_view(message: &Message, revision: Revision) -> Value {
     let body = &message.body;
-    let mut view = body.content.view();
+    let mut view = body.content.view(revision);
     view["reply_to"] = json!(body.reply_to);
-    if !body.invoked.is_empty() {
+    if !body.invoked.is_empty() && !body.continues_batch {
         view["invoked_agents"] = json!(body.invoked);
     }
     if !body.suggestions.is_empty() {

@@ -1,14 +1,17 @@
 //! An in-memory Relay server, written from Relay's docs and sharing nothing with the checker.
 //!
 //! The rules are synchronous methods of [`state::Relay`], one topic to a file. Only `app`, `call`,
-//! `routes` and `transfers` touch the network.
+//! `routes`, `stream_body` and `transfers` touch the network. `revision` names each way in which
+//! the revisions of the docs differ.
 
 mod accounts;
 mod app;
 mod attachments;
+mod batches;
 mod call;
 mod clock;
 mod components;
+mod contact_cards;
 mod control;
 mod conversations;
 mod deliveries;
@@ -21,15 +24,21 @@ mod ids;
 mod input;
 mod invites;
 mod invocations;
+mod media;
 mod messages;
 mod parts;
+mod rates;
 mod reactions;
 mod receipts;
+mod reconcile;
+mod responding;
 mod revision;
 mod routes;
 mod sending;
 mod sse;
 mod state;
+mod stream_body;
+mod text;
 mod transfers;
 mod ui_stream;
 mod webhooks;

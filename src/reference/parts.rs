@@ -7,38 +7,32 @@ use super::attachments::Attachment;
 use super::components::{complete_component, is_component};
 use super::error::{Outcome, invalid};
 use super::ids::{Actor, ConversationId};
-use super::input::{check_public_url, check_range};
+use super::input::{check_length, check_public_url, check_range};
 use super::invites::CARD_TYPE;
-use super::messages::Content;
+use super::media::Media;
 use super::state::Relay;
+use super::text::Text;
 
 const MAX_PARTS: usize = 32;
 const MAX_COMPONENTS: usize = 4;
-const MAX_TEXT_BYTES: usize = 8192;
 const MAX_DATA_BYTES: usize = 16_384;
-const MAX_PIXELS: usize = 100_000;
+const MAX_LINK_TEXT_LENGTH: usize = 512;
 
 #[derive(Deserialize, Serialize)]
 #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
 pub(super) enum Part {
-    Text {
-        text: String,
-    },
+    Text(Text),
     LinkPreview {
         url: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        title: Option<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        description: Option<String>,
     },
     Data {
         data: Value,
     },
-    Media {
-        url: Option<String>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        attachment_id: Option<String>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        width: Option<usize>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        height: Option<usize>,
-    },
+    Media(Media),
     VoiceMemo {
         url: Option<String>,
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -49,8 +43,23 @@ pub(super) enum Part {
 }
 
 impl Part {
+    pub(super) fn plain_text(text: String) -> Self {
+        Self::Text(Text::plain(text))
+    }
+
+    pub(super) fn as_text(&self) -> Option<&Text> {
+        match self {
+            Self::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_media(&self) -> bool {
+        matches!(self, Self::Media(_))
+    }
+
     pub(super) fn is_attachment(&self) -> bool {
-        matches!(self, Self::Media { .. } | Self::VoiceMemo { .. })
+        matches!(self, Self::Media(_) | Self::VoiceMemo { .. })
     }
 
     fn is_component(&self) -> bool {
@@ -61,11 +70,11 @@ impl Part {
 /// The first part of the most telling type speaks for the message.
 pub(super) fn fallback_text(parts: &[Part]) -> &str {
     let ranked = parts.iter().filter_map(|part| match part {
-        Part::Text { text } => Some((0, text.as_str())),
-        Part::LinkPreview { url } => Some((1, url.as_str())),
+        Part::Text(part) => Some((0, part.text.as_str())),
+        Part::LinkPreview { url, .. } => Some((1, url.as_str())),
         Part::Data { data } => Some((2, data["fallback"].as_str()?)),
         Part::VoiceMemo { .. } => Some((3, "Voice memo")),
-        Part::Media { .. } => None,
+        Part::Media(_) => None,
     });
     ranked
         .min_by_key(|&(rank, _)| rank)
@@ -73,55 +82,57 @@ pub(super) fn fallback_text(parts: &[Part]) -> &str {
 }
 
 impl Relay {
+    /// Refuses the fields that `Part` has for the sake of another revision.
+    pub(super) fn check_part_fields(&self, parts: &Value) -> Outcome<()> {
+        let unknown = self.revision.unknown_part_fields();
+        for part in parts.as_array().into_iter().flatten() {
+            if let Some(field) = unknown.iter().find(|&field| part.get(field).is_some()) {
+                return Err(invalid(format!("unknown field `{field}`")));
+            }
+        }
+        Ok(())
+    }
+
     /// Checks a sender's parts, and fills in what the server derives.
     pub(super) fn accept_parts(
         &self,
         sender: Actor,
         to: ConversationId,
         mut parts: Vec<Part>,
-    ) -> Outcome<Content> {
+    ) -> Outcome<Vec<Part>> {
         check_range("the number of parts", parts.len(), 1..=MAX_PARTS)?;
-        let components = parts.iter().filter(|part| part.is_component()).count();
-        check_range("the number of components", components, 0..=MAX_COMPONENTS)?;
-        invalid("components are valid only in direct conversations")
-            .unless(components == 0 || !self.conversations[to].is_group())?;
-        parts
-            .iter_mut()
-            .try_for_each(|part| self.accept_part(sender, part))?;
-        Ok(Content::of(parts))
+        if self.revision.has_components() {
+            let components = parts.iter().filter(|part| part.is_component()).count();
+            check_range("the number of components", components, 0..=MAX_COMPONENTS)?;
+            invalid("components are valid only in direct conversations")
+                .unless(components == 0 || !self.conversations[to].is_group())?;
+        }
+        for part in &mut parts {
+            self.accept_part(sender, to, part)?;
+        }
+        Ok(parts)
     }
 
-    fn accept_part(&self, sender: Actor, part: &mut Part) -> Outcome<()> {
+    fn accept_part(&self, sender: Actor, to: ConversationId, part: &mut Part) -> Outcome<()> {
         match part {
-            Part::Text { text } => check_range("the bytes of text", text.len(), 1..=MAX_TEXT_BYTES),
-            Part::LinkPreview { url } => check_public_url(url),
-            Part::Data { data } => {
-                check_range(
-                    "the bytes of data",
-                    data.to_string().len(),
-                    1..=MAX_DATA_BYTES,
-                )?;
-                invalid("only the invite endpoint commits an invite card")
-                    .unless(data["type"] != CARD_TYPE && data["kind"] != CARD_TYPE)?;
-                complete_component(data, |media| {
-                    self.resolve_source(sender, &mut media.url, &media.attachment_id)
-                        .map(drop)
-                })
-            }
-            Part::Media {
+            Part::Text(text) => text.check(&self.conversations[to]),
+            Part::LinkPreview {
                 url,
-                attachment_id,
-                width,
-                height,
+                title,
+                description,
             } => {
-                invalid("width and height come together")
-                    .unless(width.is_some() == height.is_some())?;
-                for &pixels in width.iter().chain(&*height) {
-                    check_range("width and height", pixels, 1..=MAX_PIXELS)?;
+                for text in title.iter().chain(&*description) {
+                    check_length("title and description", text, 0..=MAX_LINK_TEXT_LENGTH)?;
                 }
-                let upload = self.resolve_source(sender, url, attachment_id)?;
-                if width.is_none() {
-                    (*width, *height) = upload.and_then(Attachment::dimensions).unzip();
+                check_public_url(url)
+            }
+            Part::Data { data } => self.accept_data(sender, data),
+            Part::Media(media) => {
+                media.check()?;
+                let upload = self.resolve_source(sender, &mut media.url, &media.attachment_id)?;
+                media.fill_dimensions(upload);
+                if self.revision.describes_media() {
+                    media.describe(upload)?;
                 }
                 Ok(())
             }
@@ -133,6 +144,27 @@ impl Relay {
                     .unless(upload.is_none_or(|upload| upload.is_of_family("audio/")))
             }
         }
+    }
+
+    fn accept_data(&self, sender: Actor, data: &mut Value) -> Outcome<()> {
+        check_range(
+            "the bytes of data",
+            data.to_string().len(),
+            1..=MAX_DATA_BYTES,
+        )?;
+        let markers = self.revision.invite_card_markers();
+        invalid("only the invite endpoint commits an invite card")
+            .unless(markers.iter().all(|&key| data[key] != CARD_TYPE))?;
+        if self.revision.has_contact_cards() {
+            self.complete_contact_card(data)?;
+        }
+        if self.revision.has_components() {
+            complete_component(data, |media| {
+                self.resolve_source(sender, &mut media.url, &media.attachment_id)
+                    .map(drop)
+            })?;
+        }
+        Ok(())
     }
 
     /// Returns the upload, if the source is one, and puts its download URL in `url`.

@@ -3,10 +3,13 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::error::{Outcome, invalid};
+use super::error::{Outcome, forbidden, invalid};
 use super::events::EventType;
-use super::ids::Actor;
+use super::ids::{Actor, MessageId};
 use super::input::parse;
+use super::parts::Part;
+use super::rates::Budget;
+use super::revision::Revision;
 use super::state::Relay;
 
 #[derive(Deserialize)]
@@ -49,7 +52,7 @@ pub(super) struct Reaction {
 
 impl Reaction {
     /// The shape in history, which has no `type` and so shows a tapback as its glyph.
-    pub(super) fn view(&self) -> Value {
+    pub(super) fn view(&self, revision: Revision) -> Value {
         let emoji = match self.kind {
             Kind::Love => "❤️",
             Kind::Like => "👍",
@@ -62,7 +65,7 @@ impl Reaction {
         json!({
             "part_index": self.part_index,
             "emoji": emoji,
-            "actor_kind": self.actor.agent().map_or("user", |_| "contact"),
+            "actor_kind": self.actor.agent().map_or("user", |_| revision.reacting_agent_kind()),
             "actor_id": self.actor.id(),
         })
     }
@@ -86,20 +89,23 @@ fn is_single_emoji(text: &str) -> bool {
 
 impl Relay {
     pub(super) fn react(&mut self, actor: Actor, message: &str, request: &Value) -> Outcome {
-        let id = self.standing_message(actor, message)?;
+        let id = self.reaction_target(actor, message)?;
         let ReactionRequest {
             operation,
             kind,
             emoji,
             part_index,
         } = parse(request)?;
+        invalid("type must be emoji")
+            .unless(kind == Kind::Emoji || self.revision.has_tapbacks())?;
         invalid("emoji is required if and only if type is emoji")
             .unless(emoji.is_some() == (kind == Kind::Emoji))?;
         invalid("emoji must be a single emoji")
             .unless(emoji.as_deref().is_none_or(is_single_emoji))?;
-        let message = &mut self.messages[id];
-        invalid("part_index names a missing part").unless(message.has_part(part_index))?;
+        self.check_reacted_part(id, part_index)?;
+        self.spend(actor, &[Budget::Reactions], 1)?;
 
+        let message = &mut self.messages[id];
         let reaction = Reaction {
             part_index,
             kind,
@@ -114,6 +120,11 @@ impl Relay {
             message.reactions.iter().position(|it| *it == reaction),
         ) {
             (Operation::Add, None) => {
+                if self.revision.replaces_reactions() {
+                    message
+                        .reactions
+                        .retain(|it| (it.actor, it.part_index) != (actor, part_index));
+                }
                 message.reactions.push(reaction);
                 EventType::ReactionAdded
             }
@@ -131,5 +142,23 @@ impl Relay {
             self.emit(agent, event, &data);
         }
         Ok(data)
+    }
+
+    fn reaction_target(&self, actor: Actor, id: &str) -> Outcome<MessageId> {
+        if self.revision.forbids_outside_reactions()
+            && let Some(id) = self.messages.find(id)
+        {
+            forbidden("the message is outside this participant's membership")
+                .unless(self.is_in_period(actor, id))?;
+        }
+        self.standing_message(actor, id)
+    }
+
+    fn check_reacted_part(&self, id: MessageId, part_index: Option<usize>) -> Outcome<()> {
+        let message = &self.messages[id];
+        invalid("part_index names a missing part").unless(message.has_part(part_index))?;
+        let is_media = message.body.content.parts.iter().all(Part::is_media);
+        invalid("part_index is for media messages")
+            .unless(part_index.is_none() || is_media || self.revision.reacts_to_any_part())
     }
 }

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::clock::Time;
 use super::error::{Outcome, invalid, not_found};
 use super::events::EventType;
-use super::ids::{Actor, MessageId};
+use super::ids::{Actor, ConversationId, MessageId};
 use super::input::parse;
+use super::rates::Budget;
 use super::state::Relay;
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -18,10 +20,19 @@ pub(super) enum Receipt {
     Read,
 }
 
-#[derive(Default, Serialize)]
+/// How far one member has got in a conversation.
+#[derive(Default)]
 pub(super) struct Watermarks {
-    delivered_through_sequence: usize,
-    read_through_sequence: usize,
+    delivered: Option<Watermark>,
+    read: Option<Watermark>,
+}
+
+#[derive(Clone, Copy)]
+struct Watermark {
+    message: MessageId,
+    sequence: usize,
+    delivered_at: Time,
+    read_at: Option<Time>,
 }
 
 #[derive(Deserialize)]
@@ -30,18 +41,42 @@ struct Mark {
 }
 
 impl Watermarks {
+    fn get(&self, receipt: Receipt) -> Option<Watermark> {
+        match receipt {
+            Receipt::Delivered => self.delivered,
+            Receipt::Read => self.read,
+        }
+    }
+
+    fn sequence(&self, receipt: Receipt) -> usize {
+        self.get(receipt).map_or(0, |mark| mark.sequence)
+    }
+
     /// Returns where this receipt's watermark stood before.
-    fn raise(&mut self, receipt: Receipt, sequence: usize) -> usize {
-        let before = match receipt {
-            Receipt::Delivered => self.delivered_through_sequence,
-            Receipt::Read => self.read_through_sequence,
+    fn raise(&mut self, receipt: Receipt, message: MessageId, sequence: usize, now: Time) -> usize {
+        let before = self.sequence(receipt);
+        if sequence <= before {
+            return before;
+        }
+        let delivered = self.delivered.filter(|mark| mark.sequence >= sequence);
+        let mark = Watermark {
+            message,
+            sequence,
+            delivered_at: delivered.map_or(now, |mark| mark.delivered_at),
+            read_at: (receipt == Receipt::Read).then_some(now),
         };
-        self.delivered_through_sequence = self.delivered_through_sequence.max(sequence);
+        if sequence >= self.sequence(Receipt::Delivered) {
+            self.delivered = Some(mark);
+        }
         if receipt == Receipt::Read {
-            self.read_through_sequence = before.max(sequence);
+            self.read = Some(mark);
         }
         before
     }
+}
+
+pub(super) fn check_message_id(id: &str) -> Outcome<()> {
+    invalid("message_id must be a message id").unless(id.starts_with("msg_"))
 }
 
 impl Relay {
@@ -53,25 +88,73 @@ impl Relay {
         request: &Value,
     ) -> Outcome {
         let Mark { message_id } = parse(request)?;
-        invalid("message_id must be a message id").unless(message_id.starts_with("msg_"))?;
+        check_message_id(&message_id)?;
+        if self.revision.finds_receipt_conversation_first() {
+            self.check_conversation_exists(conversation)?;
+        }
         let conversation = self.joined(reader, conversation)?;
-        let id = (self.messages.find(&message_id))
-            .filter(|&id| self.messages[id].conversation == conversation)
-            .filter(|&id| self.can_see(reader, id))
-            .ok_or(not_found("message not found"))?;
-        invalid("a receipt is for another participant's message")
-            .unless(self.messages[id].sender != Some(reader))?;
-        self.advance_watermark(reader, id, receipt);
-        Ok(json!({ "receipt": self.conversations[conversation].members[&reader].watermarks }))
+        let id = self.receipt_target(reader, conversation, &message_id)?;
+        not_found("message not found").unless(self.can_see(reader, id))?;
+        let budget = match receipt {
+            Receipt::Delivered => Budget::DeliveryReceipts,
+            Receipt::Read => Budget::ReadReceipts,
+        };
+        self.spend(reader, &[budget], 1)?;
+        Ok(self.record_receipt(reader, id, receipt))
     }
 
-    /// The reader must see `through`.
+    /// Whether the reader may see the message is left to the caller, as the refusals differ.
+    pub(super) fn receipt_target(
+        &self,
+        reader: Actor,
+        conversation: ConversationId,
+        id: &str,
+    ) -> Outcome<MessageId> {
+        let id = (self.messages.find(id))
+            .filter(|&id| self.messages[id].conversation == conversation)
+            .ok_or(not_found("message not found"))?;
+        let is_own = self.messages[id].sender == Some(reader) && self.can_see(reader, id);
+        invalid("a receipt is for another participant's message").unless(!is_own)?;
+        Ok(id)
+    }
+
+    /// Advances the watermark, and answers with where it stands then.
+    pub(super) fn record_receipt(
+        &mut self,
+        reader: Actor,
+        id: MessageId,
+        receipt: Receipt,
+    ) -> Value {
+        let advanced = self.advance_watermark(reader, id, receipt);
+        let conversation = self.messages[id].conversation;
+        let marks = &self.conversations[conversation].members[&reader].watermarks;
+        if !self.revision.details_receipts() {
+            return json!({ "receipt": {
+                "delivered_through_sequence": marks.sequence(Receipt::Delivered),
+                "read_through_sequence": marks.sequence(Receipt::Read),
+            }});
+        }
+        let view = marks.get(receipt).map(|mark| {
+            json!({
+                "message_id": mark.message,
+                "conversation_id": conversation,
+                "through_sequence": mark.sequence,
+                "recipient": reader,
+                "status": mark.read_at.map_or("delivered", |_| "read"),
+                "delivered_at": mark.delivered_at,
+                "read_at": mark.read_at,
+            })
+        });
+        json!({ "receipt": view, "advanced": advanced })
+    }
+
+    /// The reader must see `through`. Tells whether the watermark moved.
     pub(super) fn advance_watermark(
         &mut self,
         reader: Actor,
         through: MessageId,
         receipt: Receipt,
-    ) {
+    ) -> bool {
         let (conversation, sequence) = (
             self.messages[through].conversation,
             self.messages[through].sequence,
@@ -81,7 +164,7 @@ impl Relay {
         let before = thread
             .member_mut(reader)
             .watermarks
-            .raise(receipt, sequence);
+            .raise(receipt, through, sequence, now);
         let covered = thread
             .messages
             .get(before..sequence)
@@ -119,5 +202,6 @@ impl Relay {
             });
             self.emit(agent, event, &data);
         }
+        sequence > before
     }
 }

@@ -14,6 +14,7 @@ use super::call::{Call, Payload};
 use super::error::{Outcome, Refusal, not_found};
 use super::ids::Actor;
 use super::receipts::Receipt;
+use super::revision::Revision;
 use super::state::Relay;
 use super::{control, transfers};
 
@@ -29,11 +30,14 @@ const POST_204: Verb = (MethodFilter::POST, StatusCode::NO_CONTENT);
 const DELETE_204: Verb = (MethodFilter::DELETE, StatusCode::NO_CONTENT);
 
 pub(super) fn router(app: Arc<App>) -> Router {
+    let revision = app.with(|relay| relay.revision);
     Router::new()
         .merge(conversation_routes())
+        .merge(receipt_routes(revision))
         .merge(message_routes())
         .merge(invite_routes())
         .merge(event_routes())
+        .merge(reconcile_routes(revision))
         .route("/_conformance/v1/capabilities", get(capabilities))
         .route("/_conformance/v1/{action}", post(perform_action))
         .fallback(|body: Body| refuse(body, not_found("no such route")))
@@ -71,9 +75,6 @@ fn conversation_routes() -> Router<Arc<App>> {
     let typing = rule(POST_204, by_agent, |relay, agent, call, body| {
         relay.set_typing(agent, &call.id, &body.json()?)
     });
-    let read = rule(POST, by_agent, |relay, agent, call, body| {
-        relay.mark(Actor::Agent(agent), &call.id, Receipt::Read, &body.json()?)
-    });
     Router::new()
         .route("/v1/agents/me", me)
         .route("/v1/users/{id}", user)
@@ -81,7 +82,27 @@ fn conversation_routes() -> Router<Arc<App>> {
         .route("/v1/conversations/{id}", one)
         .route("/v1/conversations/{id}/messages", history)
         .route("/v1/conversations/{id}/typing", typing)
-        .route("/v1/conversations/{id}/read", read)
+}
+
+fn receipt_routes(revision: Revision) -> Router<Arc<App>> {
+    let by_agent = Relay::authenticate_agent;
+    let read = rule(POST, by_agent, |relay, agent, call, body| {
+        relay.mark(Actor::Agent(agent), &call.id, Receipt::Read, &body.json()?)
+    });
+    let routes = Router::new().route("/v1/conversations/{id}/read", read);
+    if !revision.has_receipt_routes() {
+        return routes;
+    }
+    let delivered = rule(POST, by_agent, |relay, agent, call, body| {
+        let reader = Actor::Agent(agent);
+        relay.mark(reader, &call.id, Receipt::Delivered, &body.json()?)
+    });
+    let responding = rule(POST, by_agent, |relay, agent, call, body| {
+        relay.begin_responding(agent, &call.id, &body.json()?)
+    });
+    routes
+        .route("/v1/conversations/{id}/delivered", delivered)
+        .route("/v1/conversations/{id}/responding", responding)
 }
 
 fn message_routes() -> Router<Arc<App>> {
@@ -155,6 +176,17 @@ fn event_routes() -> Router<Arc<App>> {
         .route("/v1/webhooks", list.merge(register))
         .route("/v1/webhooks/{id}", update.merge(delete))
         .route("/v1/webhooks/{id}/rotate-secret", rotate)
+}
+
+fn reconcile_routes(revision: Revision) -> Router<Arc<App>> {
+    if !revision.reconciles_cursors() {
+        return Router::new();
+    }
+    let by_agent = Relay::authenticate_agent;
+    let reconcile = rule(POST, by_agent, |relay, agent, call, body| {
+        relay.reconcile(agent, call.idempotency_key()?, &body.json()?)
+    });
+    Router::new().route("/v1/events/reconcile", reconcile)
 }
 
 /// A route that reads its request whole and answers it in one step.

@@ -1,76 +1,47 @@
 //! Sending a message, as an agent or as a person.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::clock::Time;
-use super::error::{Outcome, Refusal, forbidden, invalid, not_found};
+use super::batches::AcceptedSend;
+use super::error::{Outcome, forbidden, invalid};
 use super::ids::{Actor, AgentId, ConversationId, InvocationId, MessageId, UserId};
 use super::input::{check_length, check_range, parse};
-use super::invocations::Claim;
-use super::messages::{Draft, ReplyTo, Suggestion};
+use super::invocations::{Claim, out_of_scope};
+use super::messages::{ReplyTo, Suggestion};
 use super::parts::Part;
 use super::state::Relay;
+use super::text::Text;
 
 const MAX_SUGGESTIONS: usize = 8;
 const MAX_SUGGESTION_LENGTH: usize = 96;
-const RATE_WINDOW: Duration = Duration::from_secs(10);
-const AGENT_RATE: u32 = 30;
-const PERSON_RATE: u32 = 15;
 
 #[derive(Deserialize)]
 struct SendRequest {
     conversation_id: String,
     invocation_id: Option<String>,
     reply_to: Option<ReplyTo>,
+    fallback_text: Option<String>,
     #[serde(default)]
     parts: Vec<Part>,
     #[serde(default)]
     suggestions: Vec<Suggestion>,
 }
 
-/// A fixed window, opened by the first message after the last one closed.
-#[derive(Default)]
-pub(super) struct RateWindow {
-    closes_at: Time,
-    count: u32,
-}
-
-impl RateWindow {
-    fn admit(&mut self, now: Time, limit: u32) -> Outcome<()> {
-        if self.closes_at <= now {
-            *self = Self {
-                closes_at: now.plus(RATE_WINDOW),
-                count: 0,
-            };
-        }
-        Refusal::new(
-            429,
-            "rate_limited",
-            "too many messages in this conversation",
-        )
-        .with_retry_after(self.closes_at.since(now).as_secs_f64().ceil() as u64)
-        .unless(self.count < limit)?;
-        self.count += 1;
-        Ok(())
-    }
-}
-
 impl Relay {
     /// Commits a JSON request, or the request that a finished stream amounts to.
     pub(super) fn send_as_agent(&mut self, agent: AgentId, key: &str, request: &Value) -> Outcome {
-        let id = match self.agents[agent].sends.replay(key, request)? {
-            Some(&first) => first,
+        let batch = match self.agents[agent].sends.replay(key, request)? {
+            Some(first) => first.clone(),
             None => {
-                let id = self.send_new(agent, key, parse(request)?)?;
-                self.agents[agent].sends.record(key, request, id);
-                id
+                let batch = self.send_new(agent, key, self.parse_send(request)?)?;
+                self.agents[agent].sends.record(key, request, batch.clone());
+                batch
             }
         };
-        Ok(json!({ "message_id": id, "message": self.message_view(id) }))
+        Ok(self.batch_view(Actor::Agent(agent), &batch))
     }
 
     /// Checks all that is known before a stream's body, and claims its invocation.
@@ -85,7 +56,7 @@ impl Relay {
             return Ok(None);
         }
         let if_missing = "group agent streams require invocation_id";
-        let (_, invocation) = self.authorize(agent, key, &parse(request)?, if_missing)?;
+        let (_, invocation) = self.authorize(agent, key, &self.parse_send(request)?, if_missing)?;
         Ok(invocation.map(|invocation| self.claim(invocation, key)))
     }
 
@@ -93,7 +64,7 @@ impl Relay {
         &mut self,
         user: UserId,
         conversation: &str,
-        text: String,
+        parts: Vec<Part>,
         mut invoked: BTreeSet<AgentId>,
         reply_to: Option<ReplyTo>,
     ) -> Outcome {
@@ -103,37 +74,68 @@ impl Relay {
         forbidden("the agent is not installed").unless(!agents.is_empty())?;
         invalid("only a participant can be invoked").unless(invoked.is_subset(&agents))?;
         if let Some(reply_to) = &reply_to {
-            let author = self.messages[self.reply_target(sender, to, reply_to)?].sender;
-            invoked.extend(
-                author
-                    .and_then(Actor::agent)
-                    .filter(|agent| agents.contains(agent)),
-            );
+            let author = self.agent_invoked_by_reply(self.reply_target(sender, to, reply_to)?);
+            invoked.extend(author.filter(|agent| agents.contains(agent)));
         }
+        let parts = self.accept_parts(sender, to, parts)?;
+        let texts = parts.iter().filter_map(Part::as_text);
+        invoked.extend(texts.flat_map(Text::mentioned_agents));
         let is_group = self.conversations[to].is_group();
-        let draft = Draft {
-            content: self.accept_parts(sender, to, vec![Part::Text { text }])?,
+        let send = AcceptedSend {
+            parts,
             reply_to,
-            suggestions: Vec::new(),
             invoked: invoked.into_iter().filter(|_| is_group).collect(),
+            ..AcceptedSend::default()
         };
-        let id = self.commit(to, sender, PERSON_RATE, draft)?;
-        for agent in self.audience(id) {
-            let mut data = json!({ "message": self.message_view(id) });
-            if is_group {
-                data["invocation_id"] = json!(self.invoke(agent, id));
+        let batch = self.commit(to, sender, send)?;
+        // A send has a part, and so a message. All of its messages have the same audience.
+        let first = batch[0];
+        for agent in self.audience(first) {
+            let invocation = is_group.then(|| self.invoke(agent, batch.clone()));
+            for &id in &batch {
+                let mut data = json!({ "message": self.message_view(Actor::Agent(agent), id) });
+                if let Some(invocation) = invocation {
+                    data["invocation_id"] = json!(invocation);
+                }
+                self.emit_received(agent, id, &data);
             }
-            self.emit_received(agent, id, &data);
         }
-        Ok(json!({ "message_id": id }))
+        Ok(json!({ "message_id": first }))
     }
 
-    fn send_new(&mut self, agent: AgentId, key: &str, request: SendRequest) -> Outcome<MessageId> {
+    fn agent_invoked_by_reply(&self, target: MessageId) -> Option<AgentId> {
+        let author = self.messages[target].sender?;
+        let invokes = self.is_in_period(author, target) || self.revision.invokes_by_old_messages();
+        author.agent().filter(|_| invokes)
+    }
+
+    /// Drops what this revision ignores first, so that no value of it is refused.
+    fn parse_send(&self, request: &Value) -> Outcome<SendRequest> {
+        self.check_part_fields(&request["parts"])?;
+        let mut request = request.clone();
+        if let Some(fields) = request.as_object_mut() {
+            fields.retain(|name, _| !self.revision.ignored_send_fields().contains(&name.as_str()));
+        }
+        if !self.revision.has_replies_to_parts()
+            && let Some(Value::Object(reply_to)) = request.get_mut("reply_to")
+        {
+            reply_to.remove("part_index");
+        }
+        parse(&request)
+    }
+
+    fn send_new(
+        &mut self,
+        agent: AgentId,
+        key: &str,
+        request: SendRequest,
+    ) -> Outcome<Vec<MessageId>> {
         let if_missing = "group agent replies require invocation_id";
         let (to, invocation) = self.authorize(agent, key, &request, if_missing)?;
         let SendRequest {
             parts,
             reply_to,
+            fallback_text,
             suggestions,
             ..
         } = request;
@@ -146,18 +148,18 @@ impl Relay {
             check_length("a suggestion", &suggestion.text, 1..=MAX_SUGGESTION_LENGTH)?;
         }
         let sender = Actor::Agent(agent);
-        let content = self.accept_parts(sender, to, parts)?;
-        let draft = Draft {
-            content,
+        let send = AcceptedSend {
+            parts: self.accept_parts(sender, to, parts)?,
             reply_to,
+            fallback_text,
             suggestions,
             invoked: Vec::new(),
         };
-        let id = self.commit(to, sender, AGENT_RATE, draft)?;
+        let batch = self.commit(to, sender, send)?;
         if let Some(invocation) = invocation {
             self.invocations[invocation].is_spent = true;
         }
-        Ok(id)
+        Ok(batch)
     }
 
     fn authorize(
@@ -169,7 +171,7 @@ impl Relay {
     ) -> Outcome<(ConversationId, Option<InvocationId>)> {
         let id = &request.conversation_id;
         invalid("conversation_id must be a conversation id").unless(id.starts_with("cnv_"))?;
-        not_found("conversation not found").unless(self.conversations.find(id).is_some())?;
+        self.check_conversation_exists(id)?;
         let to = self.joined(Actor::Agent(agent), id)?;
         let invocation = request.invocation_id.as_deref();
         let invocation = self.pending_invocation(agent, to, invocation, if_missing)?;
@@ -191,27 +193,10 @@ impl Relay {
         let id = (self.messages.find(&reply_to.message_id))
             .filter(|&id| self.messages[id].conversation == conversation)
             .ok_or(invalid("reply_to must name a message in this conversation"))?;
-        forbidden("message is outside this agent's invocation scope")
-            .unless(self.can_see(sender, id))?;
+        out_of_scope().unless(self.can_see(sender, id))?;
         let target = &self.messages[id];
-        invalid("reply_to names an unsent message").unless(!target.is_unsent)?;
+        invalid("reply_to names an unsent message").unless(!target.is_unsent())?;
         invalid("reply_to names a missing part").unless(target.has_part(reply_to.part_index))?;
         Ok(id)
-    }
-
-    /// The rate comes last among the checks, so that only a committed message counts.
-    fn commit(
-        &mut self,
-        to: ConversationId,
-        sender: Actor,
-        rate: u32,
-        draft: Draft,
-    ) -> Outcome<MessageId> {
-        let now = self.conversation_time(to);
-        self.conversations[to]
-            .member_mut(sender)
-            .rate
-            .admit(now, rate)?;
-        Ok(self.append(to, Some(sender), draft))
     }
 }

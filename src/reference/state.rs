@@ -13,6 +13,7 @@ use super::ids::{
 use super::invites::Invite;
 use super::invocations::Invocation;
 use super::messages::Message;
+use super::rates::{Budget, RateWindow};
 use super::revision::Revision;
 
 #[derive(Default)]
@@ -22,6 +23,8 @@ pub(super) struct Relay {
     pub(super) users: Table<UserId, User>,
     pub(super) agents: Table<AgentId, Agent>,
     pub(super) tokens: HashMap<String, Actor>,
+    pub(super) handles: HashMap<String, AgentId>,
+    pub(super) budgets: HashMap<(Actor, Budget), RateWindow>,
     pub(super) conversations: Table<ConversationId, Conversation>,
     pub(super) messages: Table<MessageId, Message>,
     pub(super) invocations: Table<InvocationId, Invocation>,

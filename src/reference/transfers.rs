@@ -14,15 +14,13 @@ use tokio::time::{Instant, timeout, timeout_at};
 use url::Url;
 
 use super::app::App;
-use super::attachments::{Upload, check_declared_size};
+use super::attachments::Upload;
 use super::call::{Call, Payload};
 use super::error::{Outcome, Refusal, invalid};
 use super::invocations::Claim;
-use super::sse::SseDecoder;
-use super::ui_stream::{Finished, UiStream};
+use super::stream_body::read_stream;
+use super::ui_stream::Finished;
 
-/// 32 MiB: the framing of a stream of short deltas far outweighs its text.
-const MAX_STREAM_BYTES: usize = 33_554_432;
 const LINGER: Duration = Duration::from_secs(5);
 
 pub(super) async fn send_message(call: Call, body: Body) -> Outcome<Response> {
@@ -64,10 +62,12 @@ async fn send_stream(call: &Call, body: &mut BodyDataStream) -> Outcome {
         .unless(content_type.starts_with("text/event-stream"))?;
     invalid("x-vercel-ai-ui-message-stream must be v1")
         .unless(call.header("x-vercel-ai-ui-message-stream") == Some("v1"))?;
-    let reply_to = match (
-        call.text("reply_to"),
-        call.parsed::<usize>("reply_to_part_index")?,
-    ) {
+    let part_index = if call.app.with(|relay| relay.revision.has_replies_to_parts()) {
+        call.parsed::<usize>("reply_to_part_index")?
+    } else {
+        None
+    };
+    let reply_to = match (call.text("reply_to"), part_index) {
         (None, None) => None,
         (message, part) => Some(json!({ "message_id": message, "part_index": part })),
     };
@@ -81,7 +81,7 @@ async fn send_stream(call: &Call, body: &mut BodyDataStream) -> Outcome {
         .with(|relay| relay.open_stream(agent, key, &request))?;
     let _held = claim.map(|claim| HeldClaim(&call.app, claim));
 
-    let Finished { parts, summary } = read_stream(body).await?;
+    let Finished { parts, summary } = read_stream(&call.app, agent, body).await?;
     request["parts"] = parts;
     // Anything may have changed while the stream was open, so every check is made again.
     let mut answer = call.app.with(|relay| {
@@ -89,24 +89,6 @@ async fn send_stream(call: &Call, body: &mut BodyDataStream) -> Outcome {
     })?;
     answer["stream"] = summary;
     Ok(answer)
-}
-
-async fn read_stream(body: &mut BodyDataStream) -> Outcome<Finished> {
-    let (mut decoder, mut stream) = (SseDecoder::default(), UiStream::default());
-    let mut room = MAX_STREAM_BYTES;
-    // The end of the body also ends a last event that has no blank line after it.
-    let mut body = body.chain(futures_util::stream::iter([Ok("\n\n".into())]));
-    while let Some(Ok(bytes)) = body.next().await {
-        room = room
-            .checked_sub(bytes.len())
-            .ok_or(invalid("the stream is too long"))?;
-        for data in decoder.feed(&bytes) {
-            if let Some(finished) = stream.accept(&data)? {
-                return Ok(finished);
-            }
-        }
-    }
-    Err(invalid("the stream ended before finish and [DONE]"))
 }
 
 /// Closing a socket with unread bytes resets it, which could cost the client an early answer.
@@ -136,15 +118,11 @@ pub(super) async fn poll_events(call: Call) -> Outcome<Response> {
 }
 
 pub(super) async fn upload(call: Call, body: Body) -> Outcome<Response> {
-    let admitted = call
-        .app
-        .with(|relay| relay.authenticate(call.token()))
-        .and_then(|uploader| {
-            Ok((
-                uploader,
-                check_declared_size(call.header("content-length"))?,
-            ))
-        });
+    let admitted = call.app.with(|relay| {
+        let uploader = relay.authenticate(call.token())?;
+        let size = relay.admit_upload(uploader, call.header("content-length"))?;
+        Ok((uploader, size))
+    });
     let (uploader, size) = match admitted {
         Ok(admitted) => admitted,
         // The point of refusing on the declared size is to read none of it.

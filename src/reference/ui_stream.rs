@@ -1,4 +1,4 @@
-//! Turns the AI SDK's UI message stream, version 1, into the parts of one message.
+//! Turns the AI SDK's UI message stream, version 1, into the parts of one send.
 
 use std::collections::{HashMap, HashSet};
 
@@ -7,9 +7,12 @@ use serde_json::{Value, json};
 use super::error::{Outcome, Refusal, invalid};
 use super::input::check_public_url;
 use super::parts::Part;
+use super::revision::Revision;
+use super::sse::malformed;
 
 #[derive(Default)]
 pub(super) struct UiStream {
+    revision: Revision,
     start: Option<Value>,
     finish: Option<Value>,
     parts: Vec<Part>,
@@ -47,12 +50,20 @@ fn copy_fields(chunk: &Value, into: &mut Value, names: &[(&str, &str)]) {
 }
 
 impl UiStream {
+    pub(super) fn new(revision: Revision) -> Self {
+        Self {
+            revision,
+            ..Self::default()
+        }
+    }
+
     /// Takes the data of one server-sent event, and returns the result at `[DONE]`.
     pub(super) fn accept(&mut self, data: &[u8]) -> Outcome<Option<Finished>> {
         if data == b"[DONE]" {
             return self.close().map(Some);
         }
-        let chunk = serde_json::from_slice(data).or(Err(invalid("a stream chunk is not JSON")))?;
+        let chunk = serde_json::from_slice(data)
+            .or(Err(malformed(self.revision, "a stream chunk is not JSON")))?;
         out_of_order().unless(self.finish.is_none())?;
         match field(&chunk, "type")? {
             "abort" | "error" => return Err(invalid("the stream was aborted or failed")),
@@ -79,7 +90,11 @@ impl UiStream {
             summary["finish_reason"] = json!(reason);
         }
         self.parts
-            .retain(|part| !matches!(part, Part::Text { text } if text.is_empty()));
+            .retain(|part| part.as_text().is_none_or(|it| !it.text.is_empty()));
+        let is_readable = |part: &Part| part.as_text().is_none_or(|it| !it.text.trim().is_empty());
+        invalid("the stream has nothing that a person can read").unless(
+            self.parts.iter().any(is_readable) || !self.revision.requires_readable_streams(),
+        )?;
         Ok(Finished {
             parts: json!(self.parts),
             summary,
@@ -90,9 +105,7 @@ impl UiStream {
         let id = || field(chunk, "id");
         match kind {
             "text-start" => {
-                let place = self.push(Part::Text {
-                    text: String::new(),
-                });
+                let place = self.push(Part::plain_text(String::new()));
                 out_of_order().unless(self.open_texts.insert(id()?.to_owned(), place).is_none())
             }
             "text-delta" => {
@@ -100,16 +113,17 @@ impl UiStream {
                     .open_texts
                     .get(id()?)
                     .map(|&place| &mut self.parts[place]);
-                let Some(Part::Text { text }) = open else {
+                let Some(Part::Text(part)) = open else {
                     return Err(out_of_order());
                 };
-                text.push_str(field(chunk, "delta")?);
+                part.text.push_str(field(chunk, "delta")?);
                 Ok(())
             }
             "text-end" => out_of_order().unless(self.open_texts.remove(id()?).is_some()),
             "reasoning-start" => out_of_order().unless(self.open_reasoning.insert(id()?.into())),
             "reasoning-delta" => out_of_order().unless(self.open_reasoning.contains(id()?)),
             "reasoning-end" => out_of_order().unless(self.open_reasoning.remove(id()?)),
+            _ if kind.starts_with("tool-") && !self.revision.keeps_tool_calls() => Ok(()),
             "tool-input-start" | "tool-input-available" | "tool-input-error" => {
                 self.open_tool_call(chunk)?;
                 self.update_tool_call(kind, chunk)
@@ -125,6 +139,8 @@ impl UiStream {
                 if check_public_url(url).is_ok() {
                     let link = Part::LinkPreview {
                         url: url.to_owned(),
+                        title: None,
+                        description: None,
                     };
                     self.push(if kind == "file" {
                         artifact(chunk)
