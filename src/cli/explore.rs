@@ -6,6 +6,7 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use anyhow::Context;
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
@@ -17,7 +18,7 @@ use super::run::{publish, refuse_to_overwrite};
 use super::session::start_reference;
 use crate::assemble::Assembly;
 use crate::interrupt::Interrupt;
-use crate::model::{Abilities, Purpose, Walk};
+use crate::model::{Abilities, Purpose, Revision, Walk};
 use crate::outcome::{Explored, Outcome};
 use crate::record::{CaseRecord, Record};
 use crate::runner::{Run, obstacle, run_cases, run_probes};
@@ -80,10 +81,12 @@ pub async fn explore(args: ExploreArgs) -> anyhow::Result<u8> {
         again,
         ..Assembly::default()
     };
+    let revision = Revision::with_date(run.suite.revisions.chosen())
+        .context("there are no walks for this revision")?;
     let seed = args.seed.unwrap_or_else(|| fastrand::u32(..).into());
     print(format_args!("exploring from --seed {seed}\n"));
 
-    let mut exploration = Exploration::start(&run, reference, &fixed).await;
+    let mut exploration = Exploration::start(&run, revision, reference, &fixed).await;
     exploration
         .go_on(seed, args.time, args.connection.jobs.into(), &assembly)
         .await?;
@@ -95,7 +98,13 @@ pub async fn explore(args: ExploreArgs) -> anyhow::Result<u8> {
         seeds,
         ..
     } = exploration;
-    let walk_of = |case: &Case| Some(Walk::from_seed(*seeds.get(&case.name)?, abilities));
+    let walk_of = |case: &Case| {
+        Some(Walk::from_seed(
+            *seeds.get(&case.name)?,
+            revision,
+            abilities,
+        ))
+    };
     shrink_new_findings(&run, &mut record, &assembly, &args.report_dir, walk_of).await;
 
     let mut report = assembly.report(&run, &record);
@@ -108,6 +117,7 @@ struct Exploration<'a> {
     run: &'a Arc<Run>,
     /// The built-in server, which would fill the memory if it kept every walk.
     reference: Option<reference::Server>,
+    revision: Revision,
     abilities: Abilities,
 
     /// The walks that the reports list.
@@ -123,16 +133,15 @@ struct Exploration<'a> {
 impl<'a> Exploration<'a> {
     async fn start(
         run: &'a Arc<Run>,
+        revision: Revision,
         reference: Option<reference::Server>,
         fixed: &[Arc<Case>],
     ) -> Self {
         let probes = run_probes(run, fixed).await;
-        // What is no optional feature in this revision has to be served.
         let serves = |feature: &str| {
-            !run.suite.features.contains_key(feature)
-                || probes
-                    .iter()
-                    .any(|probe| probe.case.name == feature && probe.finished())
+            probes
+                .iter()
+                .any(|probe| probe.case.name == feature && probe.finished())
         };
         let abilities = Abilities {
             edits: serves("edits"),
@@ -149,6 +158,7 @@ impl<'a> Exploration<'a> {
         Self {
             run,
             reference,
+            revision,
             abilities,
             record: Record {
                 cases: Vec::new(),
@@ -262,7 +272,8 @@ impl<'a> Exploration<'a> {
 
     fn case_of(&self, seed: u64) -> anyhow::Result<Arc<Case>> {
         let id = format!("walk-{seed}");
-        let case = Walk::from_seed(seed, self.abilities).to_yaml(&id, Purpose::Search);
+        let case =
+            Walk::from_seed(seed, self.revision, self.abilities).to_yaml(&id, Purpose::Search);
         let source = Source::new(
             format!("explore/{id}"),
             &format!("cases:\n{}", case.unwrap_or_default()),

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use indicatif::ProgressBar;
 
 use crate::assemble::Assembly;
-use crate::model::{self, Walk};
+use crate::model::{self, Revision, Walk};
 use crate::outcome::Report;
 use crate::record::{CaseRecord, Found, Record};
 use crate::runner::Run;
@@ -18,8 +18,9 @@ const MOST_SHRUNK: usize = 5;
 
 /// A changed suite may have changed its walks too.
 pub fn fixed_walk_of(suite: &Suite, case: &Case) -> Option<Walk> {
-    let id = case.name.strip_prefix("groups/walks/")?;
-    model::fixed_walk(id).filter(|_| suite.carries(case))
+    let revision = Revision::with_date(suite.revisions.chosen())?;
+    let prefix = model::fixed_walks_name(revision) + "/";
+    model::fixed_walk(revision, case.name.strip_prefix(&prefix)?).filter(|_| suite.carries(case))
 }
 
 /// Shrinks one walk for each failure that no other kind of case has shown.

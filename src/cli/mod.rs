@@ -156,7 +156,9 @@ fn export(folder: &Path, revision: Option<&str>) -> anyhow::Result<()> {
     let flag = revisions
         .chosen_later()
         .map(|date| format!(" --revision {date}"));
-    suite::files::add_walks(&mut files);
+    for revision in crate::model::Revision::ALL {
+        suite::files::add_walks(&mut files, revision);
+    }
     for part in ["cases", "schemas"].map(|part| folder.join(part)) {
         ensure!(
             !part.exists(),

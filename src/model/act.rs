@@ -1,6 +1,9 @@
 //! What people and agents can do in a walk.
 
+use super::shape::Shape;
+
 /// Names an act, and the group, message or invite that it makes. It stays when other acts are dropped.
+/// The later messages of a batch take the numbers that follow, which no act has.
 pub type Label = usize;
 
 pub type Person = &'static str;
@@ -11,6 +14,10 @@ pub const AGENTS: [Agent; 2] = ["bot", "rival"];
 
 /// A person or an agent.
 pub type Actor = &'static str;
+
+pub type Emoji = &'static str;
+
+pub const EMOJIS: [Emoji; 2] = ["🔥", "👍"];
 
 pub fn is_agent(actor: Actor) -> bool {
     AGENTS.contains(&actor)
@@ -37,12 +44,7 @@ pub enum Act {
     Remove(Label, Actor),
     Leave(Label, Person),
     Update(Label, Change),
-    Say {
-        group: Label,
-        person: Person,
-        picks: Vec<Agent>,
-        reply_to: Option<Label>,
-    },
+    Say(Say),
     Reply(Reply),
     FinishStream(Label),
     Retry(Label, Retry),
@@ -52,11 +54,7 @@ pub enum Act {
     },
     Edit(Actor, Label),
     Unsend(Actor, Label),
-    React {
-        actor: Actor,
-        message: Label,
-        adds: bool,
-    },
+    React(Reaction),
     Propose(Proposal),
     /// A proposal under the key of an earlier one.
     ProposeAgain {
@@ -100,6 +98,23 @@ pub enum Change {
     EmptyTitle,
 }
 
+#[derive(Clone)]
+pub struct Say {
+    pub group: Label,
+    pub person: Person,
+    pub picks: Vec<Agent>,
+    pub reply_to: Option<Label>,
+    pub shape: Shape,
+}
+
+#[derive(Clone, Copy)]
+pub struct Reaction {
+    pub actor: Actor,
+    pub message: Label,
+    pub adds: bool,
+    pub emoji: Emoji,
+}
+
 /// A message, and one of the agents that it invoked.
 pub type Invocation = (Label, Agent);
 
@@ -110,6 +125,7 @@ pub struct Reply {
     pub way: Way,
     pub reply_to: Option<Label>,
     pub slip: Option<Slip>,
+    pub shape: Shape,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -134,6 +150,8 @@ pub enum Slip {
 pub enum Retry {
     Same,
     OtherText,
+    /// The batch less its last part.
+    FewerParts,
     OtherInvocation(Label),
 }
 
@@ -143,6 +161,7 @@ pub struct Proposal {
     pub targets: Vec<Person>,
     pub into: Option<Label>,
     pub is_short_lived: bool,
+    pub has_reason: bool,
 }
 
 /// An act that only looks.
@@ -204,26 +223,33 @@ impl Act {
                 simpler.extend(one_fewer(&others).map(|others| create(others, crowd)));
                 simpler.extend(crowd.then(|| create(others, false)));
             }
-            Self::Say {
-                group,
-                person,
-                picks,
-                reply_to,
-            } => {
-                let say = |picks, reply_to| Self::Say {
-                    group,
-                    person,
+            Self::Say(say) => {
+                let fewer = one_fewer(&say.picks).map(|picks| Say {
                     picks,
-                    reply_to,
-                };
-                simpler.extend(one_fewer(&picks).map(|picks| say(picks, reply_to)));
-                simpler.extend(reply_to.map(|_| say(picks, None)));
+                    ..say.clone()
+                });
+                simpler.extend(fewer.map(Self::Say));
+                for shape in say.shape.simpler() {
+                    simpler.push(Self::Say(Say {
+                        shape,
+                        ..say.clone()
+                    }));
+                }
+                if say.reply_to.is_some() {
+                    simpler.push(Self::Say(Say {
+                        reply_to: None,
+                        ..say
+                    }));
+                }
             }
             Self::Reply(reply) => {
+                for shape in reply.shape.simpler() {
+                    simpler.push(Self::Reply(Reply { shape, ..reply }));
+                }
                 if reply.reply_to.is_some() {
                     simpler.push(Self::Reply(Reply {
                         reply_to: None,
-                        ..reply
+                        ..reply.clone()
                     }));
                 }
                 if reply.way != Way::Json {
@@ -263,6 +289,6 @@ impl Act {
     }
 }
 
-fn one_fewer(actors: &[Actor]) -> impl Iterator<Item = Vec<Actor>> {
+pub fn one_fewer(actors: &[Actor]) -> impl Iterator<Item = Vec<Actor>> {
     (0..actors.len()).map(|index| [&actors[..index], &actors[index + 1..]].concat())
 }

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::act::{AGENTS, Actor, Agent, Check, Events, Label, Person, is_agent};
-use super::messages::STRAY;
+use super::act::{AGENTS, Actor, Agent, Check, Emoji, Events, Label, Person, is_agent};
 use super::state::{Answer, Message, Tie, World, id_of, ids_of, require, status};
+use super::talk::STRAY;
 use super::yaml::inside_text;
 
 impl World {
@@ -91,12 +91,15 @@ impl World {
                 && !self.have_parted(reactor, agent)
                 && (*reactor == agent || !is_agent(reactor))
         };
-        if message.was_reacted_to && message.edits == 0 && message.reactors.iter().all(is_shown) {
-            let reactions: Vec<_> = message
-                .reactors
-                .iter()
-                .map(|reactor| json!({ "actor_id": id_of(reactor) }))
-                .collect();
+        if message.was_reacted_to && message.edits == 0 && message.reactions.keys().all(is_shown) {
+            let shown = |(reactor, emoji): (&Actor, &Emoji)| {
+                let mut reaction = json!({ "actor_id": id_of(reactor) });
+                if self.revision.has_reaction_slots() {
+                    reaction["emoji"] = (*emoji).into();
+                }
+                reaction
+            };
+            let reactions: Vec<_> = message.reactions.iter().map(shown).collect();
             pattern["reactions"] = json!({ "$unordered": reactions });
         }
         pattern
@@ -254,7 +257,9 @@ impl World {
             Events::Reactions if self.messages.iter().any(reacted_to) => {
                 let filter = about_none_of(&|message| {
                     reacted_to(message)
-                        && (message.sender != agent || is_from_an_earlier_stay(message))
+                        && (message.sender != agent
+                            || message.had_a_reaction_replaced
+                            || is_from_an_earlier_stay(message))
                 });
                 vec![step(json!("reaction.*"), filter, "reaction.group-scope")]
             }

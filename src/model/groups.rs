@@ -86,13 +86,14 @@ impl World {
     }
 
     pub fn move_clock(&mut self) -> Option<()> {
-        require(self.open_streams.is_empty())?;
+        require(self.open_streams.is_empty() || self.revision.ends_idle_streams())?;
         self.now += 1;
         self.act(
             "clock",
             None,
             json!({ "do": "clock.advance", "with": { "seconds": MOVE_SECONDS } }),
         );
+        self.time_out_streams()?;
         let invocations = self
             .messages
             .iter_mut()

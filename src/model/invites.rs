@@ -105,6 +105,9 @@ impl World {
         if let Some(into) = proposal.into {
             with["conversation_id"] = self.groups[&into].id.clone().into();
         }
+        if proposal.has_reason {
+            with["reason"] = "You should meet".into();
+        }
         if proposal.is_short_lived {
             with["ttl_seconds"] = 600.into();
         }

@@ -2,23 +2,31 @@
 //!
 //! `pick` chooses acts at random. `World::apply` works out what the docs promise for each, and writes the steps that
 //! check it. An act whose outcome the docs leave open is left out. This shares no code with the reference.
+//! `revision.rs` has all that differs between the revisions of the docs.
 
 mod act;
+mod changes;
 mod checks;
 mod groups;
 mod invites;
 mod messages;
 mod pick;
+mod reactions;
 mod replies;
+mod revision;
 mod seeds;
+mod shape;
 mod state;
+mod streams;
+mod talk;
 mod yaml;
 
 use serde_json::{Map, Value, json};
 
 use self::act::{Act, Label};
 pub use self::pick::Abilities;
-pub use self::seeds::{fixed_walk, fixed_walks_file};
+pub use self::revision::Revision;
+pub use self::seeds::{fixed_walk, fixed_walks_file, fixed_walks_name};
 use self::state::{World, require};
 
 /// What a step of a walk is blamed on if it names no rule.
@@ -29,6 +37,7 @@ const LONGEST_WALK_SECONDS: u32 = 100;
 /// A list of acts. Any part of it is a walk too, since an act that no longer applies is left out.
 #[derive(Clone)]
 pub struct Walk {
+    revision: Revision,
     acts: Vec<(Label, Act)>,
 }
 
@@ -42,9 +51,10 @@ pub enum Purpose<'a> {
 }
 
 impl Walk {
-    pub fn from_seed(seed: u64, abilities: Abilities) -> Self {
+    pub fn from_seed(seed: u64, revision: Revision, abilities: Abilities) -> Self {
         Self {
-            acts: pick::walk(seed, abilities),
+            revision,
+            acts: pick::walk(seed, revision, abilities),
         }
     }
 
@@ -56,7 +66,7 @@ impl Walk {
     pub fn without(&self, dropped: std::ops::Range<usize>) -> Self {
         let mut acts = self.acts.clone();
         acts.drain(dropped.start..dropped.end.min(self.len()));
-        Self::of(acts)
+        self.with_acts(acts)
     }
 
     /// `first` comes before `second`.
@@ -64,7 +74,7 @@ impl Walk {
         let mut acts = self.acts.clone();
         acts.remove(second);
         acts.remove(first);
-        Self::of(acts)
+        self.with_acts(acts)
     }
 
     /// The walks in which one act is simpler.
@@ -76,19 +86,19 @@ impl Walk {
                 act.simpler().into_iter().map(move |simpler| {
                     let mut acts = self.acts.clone();
                     acts[index].1 = simpler;
-                    Self::of(acts)
+                    self.with_acts(acts)
                 })
             })
     }
 
-    fn of(mut acts: Vec<(Label, Act)>) -> Self {
-        let mut world = World::default();
+    fn with_acts(&self, mut acts: Vec<(Label, Act)>) -> Self {
+        let mut world = World::new(self.revision);
         acts.retain(|(label, act)| world.apply(*label, act).is_some());
-        Self { acts }
+        Self { acts, ..*self }
     }
 
     fn play(&self) -> World {
-        let mut world = World::default();
+        let mut world = World::new(self.revision);
         for (label, act) in &self.acts {
             world.apply(*label, act);
         }
@@ -108,21 +118,31 @@ impl Walk {
         }
         let mut case = Map::new();
         case.insert("id".into(), id.into());
+        let (date, [oldest, .., newest]) = (self.revision.date(), Revision::ALL);
+        if self.revision != oldest {
+            case.insert("since".into(), date.into());
+        }
+        // What a walk has shown stays a test until its owner says otherwise.
+        if self.revision != newest && matches!(purpose, Purpose::Search) {
+            case.insert("until".into(), date.into());
+        }
         if let Purpose::Show(rule) = purpose {
             case.insert("covers".into(), json!([rule]));
         } else {
             case.insert("covers".into(), json!([WALK_RULE]));
             case.insert("spot_check".into(), true.into());
-            case.insert("tries".into(), 1.into());
+            // Only a stream that times out can meet with bad timing.
+            let tries = if world.timed_out.is_empty() { 1 } else { 3 };
+            case.insert("tries".into(), tries.into());
         }
-        if !world.features.is_empty() {
-            case.insert("needs".into(), json!(world.features));
+        if !world.needs().is_empty() {
+            case.insert("needs".into(), json!(world.needs()));
         }
         case.insert("given".into(), world.cast());
         let steps = match purpose {
             Purpose::Show(_) => world.steps.into(),
             Purpose::Search => {
-                json!([{ "timing": { "slower_than": LONGEST_WALK_SECONDS }, "steps": world.steps }])
+                json!([{ "timing": { "slower_than": LONGEST_WALK_SECONDS }, "steps": world.steps_with_idle_limits() }])
             }
         };
         case.insert("steps".into(), steps);
@@ -150,23 +170,14 @@ impl World {
             Act::Remove(group, member) => self.remove(group, member),
             Act::Leave(group, person) => self.leave(group, person),
             Act::Update(group, change) => self.update(group, change),
-            Act::Say {
-                group,
-                person,
-                ref picks,
-                reply_to,
-            } => self.say(label, group, person, picks, reply_to),
+            Act::Say(ref say) => self.say(label, say),
             Act::Reply(ref reply) => self.reply(label, reply),
             Act::FinishStream(opened) => self.finish_stream(opened),
             Act::Retry(reply, retry) => self.retry(reply, retry),
             Act::Type { agent, asked } => self.show_typing(agent, asked),
             Act::Edit(actor, message) => self.edit(actor, message),
             Act::Unsend(actor, message) => self.unsend(actor, message),
-            Act::React {
-                actor,
-                message,
-                adds,
-            } => self.react(actor, message, adds),
+            Act::React(reaction) => self.react(reaction),
             Act::Propose(ref proposal) => self.propose(label, proposal),
             Act::ProposeAgain { invite, is_same } => self.propose_again(invite, is_same),
             Act::Answer {

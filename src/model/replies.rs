@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::act::{Agent, Invocation, Label, Reply, Retry, Slip, Way};
-use super::state::{Invoked, Message, TEN_MINUTES, World, id_of, require, status};
+use super::act::{Agent, Invocation, Label, Reply, Retry, Slip, Way, is_agent};
+use super::shape::Shape;
+use super::state::{Invoked, Message, TEN_MINUTES, World, require, status};
 use super::yaml::inside_text;
 
 const NOT_YOURS: &str = "invocation is invalid, completed, or belongs to another agent";
@@ -18,6 +19,7 @@ impl World {
         let faults = self.faults_of(reply)?;
         let group = self.message(reply.asked.0)?.group;
         let is_whole = matches!(reply.way, Way::Json | Way::Stream);
+        require(self.can_have_its_shape(reply, group))?;
         if !faults.is_empty() {
             require(is_whole)?;
             return self.refuse_reply(reply, &faults);
@@ -44,19 +46,32 @@ impl World {
                     "[DONE]",
                 ]);
                 step["with"].as_object_mut()?.shift_remove("text");
-                step["expect"] = json!({ "status": { "$not": 202 } });
+                step["expect"] = json!({ "status": self.revision.status_of_aborted_stream() });
                 self.act_under("invocation.failed-stream", Some(group), step);
                 self.set_invoked(reply.asked, Invoked::Claimed);
             }
             Way::OpenStream => {
                 step["with"]["key"] = self.key_of(reply.asked)?.into();
                 step["save"] = format!("{name}_stream").into();
+                self.streaming_since.get_or_insert(self.steps.len());
                 self.act("open-stream", Some(group), step);
                 self.set_invoked(reply.asked, Invoked::Streaming);
                 self.open_streams.insert(label, (name, text, reply.clone()));
             }
         }
         Some(())
+    }
+
+    /// Only a whole reply has several parts, and only JSON has mentions. Mentioning an outsider is an open point.
+    fn can_have_its_shape(&self, reply: &Reply, group: Label) -> bool {
+        let Shape { parts, mentions } = &reply.shape;
+        let fits = match reply.way {
+            Way::Json => mentions.iter().all(|actor| self.groups[&group].has(actor)),
+            Way::Stream => mentions.is_empty(),
+            Way::AbortedStream | Way::OpenStream => false,
+        };
+        reply.shape == Shape::PLAIN
+            || (fits && reply.slip.is_none() && self.is_within_rate(reply.agent, group, *parts))
     }
 
     /// All that is wrong with a reply. `None` if the docs do not say what it gets.
@@ -97,13 +112,13 @@ impl World {
         if !asked.is_witnessed_by(owner) {
             faults.push(("invocation.ended-membership", &[403], Some(ENDED)));
         }
-        if let Some(target) = reply.reply_to.filter(|target| *target != asked.label) {
+        if let Some(target) = reply.reply_to {
             let target = self.message(target)?;
-            let is_foreign = !target.concerns(reply.agent) && target.request.is_none();
-            require(target.group == group && is_foreign && !target.is_unsent)?;
-            faults.push(("invocation.scope", &[403], Some(OUT_OF_SCOPE)));
-        } else if reply.reply_to.is_some() {
-            require(!asked.is_unsent && group == asked.group)?;
+            require(target.group == group && !target.is_unsent)?;
+            if target.batch != asked.batch {
+                require(!target.concerns(reply.agent) && target.request.is_none())?;
+                faults.push(("invocation.scope", &[403], Some(OUT_OF_SCOPE)));
+            }
         }
         match state {
             Invoked::Pending => {}
@@ -139,8 +154,12 @@ impl World {
     fn reply_step(&self, reply: &Reply, text: &str) -> Option<Value> {
         let asked = self.message(reply.asked.0)?;
         let to = format!("${}", asked.event_for(reply.asked.1));
+        let (field, content) = match reply.way {
+            Way::Json => reply.shape.as_json(text),
+            _ => reply.shape.as_stream(text),
+        };
         let mut with = match reply.slip {
-            None => json!({ "to": to, "text": text }),
+            None => json!({ "to": to, field: content }),
             Some(Slip::NoParts) => json!({ "to": to, "parts": [] }),
             Some(Slip::NoInvocation) => json!({ "conversation_id": self.groups[&asked.group].id }),
             Some(Slip::OtherGroup(other)) => {
@@ -158,60 +177,69 @@ impl World {
         Some(json!({ "as": reply.agent, "do": action, "with": with }))
     }
 
-    /// Two agents that one message invoked use the same key.
-    fn key_of(&self, asked: Invocation) -> Option<String> {
-        Some(format!("{}-${{world}}", self.message(asked.0)?.name))
-    }
-
-    fn set_invoked(&mut self, (message, agent): Invocation, state: Invoked) {
-        self.message_mut(message).invocations.insert(agent, state);
+    /// Two agents that one send invoked use the same key. That of a stream which timed out is not used for other words.
+    fn key_of(&self, (label, agent): Invocation) -> Option<String> {
+        let first = self.message(self.message(label)?.batch)?;
+        let has_timed_out = self.timed_out.contains(&(first.label, agent));
+        let again = if has_timed_out { "-again" } else { "" };
+        Some(format!("{}{again}-${{world}}", first.name))
     }
 
     /// Writes the step that stores a reply.
-    fn commit(
+    pub fn commit(
         &mut self,
         label: Label,
         name: String,
         reply: &Reply,
-        text: String,
+        words: String,
         rule: &'static str,
         mut step: Value,
     ) -> Option<()> {
         let group = self.message(reply.asked.0)?.group;
-        step["matches"] = json!({ "message": { "conversation_id": self.groups[&group].id, "sender": { "id": id_of(reply.agent) }, "fallback_text": text } });
-        step["save"] = name.clone().into();
+        let batch = self.new_batch(label, &name, group, reply.agent, reply.shape.texts(&words));
+        let stored: Vec<_> = batch
+            .iter()
+            .map(|message| self.as_stored(message))
+            .collect();
+        step["matches"] = if self.revision.splits_sends() {
+            json!({ "messages": stored })
+        } else {
+            json!({ "message": stored[0] })
+        };
+        step["save"] = name.into();
         self.act_under(rule, Some(group), step);
+        if batch.len() > 1 {
+            let is_json = reply.way == Way::Json;
+            let outcome = if is_json {
+                "split-reply"
+            } else {
+                "split-stream"
+            };
+            self.trail.push((outcome, Some(group)));
+        }
+        if reply.shape.mentions.iter().any(|actor| is_agent(actor)) {
+            self.trail.push(("agent-mentions-agent", Some(group)));
+        }
         self.set_invoked(reply.asked, Invoked::Spent);
-        let message = self.new_message(label, name, group, reply.agent, text.clone());
-        self.messages.push(Message {
-            request: Some((reply.clone(), text)),
-            ..message
-        });
+        self.messages
+            .extend(batch.into_iter().map(|message| Message {
+                request: Some((reply.clone(), words.clone())),
+                ..message
+            }));
         Some(())
     }
 
-    pub fn finish_stream(&mut self, opened: Label) -> Option<()> {
-        let (name, text, reply) = self.open_streams.remove(&opened)?;
-        let (asked, held) = (self.message(reply.asked.0)?, format!("${name}_stream"));
-        let mut step =
-            json!({ "as": reply.agent, "do": "finish-stream", "with": { "held": held } });
-        let group = Some(asked.group);
-        if !asked.is_witnessed_by(reply.agent) {
-            step["expect"] = json!({ "status": ["4xx", 0] });
-            self.act_under("invocation.checked-at-commit", group, step);
-        } else if asked.invocations[reply.agent] == Invoked::Unsure {
-            self.act("drop-stream", group, json!({ "drop": held }));
-        } else {
-            return self.commit(
-                opened,
-                name,
-                &reply,
-                text,
-                "invocation.streamed-reply",
-                step,
-            );
+    /// A pattern for the answer to a repeated send.
+    fn answer_again(&self, sent: &Message) -> Value {
+        if !self.revision.splits_sends() {
+            return json!({ "message_id": sent.id() });
         }
-        Some(())
+        let batch = self
+            .messages
+            .iter()
+            .filter(|message| message.batch == sent.batch);
+        let ids: Vec<_> = batch.map(|message| json!({ "id": message.id() })).collect();
+        json!({ "messages": ids })
     }
 
     pub fn retry(&mut self, label: Label, retry: Retry) -> Option<()> {
@@ -222,7 +250,16 @@ impl World {
             self.now - message.sent_at < TEN_MINUTES
                 && !self.have_parted(asked.sender, first.agent),
         )?;
-        require(first.reply_to.is_none() || !asked.is_unsent)?;
+        // The request may be validated before its key is looked at.
+        let target = first.reply_to.and_then(|target| self.message(target));
+        require(target.is_none_or(|target| !target.is_unsent))?;
+        require(
+            first
+                .shape
+                .mentions
+                .iter()
+                .all(|actor| message.is_witnessed_by(actor)),
+        )?;
         let mut again = first.clone();
         if again.way == Way::OpenStream {
             again.way = Way::Stream;
@@ -233,11 +270,17 @@ impl World {
             Retry::Same => (
                 "invocation.retry",
                 text.as_str(),
-                json!({ "status": 202, "body": { "message_id": message.id() } }),
+                json!({ "status": 202, "body": self.answer_again(message) }),
             ),
             Retry::OtherText => ("invocation.key-conflict", "other words", conflict),
+            Retry::FewerParts => {
+                require(first.shape.parts > 1)?;
+                again.shape.parts -= 1;
+                ("invocation.key-conflict", text.as_str(), conflict)
+            }
             Retry::OtherInvocation(other) => {
                 let other = self.message(other)?;
+                require(other.group == asked.group || first.shape.mentions.is_empty())?;
                 let is_usable = other.invocations.get(first.agent) == Some(&Invoked::Pending)
                     && other.is_witnessed_by(first.agent);
                 require(is_usable && first.way == Way::Json && first.reply_to.is_none())?;
@@ -252,7 +295,10 @@ impl World {
         let mut step = self.reply_step(&again, text)?;
         step["with"]["key"] = self.key_of(first.asked)?.into();
         step["expect"] = expect;
-        self.act_under(rule, Some(message.group), step);
+        let (group, is_split) = (Some(message.group), first.shape.parts > 1);
+        self.act_under(rule, group, step);
+        self.trail
+            .extend(is_split.then_some(("split-retry", group)));
         Some(())
     }
 

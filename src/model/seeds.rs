@@ -2,29 +2,45 @@
 
 use rayon::prelude::*;
 
-use super::{Abilities, Purpose, Walk};
+use super::{Abilities, Purpose, Revision, Walk};
 
 /// From `choose_seeds` below.
-const SEEDS: [u64; 36] = [
-    445, 999, 886, 194, 35, 1617, 202, 1704, 448, 1115, 26, 373, 423, 1480, 792, 705, 990, 1478,
-    1041, 503, 882, 460, 263, 1206, 1542, 932, 621, 344, 772, 742, 1771, 541, 1240, 530, 1419,
-    1877,
-];
+fn seeds(revision: Revision) -> &'static [u64] {
+    match revision {
+        Revision::July31 => &[
+            445, 999, 886, 194, 35, 1617, 202, 1704, 448, 1115, 26, 373, 423, 1480, 792, 705, 990,
+            1478, 1041, 503, 882, 460, 263, 1206, 1542, 932, 621, 344, 772, 742, 1771, 541, 1240,
+            530, 1419, 1877,
+        ],
+        Revision::August22 => &[
+            1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24,
+            25, 26, 27, 28, 29, 30, 31, 32, 33,
+        ],
+    }
+}
+
+/// What the names of a revision's walks start with. It is also the path of their case file.
+pub fn fixed_walks_name(revision: Revision) -> String {
+    match revision {
+        Revision::July31 => "groups/walks".to_owned(),
+        later => format!("groups/walks/{}", later.date()),
+    }
+}
 
 /// The walk with an id such as `walk-1`. An id stays when the seeds are chosen anew.
-pub fn fixed_walk(id: &str) -> Option<Walk> {
+pub fn fixed_walk(revision: Revision, id: &str) -> Option<Walk> {
     let number: usize = id.strip_prefix("walk-")?.parse().ok()?;
-    let seed = SEEDS.get(number.checked_sub(1)?)?;
-    Some(Walk::from_seed(*seed, Abilities::OF_FIXED_WALKS))
+    let seed = seeds(revision).get(number.checked_sub(1)?)?;
+    Some(Walk::from_seed(*seed, revision, Abilities::OF_FIXED_WALKS))
 }
 
 /// The text of their case file.
-pub fn fixed_walks_file() -> String {
-    let ids = (1..=SEEDS.len())
+pub fn fixed_walks_file(revision: Revision) -> String {
+    let ids = (1..=seeds(revision).len())
         .into_par_iter()
         .map(|number| format!("walk-{number}"));
     let cases: Vec<_> = ids
-        .filter_map(|id| fixed_walk(&id)?.to_yaml(&id, Purpose::Search))
+        .filter_map(|id| fixed_walk(revision, &id)?.to_yaml(&id, Purpose::Search))
         .collect();
     format!(
         "# Written by relay-conformance from its model of groups.\n\ncases:\n{}",
@@ -41,13 +57,13 @@ mod tests {
     use crate::source::Source;
     use crate::suite::{Inputs, Suite};
 
-    fn play(seed: u64) -> World {
-        Walk::from_seed(seed, Abilities::OF_FIXED_WALKS).play()
+    fn play(revision: Revision, seed: u64) -> World {
+        Walk::from_seed(seed, revision, Abilities::OF_FIXED_WALKS).play()
     }
 
     /// The outcomes of one, two or three acts in that order, with no act in another group among them.
-    fn sequences(seed: u64) -> HashSet<[&'static str; 3]> {
-        let trail = play(seed).trail;
+    fn sequences(revision: Revision, seed: u64) -> HashSet<[&'static str; 3]> {
+        let trail = play(revision, seed).trail;
         let mut found = HashSet::new();
         for (end, (last, group)) in trail.iter().enumerate() {
             let earlier = trail[..end]
@@ -67,9 +83,14 @@ mod tests {
     #[test]
     #[ignore = "prints new seeds"]
     fn choose_seeds() {
+        Revision::ALL.into_iter().for_each(print_best_seeds);
+    }
+
+    fn print_best_seeds(revision: Revision) {
+        let wanted = seeds(revision).len();
         let candidates: Vec<_> = (1..=2000_u64)
             .into_par_iter()
-            .map(|seed| (seed, sequences(seed)))
+            .map(|seed| (seed, sequences(revision, seed)))
             .collect();
         let worth = |sequence: &[&str; 3]| match sequence {
             ["", "", _] => 5000,
@@ -78,9 +99,10 @@ mod tests {
         };
         let (mut covered, mut seeds) = (HashSet::new(), Vec::new());
         // Most have to run on a target with no optional feature.
-        for (must_be_plain, count) in [(true, 24), (false, SEEDS.len())] {
-            let fits =
-                |index: &usize| !must_be_plain || play(candidates[*index].0).features.is_empty();
+        for (must_be_plain, count) in [(true, wanted * 2 / 3), (false, wanted)] {
+            let fits = |index: &usize| {
+                !must_be_plain || play(revision, candidates[*index].0).needs().is_empty()
+            };
             // A gain only ever falls, so a stale one is an upper bound.
             let mut gains: BinaryHeap<_> = (0..candidates.len())
                 .filter(fits)
@@ -113,14 +135,23 @@ mod tests {
             );
             println!("{some} of {all} sequences of {length}");
         }
-        println!("{seeds:?}");
+        println!("{}: {seeds:?}", revision.date());
     }
 
     #[test]
     fn any_walk_and_any_part_of_it_is_a_valid_case() {
-        let suite = Suite::load(Inputs::default()).unwrap();
+        Revision::ALL.into_iter().for_each(read_parts_of_walks);
+    }
+
+    fn read_parts_of_walks(revision: Revision) {
+        let inputs = Inputs {
+            revision: Some(revision.date()),
+            ..Inputs::default()
+        };
+        let suite = Suite::load(inputs).unwrap();
+        assert_eq!(suite.revisions.all, Revision::ALL.map(Revision::date));
         (9000..9060).into_par_iter().for_each(|seed| {
-            let walk = Walk::from_seed(seed, Abilities::OF_FIXED_WALKS);
+            let walk = Walk::from_seed(seed, revision, Abilities::OF_FIXED_WALKS);
             let start = seed as usize % 30;
             let parts = [
                 walk.without(start..start + 15),
@@ -132,21 +163,30 @@ mod tests {
                 .filter_map(|part| part.to_yaml("part", Purpose::Search))
             {
                 let source = Source::new(seed.to_string(), &format!("cases:\n{case}"));
-                suite.read_walks(&source, "test").unwrap();
+                assert_eq!(suite.read_walks(&source, "test").unwrap().len(), 1);
             }
         });
     }
 
     #[test]
     fn the_fixed_walks_meet_every_outcome_that_others_do() {
-        let outcomes = |seeds: Vec<u64>| -> BTreeSet<_> {
-            let trails = seeds.into_iter().flat_map(|seed| play(seed).trail);
-            trails.map(|(outcome, _)| outcome).collect()
-        };
-        let missed: Vec<_> = outcomes((5000..5200).collect())
-            .difference(&outcomes(SEEDS.to_vec()))
-            .copied()
-            .collect();
-        assert_eq!(missed, [""; 0], "choose the seeds anew");
+        for revision in Revision::ALL {
+            let outcomes = |seeds: Vec<u64>| -> BTreeSet<_> {
+                let trails = seeds
+                    .into_iter()
+                    .flat_map(|seed| play(revision, seed).trail);
+                trails.map(|(outcome, _)| outcome).collect()
+            };
+            let missed: Vec<_> = outcomes((5000..5200).collect())
+                .difference(&outcomes(seeds(revision).to_vec()))
+                .copied()
+                .collect();
+            assert_eq!(
+                missed,
+                [""; 0],
+                "choose the seeds of {} anew",
+                revision.date()
+            );
+        }
     }
 }

@@ -1,10 +1,15 @@
 //! What the model knows at one point of a walk, and the steps that it has written so far.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use serde_json::{Value, json};
 
-use super::act::{AGENTS, Actor, Agent, Detail, Label, PEOPLE, Person, Proposal, Reply};
+use super::act::{
+    AGENTS, Actor, Agent, Detail, Emoji, Invocation, Label, PEOPLE, Person, Proposal, Reply,
+};
+use super::revision::Revision;
+use super::yaml::inside_text;
 
 /// One move of the clock. It outlasts a stream's claim, and two outlast the shortest invite.
 pub const MOVE_SECONDS: u32 = 330;
@@ -15,6 +20,7 @@ pub const GUESTS: usize = 20;
 
 #[derive(Default)]
 pub struct World {
+    pub revision: Revision,
     /// How often the clock has moved.
     pub now: u32,
     pub ties: BTreeMap<(Person, Agent), Tie>,
@@ -23,12 +29,18 @@ pub struct World {
     pub messages: Vec<Message>,
     /// Each with the name and the text of the message that it will make.
     pub open_streams: BTreeMap<Label, (String, String, Reply)>,
+    /// The step from which some stream has been open.
+    pub streaming_since: Option<usize>,
+    /// The earlier runs of such steps.
+    pub streaming_spans: Vec<Range<usize>>,
+    /// The invocations that have had a stream time out, each by the first message of its batch.
+    pub timed_out: BTreeSet<Invocation>,
     /// A group that is born of an invite has that invite's label.
     pub invites: BTreeMap<Label, Invite>,
     pub canaries: BTreeSet<Option<Agent>>,
     pub details: BTreeSet<Detail>,
     pub steps: Vec<Value>,
-    /// The optional features that the steps use.
+    /// The features that the steps use, of those that are optional in some revision.
     pub features: BTreeSet<&'static str>,
     /// The outcome of each act, with the group or invite that it touched.
     pub trail: Vec<(&'static str, Option<Label>)>,
@@ -63,7 +75,11 @@ pub struct Group {
 
 pub struct Message {
     pub label: Label,
+    /// The label of the first message of its send.
+    pub batch: Label,
     pub name: String,
+    /// The variable that holds its id.
+    pub id: String,
     pub group: Label,
     pub sender: Actor,
     pub text: String,
@@ -71,12 +87,13 @@ pub struct Message {
     /// Those who have been in the group ever since.
     pub witnesses: Vec<Actor>,
     pub invocations: BTreeMap<Agent, Invoked>,
-    /// For an agent's message: the request and the text that it first had.
+    /// For an agent's message: the request that made it, and the words in that.
     pub request: Option<(Reply, String)>,
     pub edits: usize,
     pub is_unsent: bool,
-    pub reactors: BTreeSet<Actor>,
+    pub reactions: BTreeMap<Actor, Emoji>,
     pub was_reacted_to: bool,
+    pub had_a_reaction_replaced: bool,
 }
 
 /// The state of an invocation.
@@ -127,7 +144,11 @@ impl Group {
 
 impl Message {
     pub fn id(&self) -> String {
-        format!("${}.message_id", self.name)
+        self.id.clone()
+    }
+
+    pub fn path(&self) -> String {
+        format!("/v1/messages/{}", inside_text(&self.id))
     }
 
     /// The variable that holds an agent's `message.received`.
@@ -174,6 +195,20 @@ impl Invite {
 }
 
 impl World {
+    pub fn new(revision: Revision) -> Self {
+        Self {
+            revision,
+            ..Self::default()
+        }
+    }
+
+    /// The optional features that the steps use.
+    pub fn needs(&self) -> Vec<&'static str> {
+        let used = self.features.iter().copied();
+        used.filter(|feature| self.revision.is_optional(feature))
+            .collect()
+    }
+
     pub fn message(&self, label: Label) -> Option<&Message> {
         self.messages.iter().find(|message| message.label == label)
     }

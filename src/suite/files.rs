@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use rust_embed::Embed;
 use serde::de::DeserializeOwned;
 
+use crate::model::{self, Revision};
 use crate::source::Source;
 use crate::text;
 
@@ -56,7 +57,6 @@ pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 }
 
 pub const YAML: &[&str] = &["yaml", "yml"];
-const WALKS: &str = "cases/groups/walks.yaml";
 
 /// `cases/` and `schemas/`, from a folder or from the binary.
 pub fn of_suite(folder: Option<&Path>) -> anyhow::Result<Vec<File>> {
@@ -88,25 +88,30 @@ pub fn of_suite(folder: Option<&Path>) -> anyhow::Result<Vec<File>> {
     Ok(files)
 }
 
-/// Adds the case file of the fixed walks, unless it is there.
-pub fn add_walks(files: &mut Vec<File>) {
-    if let Err(index) = files.binary_search_by(|file| file.name.as_str().cmp(WALKS)) {
-        let source = Source::new(WALKS, &crate::model::fixed_walks_file());
-        files.insert(
-            index,
-            File {
-                name: WALKS.to_owned(),
-                source,
-            },
-        );
+/// Adds the case file of a revision's fixed walks, unless it is there.
+pub fn add_walks(files: &mut Vec<File>, revision: Revision) {
+    let name = walks_path(revision);
+    if let Err(index) = files.binary_search_by(|file| file.name.cmp(&name)) {
+        let source = Source::new(&name, &model::fixed_walks_file(revision));
+        files.insert(index, File { name, source });
     }
+}
+
+fn walks_path(revision: Revision) -> String {
+    format!("cases/{}.yaml", model::fixed_walks_name(revision))
+}
+
+/// The revision whose fixed walks a file of the suite holds, going by its name.
+pub fn revision_of_walks(file: &File) -> Option<Revision> {
+    let mut revisions = Revision::ALL.into_iter();
+    revisions.find(|revision| file.name == walks_path(*revision))
 }
 
 /// Whether a suite is the binary's own, with its walks written out or not.
 pub fn are_built_in(files: &[File]) -> anyhow::Result<bool> {
     let mut built_in = of_suite(None)?;
-    if files.iter().any(|file| file.name == WALKS) {
-        add_walks(&mut built_in);
+    for revision in files.iter().filter_map(revision_of_walks) {
+        add_walks(&mut built_in, revision);
     }
     Ok(hash(files) == hash(&built_in))
 }

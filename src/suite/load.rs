@@ -16,6 +16,7 @@ use super::revision::{CONTRACT, Revisions};
 use super::yaml::{self, Entry, Node};
 use super::{Suite, needs};
 use crate::check::{Contract, Schemas};
+use crate::model::Revision;
 use crate::source::{self, Problem, Site, Source};
 use crate::text;
 
@@ -48,8 +49,13 @@ impl Suite {
         let mut suite = files::of_suite(inputs.suite)?;
         let revisions = Revisions::of(&suite, inputs.revision)?;
         let built_in = inputs.suite.is_none() || files::are_built_in(&suite)?;
-        if built_in && !inputs.only_own {
-            files::add_walks(&mut suite);
+        if let Some(revision) = Revision::with_date(revisions.chosen()).filter(|_| built_in) {
+            // An export has the walks of every revision. Without those that are not loaded, its hash is the binary's.
+            let is_loaded = |walks| walks == revision && !inputs.only_own;
+            suite.retain(|file| files::revision_of_walks(file).is_none_or(is_loaded));
+            if !inputs.only_own {
+                files::add_walks(&mut suite, revision);
+            }
         }
 
         let mut own = files::read(inputs.own, YAML)?;

@@ -2,8 +2,10 @@
 
 use super::{Picker, pairs};
 use crate::model::act::{
-    AGENTS, Act, Actor, Change, Check, Label, PEOPLE, Proposal, Reply, Retry, Slip, Way,
+    AGENTS, Act, Actor, Change, Check, EMOJIS, Label, PEOPLE, Proposal, Reaction, Reply, Retry,
+    Say, Slip, Way, is_agent,
 };
+use crate::model::shape::{MOST_PARTS, Shape};
 use crate::model::state::Answer;
 
 const MOST_CREATED_GROUPS: usize = 2;
@@ -80,7 +82,7 @@ impl Picker {
         let is_careless = self.chance(12);
         let is_at_hand = |actor: &Actor| is_careless || members.contains(actor);
         let person = self.one_of(PEOPLE.into_iter().filter(is_at_hand))?;
-        let picks = self
+        let mut picks: Vec<_> = self
             .some_of(&AGENTS, 50)
             .into_iter()
             .filter(is_at_hand)
@@ -88,12 +90,37 @@ impl Picker {
         let reply_to = self
             .message(|message| message.group == group)
             .filter(|_| self.chance(35));
-        Some(Act::Say {
+        let everyone = PEOPLE.into_iter().chain(AGENTS);
+        let shape = self.shape(everyone.filter(is_at_hand).collect());
+        // A mention should often be all that invokes.
+        if !shape.mentions.is_empty() && self.chance(60) {
+            picks.clear();
+        }
+        Some(Act::Say(Say {
             group,
             person,
             picks,
             reply_to,
-        })
+            shape,
+        }))
+    }
+
+    /// Mentions are mostly of agents, and may name one twice.
+    fn shape(&mut self, at_hand: Vec<Actor>) -> Shape {
+        let (revision, mut shape) = (self.world.revision, Shape::PLAIN);
+        if revision.splits_sends() && self.chance(30) {
+            shape.parts = self.random.u32(2..=MOST_PARTS as u32) as usize;
+        }
+        if revision.has_mentions() && self.chance(40) {
+            for _ in 0..self.random.u32(1..=2) {
+                let wants_an_agent = self.chance(70);
+                let fitting = at_hand
+                    .iter()
+                    .filter(|actor| is_agent(actor) == wants_an_agent);
+                shape.mentions.extend(self.one_of(fitting));
+            }
+        }
+        shape
     }
 
     pub(super) fn reply(&mut self) -> Option<Act> {
@@ -120,6 +147,7 @@ impl Picker {
             way,
             reply_to: None,
             slip: None,
+            shape: Shape::PLAIN,
         };
         match self.random.u32(..100) {
             ..6 => reply.agent = AGENTS.into_iter().find(|agent| *agent != asked.1)?,
@@ -130,19 +158,26 @@ impl Picker {
             36..48 => reply.reply_to = Some(asked.0),
             _ => {}
         }
+        if reply.slip.is_none() && matches!(way, Way::Json | Way::Stream) {
+            let group = &self.world.groups[&self.world.message(asked.0)?.group];
+            let mentionable = group.members.iter().filter(|_| way == Way::Json);
+            reply.shape = self.shape(mentionable.copied().collect());
+        }
         Some(Act::Reply(reply))
     }
 
     pub(super) fn retry(&mut self) -> Option<Act> {
-        let retry = match self.random.u32(..100) {
+        let mut retry = match self.random.u32(..100) {
             ..60 => Retry::Same,
             60..80 => Retry::OtherText,
             _ => Retry::OtherInvocation(self.invocation()?.0),
         };
-        Some(Act::Retry(
-            self.message(|message| message.request.is_some())?,
-            retry,
-        ))
+        let message = self.message(|message| message.request.is_some())?;
+        let (first, _) = self.world.message(message)?.request.as_ref()?;
+        if first.shape.parts > 1 && self.chance(20) {
+            retry = Retry::FewerParts;
+        }
+        Some(Act::Retry(message, retry))
     }
 
     pub(super) fn show_typing(&mut self) -> Option<Act> {
@@ -177,16 +212,19 @@ impl Picker {
         );
         let message = self.message(|message| {
             if wants_a_repeat {
-                message.reactors.contains(actor)
+                message.reactions.contains_key(actor)
             } else {
                 message.request.is_some() == wants_a_reply
             }
         })?;
-        Some(Act::React {
+        let adds = self.chance(if wants_a_repeat { 35 } else { 90 });
+        let is_another = self.world.revision.has_reaction_slots() && self.chance(40);
+        Some(Act::React(Reaction {
             actor,
             message,
-            adds: self.chance(if wants_a_repeat { 35 } else { 90 }),
-        })
+            adds,
+            emoji: EMOJIS[usize::from(is_another)],
+        }))
     }
 
     pub(super) fn propose(&mut self) -> Option<Act> {
@@ -212,6 +250,7 @@ impl Picker {
             targets,
             into,
             is_short_lived: self.chance(50),
+            has_reason: self.world.revision.splits_invites() && self.chance(50),
         };
         let open = self
             .world

@@ -6,12 +6,14 @@ use super::act::{
     AGENTS, Act, Actor, Agent, Change, Check, Detail, Events, Invocation, Label, PEOPLE, Person,
     Reply, Retry, Way,
 };
+use super::revision::Revision;
+use super::shape::{MOST_PARTS, Shape};
 use super::state::{Invoked, Message, World};
 
 /// How many acts a walk has, beside its checks.
 const ACTS: usize = 48;
 
-/// What a walk may use.
+/// What a walk may use. It also uses a feature that is not optional in its revision.
 #[derive(Clone, Copy)]
 pub struct Abilities {
     pub edits: bool,
@@ -52,11 +54,11 @@ struct Picker {
     acts: Vec<(Label, Act)>,
 }
 
-pub fn walk(seed: u64, abilities: Abilities) -> Vec<(Label, Act)> {
+pub fn walk(seed: u64, revision: Revision, abilities: Abilities) -> Vec<(Label, Act)> {
     let mut picker = Picker {
         random: fastrand::Rng::with_seed(seed),
         abilities,
-        world: World::default(),
+        world: World::new(revision),
         acts: Vec::new(),
     };
     let has_invites = picker.chance(65);
@@ -85,7 +87,7 @@ pub fn walk(seed: u64, abilities: Abilities) -> Vec<(Label, Act)> {
 
 impl Picker {
     fn add(&mut self, act: Act) -> bool {
-        let label = self.acts.len();
+        let label = self.acts.len() * MOST_PARTS;
         let applies = self.world.apply(label, &act).is_some();
         self.acts.extend(applies.then_some((label, act)));
         applies
@@ -98,6 +100,8 @@ impl Picker {
         let is_rich = self.chance(35);
         let has_talk = !has_invites || is_rich || self.chance(60);
         let has_partings = self.chance(50);
+        let revision = self.world.revision;
+        let uses = |feature, is_served| !revision.is_optional(feature) || (is_rich && is_served);
         let weights: [(bool, usize, Idea); 18] = [
             (true, 1, |picker| picker.create(false)),
             (true, 7, Self::change_members),
@@ -113,27 +117,31 @@ impl Picker {
             (self.chance(40), 2, |picker| {
                 (picker.world.now < picker.abilities.clock_moves).then_some(Act::MoveClock)
             }),
-            (self.chance(60) && is_rich && can.edits, 4, |picker| {
+            (self.chance(60) && uses("edits", can.edits), 4, |picker| {
                 picker.change_message(Act::Edit)
             }),
-            (self.chance(60) && is_rich && can.unsends, 2, |picker| {
-                picker.change_message(Act::Unsend)
-            }),
-            (self.chance(50) && is_rich && can.reactions, 2, |picker| {
-                picker.react(&AGENTS)
-            }),
             (
-                self.chance(50) && is_rich && can.person_reactions,
+                self.chance(60) && uses("unsends", can.unsends),
+                2,
+                |picker| picker.change_message(Act::Unsend),
+            ),
+            (
+                self.chance(50) && uses("reactions", can.reactions),
+                2,
+                |picker| picker.react(&AGENTS),
+            ),
+            (
+                self.chance(50) && uses("person-reactions", can.person_reactions),
                 4,
                 |picker| picker.react(&PEOPLE),
             ),
             (
-                self.chance(50) && is_rich && can.token_rotation,
+                self.chance(50) && uses("token-rotation", can.token_rotation),
                 1,
                 |picker| Some(Act::RotateToken(picker.agent())),
             ),
             (
-                self.chance(60) && is_rich && can.conversation_lookup,
+                self.chance(60) && uses("conversation-lookup", can.conversation_lookup),
                 5,
                 |picker| {
                     Some(Act::Check(Check::Conversation(
@@ -216,6 +224,7 @@ impl Picker {
                 .invocations
                 .iter()
                 .filter(|(_, state)| **state == Invoked::Pending);
+            // The later messages of a batch find the invocation spent, and are refused.
             acts.extend(pending.map(|(agent, _)| {
                 Act::Reply(Reply {
                     agent,
@@ -223,6 +232,7 @@ impl Picker {
                     way: Way::Json,
                     reply_to: None,
                     slip: None,
+                    shape: Shape::PLAIN,
                 })
             }));
         }
