@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use relay_conformance::reference::{Revision, Server};
 use serde_json::Value;
 
 use crate::legal::without_action;
-use crate::support::proxy::{Layer, Reply, on_call, on_reply};
-use crate::support::{Folder, variant};
+use crate::support::proxy::{Layer, Proxy, Reply, on_call, on_events, on_reply};
+use crate::support::{Folder, listen, variant};
 
 const FOUND: &str = "reports/found/group.members.yaml";
 
@@ -145,4 +146,89 @@ async fn explore_uses_only_what_the_target_serves() {
             .iter()
             .all(|outcome| outcome == "passed")
     );
+}
+
+/// The reference of 2026-08-22 behind a proxy.
+async fn later_variant(layer: Layer) -> Proxy {
+    let (listener, url) = listen().await;
+    let server = Server::new(Revision::August22, None).unwrap();
+    tokio::spawn(server.serve(listener));
+    Proxy::start(&url, vec![layer]).await
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_walk_catches_a_batch_whose_messages_each_have_an_invocation() {
+    let own_invocations = on_events(|events| {
+        for data in events.iter_mut().map(|event| &mut event["data"]) {
+            let text = data["message"]["fallback_text"].to_string();
+            if let Some(id) = data
+                .get_mut("invocation_id")
+                .filter(|_| text.contains(" part "))
+            {
+                *id = format!("ivk_{:026}", text.len()).into();
+            }
+        }
+    });
+    let (target, folder) = (later_variant(own_invocations).await, Folder::new());
+    folder
+        .cli(&format!("run --target {} groups/walks", target.url))
+        .await
+        .exits(1);
+    assert_eq!(
+        folder.column("findings", "id"),
+        ["invocation.shared-by-batch"]
+    );
+
+    let path = "reports/found/invocation.shared-by-batch.yaml";
+    let found = folder.read(path);
+    assert!(found.contains("since: \"2026-08-22\""), "{found}");
+    // An install, the group, the send, a look at its ids, and two events.
+    assert_eq!(steps_in(&found), 6, "{found}");
+    let again = format!("run --cases {path} --report-dir again --revision 2026-08-22");
+    folder
+        .cli(&format!("{again} --target {}", target.url))
+        .await
+        .exits(1);
+    folder.cli(&format!("{again} --reference")).await.exits(0);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn explore_catches_a_mention_that_only_counts_in_the_first_part() {
+    let first_part_only = on_call(|call| {
+        if let Some(Value::Array(parts)) = call.json.get_mut("parts")
+            && call.path.ends_with("/message.send")
+        {
+            for part in parts[1..].iter_mut().filter_map(Value::as_object_mut) {
+                part.remove("mentions");
+            }
+        }
+        None
+    });
+    let (target, folder) = (later_variant(first_part_only).await, Folder::new());
+    folder
+        .cli(&format!(
+            "explore --target {} --seed 1 --for 0 --timeout 1",
+            target.url
+        ))
+        .await
+        .exits(1)
+        .says("reports/found/invocation.by-mention.yaml");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_export_with_the_walks_of_every_revision_is_the_built_in_suite() {
+    let folder = Folder::new();
+    folder.cli("export suite").await.exits(0);
+    for (revision, walk) in [
+        ("2026-07-31", "groups/walks/walk-33"),
+        ("2026-08-22", "groups/walks/2026-08-22/walk-33"),
+    ] {
+        let mut hashes = Vec::new();
+        for suite in ["", "--suite suite"] {
+            let run = format!("run --reference --revision {revision} {walk} {suite}");
+            folder.cli(&run).await.exits(0).says("1 passed");
+            hashes.push(folder.report()["suite_hash"].to_string());
+        }
+        assert_eq!(hashes[0], hashes[1]);
+    }
 }
