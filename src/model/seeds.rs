@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::{Abilities, Purpose, Revision, Walk};
 
-/// From `choose_seeds` below.
+/// From the `choose_seeds` tests below.
 fn seeds(revision: Revision) -> &'static [u64] {
     match revision {
         Revision::July31 => &[
@@ -13,9 +13,9 @@ fn seeds(revision: Revision) -> &'static [u64] {
             530, 1419, 1877,
         ],
         Revision::August22 => &[
-            1160, 1682, 469, 1172, 63, 1854, 740, 869, 762, 921, 208, 1262, 1476, 472, 400, 1217,
-            281, 181, 1286, 291, 22, 548, 1670, 852, 65, 1156, 1479, 101, 1436, 1928, 1167, 676,
-            61,
+            4638, 4328, 5321, 4516, 5991, 5011, 4884, 4597, 5273, 4766, 4565, 5699, 4260, 4989,
+            5963, 4028, 5999, 5202, 4459, 4222, 4409, 5536, 4876, 4544, 5399, 4332, 4532, 4417,
+            4736, 4148, 5718, 4318, 4791, 4987,
         ],
     }
 }
@@ -52,6 +52,7 @@ pub fn fixed_walks_file(revision: Revision) -> String {
 #[cfg(test)]
 mod tests {
     use std::collections::{BTreeSet, BinaryHeap, HashSet};
+    use std::ops::RangeInclusive;
 
     use super::*;
     use crate::model::World;
@@ -80,16 +81,21 @@ mod tests {
         found
     }
 
-    /// Run it after a change to the model: `cargo test --lib choose_seeds -- --ignored --nocapture`.
+    /// Run these after a change to the model: `cargo test --lib choose_seeds -- --ignored --nocapture`.
     #[test]
     #[ignore = "prints new seeds"]
-    fn choose_seeds() {
-        Revision::ALL.into_iter().for_each(print_best_seeds);
+    fn choose_seeds_of_july_31() {
+        print_best_seeds(Revision::July31, 1..=2000, 36);
     }
 
-    fn print_best_seeds(revision: Revision) {
-        let wanted = seeds(revision).len();
-        let candidates: Vec<_> = (1..=2000_u64)
+    #[test]
+    #[ignore = "prints new seeds"]
+    fn choose_seeds_of_august_22() {
+        print_best_seeds(Revision::August22, 4001..=6000, 34);
+    }
+
+    fn print_best_seeds(revision: Revision, among: RangeInclusive<u64>, wanted: usize) {
+        let candidates: Vec<_> = among
             .into_par_iter()
             .map(|seed| (seed, sequences(revision, seed)))
             .collect();

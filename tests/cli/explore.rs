@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use relay_conformance::reference::{Revision, Server};
 use serde_json::Value;
 
-use crate::legal::without_action;
+use crate::legal::{shared_clock, without_action};
 use crate::support::proxy::{Layer, Proxy, Reply, on_call, on_events, on_reply};
 use crate::support::{Folder, listen, variant};
 
@@ -149,11 +149,11 @@ async fn explore_uses_only_what_the_target_serves() {
 }
 
 /// The reference of 2026-08-22 behind a proxy.
-async fn later_variant(layer: Layer) -> Proxy {
+async fn later_variant(layers: Vec<Layer>) -> Proxy {
     let (listener, url) = listen().await;
     let server = Server::new(Revision::August22, None).unwrap();
     tokio::spawn(server.serve(listener));
-    Proxy::start(&url, vec![layer]).await
+    Proxy::start(&url, layers).await
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -169,7 +169,7 @@ async fn a_walk_catches_a_batch_whose_messages_each_have_an_invocation() {
             }
         }
     });
-    let (target, folder) = (later_variant(own_invocations).await, Folder::new());
+    let (target, folder) = (later_variant(vec![own_invocations]).await, Folder::new());
     folder
         .cli(&format!("run --target {} groups/walks", target.url))
         .await
@@ -204,7 +204,7 @@ async fn explore_catches_a_mention_that_only_counts_in_the_first_part() {
         }
         None
     });
-    let (target, folder) = (later_variant(first_part_only).await, Folder::new());
+    let (target, folder) = (later_variant(vec![first_part_only]).await, Folder::new());
     folder
         .cli(&format!(
             "explore --target {} --seed 1 --for 0 --timeout 1",
@@ -231,4 +231,15 @@ async fn an_export_with_the_walks_of_every_revision_is_the_built_in_suite() {
         }
         assert_eq!(hashes[0], hashes[1]);
     }
+}
+
+/// One walk's move of the clock must not time out the open stream of another.
+#[tokio::test(flavor = "multi_thread")]
+async fn the_walks_of_the_later_revision_pass_on_a_shared_clock() {
+    let (target, folder) = (later_variant(shared_clock()).await, Folder::new());
+    folder
+        .cli(&format!("run --target {} groups/walks", target.url))
+        .await
+        .exits(0)
+        .says("34 passed");
 }

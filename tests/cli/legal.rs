@@ -266,7 +266,7 @@ fn reworded_errors() -> Vec<Layer> {
     })]
 }
 
-fn shared_clock() -> Vec<Layer> {
+pub fn shared_clock() -> Vec<Layer> {
     let one_world = on_call(|call| {
         call.json
             .get_mut("world")
