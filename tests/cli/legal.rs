@@ -5,17 +5,18 @@ use std::sync::{LazyLock, Mutex};
 use std::time::{Duration, Instant};
 
 use regex::{Captures, Regex};
+use relay_conformance::reference::Revision;
 use serde_json::{Value, json};
 
-use crate::support::proxy::{Call, Layer, Reply, on_call, on_events, on_reply, visit};
-use crate::support::{Folder, variant};
+use crate::support::proxy::{Call, Layer, Proxy, Reply, on_call, on_events, on_reply, visit};
+use crate::support::{Folder, reference_of, variant};
 
 fn is_poll(call: &Call) -> bool {
     call.path == "/v1/events"
 }
 
 /// A change to every body that the target gives, webhooks included.
-fn everywhere(change: fn(&mut Value)) -> Vec<Layer> {
+fn everywhere(change: impl Fn(&mut Value) + Copy + Send + Sync + 'static) -> Vec<Layer> {
     vec![
         on_events(move |events| events.iter_mut().for_each(change)),
         on_reply(move |_, reply| change(&mut reply.json)),
@@ -108,10 +109,17 @@ fn cursor_gaps() -> Vec<Layer> {
                 .parse::<u64>()
                 .map_or(cursor.clone(), |cursor| cursor.div_ceil(GAP).to_string());
         }
+        if let Some(cursor) = call.json["expired_cursor"].as_u64() {
+            call.json["expired_cursor"] = cursor.div_ceil(GAP).into();
+        }
         None
     });
     let outward = on_reply(|_, reply| {
-        for pointer in ["/next_cursor", "/error/details/highest_delivered_cursor"] {
+        for pointer in [
+            "/next_cursor",
+            "/resume_cursor",
+            "/error/details/highest_delivered_cursor",
+        ] {
             if let Some(cursor) = reply
                 .json
                 .pointer_mut(pointer)
@@ -138,29 +146,33 @@ fn unknown_fields() -> Vec<Layer> {
 }
 
 fn other_ids() -> Vec<Layer> {
-    static OURS: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?-u)\b(usr|agt|cnv|msg|inv|ivk|evt|att|wh)_([0-9a-z]{26})\b").unwrap()
-    });
+    respelt_ids(&["usr", "agt", "cnv", "msg", "inv", "evt", "att", "wh"])
+}
+
+fn respelt_ids(kinds: &'static [&str]) -> Vec<Layer> {
+    static OURS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?-u)\b([a-z]{2,3})_([0-9a-z]{26})\b").unwrap());
     static THEIRS: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"[a-z]{2,3}_([0-9A-Z]{26})-([a-z]{2,3})").unwrap());
-    fn respell(body: &mut Value, with: fn(&str) -> String) {
+    fn respell(body: &mut Value, with: impl Fn(&str) -> String) {
         visit(body, "", &mut |_, value| {
             if let Value::String(text) = value {
                 *text = with(text);
             }
         });
     }
-    fn outward(text: &str) -> String {
-        OURS.replace_all(text, |id: &Captures| {
-            format!(
+    let outward = move |text: &str| {
+        let other = |id: &Captures| match kinds.contains(&&id[1]) {
+            true => format!(
                 "{}_{}-{}",
                 id[1].replace("ivk", "inv"),
                 id[2].to_uppercase(),
                 &id[1]
-            )
-        })
-        .into_owned()
-    }
+            ),
+            false => id[0].to_owned(),
+        };
+        OURS.replace_all(text, other).into_owned()
+    };
     fn inward(text: &str) -> String {
         THEIRS
             .replace_all(text, |id: &Captures| {
@@ -168,7 +180,7 @@ fn other_ids() -> Vec<Layer> {
             })
             .into_owned()
     }
-    let mut layers = everywhere(|body| respell(body, outward));
+    let mut layers = everywhere(move |body| respell(body, outward));
     layers.push(on_call(|call| {
         call.path = inward(&call.path);
         call.query
@@ -286,13 +298,17 @@ pub fn shared_clock() -> Vec<Layer> {
     ]
 }
 
-async fn certifies(layers: Vec<Layer>, prefix: &str, flags: &str) {
-    let (target, folder) = (variant(layers).await, Folder::new());
+async fn certifies(revision: Revision, layers: Vec<Layer>, prefix: &str, flags: &str) {
+    let (target, folder) = (
+        Proxy::start(&reference_of(revision).await, layers).await,
+        Folder::new(),
+    );
     folder
         .cli(&format!("run --target {}{prefix} {flags}", target.url))
         .await
         .exits(0)
-        .says("\ncertified: ");
+        .says("\ncertified: ")
+        .says(revision.date());
     // The one warning says that tries cannot be counted exactly on a target that repeats itself.
     assert!(
         folder
@@ -315,11 +331,13 @@ macro_rules! each_certifies {
         mod alone {$(
             #[tokio::test(flavor = "multi_thread")]
             async fn $difference() {
-                super::certifies(super::$difference(), "", "").await;
+                for revision in super::Revision::ALL {
+                    super::certifies(revision, super::$difference(), "", "").await;
+                }
             }
         )*}
 
-                /// `cargo test --test cli explored -- --ignored --nocapture`
+        /// `cargo test --test cli explored -- --ignored --nocapture`
         mod explored {$(
             #[tokio::test(flavor = "multi_thread")]
             #[ignore = "takes two minutes"]
@@ -351,11 +369,29 @@ each_certifies!(
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_path_prefix_with_or_without_its_slash() {
-    certifies(path_prefix(), "/stage/relay", "--profile groups").await;
     certifies(
+        Revision::July31,
+        path_prefix(),
+        "/stage/relay",
+        "--profile groups",
+    )
+    .await;
+    certifies(
+        Revision::July31,
         path_prefix(),
         "/stage/relay/",
         "--profile messaging --profile delivery",
+    )
+    .await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_invocation_id_has_any_shape_in_the_first_revision() {
+    certifies(
+        Revision::July31,
+        respelt_ids(&["ivk"]),
+        "",
+        "--profile groups",
     )
     .await;
 }
@@ -404,24 +440,29 @@ async fn groups_stands_alone_and_messaging_still_needs_its_routes() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn all_together() {
-    certifies(all(), "/stage/relay", "").await;
+    for revision in Revision::ALL {
+        certifies(revision, all(), "/stage/relay", "").await;
+    }
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn events_that_differ_by_webhook() {
-    let layers = [
-        repeated_events(),
-        unknown_events(),
-        unknown_fields(),
-        other_ids(),
-        other_times(),
-    ];
-    certifies(
-        layers.into_iter().flatten().collect(),
-        "",
-        "--profile groups --profile messaging --events webhook",
-    )
-    .await;
+    for revision in Revision::ALL {
+        let layers = [
+            repeated_events(),
+            unknown_events(),
+            unknown_fields(),
+            other_ids(),
+            other_times(),
+        ];
+        certifies(
+            revision,
+            layers.into_iter().flatten().collect(),
+            "",
+            "--profile groups --profile messaging --events webhook",
+        )
+        .await;
+    }
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -7,9 +7,10 @@ use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
 
 use super::proxy::{Call, Layer, on_events, on_reply, visit};
-use super::{AT_ONCE, HASTY, PATIENT, SUITE, alter, reference, run};
+use super::{AT_ONCE, HASTY, PATIENT, Subject, alter, run};
 use crate::judge::Ruling;
 use crate::outcome::{CaseResult, Outcome, Verdict};
+use crate::reference::Revision;
 use crate::suite::{Case, Filter};
 
 /// Changes a response's status and body, or the list that one event becomes.
@@ -24,15 +25,16 @@ enum Tampering {
 }
 
 /// Such as `POST /v1/messages 202`.
-fn kind_of(method: &str, path: &str, status: u16) -> Option<String> {
-    SUITE
+fn kind_of(subject: &Subject, method: &str, path: &str, status: u16) -> Option<String> {
+    subject
+        .suite
         .contract
         .route(method, path)
         .map(|(route, _)| format!("{route} {status}"))
 }
 
-fn kind_of_call(call: &Call, status: u16) -> Option<String> {
-    kind_of(call.method.as_str(), &call.path, status).filter(|_| !call.is_control())
+fn kind_of_call(subject: &Subject, call: &Call, status: u16) -> Option<String> {
+    kind_of(subject, call.method.as_str(), &call.path, status).filter(|_| !call.is_control())
 }
 
 impl Tampering {
@@ -70,10 +72,10 @@ impl Tampering {
         });
     }
 
-    fn layer(self, kind: String) -> Layer {
+    fn layer(self, subject: &'static Subject, kind: String) -> Layer {
         if kind.contains(' ') {
             return on_reply(move |call, reply| {
-                if kind_of_call(call, reply.status).as_ref() == Some(&kind) {
+                if kind_of_call(subject, call, reply.status).as_ref() == Some(&kind) {
                     self.apply(&mut reply.json);
                     reply.status = match (&self, reply.status) {
                         (Self::Status, 200) => 201,
@@ -123,10 +125,11 @@ fn note(found: &Found, kind: String, body: &mut Value, whole: &[Tampering]) {
 }
 
 /// The bodies of this kind that a case got.
-fn bodies(result: &CaseResult, kind: &str) -> String {
+fn bodies(subject: &Subject, result: &CaseResult, kind: &str) -> String {
     let of_kind = result.exchanges.iter().filter(|exchange| {
         let (method, path) = exchange.request.split_once(' ').unwrap();
-        kind_of(method, path, exchange.status.unwrap_or(0)).is_some_and(|seen| seen == kind)
+        kind_of(subject, method, path, exchange.status.unwrap_or(0))
+            .is_some_and(|seen| seen == kind)
             || exchange
                 .response_body
                 .contains(&format!("\"event_type\":\"{kind}\""))
@@ -138,7 +141,7 @@ fn bodies(result: &CaseResult, kind: &str) -> String {
 
 /// The tamperings of one kind after which the verdict is not `failed`.
 async fn survivors(
-    upstream: String,
+    subject: &'static Subject,
     kind: String,
     tamperings: Vec<Tampering>,
     mut seen: Vec<(Arc<Case>, String)>,
@@ -161,8 +164,8 @@ async fn survivors(
         let failed = |case: &Ruling| case.outcome == Outcome::Failed;
         let attempt = || {
             run(
-                &upstream,
-                vec![tampering.clone().layer(kind.clone())],
+                subject,
+                vec![tampering.clone().layer(subject, kind.clone())],
                 &cases,
                 HASTY,
                 failed,
@@ -188,14 +191,12 @@ async fn survivors(
     survived
 }
 
-#[tokio::test(flavor = "multi_thread")]
-async fn tampering_with_any_field_status_or_event_fails_the_run() {
-    let upstream = reference().await;
+pub async fn prove(subject: &'static Subject) {
     let found = Found::default();
     let (replies, events) = (found.clone(), found.clone());
     let record = vec![
         on_reply(move |call, reply| {
-            kind_of_call(call, reply.status)
+            kind_of_call(subject, call, reply.status)
                 .into_iter()
                 .for_each(|kind| note(&replies, kind, &mut reply.json, &[Tampering::Status]))
         }),
@@ -210,7 +211,7 @@ async fn tampering_with_any_field_status_or_event_fails_the_run() {
             })
         }),
     ];
-    let report = run(&upstream, record, &SUITE.cases, PATIENT, |_| false).await;
+    let report = run(subject, record, &subject.suite.cases, PATIENT, |_| false).await;
     assert_eq!(
         report.verdict,
         Verdict::Passed,
@@ -219,14 +220,20 @@ async fn tampering_with_any_field_status_or_event_fails_the_run() {
     );
     let results: BTreeMap<_, _> = report.cases.iter().map(|case| (&case.name, case)).collect();
 
+    let of_revision = match subject.revision {
+        Revision::July31 => include_str!("unseen.2026-07-31.txt"),
+        Revision::August22 => include_str!("unseen.2026-08-22.txt"),
+    };
     let lines = include_str!("unseen.txt")
         .lines()
+        .chain(of_revision.lines())
         .filter(|line| !line.is_empty() && !line.starts_with('#'));
     let unseen: Vec<Filter> = lines.map(|line| line.parse().unwrap()).collect();
     let (mut tried, mut excused) = (0, 0);
     let found = std::mem::take(&mut *found.lock().unwrap());
     assert!(
-        SUITE
+        subject
+            .suite
             .contract
             .events
             .keys()
@@ -241,11 +248,12 @@ async fn tampering_with_any_field_status_or_event_fails_the_run() {
         };
         let (skipped, tamperings): (Vec<_>, Vec<_>) = all.into_iter().partition(is_excused);
         (tried, excused) = (tried + tamperings.len(), excused + skipped.len());
-        let cases = SUITE
+        let cases = subject
+            .suite
             .cases
             .iter()
             .map(|case| (case, results[&case.name]))
-            .map(|(case, result)| (case, result, bodies(result, &kind)));
+            .map(|(case, result)| (case, result, bodies(subject, result, &kind)));
         let mut cases: Vec<_> = cases.filter(|(.., bodies)| !bodies.is_empty()).collect();
         // One row of each table first, and the quick ones first among those.
         let mut rows: BTreeMap<_, usize> = BTreeMap::new();
@@ -270,7 +278,7 @@ async fn tampering_with_any_field_status_or_event_fails_the_run() {
         );
     }
     let each = stream::iter(work)
-        .map(|(kind, tamperings, cases)| survivors(upstream.clone(), kind, tamperings, cases));
+        .map(|(kind, tamperings, cases)| survivors(subject, kind, tamperings, cases));
     let survived: Vec<String> = each.buffer_unordered(AT_ONCE).concat().await;
     println!("{tried} tamperings tried, {excused} that the contract allows or cannot see");
     assert!(

@@ -8,7 +8,7 @@ mod musts;
 mod proxy;
 
 use std::ops::ControlFlow;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::Value;
@@ -19,12 +19,10 @@ use crate::interrupt::{Interrupt, Stage};
 use crate::judge::Ruling;
 use crate::outcome::Report;
 use crate::record::CaseRecord;
+use crate::reference::{Revision, Server};
 use crate::runner::{Run, Settings, run_cases};
 use crate::suite::{Case, Inputs, Suite};
 use crate::target::Target;
-
-static SUITE: LazyLock<Arc<Suite>> =
-    LazyLock::new(|| Arc::new(Suite::load(Inputs::default()).unwrap()));
 
 /// How many tamperings are tried at once. They mostly wait for events that never come.
 const AT_ONCE: usize = 12;
@@ -32,22 +30,61 @@ const AT_ONCE: usize = 12;
 const HASTY: Duration = Duration::from_millis(700);
 const PATIENT: Duration = Duration::from_secs(20);
 
-async fn reference() -> String {
-    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let url = format!("http://{}", listener.local_addr().unwrap());
-    tokio::spawn(crate::reference::serve(listener, None));
-    url
+/// One revision's suite, and its reference server.
+struct Subject {
+    revision: Revision,
+    suite: Arc<Suite>,
+    upstream: String,
 }
+
+impl Subject {
+    /// It is leaked, since the layers of a proxy have to own what they use.
+    async fn start(revision: Revision) -> &'static Self {
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let upstream = format!("http://{}", listener.local_addr().unwrap());
+        tokio::spawn(Server::new(revision, None).unwrap().serve(listener));
+        let inputs = Inputs {
+            revision: Some(revision.date()),
+            ..Inputs::default()
+        };
+        let suite = Arc::new(Suite::load(inputs).unwrap());
+        Box::leak(Box::new(Self {
+            revision,
+            suite,
+            upstream,
+        }))
+    }
+}
+
+macro_rules! prove {
+    ($name:ident, $revision:ident) => {
+        mod $name {
+            use super::{Revision, Subject, fields, musts};
+
+            #[tokio::test(flavor = "multi_thread")]
+            async fn tampering_with_any_field_status_or_event_fails_the_run() {
+                fields::prove(Subject::start(Revision::$revision).await).await;
+            }
+
+            #[tokio::test(flavor = "multi_thread")]
+            async fn every_must_is_tripped_by_some_tampering() {
+                musts::prove(Subject::start(Revision::$revision).await).await;
+            }
+        }
+    };
+}
+prove!(july_31, July31);
+prove!(august_22, August22);
 
 /// Runs cases through a proxy, until `enough` says so.
 async fn run(
-    upstream: &str,
+    subject: &Subject,
     layers: Vec<Layer>,
     cases: &[Arc<Case>],
     timeout: Duration,
     enough: impl Fn(&Ruling) -> bool,
 ) -> Report {
-    let proxy = Proxy::start(upstream, layers).await;
+    let proxy = Proxy::start(&subject.upstream, layers).await;
     let jobs = if timeout == PATIENT { 16 } else { 2 };
     let target = Target::new(
         proxy.url.parse().unwrap(),
@@ -68,7 +105,7 @@ async fn run(
         trace: assembly.trace,
         ..Settings::default()
     };
-    let run = Run::prepare(SUITE.clone(), cases, target, settings, interrupted)
+    let run = Run::prepare(subject.suite.clone(), cases, target, settings, interrupted)
         .await
         .unwrap()
         .await;

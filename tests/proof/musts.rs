@@ -6,7 +6,7 @@ use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
 
 use super::proxy::{Call, Layer, Reply, on_events, on_reply, visit};
-use super::{AT_ONCE, HASTY, PATIENT, SUITE, aimed, alter, reference, run};
+use super::{AT_ONCE, HASTY, PATIENT, Subject, aimed, alter, run};
 use crate::judge::Ruling;
 use crate::outcome::{Report, Verdict};
 use crate::suite::{Case, Level};
@@ -30,7 +30,7 @@ enum Fault {
     /// The event comes again, under a new id.
     RepeatEvent,
     /// Beside it comes an event of this type that nothing caused, about all that the case has touched.
-    InventEvent(usize),
+    InventEvent(&'static str),
 }
 
 fn alter_nth(body: &mut Value, nth: usize) {
@@ -89,17 +89,13 @@ impl Fault {
             Self::LoseEvent => return Vec::new(),
             Self::RepeatEvent => return vec![event, twin],
             Self::AlterEvent(nth) => alter_nth(&mut event, nth),
-            Self::InventEvent(nth) => {
-                twin["event_type"] = SUITE
-                    .contract
-                    .events
-                    .keys()
-                    .nth(nth)
-                    .map(String::as_str)
-                    .into();
-                let messages = seen
-                    .iter()
-                    .filter_map(|body| body.get("message").or(body["data"].get("message")));
+            Self::InventEvent(event_type) => {
+                twin["event_type"] = event_type.into();
+                let messages = seen.iter().filter_map(|body| {
+                    body.get("message")
+                        .or(body["data"].get("message"))
+                        .or(body["messages"].get(0))
+                });
                 let sent = seen
                     .iter()
                     .filter_map(|body| body.get("message_id"))
@@ -171,20 +167,20 @@ impl Fault {
     }
 }
 
-async fn trips(upstream: &str, id: &str, cases: Vec<Arc<Case>>) -> bool {
+async fn trips(subject: &'static Subject, id: &str, cases: Vec<Arc<Case>>) -> bool {
     let fails_on_it = |report: Report| {
         report.verdict == Verdict::Failed && report.findings.iter().any(|finding| finding.id == id)
     };
     if let Some(layer) = aimed::at(id) {
         let is_blamed =
             |case: &Ruling| case.broken.iter().any(|broken| broken.breach.finding == id);
-        return fails_on_it(run(upstream, vec![layer], &cases, PATIENT, is_blamed).await);
+        return fails_on_it(run(subject, vec![layer], &cases, PATIENT, is_blamed).await);
     }
     let mut searches = Vec::new();
     for case in cases {
         let sizes = Arc::new(Mutex::new([Vec::new(), Vec::new()]));
         run(
-            upstream,
+            subject,
             Fault::Flip.layers(usize::MAX, sizes.clone()),
             std::slice::from_ref(&case),
             HASTY,
@@ -202,7 +198,11 @@ async fn trips(upstream: &str, id: &str, cases: Vec<Arc<Case>>) -> bool {
                     (1..size.min(80)).map(move |value| (fault(value), nth))
                 })
         };
-        let invented = (0..SUITE.contract.events.len())
+        let invented = subject
+            .suite
+            .contract
+            .events
+            .keys()
             .map(|kind| (Fault::InventEvent(kind), events.len().saturating_sub(1)));
         // The cheap faults first, for all the cases.
         let stages: [Vec<(Fault, usize)>; 4] = [
@@ -230,7 +230,7 @@ async fn trips(upstream: &str, id: &str, cases: Vec<Arc<Case>>) -> bool {
     for (stage, case, faults) in searches {
         let blamed = async |(fault, nth): (Fault, usize)| {
             let report = run(
-                upstream,
+                subject,
                 fault.layers(nth, Arc::default()),
                 std::slice::from_ref(&case),
                 HASTY,
@@ -251,15 +251,15 @@ async fn trips(upstream: &str, id: &str, cases: Vec<Arc<Case>>) -> bool {
     false
 }
 
-#[tokio::test(flavor = "multi_thread")]
-async fn every_must_is_tripped_by_some_tampering() {
-    let upstream = reference().await;
-    let musts = SUITE
+pub async fn prove(subject: &'static Subject) {
+    let musts = subject
+        .suite
         .requirements
         .values()
         .filter(|rule| rule.level == Level::Must && rule.untestable.is_none());
     let search = async |id: &'static str| {
-        let mut cases: Vec<_> = SUITE
+        let mut cases: Vec<_> = subject
+            .suite
             .cases
             .iter()
             .filter(|case| case.covers.iter().any(|rule| rule.id == id))
@@ -273,7 +273,7 @@ async fn every_must_is_tripped_by_some_tampering() {
             )
         });
         cases.truncate(CASES);
-        (!trips(&upstream, id, cases).await).then_some(id)
+        (!trips(subject, id, cases).await).then_some(id)
     };
     let each = stream::iter(musts.map(|rule| rule.id.as_str()))
         .map(search)
