@@ -11,7 +11,7 @@ pub struct Contract {
     pub revision: String,
     /// Where the pages of that revision can be read.
     docs: String,
-    /// The lines of the operations in the OpenAPI file, which has no anchors.
+    /// The lines of the operations in the OpenAPI file, which has no anchors. Those in the lock win.
     #[serde(default)]
     operation_lines: BTreeMap<String, u32>,
     /// The schema of every error.
@@ -151,6 +151,17 @@ impl Contract {
             .chain(bodies)
     }
 
+    /// Takes the lines that `drift --accept` found. A broken lock is for `drift` and `coverage` to report.
+    pub fn take_lines(&mut self, lock: &str) {
+        #[derive(Deserialize)]
+        struct Lock {
+            lines: BTreeMap<String, u32>,
+        }
+        if let Ok(Lock { lines }) = serde_json::from_str(lock) {
+            self.operation_lines.extend(lines);
+        }
+    }
+
     /// The address of a requirement's `source`.
     pub fn link(&self, source: &str) -> String {
         if source.starts_with("https://") {
@@ -158,6 +169,7 @@ impl Contract {
         }
         let (page, section) = source.split_at(source.find('#').unwrap_or(source.len()));
         let line = self.operation_lines.get(section.trim_start_matches('#'));
+        let line = line.filter(|_| page.contains('.'));
         let section = line.map_or(section.to_owned(), |line| format!("#L{line}"));
         format!(
             "{}{page}{}{section}",

@@ -311,10 +311,13 @@ pub struct DriftArgs {
     pub paths: Vec<PathBuf>,
     #[command(flatten)]
     pub suite: WhichSuite,
-    /// Write a case file to fill in, for what is new
+    /// Show every change, however long the report gets
+    #[arg(long)]
+    pub all: bool,
+    /// Write a case file to fill in, with a stub for each section that says something new
     #[arg(long, value_name = "FILE")]
     pub skeleton: Option<PathBuf>,
-    /// Update cases/docs.lock of --suite, or of the current folder
+    /// Update the revision's lock in --suite, or in the current folder
     #[arg(long)]
     pub accept: bool,
 }

@@ -2,11 +2,13 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
+use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
 
 use super::output::print;
-use crate::suite::{Kind, Scope, Suite, walk_through_actions};
+use crate::drift::lock::Lock;
+use crate::suite::{Kind, Scope, Suite, files, walk_through_actions};
 use crate::text;
 
 const BOLD: Style = Style::new().bold();
@@ -67,7 +69,35 @@ fn count(suite: &Suite) -> Counts<'_> {
     counts
 }
 
-pub fn coverage(suite: &Suite) -> anyhow::Result<u8> {
+/// Says which sources the revision's lock does not have, and gives whether it has them all.
+fn check_sources(suite: &Suite, folder: Option<&Path>, out: &mut String) -> anyhow::Result<bool> {
+    let revision = suite.revisions.chosen();
+    let path = suite.revisions.lock_of(revision);
+    let lock = Lock::newest(&files::of_suite(folder)?, &suite.revisions)?;
+    let Some((lock, _)) = lock.filter(|(_, locked)| *locked == revision) else {
+        writeln!(
+            out,
+            "{revision} has no lock yet, so no source was checked; `drift --accept` writes {path}"
+        )?;
+        return Ok(true);
+    };
+    let mut all_found = true;
+    for rule in suite.requirements.values() {
+        if let Some(source) = &rule.source
+            && let Some(why) = lock.lacks(source)
+        {
+            writeln!(
+                out,
+                "{RED}GONE{RED:#} {} cites {source}: {why} in {path}",
+                rule.id
+            )?;
+            all_found = false;
+        }
+    }
+    Ok(all_found)
+}
+
+pub fn coverage(suite: &Suite, folder: Option<&Path>) -> anyhow::Result<u8> {
     let counts = count(suite);
     let (mut out, mut gaps) = (String::new(), Vec::new());
     let mut row =
@@ -148,6 +178,7 @@ pub fn coverage(suite: &Suite) -> anyhow::Result<u8> {
             text::some(gaps, 20)
         )?,
     }
+    let sources_found = check_sources(suite, folder, &mut out)?;
     print(out);
-    Ok(u8::from(!gaps.is_empty()))
+    Ok(u8::from(!gaps.is_empty() || !sources_found))
 }

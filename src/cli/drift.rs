@@ -7,8 +7,8 @@ use anyhow::{Context, ensure};
 use super::args::DriftArgs;
 use super::output::print;
 use crate::disk::Batch;
-use crate::drift::Drift;
-use crate::drift::lock::{self, Lock};
+use crate::drift::lock::Lock;
+use crate::drift::{Drift, Ignore};
 use crate::source;
 use crate::suite::{Inputs, Suite, files};
 
@@ -21,17 +21,20 @@ pub fn drift(args: &DriftArgs) -> anyhow::Result<u8> {
     let files = files::of_suite(folder).context(
         "the lock belongs to a suite; `relay-conformance export DIR` writes one for --suite DIR",
     )?;
-    let lock = files
-        .iter()
-        .find(|file| file.name == lock::PATH)
-        .map(|file| Lock::read(&file.source))
-        .transpose()?;
     let suite = Suite::load(Inputs {
         suite: folder,
         ..args.suite.inputs()
     })?;
-    let drift = Drift::measure(&suite, lock.unwrap_or_default(), &args.paths)?;
-    print(&drift);
+    let revision = suite.revisions.chosen();
+    let (lock, locked) =
+        Lock::newest(&files, &suite.revisions)?.unwrap_or((Lock::default(), revision));
+    let drift = Drift::measure(&suite, lock, &Ignore::of(&files)?, &args.paths)?;
+    if locked != revision {
+        print(format_args!(
+            "{revision} has no lock yet, so this compares with that of {locked}\n\n"
+        ));
+    }
+    print(drift.report(args.all));
     let code = u8::from(!drift.is_empty() && !args.accept);
     let (mut batch, mut done) = (Batch::default(), String::new());
     if let Some(path) = &args.skeleton {
@@ -45,16 +48,17 @@ pub fn drift(args: &DriftArgs) -> anyhow::Result<u8> {
     }
     if let Some(path) = folder
         .filter(|_| args.accept)
-        .map(|folder| folder.join(lock::PATH))
+        .map(|folder| folder.join(suite.revisions.lock_of(revision)))
     {
         let mut lock = Vec::new();
-        drift.accepted().write(&mut lock)?;
+        let (accepted, ties) = drift.accept();
+        accepted.write(&mut lock)?;
         ensure!(
             lock.len() as u64 <= source::MAX_BYTES,
             "the lock would be larger than the limit of 16 MiB"
         );
         batch.add(&path, |out| out.write_all(&lock))?;
-        done += &format!("updated {}\n", path.display());
+        done += &format!("{ties}updated {}\n", path.display());
     }
     batch.commit()?;
     print(done);

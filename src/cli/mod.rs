@@ -76,7 +76,7 @@ fn dispatch(command: Command) -> anyhow::Result<u8> {
                 own: &cases,
                 ..suite.inputs()
             };
-            return coverage::coverage(&Suite::load(inputs)?);
+            return coverage::coverage(&Suite::load(inputs)?, suite.folder.as_deref());
         }
         Command::Merge {
             reports,

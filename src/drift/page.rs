@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 use regex::{Captures, Regex};
 
-use super::{Kind, Statement, squeeze};
+use super::{Kind, Page, Statement, squeeze};
 
 /// Code spans, which stay, and then MDX comments, imports and tags, which go.
 static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
@@ -16,20 +16,22 @@ static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&pattern).expect("the pattern is valid")
 });
 
-pub fn statements(page: &str) -> Vec<Statement> {
+pub fn read(page: &str) -> Page {
     let markdown = plain_markdown(page);
-    let mut out = Vec::new();
+    let mut out = Page::default();
+    // A heading with no statement of its own stands for the next section that has one.
+    let mut headings: Vec<String> = Vec::new();
     let (mut section, mut words) = (String::new(), String::new());
     // The published page opens with two quotes and a title, where the source has front matter.
     let (mut in_preamble, mut quoted, mut in_diagram) = (true, 0, false);
     let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
     for event in Parser::new_ext(&markdown, options) {
         let mut push = |kind, text: &str| {
-            out.extend((!text.is_empty()).then(|| Statement {
-                place: section.clone(),
-                kind,
-                text: text.to_owned(),
-            }))
+            if !text.is_empty() {
+                out.statements.push(Statement::new(&section, kind, text));
+                out.anchors
+                    .extend(headings.drain(..).map(|it| (it, section.clone())));
+            }
         };
         match event {
             Event::Text(text) => words.push_str(&text),
@@ -48,10 +50,15 @@ pub fn statements(page: &str) -> Vec<Statement> {
                 } else {
                     slug(&words)
                 };
+                headings.extend((!section.is_empty()).then(|| section.clone()));
                 words.clear();
             }
-            Event::End(TagEnd::TableHead | TagEnd::TableRow) => push(
-                Kind::Row,
+            Event::End(end @ (TagEnd::TableHead | TagEnd::TableRow)) => push(
+                if end == TagEnd::TableHead {
+                    Kind::Header
+                } else {
+                    Kind::Row
+                },
                 squeeze(&std::mem::take(&mut words)).trim_end_matches([' ', '|']),
             ),
             Event::End(TagEnd::CodeBlock) if in_diagram => words.clear(),
@@ -70,6 +77,8 @@ pub fn statements(page: &str) -> Vec<Statement> {
             _ => {}
         }
     }
+    out.anchors
+        .extend(headings.into_iter().map(|it| (it.clone(), it)));
     out
 }
 

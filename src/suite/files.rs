@@ -63,7 +63,7 @@ pub fn of_suite(folder: Option<&Path>) -> anyhow::Result<Vec<File>> {
     let mut files = Vec::new();
     if let Some(folder) = folder {
         for (part, extensions) in [
-            ("cases", &["yaml", "yml", "lock"][..]),
+            ("cases", &["yaml", "yml", "lock", "ignore"][..]),
             ("schemas", &["json"]),
         ] {
             let found = read(&[folder.join(part)], extensions)
@@ -176,6 +176,6 @@ pub fn read(paths: &[PathBuf], extensions: &[&str]) -> anyhow::Result<Vec<File>>
 pub fn hash<'a>(files: impl IntoIterator<Item = &'a File>) -> String {
     let judging = files
         .into_iter()
-        .filter(|file| !file.name.ends_with(".lock"));
+        .filter(|file| !has_extension(Path::new(&file.name), &["lock", "ignore"]));
     text::fingerprint(judging.flat_map(|file| [&file.name, &file.source.text]), 16)
 }

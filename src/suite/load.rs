@@ -359,13 +359,17 @@ fn read_names(
     let contract_file = files
         .remove(CONTRACT)
         .expect("each revision has a contract");
-    let (contract, contract_path): (Contract, _) =
+    let (mut contract, contract_path): (Contract, _) =
         (contract_file.json()?, &contract_file.source.path);
     ensure!(
         contract.revision == revisions.chosen(),
         "{contract_path}: `revision` has to be {}, like its folder",
         revisions.chosen()
     );
+    let lock = revisions.lock_of(revisions.chosen());
+    if let Some(lock) = suite.iter().find(|file| file.name == lock) {
+        contract.take_lines(&lock.source.text);
+    }
     let schema_files = || {
         files
             .iter()

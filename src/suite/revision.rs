@@ -64,6 +64,15 @@ impl Revisions {
         (self.chosen > 0).then(|| self.chosen())
     }
 
+    /// The path of a revision's lock, which `drift` writes.
+    pub fn lock_of(&self, revision: &str) -> String {
+        if revision == self.all[0] {
+            "cases/docs.lock".to_owned()
+        } else {
+            format!("cases/docs.{revision}.lock")
+        }
+    }
+
     /// The newest one that a target lists, or else the first.
     pub fn newest_of(&self, listed: &[String]) -> &str {
         self.all
