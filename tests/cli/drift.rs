@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::support::Folder;
 
-const SOURCE: &str = r#"---
+pub const SOURCE: &str = r#"---
 title: "Tables"
 ---
 
@@ -61,10 +61,11 @@ Guests may bring `cake`, e.g. for
 a birthday. A table seats 8 people.
 "#;
 
-const OPENAPI: &str = "openapi: 3.1.0
+pub const OPENAPI: &str = "openapi: 3.1.0
 paths:
   /tables:
     post:
+      operationId: bookTable
       description: Books a table. It is held for a while.
       responses:
         '201': { description: Booked, content: { application/json: { schema: { $ref: '#/components/schemas/Table' } } } }
@@ -74,9 +75,14 @@ components:
     Table: { required: [id, seats], properties: { id: { type: string }, seats: { maximum: 8 } } }
 ";
 
-async fn locked() -> Folder {
+pub async fn locked() -> Folder {
     let folder = Folder::new();
     folder.cli("export suite").await.exits(0);
+    folder.shell("rm suite/cases/docs*.lock").await.exits(0);
+    folder.write(
+        "suite/cases/docs.ignore",
+        "# Ours\nabout/*\n*#see-also\n!guides/menu\n",
+    );
     folder.write(
         "suite/cases/tables/booking.yaml",
         "requirements: { table.held: { level: must, says: Held., source: 'guides/tables#booking' } }\ncases: [{ id: is-held, covers: table.held, steps: [{ value: 1, matches: 1 }] }]",
@@ -89,7 +95,7 @@ async fn locked() -> Folder {
         .cli("drift --suite suite docs")
         .await
         .exits(1)
-        .says("15 new, 0 changed, 0 removed in 2 pages");
+        .says("16 new, 0 changed, 0 removed in 2 pages");
     folder
         .cli("drift --suite suite docs --accept")
         .await
@@ -119,7 +125,7 @@ async fn layout_is_not_drift_and_the_lock_holds_no_text() {
             .says("no drift");
     }
     assert!(
-        !["cake", "minutes", "Taken"]
+        !["birthday", "is held", "Taken"]
             .iter()
             .any(|word| folder.read("suite/cases/docs.lock").contains(word))
     );
@@ -144,7 +150,7 @@ async fn one_change_is_reported_as_that_one_change() {
             "tables.md",
             PUBLISHED.replace("`409`", "`410`"),
             "0 new, 1 changed, 0 removed",
-            "> `410` | The table is taken",
+            "~ `410` | The table is taken",
         ),
         (
             "tables.md",
@@ -156,13 +162,13 @@ async fn one_change_is_reported_as_that_one_change() {
             "tables.md",
             SOURCE.replace("A table seats 8 people.", "Dogs wait outside."),
             "0 new, 1 changed, 0 removed",
-            "it stated no rule",
+            "~ Dogs wait outside.",
         ),
         (
             "tables.md",
             format!("{SOURCE}\nDogs wait outside.\n"),
             "1 new, 0 changed, 0 removed",
-            "> Dogs wait outside.",
+            "+ Dogs wait outside.",
         ),
         (
             "tables.md",
@@ -171,16 +177,42 @@ async fn one_change_is_reported_as_that_one_change() {
             "guides/tables#booking",
         ),
         (
+            "tables.md",
+            SOURCE
+                .replace("A booking is held for **5 minutes**.", "")
+                .replace(
+                    "| `422` |",
+                    "| Booking | It is held for 5 minutes |\n| `422` |",
+                ),
+            "0 new, 1 changed, 0 removed",
+            "requirement table.held",
+        ),
+        (
+            "tables.md",
+            SOURCE.replace(
+                "A table seats 8 people.",
+                "| Thing | Size |\n| - | - |\n| A table | Seats 8 people |\n\n",
+            ),
+            "0 new, 1 changed, 0 removed",
+            "== Prose ==",
+        ),
+        (
+            "tables.md",
+            SOURCE.replace("5 minutes", "5 hours"),
+            "0 new, 1 changed, 0 removed",
+            "[had: 5 minutes]",
+        ),
+        (
             "tables-api.yaml",
             OPENAPI.replace("maximum: 8", "maximum: 9"),
             "0 new, 1 changed, 0 removed",
-            "schemas.Table.seats",
+            "seats (+maximum=9, -maximum=8)",
         ),
         (
             "tables-api.yaml",
             OPENAPI.replace("Taken", "Gone"),
             "0 new, 1 changed, 0 removed",
-            "POST /tables 409",
+            "409: Gone",
         ),
     ];
     for (name, content, counts, words) in table {
@@ -228,13 +260,24 @@ async fn a_skeleton_is_refused_until_it_is_filled_in_and_accept_ties_it_to_the_d
         .cli("drift --suite suite docs")
         .await
         .exits(1)
-        .says("REMOVED")
+        .says("- 1 statement that stated new.tables-booking")
         .says("No dogs.");
 }
 
 #[tokio::test]
-async fn the_built_in_lock_ties_every_requirement_and_no_other_to_the_docs() {
-    let lock: Value = serde_json::from_str(include_str!("../../cases/docs.lock")).unwrap();
+async fn each_built_in_lock_ties_every_requirement_and_no_other_to_the_docs() {
+    for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/cases")).unwrap() {
+        let file = file.unwrap();
+        let name = file.file_name().into_string().unwrap();
+        if let Some(stem) = name.strip_suffix(".lock") {
+            let flag = stem.replace("docs.", "--revision ").replace("docs", "");
+            ties_every_requirement(&std::fs::read_to_string(file.path()).unwrap(), &flag).await;
+        }
+    }
+}
+
+async fn ties_every_requirement(lock: &str, flag: &str) {
+    let lock: Value = serde_json::from_str(lock).unwrap();
     let statements = lock["pages"]
         .as_object()
         .unwrap()
@@ -244,7 +287,7 @@ async fn the_built_in_lock_ties_every_requirement_and_no_other_to_the_docs() {
         .flat_map(|it| it["requirements"].as_array().unwrap())
         .filter_map(Value::as_str)
         .collect();
-    let coverage = Folder::new().cli("coverage").await.said;
+    let coverage = Folder::new().cli(&format!("coverage {flag}")).await.said;
     let defined: BTreeSet<&str> = coverage
         .lines()
         .filter_map(|line| line.split_once(" (must)").or(line.split_once(" (should)")))

@@ -8,6 +8,8 @@ mod certify;
 mod checklist;
 mod docs;
 mod drift;
+mod drift_locks;
+mod drift_report;
 mod everyday;
 mod evidence;
 #[cfg(unix)]
