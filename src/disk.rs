@@ -134,20 +134,19 @@ pub fn append(path: &Path, text: &str) -> anyhow::Result<()> {
     add_to(path, text.as_bytes()).with_context(|| cannot_write(path))
 }
 
-/// Makes sure that a file's content is gone. Where removing it would lose a link or an unusual mode, it is emptied.
-pub fn discard(path: &Path) {
-    let Some(old) = fs::metadata(path)
+/// Takes a file's content off the disk. Where removing it would lose a link or an unusual mode, it is emptied.
+pub fn take(path: &Path) -> Option<Vec<u8>> {
+    let old = fs::metadata(path)
         .ok()
-        .filter(|old| old.is_file() && !is_a_stream(path))
-    else {
-        return;
-    };
+        .filter(|old| old.is_file() && !is_a_stream(path))?;
+    let content = fs::read(path).ok();
     // Whatever prevents this also prevents writing, and is reported then.
     let _ = if path.is_symlink() || has_other_names(&old) || has_own_mode(&old) {
         fs::write(path, "")
     } else {
         fs::remove_file(path)
     };
+    content
 }
 
 /// For a file that the harness made, and that has no other name or mode to keep.

@@ -21,10 +21,10 @@ use crate::interrupt::Interrupt;
 use crate::model::{Abilities, Purpose, Revision, Walk};
 use crate::outcome::{Explored, Outcome};
 use crate::record::{CaseRecord, Record};
+use crate::reference;
 use crate::runner::{Run, obstacle, run_cases, run_probes};
 use crate::source::Source;
 use crate::suite::{Case, Inputs, Kind, Suite, builtin, walk};
-use crate::{reference, report};
 
 /// A batch of walks is sized to take about this long.
 const BATCH_TIME: Duration = Duration::from_secs(10);
@@ -43,6 +43,7 @@ pub async fn explore(args: ExploreArgs) -> anyhow::Result<u8> {
         suite: None,
         wanted: args.revision.date.as_deref(),
         has_a_target: url.is_some(),
+        report_dir: Some(&args.report_dir),
     };
     let interrupt = Interrupt::on_signal()?;
     let prepare = async |revision: Option<&str>| {
@@ -74,9 +75,7 @@ pub async fn explore(args: ExploreArgs) -> anyhow::Result<u8> {
             .await?;
         Ok(((fixed, again, reference), meeting))
     };
-    let ((fixed, again, reference), run) = negotiation
-        .settle(prepare, || report::discard_old(&args.report_dir))
-        .await?;
+    let ((fixed, again, reference), run) = negotiation.settle(prepare).await?;
     let assembly = Assembly {
         again,
         ..Assembly::default()

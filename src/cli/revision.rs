@@ -2,13 +2,10 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
 
+use crate::report::OldReports;
 use crate::runner::Run;
 use crate::suite::{Revisions, files};
-
-/// A target that takes longer than this to meet is being waited for, so the run counts as started.
-const SHORT_MEETING: Duration = Duration::from_millis(500);
 
 pub struct Negotiation<'a> {
     pub suite: Option<&'a Path>,
@@ -16,38 +13,34 @@ pub struct Negotiation<'a> {
     pub wanted: Option<&'a str>,
     /// The built-in reference serves whichever revision is loaded.
     pub has_a_target: bool,
+    /// Once a run has started, no older report here may stand in for it if it dies.
+    pub report_dir: Option<&'a Path>,
 }
 
 impl Negotiation<'_> {
     /// `prepare` checks the input under one revision, and gives a future that meets the target.
-    /// `on_start` is called once no mistake in the input is likely to turn up any more.
     pub async fn settle<T, Meeting: Future<Output = Arc<Run>>>(
         &self,
         prepare: impl AsyncFn(Option<&str>) -> anyhow::Result<(T, Meeting)>,
-        on_start: impl Fn(),
     ) -> anyhow::Result<(T, Arc<Run>)> {
         let is_open = self.wanted.is_none() && self.has_a_target;
         let (mut prepared, meeting) = match prepare(self.wanted).await {
             Err(error) if is_open => self.prepare_later(&prepare).await.ok_or(error)?,
             prepared => prepared?,
         };
-        let mut meeting = std::pin::pin!(meeting);
-        let mut run = match tokio::time::timeout(SHORT_MEETING, &mut meeting).await {
-            Ok(run) => run,
-            Err(_) => {
-                on_start();
-                meeting.await
-            }
-        };
+        let old_reports = self.report_dir.map(OldReports::take);
+        let mut run = meeting.await;
         let listed = run.capabilities.revisions.as_deref().unwrap_or_default();
         let newest = run.suite.revisions.newest_of(listed).to_owned();
         if is_open && newest != run.suite.revisions.chosen() {
             run.give_way().await;
             let meeting;
-            (prepared, meeting) = prepare(Some(&newest)).await?;
+            (prepared, meeting) = prepare(Some(&newest))
+                .await
+                .inspect_err(|_| old_reports.iter().for_each(OldReports::put_back))?;
             run = meeting.await;
         }
-        on_start();
+        old_reports.into_iter().for_each(OldReports::forget);
         Ok((prepared, run))
     }
 

@@ -50,6 +50,7 @@ pub async fn run(args: RunArgs) -> anyhow::Result<u8> {
         suite: args.choice.suite.folder.as_deref(),
         wanted: args.choice.suite.revision.date.as_deref(),
         has_a_target: url.is_some(),
+        report_dir: Some(&args.report_dir),
     };
     // Connections may use up every file descriptor, so a few are kept back for the reports.
     let spare_descriptors = [(); 4].map(|()| std::io::pipe());
@@ -63,10 +64,7 @@ pub async fn run(args: RunArgs) -> anyhow::Result<u8> {
         )
         .await
     };
-    // Once the run has started, no older report may stand in for it if it dies.
-    let (prepared, run) = negotiation
-        .settle(prepare, || report::discard_old(&args.report_dir))
-        .await?;
+    let (prepared, run) = negotiation.settle(prepare).await?;
     let Prepared {
         cases,
         mut assembly,

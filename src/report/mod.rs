@@ -49,11 +49,31 @@ pub fn paths(folder: &Path) -> impl Iterator<Item = PathBuf> {
     FILES.iter().map(move |(name, _)| folder.join(name))
 }
 
-pub fn discard_old(folder: &Path) {
-    for path in paths(folder) {
-        disk::discard(&path);
+/// The reports of an earlier run. They are off the disk, but a mistake in the input can still bring them back.
+pub struct OldReports<'a> {
+    folder: &'a Path,
+    files: Vec<(PathBuf, Vec<u8>)>,
+}
+
+impl<'a> OldReports<'a> {
+    pub fn take(folder: &'a Path) -> Self {
+        let files =
+            paths(folder).filter_map(|path| disk::take(&path).map(|content| (path, content)));
+        Self {
+            folder,
+            files: files.collect(),
+        }
     }
-    scripts::discard_old(folder);
+
+    pub fn put_back(&self) {
+        for (path, content) in &self.files {
+            let _ = disk::replace(path, |out| out.write_all(content));
+        }
+    }
+
+    pub fn forget(self) {
+        scripts::discard_old(self.folder);
+    }
 }
 
 impl Report {

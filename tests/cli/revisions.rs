@@ -180,6 +180,23 @@ async fn a_name_of_another_revision_is_called_that() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn input_is_checked_under_the_revision_that_the_target_lists() {
+    let (target, folder) = (reference_of(Revision::August22).await, Folder::new());
+    let run = format!("run --target {target} --known-failures known.txt {ONE_CASE}");
+    folder.write("known.txt", "flaky: invocation.by-mention");
+    folder.cli(&run).await.exits(0);
+
+    folder.write("known.txt", "flaky: suggestion.count");
+    let before = folder.contents();
+    folder
+        .cli(&run)
+        .await
+        .exits(2)
+        .says("belongs to another revision than 2026-08-22");
+    assert_eq!(folder.contents(), before);
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn merge_refuses_two_revisions() {
     let folder = Folder::new();
     for (part, revision) in [(1, "2026-07-31"), (2, "2026-08-22")] {

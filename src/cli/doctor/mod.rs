@@ -65,6 +65,7 @@ async fn connect(args: &DoctorArgs) -> anyhow::Result<(Arc<Run>, Vec<Arc<Case>>)
         suite: args.suite.folder.as_deref(),
         wanted: args.suite.revision.date.as_deref(),
         has_a_target: url.is_some(),
+        report_dir: None,
     };
     let interrupt = Interrupt::on_signal()?;
     let prepare = async |revision: Option<&str>| {
@@ -90,7 +91,7 @@ async fn connect(args: &DoctorArgs) -> anyhow::Result<(Arc<Run>, Vec<Arc<Case>>)
             .await?;
         Ok((selected, meeting))
     };
-    let (selected, run) = negotiation.settle(prepare, || {}).await?;
+    let (selected, run) = negotiation.settle(prepare).await?;
     Ok((run, selected))
 }
 
