@@ -6,6 +6,7 @@ requirements:
     level: must
     says: A person can create a group, rename it, add and remove participants, and leave.
     source: guides/group-conversations#what-people-do-and-what-backends-cannot
+    2026-08-22: { source: guides/group-conversations#who-does-what }
     explains: [group.members, limit.last-agent-always]
 
 define:

@@ -1,15 +1,17 @@
 # The rules that walks need beyond those of the other files. The harness writes the walks from seeds, and `export` shows
-# them as walks.yaml.
+# them as walks.yaml and in walks/.
 
 requirements:
   group.any-order:
     level: must
     says: Whatever came before it, an act in a group has its documented outcome.
     source: guides/group-conversations#what-people-do-and-what-backends-cannot
+    2026-08-22: { source: guides/group-conversations#who-does-what }
   group.members:
     level: must
     says: A group's members are those who were added or accepted an invite, and have not left or been removed since.
     source: guides/group-conversations#what-people-do-and-what-backends-cannot
+    2026-08-22: { source: guides/group-conversations#who-does-what }
     explains:
       - boundary.members-only
       - lifecycle.silence-after-removal
@@ -35,6 +37,17 @@ requirements:
     level: must
     says: From a group, an agent gets one message.received for each message that invoked it, and no other.
     source: guides/group-conversations#the-invocation-boundary
+    2026-08-22: { source: reference/events#messagereceived }
+  invocation.by-mention:
+    since: 2026-08-22
+    level: must
+    says: A person's mention of an active agent in a group invokes it, once. No other mention invokes anyone.
+    source: guides/sending-messages#mentions
+  invocation.shared-by-batch:
+    since: 2026-08-22
+    level: must
+    says: Each message of a send that invokes an agent comes as its own message.received, and all have one invocation id.
+    source: guides/group-conversations#reply-to-an-invocation
 
 cases:
   - id: a-short-walk

@@ -34,7 +34,8 @@ define:
     steps:
       - { value: [$response], where: { status: 202 }, save: accepted }
       - { as: alice, do: agent-replies, with: { in: $dinner }, save: replies }
-      - { value: $replies.*.id, matches: { $equals: $accepted.*.body.message_id } }
+      - { until: 2026-07-31, value: $replies.*.id, matches: { $equals: $accepted.*.body.message_id } }
+      - { since: 2026-08-22, value: $replies.*.id, matches: { $equals: $accepted.*.body.messages.0.id } }
 
 cases:
   - id: reply-with-awkward-text
@@ -162,7 +163,13 @@ cases:
         expect: { status: [202, 4xx] }
         save_response: response
       - *stored-if-accepted
-      - { each: $accepted, steps: [{ as: bot, do: send, with: *request, matches: { message_id: $item.body.message_id } }] }
+      - each: $accepted
+        steps:
+          - as: bot
+            do: send
+            with: *request
+            matches: { message_id: $item.body.message_id }
+            2026-08-22: { matches: { message_id: $item.body.messages.0.id } }
 
   - id: history-with-a-huge-number
     covers: [value.huge-number]
@@ -225,11 +232,18 @@ cases:
           - do: send
             with: { to: $asked, target: { message_id: $asked.data.message.id, part_index: $item } }
             expect: *refused
-      - *nothing-committed
+            # The index is ignored, so the first reply may be stored.
+            2026-08-22: { expect: { status: [202, 4xx] } }
+        2026-08-22: { save: answers }
+      - { <<: *nothing-committed, until: 2026-07-31 }
+      - { since: 2026-08-22, value: $answers, where: { messages: { $type: array } }, save: accepted }
+      - { <<: *nothing-committed, since: 2026-08-22, matches: { $length: { $lte: 1 } }, save: replies }
+      - { since: 2026-08-22, value: $replies.*.id, matches: { $equals: $accepted.*.messages.0.id } }
 
   # An unknown field in a request may be ignored or refused.
   - id: sender-cannot-number-parts
     covers: [part.order]
+    2026-08-22: { covers: [invocation.split-reply] }
     given: *dinner
     steps:
       - *ask
@@ -238,12 +252,25 @@ cases:
         with: { to: $asked, parts: [{ type: text, text: One, part_index: 7 }, { type: text, text: Two, part_index: 0 }] }
         expect: { status: [202, 4xx] }
         save_response: response
-      - *stored-if-accepted
-      - value: { $concat: [$accepted.*.body.message, $replies] }
+      - { <<: *stored-if-accepted, until: 2026-07-31 }
+      - until: 2026-07-31
+        value: { $concat: [$accepted.*.body.message, $replies] }
         matches: { $each: { parts: [{ part_index: 0, text: One }, { part_index: 1, text: Two }] } }
+      - since: 2026-08-22
+        steps:
+          - { as: alice, do: agent-replies, with: { in: $dinner }, save: replies }
+          - value: { status: $response.status, replies: $replies }
+            matches:
+              $any_of:
+                - { status: { $gte: 400 }, replies: [] }
+                - status: 202
+                  replies:
+                    - parts: [{ part_index: &first { $any_of: [{ $absent: true }, 0] }, text: Two }]
+                    - parts: [{ part_index: *first, text: One }]
 
   - id: reply-cannot-forge-an-invite-card
     covers: [component.invite-reserved]
+    2026-08-22: { covers: [invite.card-reserved] }
     given: *dinner
     steps:
       - *ask
@@ -258,6 +285,7 @@ cases:
   # A stream's custom data may be dropped, so the rest of it may be accepted.
   - id: stream-cannot-forge-an-invite-card
     covers: [component.invite-reserved]
+    2026-08-22: { covers: [invite.card-reserved] }
     given: *dinner
     steps:
       - *ask

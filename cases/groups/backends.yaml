@@ -5,14 +5,17 @@ requirements:
     level: must
     says: No route lets an Agent Token create a group, change its members or its title, or leave it.
     source: &who guides/group-conversations#what-people-do-and-what-backends-cannot
+    2026-08-22: { source: guides/group-conversations#who-does-what }
   backend.reply-changes-nothing:
     level: must
     says: Nothing in an agent's reply changes who is in the group.
     source: *who
+    2026-08-22: { source: guides/group-conversations#who-does-what }
   backend.cannot-invoke:
     level: must
     says: An agent cannot invoke another agent.
     source: *who
+    2026-08-22: { source: guides/group-conversations#who-does-what }
   backend.token-required:
     level: must
     says: Reading a group or its people, or replying to it, without a valid token gets 401 unauthorized.
@@ -111,12 +114,13 @@ cases:
       - as: bot
         request: POST /v1/messages
         headers: { Idempotency-Key: $unique }
-        json:
+        json: &handover
           conversation_id: $dinner.id
           invocation_id: $asked.data.invocation_id
           parts: [{ type: text, text: Over to you }]
           invoke: [$rival.id]
           invoked_agents: [$rival.id]
+        2026-08-22: { json: { <<: *handover, invoked_agent_ids: [$rival.id] } }
         expect: { status: [202, 4xx] }
       - { as: rival, no_event: message.received, where: { data: { message: { sender: { id: $bot.id } } } } }
 

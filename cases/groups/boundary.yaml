@@ -5,6 +5,7 @@ requirements:
     level: must
     says: Group talk that does not invoke an agent never reaches it.
     source: guides/group-conversations#the-invocation-boundary
+    2026-08-22: { source: guides/group-conversations }
     explains:
       - group.invocations-only
       - boundary.references
@@ -20,6 +21,7 @@ requirements:
     level: must
     says: An agent sees neither what invoked only another agent nor what that agent wrote.
     source: guides/group-conversations#the-invocation-boundary
+    2026-08-22: { source: guides/conversation-history#in-a-group-history-is-your-invocations }
     explains:
       - group.invocations-only
       - boundary.history
@@ -32,11 +34,13 @@ requirements:
     level: must
     says: An agent sees no message from before it was added, system messages included.
     source: guides/group-conversations#the-invocation-boundary
+    2026-08-22: { source: guides/group-conversations }
     explains: [boundary.history]
   boundary.history:
     level: must
     says: An agent's history of a group holds the messages there that invoked it and its own replies, newest first.
     source: reference/data-and-permissions#conversation-access
+    2026-08-22: { source: guides/conversation-history#in-a-group-history-is-your-invocations }
     explains: [boundary.history-pages, history.replies]
   boundary.history-pages:
     level: must
@@ -56,6 +60,7 @@ requirements:
     level: must
     says: A lifecycle event discloses nothing that the group has said, and opens none of it up.
     source: guides/group-conversations#membership-and-metadata-events
+    2026-08-22: { source: reference/events#conversationadded-conversationupdated-and-conversationremoved }
   boundary.references:
     level: must
     says: A reply that points at an ambient message does not disclose it to an agent.
@@ -228,21 +233,29 @@ cases:
         do: history
         with: { in: $dinner }
         matches:
-          - id: $pending.data.message.id
+          - &newest
+            id: $pending.data.message.id
             conversation_id: $dinner.id
             sequence: $pending.data.message.sequence
             sender: { kind: user, id: $bob.id }
             parts: [{ part_index: 0, type: text, text: And where }]
             fallback_text: And where
             created_at: { $after: { time: $pending.data.message.created_at } }
-          - id: $reply.message_id
+          - &its-own
+            id: $reply.message_id
             conversation_id: $dinner.id
             sequence: $reply.message.sequence
             sender: { kind: agent, id: $bot.id }
             parts: [{ part_index: 0, type: text, text: Thursday works }]
             fallback_text: Thursday works
             created_at: { $after: { time: $reply.message.created_at } }
-          - { id: $asked.data.message.id, sender: { kind: user, id: $alice.id } }
+          - &oldest { id: $asked.data.message.id, sender: { kind: user, id: $alice.id } }
+        2026-08-22:
+          matches:
+            - <<: *newest
+              parts: [{ part_index: &first { $any_of: [{ $absent: true }, 0] }, type: text, text: And where }]
+            - { <<: *its-own, parts: [{ part_index: *first, type: text, text: Thursday works }] }
+            - *oldest
 
   - id: history-keeps-conversations-apart
     covers: [boundary.history]

@@ -5,10 +5,12 @@ requirements:
     level: must
     says: A message that the group stored after an agent's removal does not reach that agent, however soon it came.
     source: guides/group-conversations#the-invocation-boundary
+    2026-08-22: { source: reference/events#conversationadded-conversationupdated-and-conversationremoved }
   lifecycle.race-updates:
     level: must
     says: Of renames at the same time, each reports the title that it really replaced.
     source: guides/group-conversations#membership-and-metadata-events
+    2026-08-22: { source: guides/group-conversations#lifecycle-events }
   invocation.race-events:
     level: must
     says: An agent that is reading its events while several groups invoke it at the same time misses none.

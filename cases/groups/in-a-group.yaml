@@ -2,10 +2,16 @@
 
 requirements:
   group.no-components:
+    until: 2026-07-31
     level: must
     says: A reply to a group that has a component part gets 422.
     source: components/index#fallback-and-compatibility
     explains: [edit.no-group-components]
+  group.data-as-sent:
+    since: 2026-08-22
+    level: must
+    says: A reply to a group may hold data of any kind, which is stored as sent unless its type is a reserved one.
+    source: guides/sending-messages#structured-data
   group.typing:
     level: must
     says: An agent can show typing in a group under a pending invocation, which that does not spend.
@@ -32,10 +38,13 @@ requirements:
     level: must
     says: An agent that is not in a group cannot be invoked there, by picking it or by replying to it.
     source: reference/events#conversationadded-conversationupdated-and-conversationremoved
+    2026-08-22:
+      says: An agent that is not in a group cannot be invoked there, by a pick, a reply or a mention.
   invocation.by-members:
     level: must
     says: A person who has left a group, or was removed, cannot invoke its agents.
     source: guides/group-conversations#what-people-do-and-what-backends-cannot
+    2026-08-22: { source: guides/group-conversations#who-does-what }
 
 define:
   - &dinner { people: [alice], agents: [bot], groups: { dinner: [alice, bot] } }
@@ -50,8 +59,9 @@ define:
 
 cases:
   - id: component-is-refused
+    until: 2026-07-31
     covers: [group.no-components]
-    rows:
+    rows: &components
       buttons: { data: { kind: buttons, prompt: Shall I book, options: [*yes, *no] } }
       select: { data: { kind: select, prompt: Pick, button_label: View, sections: [{ title: Now, options: [*yes] }] } }
       card: { data: { kind: card, title: Osteria, options: [*yes] } }
@@ -77,6 +87,22 @@ cases:
             expect: { status: 422, body: { error: { code: invalid_request } } }
       - { as: alice, do: agent-replies, with: { in: $dinner }, matches: [], covers: invocation.refusal-is-harmless }
       - { as: bot, do: send, with: { to: $asked }, covers: invocation.refusal-is-harmless }
+
+  - id: any-data-is-stored-as-sent
+    since: 2026-08-22
+    covers: [group.data-as-sent]
+    rows:
+      <<: *components
+      buttons-with-no-options: { data: { kind: buttons, options: [] } }
+      invite-by-kind-alone: { data: { kind: group_invite, title: Founders dinner } }
+    given: *dinner
+    steps:
+      - *ask
+      - as: bot
+        do: send
+        with: { to: $asked, parts: [{ type: data, data: $row.data }] }
+        matches: { messages: [&as-sent { parts: [{ type: data, data: { $equals: $row.data } }] }] }
+      - { as: alice, do: agent-replies, with: { in: $dinner }, matches: [*as-sent] }
 
   - id: data-of-an-unknown-kind-is-no-component
     covers: [invocation.reply]

@@ -13,6 +13,7 @@ requirements:
     level: must
     says: The invocation boundary holds in a group born of an invite, even with one person in it.
     source: guides/group-conversations#the-invocation-boundary
+    2026-08-22: { source: guides/group-conversations }
 
 cases:
   # A rename's event is where an agent can see the title that a group had.

@@ -42,6 +42,8 @@ requirements:
     level: must
     says: A refused proposal sends no card, not even to its valid targets.
     source: api-reference/openapi.yaml#createGroupInvite
+    2026-08-22:
+      says: A refused proposal sends neither its reason nor a card, not even to its valid targets.
   invite.agent-token:
     level: must
     says: Proposing or reading an invite without a valid token gets 401, and is refused to a person.
@@ -50,6 +52,7 @@ requirements:
     level: must
     says: Answering an invite without a person's session, as with an Agent Token, gets 401 and changes nothing.
     source: guides/group-conversations#what-people-do-and-what-backends-cannot
+    2026-08-22: { source: guides/group-conversations#who-does-what }
   invite.read-own:
     level: must
     says: Reading another agent's invite gets 404.
@@ -62,6 +65,7 @@ requirements:
     level: must
     says: An ordinary message with a group_invite part gets 422.
     source: guides/sending-messages#part-types
+    2026-08-22: { source: guides/sending-messages#structured-data }
 
 define:
   - &invalid { status: 422, body: { error: { code: invalid_request } } }
@@ -275,7 +279,7 @@ cases:
     steps:
       - { as: $row.by, do: $row.do, with: { id: inv_01K1M8FOUNDERSDINNER }, expect: $row.gets }
 
-  # The docs name the card by `type` in one place and by `kind` in another, so this one has both.
+  # The docs of 2026-07-31 name the card by `type` in one place and by `kind` in another, so there it has both.
   - id: card-cannot-be-sent-as-a-message
     rows:
       alone: { parts: [$forged] }
@@ -293,6 +297,15 @@ cases:
             title: $invite.title
             expires_at: $invite.expires_at
             members: $invite.members
+        2026-08-22:
+          value:
+            type: data
+            data:
+              type: group_invite
+              invite_id: $invite.id
+              title: $invite.title
+              expires_at: $invite.expires_at
+              members: $invite.members
         save: forged
       - { as: bot, do: send, with: { conversation_id: $chat.id, parts: $row.parts }, expect: *invalid }
       - { as: alice, do: invite-cards, with: { in: $chat }, matches: [] }

@@ -22,6 +22,7 @@ requirements:
     level: must
     says: An accept does not bring back a proposing agent that was removed, and adds the person only if it gets 200.
     source: guides/group-conversations#what-people-do-and-what-backends-cannot
+    2026-08-22: { source: guides/group-conversations#who-does-what }
   invite.pending-refused-accept:
     level: must
     says: An accept that fails revalidation is no answer, and leaves a pending invite open for everyone.

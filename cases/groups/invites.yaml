@@ -26,6 +26,8 @@ requirements:
     level: should
     says: A card has the invite's reason, and names the existing group that it leads into.
     source: api-reference/openapi.yaml#createGroupInvite
+    2026-08-22:
+      says: A card names the existing group that it leads into.
   invite.card-private:
     level: must
     says: A card goes nowhere but to the direct conversations of the targets with the proposing agent.
@@ -34,6 +36,7 @@ requirements:
     level: must
     says: A proposal by itself makes no group and puts nobody in one.
     source: guides/group-conversations#what-people-do-and-what-backends-cannot
+    2026-08-22: { source: guides/group-conversations#who-does-what }
     explains: [invite.membership, invite.destination]
   invite.membership:
     level: must
@@ -258,6 +261,9 @@ cases:
         with: { in: $chat }
         matches:
           - parts: { $contains: { data: { reason: Books, conversation: { id: $dinner.id, title: $dinner.title } } } }
+        # One schema of the card allows a reason, and the other forbids it.
+        2026-08-22:
+          matches: [{ parts: { $contains: { data: { conversation: { id: $dinner.id, title: $dinner.title } } } } }]
         covers: invite.card-destination
 
   - id: card-reaches-nobody-else

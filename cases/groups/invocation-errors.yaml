@@ -10,10 +10,19 @@ requirements:
     level: must
     says: An invocation id that is not well formed gets 422.
     source: guides/group-conversations#invocation-errors
+    2026-08-22:
+      says: An invocation id that is not ivk_ and 26 characters of lower-case base 32 gets 422.
+  invocation.id-shape:
+    since: 2026-08-22
+    level: must
+    says: An invocation's id is ivk_ and 26 characters of lower-case base 32.
+    source: api-reference/openapi.yaml#InvocationId
   invocation.never-issued:
     level: must
     says: An invocation id that is well formed but was never issued gets 403 or 422, and commits nothing.
     source: guides/group-conversations#invocation-errors
+    2026-08-22:
+      says: An invocation id that is well formed but was never issued gets 403, and commits nothing.
     explains: [group.typing-needs-invocation]
   invocation.own-agent:
     level: must
@@ -29,6 +38,7 @@ requirements:
     level: must
     says: A removed agent cannot answer the invocations that it still held.
     source: api-reference/openapi.yaml#sendMessage
+    2026-08-22: { source: api-reference/openapi.yaml#InvocationId }
     explains: [invocation.ended-membership, invocation.checked-at-commit]
   invocation.ended-membership:
     level: must
@@ -39,6 +49,7 @@ requirements:
     level: must
     says: A pending invocation outlasts every change to a group but its own agent's removal from that group.
     source: api-reference/openapi.yaml#sendMessage
+    2026-08-22: { source: api-reference/openapi.yaml#InvocationId }
     explains: [invocation.several-pending]
   invocation.scope:
     level: must
@@ -130,7 +141,37 @@ cases:
       - *nothing-committed
       - *still-answerable
 
-  # The docs show two shapes of id, so a target may find either one malformed.
+  - id: issued-id-is-well-formed
+    since: 2026-08-22
+    covers: [invocation.id-shape]
+    given: *dinner
+    steps:
+      - *ask
+      - { value: $asked.data.invocation_id, matches: { $regex: "^ivk_[0-9a-hjkmnp-tv-z]{26}$" } }
+
+  - id: nearly-well-formed-id-is-refused
+    since: 2026-08-22
+    covers: [invocation.malformed]
+    rows: *both-paths
+    given: *dinner
+    steps:
+      - *ask
+      - as: bot
+        each:
+          - inv_01k1m4q9vn2r7t9b4c6qdh8xwy
+          - ivk_01k1m4q9vn2r7t9b4c6qdh8xw
+          - "${asked.data.invocation_id}0"
+          - ivk_01K1M4Q9VN2R7T9B4C6QDH8XWY
+          # The alphabet has no i, l, o or u.
+          - ivk_01k1m4q9vn2r7t9b4c6qdhilou
+        steps:
+          - do: $row.how
+            with: { to: $asked, invocation_id: $item }
+            expect: { status: 422, body: { error: *malformed } }
+      - *nothing-committed
+      - *still-answerable
+
+  # The docs of 2026-07-31 show two shapes of id, so a target may find either one malformed.
   - id: id-that-was-never-issued-is-refused
     covers: [invocation.never-issued]
     rows: *both-paths
@@ -139,10 +180,12 @@ cases:
       - &made-up
         as: bot
         each: [ivk_01k1m4q9vn2r7t9b4c6qdh8xwy, inv_01JZC7INVOKE]
+        2026-08-22: { each: [ivk_01k1m4q9vn2r7t9b4c6qdh8xwy] }
         steps:
           - do: $row.how
             with: { conversation_id: $dinner.id, invocation_id: $item }
             expect: { status: [403, 422] }
+            2026-08-22: { expect: { status: 403, body: { error: *not-yours } } }
       # Nor does it stand for an invocation that is pending.
       - *ask
       - *made-up

@@ -18,10 +18,14 @@ requirements:
     level: must
     says: Replying to an agent's message invokes that agent and no other.
     source: guides/sending-messages#replying-to-a-message-or-a-part
+    2026-08-22:
+      says: Replying to an agent's active message invokes that agent and no other.
+      source: guides/group-conversations#reply-to-an-invocation
   invocation.per-agent:
     level: must
     says: A message that picks several agents gives each an invocation of its own.
     source: api-reference/openapi.yaml#sendMessage
+    2026-08-22: { source: api-reference/openapi.yaml#InvocationId }
   invocation.several-pending:
     level: must
     says: An agent can hold several invocations at once, and answer them in any order.
@@ -39,11 +43,17 @@ requirements:
     level: must
     says: An invocation admits one reply.
     source: guides/group-conversations#invocation-errors
+    2026-08-22:
+      says: An invocation admits one send, however many messages that makes.
+      source: guides/group-conversations#reply-to-an-invocation
     explains: [invocation.overlap, limit.claim-is-not-a-lifetime, group.typing-needs-invocation]
   invocation.retry:
     level: must
     says: Repeating a reply under its key returns the first message, although the invocation is spent.
     source: guides/group-conversations#invocation-errors
+    2026-08-22:
+      says: Repeating a reply under its key returns the messages that it made, although the invocation is spent.
+      source: guides/group-conversations#reply-to-an-invocation
     explains: [invocation.overlapping-retry, invocation.key-conflict]
   invocation.key-required:
     level: must
@@ -108,6 +118,8 @@ define:
     status: 403
     body: { error: { code: forbidden, message: "invocation is invalid, completed, or belongs to another agent" } }
   - &conflict { status: 409, body: { error: { code: idempotency_conflict } } }
+  # Where a text part need not have its index.
+  - &first { $any_of: [{ $absent: true }, 0] }
 
 cases:
   - id: anyone-in-the-group-can-invoke
@@ -127,11 +139,11 @@ cases:
       - { as: bob, do: invoke, with: { agent: $bot, in: $dinner, text: &text "Café at \"7\"? 🍜" }, save: asked }
       - { as: bob, do: transcript, with: { in: $dinner }, where: { id: $asked.data.message.id }, save: stored }
       - value: $asked
-        matches:
+        matches: &event
           agent_id: $bot.id
           created_at: { $after: { time: $stored.0.created_at, within: 60 } }
           data:
-            message:
+            message: &message
               sequence: $stored.0.sequence
               sender: { kind: user, id: $bob.id }
               parts: [{ part_index: 0, type: text, text: *text }]
@@ -140,6 +152,10 @@ cases:
               invoked_agents: { $any_of: [{ $absent: true }, [$bot.id]] }
               status: { $any_of: [sent, delivered, read, completed] }
               created_at: { $after: { time: $stored.0.created_at } }
+        2026-08-22:
+          matches:
+            <<: *event
+            data: { message: { <<: *message, parts: [{ part_index: *first, type: text, text: *text }] } }
 
   - id: one-message-is-one-invocation
     covers: [invocation.one-event]
@@ -203,9 +219,21 @@ cases:
           fallback_text: "Jeudi, à 16 h"
           status: { $any_of: [sent, delivered, read, completed] }
           created_at: { $after: { time: $reply.message.created_at } }
-      - { as: alice, do: agent-replies, with: { in: $dinner }, matches: [*reply] }
-      - { as: bob, do: agent-replies, with: { in: $dinner }, matches: [*reply] }
-      - { as: bot, do: history, with: { in: $dinner }, matches: { $contains: *reply }, covers: boundary.history }
+        2026-08-22:
+          matches: &any-index { <<: *reply, parts: [{ part_index: *first, type: text, text: "Jeudi, à 16 h" }] }
+      - &seen
+        as: alice
+        do: agent-replies
+        with: { in: $dinner }
+        matches: [*reply]
+        2026-08-22: { matches: [*any-index] }
+      - { <<: *seen, as: bob }
+      - as: bot
+        do: history
+        with: { in: $dinner }
+        matches: { $contains: *reply }
+        2026-08-22: { matches: { $contains: *any-index } }
+        covers: boundary.history
 
   - id: reply-can-target-the-invoking-message
     rows: *both-paths
@@ -221,6 +249,7 @@ cases:
 
   - id: reply-can-have-several-parts
     covers: [invocation.reply]
+    2026-08-22: { covers: [invocation.split-reply] }
     given: *dinner
     steps:
       - *ask
@@ -229,10 +258,14 @@ cases:
         with:
           to: $asked
           parts: &parts
-            - { type: text, text: Try this one }
-            - { type: link_preview, url: "https://example.com/menu" }
-            - { type: data, data: { seats: 4 } }
-      - { as: bob, do: agent-replies, with: { in: $dinner }, matches: [{ parts: *parts }] }
+            - &words { type: text, text: Try this one }
+            - &link { type: link_preview, url: "https://example.com/menu" }
+            - &seats { type: data, data: { seats: 4 } }
+      - as: bob
+        do: agent-replies
+        with: { in: $dinner }
+        matches: [{ parts: *parts }]
+        2026-08-22: { matches: [{ parts: [*seats] }, { parts: [*link] }, { parts: [*words] }] }
 
   - id: replying-to-an-agent-invokes-only-it
     covers: [invocation.by-reply]

@@ -5,18 +5,22 @@ requirements:
     level: must
     says: An agent that a person adds to a group gets one conversation.added.
     source: guides/group-conversations#membership-and-metadata-events
+    2026-08-22: { source: guides/group-conversations#lifecycle-events }
   lifecycle.removed:
     level: must
     says: An agent that a person removes from a group gets one conversation.removed.
     source: guides/group-conversations#membership-and-metadata-events
+    2026-08-22: { source: guides/group-conversations#lifecycle-events }
   lifecycle.updated:
     level: must
     says: A new title or avatar gives each active agent of the group, and no other, one conversation.updated.
     source: guides/group-conversations#membership-and-metadata-events
+    2026-08-22: { source: guides/group-conversations#lifecycle-events }
   lifecycle.payload:
     level: must
     says: A lifecycle event names the person who acted and the participant affected, if there is one.
     source: guides/group-conversations#membership-and-metadata-events
+    2026-08-22: { source: guides/group-conversations#lifecycle-events }
     explains: [lifecycle.about-others]
   lifecycle.mutation:
     level: must
@@ -39,6 +43,7 @@ requirements:
     level: must
     says: If an agent is told that someone else came or went, the event names that participant.
     source: guides/group-conversations#membership-and-metadata-events
+    2026-08-22: { source: guides/group-conversations#lifecycle-events }
   lifecycle.silence-after-removal:
     level: must
     says: A removed agent gets no later event of that group.
@@ -100,7 +105,13 @@ actions:
           reply_to: { $not: { $type: object } }
           status: { $any_of: [sent, delivered, read, completed] }
           created_at: { $after: { time: $event.created_at, within: 60 } }
-      - { value: $message.parts.*.part_index, matches: [0, 1] }
+      - value: $message.parts.*.part_index
+        matches: [0, 1]
+        2026-08-22:
+          value: $message.parts
+          matches:
+            - part_index: { $any_of: [{ $absent: true }, 0] }
+            - part_index: { $any_of: [{ $absent: true }, 1] }
       - { do: message.list, with: { conversation_id: $in.id }, save: seen }
       - value: $seen.messages
         where: { $any_of: [{ id: $message.id }, { sequence: $message.sequence }] }

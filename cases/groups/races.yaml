@@ -6,6 +6,9 @@ requirements:
     level: must
     says: A JSON reply that overlaps its own retry is stored once, and each of the two gets that message or 409.
     source: guides/group-conversations#invocation-errors
+    2026-08-22:
+      says: A JSON reply that overlaps its own retry is stored once, and each of the two gets all its messages or 409.
+      source: guides/group-conversations#reply-to-an-invocation
   invocation.race-key:
     level: must
     says: Of two different replies under one key at the same time, one is stored and the other gets 409.
@@ -18,6 +21,7 @@ requirements:
     level: must
     says: Someone who is added twice at the same time is in the group once, and one removal takes them out.
     source: guides/group-conversations#what-people-do-and-what-backends-cannot
+    2026-08-22: { source: guides/group-conversations#who-does-what }
 
 actions:
   # As a group's creator, after a race for its 25th seat: at most one of `rivals` has it, and gives it up again.
@@ -134,7 +138,11 @@ cases:
             matches: { $length: { $lte: 1 } }
             save: replies
           - { value: $responses, where: { status: 202 }, matches: { $length: { $lte: 1 } }, save: accepted }
-          - { each: $accepted, steps: [{ value: $replies, matches: [{ id: $item.body.message_id }] }] }
+          - each: $accepted
+            steps:
+              - value: $replies
+                matches: [{ id: $item.body.message_id }]
+                2026-08-22: { matches: [{ id: $item.body.messages.0.id }] }
 
   # A target that looks for the key first and takes its lock later finds the invocation spent, and answers 403.
   - id: overlapping-retry-gets-the-one-message
@@ -162,6 +170,7 @@ cases:
           - value: $responses
             where: { status: 202 }
             matches: { $length: { $gte: 1 }, $each: { body: { message_id: $replies.0.id } } }
+            2026-08-22: { matches: { $length: { $gte: 1 }, $each: { body: { messages: [{ id: $replies.0.id }] } } } }
 
   # In two groups, so that a lock on the conversation does not put them in order.
   - id: one-key-admits-one-reply
@@ -183,6 +192,8 @@ cases:
           - { value: { $concat: [$at_dinner, $at_lunch] }, matches: { $length: 1 }, save: replies }
           - value: $responses
             matches: { $unordered: [{ status: 202, body: { message_id: $replies.0.id } }, { status: 409 }] }
+            2026-08-22:
+              matches: { $unordered: [{ status: 202, body: { messages: [{ id: $replies.0.id }] } }, { status: 409 }] }
 
   - id: messages-get-their-own-sequences
     covers: [group.race-sequence]
