@@ -34,6 +34,11 @@ requirements:
     level: should
     says: An upload that declares more than 100 MB gets 413, with no wait for its body.
     source: api-reference/openapi.yaml#uploadAttachment
+  attachment.too-large-code:
+    since: 2026-08-22
+    level: must
+    says: The 413 of an upload has the error code payload_too_large.
+    source: reference/errors#error-codes
   attachment.metadata:
     level: must
     says: The uploader can read an attachment's state, content type, size and URL.
@@ -47,6 +52,7 @@ requirements:
     says: Only the uploader reads an attachment's metadata, and any other agent gets 404 not_found.
     source: guides/attachments#ownership
     explains: [attachment.own-only]
+    2026-08-22: { source: guides/attachments#who-can-use-an-attachment }
   attachment.person-uploads:
     level: must
     says: A person's session can upload too.
@@ -55,7 +61,9 @@ requirements:
     level: must
     says: A part that refers to another agent's attachment, or to an unknown one, gets 422.
     source: guides/attachments#ownership
+    2026-08-22: { source: guides/attachments#who-can-use-an-attachment }
   attachment.own-only-on-cards:
+    until: 2026-07-31
     level: should
     says: A card cannot show another agent's attachment.
     source: guides/attachments#ownership
@@ -176,6 +184,11 @@ cases:
       - { <<: *upload, headers: { Content-Length: 104857601 }, body: abc, hold: true, save: held }
       - { resume: $held, expect: { status: [413, 0] }, save_response: answer }
       - { value: $answer.status, matches: 413, covers: attachment.too-large-status }
+      - since: 2026-08-22
+        value: [$answer]
+        where: { status: 413 }
+        matches: { $each: { body: { error: { code: payload_too_large } } } }
+        covers: attachment.too-large-code
 
   - id: uploader-reads-the-metadata
     covers: [attachment.metadata]
@@ -238,6 +251,7 @@ cases:
       media: { rule: attachment.own-only, part: { type: media, attachment_id: $item } }
       voice: { rule: attachment.own-only, type: audio/mp4, part: { type: voice_memo, attachment_id: $item } }
       card:
+        until: 2026-07-31
         rule: attachment.own-only-on-cards
         part: { type: data, data: { kind: card, title: Chart, media: { attachment_id: $item } } }
     covers: [$row.rule]
@@ -269,14 +283,21 @@ cases:
         matches:
           message: &resolved
             parts:
-              - { type: media, url: $image.url, attachment_id: { $any_of: [$image.id, { $absent: true }] } }
-              - type: voice_memo
+              - &image { type: media, url: $image.url, attachment_id: { $any_of: [$image.id, { $absent: true }] } }
+              - &memo-of-audio
+                type: voice_memo
                 url: $audio.url
                 attachment_id: { $any_of: [$audio.id, { $absent: true }] }
                 duration_ms: 18400
-              - { type: media, url: $audio.url, width: { $absent: true } }
-      - { as: alice, do: transcript, with: { in: $chat }, matches: [*resolved] }
-      - { as: bot, do: history, with: { in: $chat }, matches: [*resolved] }
+              - &audio { type: media, url: $audio.url, width: { $absent: true } }
+        2026-08-22: { matches: { messages: [{ parts: [*image] }, { parts: [*memo-of-audio] }, { parts: [*audio] }] } }
+      - &view
+        as: alice
+        do: transcript
+        with: { in: $chat }
+        matches: [*resolved]
+        2026-08-22: { matches: [{ parts: [*audio] }, { parts: [*memo-of-audio] }, { parts: [*image] }] }
+      - { <<: *view, as: bot, do: history }
 
   - id: attachment-can-be-sent-again
     covers: [attachment.send]
@@ -336,7 +357,11 @@ cases:
         with: { conversation_id: $chat.id, parts: [{ type: media, attachment_id: $file.id }] }
         matches: { message: &measured { parts: [{ width: 260, height: 3 }] } }
       - { as: alice, do: transcript, with: { in: $chat }, matches: [*measured] }
-      - { as: bot, do: history, with: { in: $chat }, matches: [*measured] }
+      - { as: bot, do: history, with: { in: $chat }, matches: [*measured], 2026-08-22: { save: history } }
+      - since: 2026-08-22
+        value: $history
+        matches: [{ parts: [{ blur_hash: { $type: string } }] }]
+        covers: media.derived-blur-hash
 
   - id: declared-size-wins
     covers: [attachment.declared-size]

@@ -1,79 +1,98 @@
-# What makes a component invalid, and the nearest one that is not.
+# What makes a component invalid, and the nearest one that is not. The docs of 2026-08-22 have no components.
 
 requirements:
   component.size:
+    until: 2026-07-31
     level: must
     says: The 16 KB limit of a data part holds for a component too.
     source: components/index#common-option-fields
   component.prompt:
+    until: 2026-07-31
     level: must
     says: A prompt has at most 1,024 characters.
     source: reference/limits#message-components
   component.option-id:
+    until: 2026-07-31
     level: must
     says: An option has an id of 1 to 200 ASCII letters, digits, underscores, dots, colons and hyphens.
     source: components/index#common-option-fields
   component.option-unique:
+    until: 2026-07-31
     level: must
     says: No two options of one component share an id.
     source: components/index#common-option-fields
   component.option-label:
+    until: 2026-07-31
     level: must
     says: An option has a label of 1 to 24 characters.
     source: components/index#common-option-fields
   component.option-description:
+    until: 2026-07-31
     level: must
     says: Only options of a select or a card take a description, of at most 72 characters.
     source: components/index#common-option-fields
   component.option-style:
+    until: 2026-07-31
     level: must
     says: The style of an option is default, primary or danger.
     source: components/index#common-option-fields
   component.option-primary:
+    until: 2026-07-31
     level: must
     says: A component has at most one primary option.
     source: components/index#common-option-fields
   component.option-url:
+    until: 2026-07-31
     level: must
     says: The URL of an option is HTTPS, with no credentials in it.
     source: components/index#common-option-fields
   component.buttons-options:
+    until: 2026-07-31
     level: must
     says: Buttons have 1 to 5 options.
     source: components/buttons#constraints
   component.select-sections:
+    until: 2026-07-31
     level: must
     says: A select has 1 to 5 sections, none of them empty, and 12 options at most in all.
     source: components/select#constraints
   component.select-labels:
+    until: 2026-07-31
     level: must
     says: A select has a button label of 1 to 20 characters, and section titles of at most 24.
     source: components/select#schema-table
   component.card-text:
+    until: 2026-07-31
     level: must
     says: A card has a title of 1 to 60 characters, and a subtitle and captions of at most 60.
     source: components/card#schema-table
   component.card-options:
+    until: 2026-07-31
     level: must
     says: A card has at most 2 options, and may have none.
     source: components/card#constraints
   component.card-media:
+    until: 2026-07-31
     level: must
     says: The media of a card has a URL or an attachment id, never both and never neither.
     source: components/card#constraints
   component.card-urls:
+    until: 2026-07-31
     level: must
     says: The URLs of a card and of its media are HTTPS, with no credentials in them.
     source: components/card#schema-table
   component.confirm-roles:
+    until: 2026-07-31
     level: must
     says: A confirm has both a confirm option and a deny option.
     source: components/confirm#constraints
   component.permission-request-id:
+    until: 2026-07-31
     level: must
     says: A permission request has a request_id that is not empty.
     source: components/agent_permission_request#constraints
   component.permission-options:
+    until: 2026-07-31
     level: must
     says: A permission request has one or more valid options, each with an origin object and no URL.
     source: components/agent_permission_request#constraints
@@ -100,6 +119,7 @@ define:
 actions:
   # Four kinds of component, each with this option after a valid primary one whose id is `first`.
   components-offering:
+    until: 2026-07-31
     params: [option]
     steps:
       - value:
@@ -111,6 +131,7 @@ actions:
 # Each of `bad` is refused, and each of `good` is stored. "é" is one character and two bytes.
 cases:
   - id: option
+    until: 2026-07-31
     rows:
       id:
         rule: component.option-id
@@ -156,6 +177,7 @@ cases:
       - { each: $row.good, steps: [*offer, { as: bot, do: send-components, with: { in: $chat, all: $all } }] }
 
   - id: component
+    until: 2026-07-31
     rows:
       size:
         rule: component.size
@@ -252,6 +274,7 @@ cases:
       - { as: bot, do: send-components, with: { in: $chat, all: $row.good } }
 
   - id: card-media-has-one-source
+    until: 2026-07-31
     covers: [component.card-media]
     given: *chat
     steps:

@@ -1,28 +1,34 @@
-# The five kinds of data part that Relay knows, and how it stores them.
+# The five kinds of data part that Relay knows, and how it stores them. From 2026-08-22 they are data like any other.
 
 requirements:
   component.stored:
+    until: 2026-07-31
     level: must
     says: A valid component of each kind is stored with all its fields.
     source: components/index#one-message-path
   component.fallback:
+    until: 2026-07-31
     level: must
     says: A component with no fallback gets one, its prompt or title and then a numbered line per option.
     source: components/index#fallback-and-compatibility
     explains: [component.fallback-disabled]
   component.fallback-given:
+    until: 2026-07-31
     level: must
     says: A fallback that the agent wrote is kept.
     source: components/index#one-message-path
   component.fallback-disabled:
+    until: 2026-07-31
     level: must
     says: A disabled option takes no number in the fallback.
     source: components/index#common-option-fields
   component.unknown-kind:
+    until: 2026-07-31
     level: must
     says: Data of an unknown kind is neither validated nor changed.
     source: components/index#fallback-and-compatibility
   component.unknown-field:
+    until: 2026-07-31
     level: should
     says: An unknown field does not get a component refused.
     source: components/index#fallback-and-compatibility
@@ -31,23 +37,33 @@ requirements:
     says: An agent cannot send a group_invite card as an ordinary message.
     source: guides/sending-messages#part-types
     explains: [invite.card-reserved]
+    2026-08-22: { source: guides/sending-messages#structured-data }
   component.invite-either-field:
+    until: 2026-07-31
     level: should
     says: A group_invite card is refused whether data.kind or data.type names it.
     source: api-reference/openapi.yaml#sendMessage
   component.count:
+    until: 2026-07-31
     level: must
     says: A message has at most 4 components, and other data parts do not count.
     source: reference/limits#message-components
   component.permission-preserved:
+    until: 2026-07-31
     level: must
     says: A permission request keeps its origins and the integration's own fields unchanged.
     source: components/agent_permission_request#abstract
   component.tap:
+    until: 2026-07-31
     level: must
     says: A tap reaches the agent as a message with a data part that names the option and its origin.
     source: components/index#one-message-path
     untestable: The app builds that message, and no control action sends a data part.
+  component.plain-data:
+    since: 2026-08-22
+    level: must
+    says: Data shaped like a former component is not validated, counted or added to.
+    source: guides/sending-messages#structured-data
 
 define:
   - &chat { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
@@ -77,6 +93,7 @@ actions:
 
 cases:
   - id: stored-with-a-fallback
+    until: 2026-07-31
     rows:
       buttons:
         data: { <<: *buttons, prompt: Pick one, options: [{ <<: *a, style: primary }, *b] }
@@ -106,6 +123,7 @@ cases:
         covers: component.fallback
 
   - id: disabled-option-is-not-numbered
+    until: 2026-07-31
     covers: [component.fallback-disabled]
     given: *chat
     steps:
@@ -122,6 +140,7 @@ cases:
               message: { parts: [{ data: { fallback: { $mentions: 1. Coffee, $not: { $regex: '[0-9]\. Tea' } } } }] }
 
   - id: accepted-as-sent
+    until: 2026-07-31
     rows:
       own-fallback:
         rule: component.fallback-given
@@ -140,6 +159,7 @@ cases:
       - { as: bot, do: send-components, with: { in: $chat, all: $row.all } }
 
   - id: left-alone
+    until: 2026-07-31
     rows:
       unknown-kind:
         rule: component.unknown-kind
@@ -168,8 +188,8 @@ cases:
   - id: invite-card-cannot-be-forged
     rows:
       both-fields: { rule: component.invite-reserved, kind: group_invite, type: group_invite }
-      kind: { rule: component.invite-either-field, kind: group_invite }
-      type: { rule: component.invite-either-field, type: group_invite }
+      kind: { until: 2026-07-31, rule: component.invite-either-field, kind: group_invite }
+      type: { rule: component.invite-either-field, type: group_invite, 2026-08-22: { rule: component.invite-reserved } }
     covers: [$row.rule]
     given: *chat
     steps:
@@ -178,6 +198,7 @@ cases:
       - *nothing-stored
 
   - id: four-to-a-message
+    until: 2026-07-31
     covers: [component.count]
     given: *chat
     steps:
@@ -197,6 +218,7 @@ cases:
         with: { in: $chat, parts: { $concat: [[{ type: data, data: *carousel }], $four] } }
 
   - id: later-components-are-handled-too
+    until: 2026-07-31
     covers: [part.each-checked, component.fallback]
     given: *chat
     steps:
@@ -209,3 +231,47 @@ cases:
         with: { conversation_id: $chat.id, parts: { $concat: [$before, [{ type: data, data: *card }]] } }
         matches: { message: { parts: [{}, {}, { data: { fallback: { $mentions: Corner café } } }] } }
         covers: component.fallback
+
+  - id: later-invite-card-is-refused-too
+    since: 2026-08-22
+    covers: [component.invite-reserved]
+    given: *chat
+    steps:
+      - as: bot
+        do: send-invalid-parts
+        with: { in: $chat, parts: [{ type: text, text: Join us }, { type: data, data: { type: group_invite } }] }
+      - *nothing-stored
+
+  - id: former-component-is-plain-data
+    since: 2026-08-22
+    rows:
+      # One more than a message could hold, and none gains a fallback.
+      valid: { rule: component.plain-data, all: [*buttons, *select, *card, *confirm, *permission] }
+      invalid:
+        rule: component.plain-data
+        all:
+          - { kind: buttons, options: [*a, *a, { id: not an id, style: loud }] }
+          - { kind: select, sections: [] }
+          - { kind: card, media: { attachment_id: att_01KXGWNZFRF5BH4959T6JYD000 } }
+          - { kind: confirm, confirm: *a }
+          - { kind: agent_permission_request }
+      # Only `data.type` reserves a name.
+      reserved-name-elsewhere:
+        rule: part.data
+        all:
+          - { kind: group_invite, title: Dinner }
+          - { kind: contact_card, handle: nobody }
+          - { type: note, about: { type: group_invite } }
+          - { type: group_invite_reminder }
+          - { type: contact_cards }
+    covers: [$row.rule]
+    given: *chat
+    steps:
+      - { each: $row.all, steps: [{ value: { type: data, data: $item } }], save: parts }
+      - { as: bot, do: send, with: { conversation_id: $chat.id, parts: $parts }, save: sent }
+      - { as: alice, do: transcript, with: { in: $chat }, save: seen }
+      - each: [$sent.messages, $seen]
+        steps:
+          - { value: { $concat: $item.*.parts }, matches: { $length: 5 }, save: stored }
+          - each: $parts
+            steps: [{ value: $stored, matches: { $contains: { data: { $equals: $item.data } } } }]

@@ -11,6 +11,8 @@ actions:
           - value: { sent: { type: text, text: $text }, stored: { part_index: $index, type: text, text: $text } }
         save: parts
     result: { sent: $parts.*.sent, stored: $parts.*.stored }
+    # A text part need not be numbered.
+    2026-08-22: { result: { sent: $parts.*.sent, stored: $parts.*.sent } }
 
   # One message, in the agent's history and as the person sees it.
   message-in-both-views:
@@ -36,6 +38,7 @@ define:
 
 cases:
   - id: thirty-two-parts-keep-their-order
+    until: 2026-07-31
     rows: *places
     covers: [part.order]
     also_in: $row.also_in
@@ -55,6 +58,7 @@ cases:
 
   # Blocks may be joined into one part, which has no order of parts to check.
   - id: thirty-two-blocks-keep-their-order
+    until: 2026-07-31
     rows: *places
     covers: [stream.text-blocks]
     also_in: $row.also_in
@@ -80,7 +84,72 @@ cases:
       - value: [$sent.message, $views.0, $views.1]
         matches: { $each: { parts: { $any_of: [$parts.stored, [{ $mentions: $parts.sent.-1.text }]] } } }
 
+  # Only media still share a message. Their heights tell them apart, since their URLs may be rewritten.
+  - id: thirty-two-media-keep-their-order
+    since: 2026-08-22
+    rows: *places
+    covers: [part.order]
+    also_in: $row.also_in
+    given: $row.world
+    steps:
+      - $row.start
+      - each: [17, 4, 29, 11, 23, 2, 32, 8, 14, 26, 20, 5, 31, 10, 1, 19,
+               25, 7, 13, 28, 22, 3, 16, 30, 9, 24, 12, 18, 6, 27, 15, 21]
+        steps:
+          - value:
+              sent: { type: media, url: "https://example.com/${unique}.png", width: 40, height: $item }
+              stored: { part_index: $index, type: media, height: $item }
+        save: photos
+      - { value: $unique, save: key }
+      - &send-photos { as: bot, do: send, with: { <<: *there, parts: $photos.*.sent, key: $key }, save: sent }
+      - { value: $sent.messages, matches: [&album { parts: $photos.*.stored }] }
+      - { <<: *views, matches: [*album, *album] }
+      - { <<: *send-photos, matches: { messages: [*album] }, covers: idempotency.replay }
+
+  # This is over the rate limit if each message counts, so a 429 that stores nothing is right too.
+  - id: thirty-two-messages-keep-their-order
+    since: 2026-08-22
+    rows:
+      - *places
+      - json: { rule: split.order, how: send, parts: $texts.sent }
+        stream:
+          rule: stream.text-blocks
+          how: stream
+          frames: { $concat: [[{ type: start }], $chunks, [{ type: finish, finishReason: stop }, "[DONE]"]] }
+    covers: [$row.rule]
+    also_in: $row.also_in
+    given: $row.world
+    steps:
+      - $row.start
+      - { do: thirty-two-parts, save: texts }
+      - each: $texts.sent
+        steps:
+          - value:
+              - { type: text-start, id: "${index}-block" }
+              - { type: text-delta, id: "${index}-block", delta: $item.text }
+              - { type: text-end, id: "${index}-block" }
+        save: blocks
+      - { value: { $concat: $blocks }, save: chunks }
+      - as: bot
+        do: $row.how
+        with: { <<: *there, parts: $row.parts, frames: $row.frames }
+        expect: { status: [202, 429] }
+        save_response: answer
+      - { as: bot, do: history, with: { in: { id: $row.in } }, where: &own { sender: { id: $bot.id } }, save: its }
+      - { as: alice, do: transcript, with: { in: { id: $row.in } }, where: *own, save: theirs }
+      - { value: [$answer], where: { status: 429 }, save: refused }
+      - each: $refused
+        steps: [{ value: [$its, $theirs], matches: [[], []], covers: send.refusal-stores-nothing }]
+      - { value: [$answer], where: { status: 202 }, save: accepted }
+      - each: $accepted.*.body.messages
+        steps:
+          - { value: $item, matches: { $length: 32 }, covers: split.per-part }
+          - { value: { $concat: $item.*.parts }, matches: $texts.stored }
+          - { do: reversed, with: { list: $item.*.id }, save: ids }
+          - { value: [$its.*.id, $theirs.*.id], matches: [$ids, $ids] }
+
   - id: edited-parts-keep-their-order
+    until: 2026-07-31
     rows: *places
     covers: [edit.replaces]
     also_in: $row.also_in
@@ -104,7 +173,11 @@ cases:
     given: *chat
     steps:
       - { as: alice, do: person-says, with: { in: $chat, text: Monday }, save: draft }
-      - { repeat: 5, steps: [{ do: thirty-two-parts }], save: versions }
+      - repeat: 5
+        steps: [{ do: thirty-two-parts }]
+        save: versions
+        2026-08-22:
+          steps: [{ value: [{ type: text, text: $unique }], save: parts }, { value: { sent: $parts, stored: $parts } }]
       - each: $versions
         steps: [{ as: alice, do: edit-message, with: { id: $draft.id, parts: $item.sent }, save: edited }]
       - { as: bot, event: message.edited, where: { data: { revision_count: 5 } }, save: heard, covers: edit.event }
@@ -121,6 +194,7 @@ cases:
               - parts: $versions.3.stored
 
   - id: eight-suggestions-keep-their-order
+    until: 2026-07-31
     covers: [suggestion.stored]
     given: *chat
     steps:
@@ -133,6 +207,7 @@ cases:
       - { <<: *views, matches: [*offered, *offered] }
 
   - id: four-full-components-keep-their-order
+    until: 2026-07-31
     covers: [component.stored]
     given: *chat
     steps:

@@ -23,6 +23,8 @@ requirements:
       - stream.retry
       - value.awkward-key
       - rate.retry
+    2026-08-22:
+      says: The same request under the same key returns what it stored the first time, and stores nothing more.
   idempotency.same-json:
     level: should
     says: The order of fields and the space between them do not make a request different.
@@ -65,6 +67,8 @@ define:
   - &only-the-first { as: alice, do: transcript, with: { in: $chat }, matches: [{ id: $first.message_id }] }
   - &text { type: text, text: Thursday works }
   - &seats { type: data, data: { table: { seats: 2 } } }
+  - &chart https://example.com/chart.png
+  - &first-again { status: 202, body: { messages: [{ id: $first.message_id }] } }
 
 cases:
   - id: key-is-required
@@ -144,6 +148,12 @@ cases:
             parts: [{ type: media, attachment_id: $file.id }, { type: data, data: { kind: card, title: Chart } }]
             suggestions: [{ text: Thanks }]
         save: first
+        2026-08-22:
+          with:
+            key: $key
+            json:
+              conversation_id: $chat.id
+              parts: [{ type: media, attachment_id: $file.id }, { type: media, url: *chart, filename: " chart.png " }]
       - { <<: *filled-in, save: again, matches: { message_id: $first.message_id } }
       - *only-the-first
 
@@ -185,6 +195,7 @@ cases:
         headers: { Idempotency-Key: $key, Content-Type: application/json }
         body: '{ "parts": [ { "text": "Hello", "type": "text" } ], "conversation_id": "${chat.id}" }'
         expect: { status: 202, body: { message_id: $first.message_id } }
+        2026-08-22: { expect: *first-again }
 
   - id: different-request-conflicts
     rows:
@@ -192,7 +203,7 @@ cases:
       nested-data: { parts: [*text, { type: data, data: { table: { seats: 3 } } }] }
       part-order: { parts: [*seats, *text] }
       one-more-part: { parts: [*text, *seats, *text] }
-      suggestions: { parts: [*text, *seats], suggestions: [{ text: Thanks }] }
+      suggestions: { until: 2026-07-31, parts: [*text, *seats], suggestions: [{ text: Thanks }] }
     covers: [idempotency.conflict]
     given: *chat
     steps:
@@ -202,7 +213,32 @@ cases:
         do: send-body
         with: { key: $key, json: { conversation_id: $chat.id, parts: $row.parts, suggestions: $row.suggestions } }
         expect: *conflict
-      - { <<: *only-the-first, matches: [{ id: $first.message_id, parts: [*text, *seats] }] }
+      - <<: *only-the-first
+        matches: [{ id: $first.message_id, parts: [*text, *seats] }]
+        2026-08-22: { matches: [{ parts: [*seats] }, { id: $first.message_id, parts: [*text] }] }
+
+  # A fingerprint of only the words, or of only the first message, misses these.
+  - id: different-presentation-conflicts
+    since: 2026-08-22
+    rows:
+      fallback-text:
+        parts: [&name { type: text, text: alice }, &link { type: link_preview, url: *chart }]
+        fallback_text: A chart
+      styles: { parts: [{ <<: *name, styles: [{ start: 0, length: 5, styles: [bold] }] }, *link] }
+      empty-styles: { parts: [{ <<: *name, styles: [] }, *link] }
+      mentions: { parts: [{ <<: *name, mentions: [{ start: 0, length: 5, participant_id: $alice.id }] }, *link] }
+      link-title: { parts: [*name, { <<: *link, title: A chart }] }
+      first-part-alone: { parts: [*name] }
+    covers: [idempotency.conflict]
+    given: *chat
+    steps:
+      - *new-key
+      - { as: bot, do: direct-send, with: { in: $chat, key: $key, parts: [*name, *link] }, save: first }
+      - as: bot
+        do: send-body
+        with: { key: $key, json: { conversation_id: $chat.id, parts: $row.parts, fallback_text: $row.fallback_text } }
+        expect: *conflict
+      - { <<: *only-the-first, matches: [{ id: $first.messages.1.id }, { id: $first.message_id }] }
 
   - id: conflict-leaves-the-key-with-the-first
     rows: [*either-way, { then-json: { then: send }, then-stream: { then: stream } }]
@@ -260,6 +296,7 @@ cases:
       - value: $answers
         where: { status: 202 }
         matches: { $length: { $gte: 1 }, $each: { body: { message_id: $seen.0.id } } }
+        2026-08-22: { matches: { $length: { $gte: 1 }, $each: { body: &winner { messages: [{ id: $seen.0.id }] } } } }
 
   - id: overlapping-different-requests-have-one-winner
     rows: *either-way
@@ -274,6 +311,7 @@ cases:
       - { as: alice, do: transcript, with: { in: $chat }, matches: { $length: 1 }, save: seen }
       - value: $answers
         matches: { $unordered: [{ status: 202, body: { message_id: $seen.0.id } }, { status: 409 }] }
+        2026-08-22: { matches: { $unordered: [{ status: 202, body: *winner }, { status: 409 }] } }
 
   - id: two-agents-may-use-one-key
     rows: *either-way
@@ -301,6 +339,7 @@ cases:
         headers: { Authorization: "Bearer ${rotated.token}", Idempotency-Key: $key }
         json: { conversation_id: $chat.id, parts: [*text] }
         expect: { status: 202, body: { message_id: $first.message_id } }
+        2026-08-22: { expect: *first-again }
 
   - id: corrected-request-may-keep-its-key
     covers: [idempotency.refusal-keeps-key]

@@ -1,4 +1,4 @@
-# What a message is made of: its parts, the fallback text derived from them, and suggestions.
+# What a message is made of: its parts, the fallback text derived from them, and suggestions (until 2026-07-31).
 
 requirements:
   part.order:
@@ -6,11 +6,16 @@ requirements:
     says: Parts are stored in the order sent, and numbered from 0 with no gap.
     source: guides/sending-messages#part-types
     explains: [part.each-checked]
+    2026-08-22:
+      says: Parts are stored in the order sent, and any numbers on them run from 0 in each message.
+      source: concepts#messages-and-ordered-parts
   part.count:
     level: must
     says: A message has 1 to 32 parts.
     source: reference/limits#messages
     explains: [stream.part-limits, edit.valid-parts]
+    2026-08-22:
+      says: A send has 1 to 32 parts.
   part.type:
     level: must
     says: A part is an object with one of the five documented types.
@@ -20,6 +25,8 @@ requirements:
     level: must
     says: One invalid part, in any position, gets the whole message refused.
     source: api-reference/openapi.yaml#sendMessage
+    2026-08-22:
+      says: One invalid part, in any position, gets the whole send refused.
   part.text:
     level: must
     says: A text part holds a string that is not empty, and is stored as sent.
@@ -34,6 +41,10 @@ requirements:
     level: must
     says: A data part holds any JSON value, and is stored unchanged.
     source: guides/sending-messages#part-types
+    2026-08-22:
+      says: A data part holds any JSON value, and is stored unchanged unless its type is a reserved one.
+      source: guides/sending-messages#structured-data
+      explains: [component.plain-data]
   part.data-size:
     level: must
     says: Each data part may hold 16 KB, counted in bytes of JSON.
@@ -60,6 +71,9 @@ requirements:
     level: must
     says: A media part keeps its URL, and its width and height if it has them.
     source: guides/sending-messages#part-types
+    2026-08-22:
+      says: A media part keeps its width and height if it has them, and its URL unless the file was copied.
+      source: api-reference/openapi.yaml#MediaPartInput
   part.media-https:
     level: must
     says: The URL of a media part is HTTPS.
@@ -73,6 +87,9 @@ requirements:
     level: must
     says: A voice memo keeps its URL, and its duration if it has one.
     source: guides/voice-memos#send-from-a-public-url
+    2026-08-22:
+      says: A voice memo keeps its duration if it has one, and its URL unless the file was copied.
+      source: api-reference/openapi.yaml#VoiceMemoPartInput
   part.voice-https:
     level: must
     says: The URL of a voice memo is HTTPS.
@@ -90,19 +107,27 @@ requirements:
     says: fallback_text comes from the first text, else the first link, else a data fallback, else a fixed label.
     source: guides/sending-messages#part-types
     explains: [component.fallback*]
+    2026-08-22:
+      says: Each message derives its fallback_text from its own text, link or data fallback, or else has a fixed label.
+      source: concepts#messages-and-ordered-parts
+      explains: [split.own-fallback, styles.no-effect, contact-card.fallback]
   suggestion.stored:
+    until: 2026-07-31
     level: must
     says: A message keeps its suggestions in order, and the next one does not inherit them.
     source: guides/sending-messages#quick-replies
   suggestion.count:
+    until: 2026-07-31
     level: must
     says: A message has a list of at most 8 suggestions.
     source: reference/limits#quick-replies
   suggestion.text:
+    until: 2026-07-31
     level: must
     says: Each suggestion is an object with a text of 1 to 96 characters.
     source: guides/sending-messages#quick-replies
   suggestion.tap:
+    until: 2026-07-31
     level: must
     says: Tapping a suggestion sends its text as an ordinary message of that person.
     source: guides/sending-messages#quick-replies
@@ -119,6 +144,11 @@ define:
   - &full-text { type: text, text: { $repeat: [x, 7999] } }
   - &full-data { type: data, data: { blob: { $repeat: [x, 15980] } } }
   - &nothing-stored { as: alice, do: nothing-stored, with: { in: $chat } }
+  # From 2026-08-22, a file given by URL may be copied to the target's own storage.
+  - &elsewhere { $type: string, $not: { $regex: '^https://example\.com/' } }
+  - &zero-if-given { $any_of: [0, { $absent: true }] }
+  # For a row that needs several kinds of part in one message.
+  - &unsplit { until: 2026-07-31 }
 
 actions:
   # As an agent: send parts, and get them back with every field that they had.
@@ -126,6 +156,13 @@ actions:
     params: [in, parts]
     steps:
       - { do: send, with: { conversation_id: $in.id, parts: $parts }, matches: { message: { parts: $parts } } }
+    # A copy has a name and a size of its own too, so its fields are left to the cases about them.
+    2026-08-22:
+      steps:
+        - { do: send, with: { conversation_id: $in.id, parts: $parts }, save: sent }
+        - value: { $concat: $sent.messages.*.parts }
+          matches: { $any_of: [$parts, { $contains: { type: { $any_of: [media, voice_memo] }, url: *elsewhere } }] }
+      result: $sent
 
   # As an agent: send parts, and get 422 invalid_request.
   send-invalid-parts:
@@ -138,15 +175,25 @@ cases:
     rows:
       text: { rule: part.text, part: { type: text, text: "Café <b>&amp;</b> \"e\u0301\" \\ 🎉\n\n  *next*  line" } }
       link: { rule: part.link, part: { <<: *link, url: "https://example.com/Menu?utm_source=relay&q=a%20b#top" } }
-      media: { rule: part.media, part: *media }
-      sized-media: { rule: part.media, part: { <<: *media, width: 640, height: 480 } }
-      voice: { rule: part.voice, part: *voice }
-      timed-voice: { rule: part.voice, part: { <<: *voice, duration_ms: 18400 } }
+      media: { rule: part.media, part: *media, copy: { type: media, url: *elsewhere } }
+      sized-media:
+        rule: part.media
+        part: { <<: *media, width: 640, height: 480 }
+        copy: { type: media, url: *elsewhere, width: 640, height: 480 }
+      voice: { rule: part.voice, part: *voice, copy: { type: voice_memo, url: *elsewhere } }
+      timed-voice:
+        rule: part.voice
+        part: { <<: *voice, duration_ms: 18400 }
+        copy: { type: voice_memo, url: *elsewhere, duration_ms: 18400 }
     covers: [$row.rule]
     given: *chat
     steps:
       - { as: bot, do: send-parts, with: { in: $chat, parts: [$row.part] } }
-      - { as: alice, do: transcript, with: { in: $chat }, matches: [{ parts: [$row.part] }] }
+      - as: alice
+        do: transcript
+        with: { in: $chat }
+        matches: [{ parts: [$row.part] }]
+        2026-08-22: { matches: [{ parts: [{ $any_of: [$row.part, $row.copy] }] }] }
 
   - id: data-is-any-json
     rows:
@@ -181,6 +228,24 @@ cases:
               - { part_index: 4, type: link_preview }
               - { part_index: 5, type: text }
       - { as: alice, do: transcript, with: { in: $chat }, matches: [*numbered] }
+    2026-08-22:
+      steps:
+        - as: bot
+          do: send
+          with: { conversation_id: $chat.id, parts: [*voice, *text, *data, *media, *media, *link, *text] }
+          save: sent
+        - { as: alice, do: transcript, with: { in: $chat }, save: seen }
+        - value: { $concat: $sent.messages.*.parts }
+          matches:
+            - &a-voice { part_index: 0, type: voice_memo }
+            - &a-text { part_index: *zero-if-given, type: text }
+            - &a-data { part_index: *zero-if-given, type: data }
+            - &photo-0 { part_index: 0, type: media }
+            - &photo-1 { part_index: 1, type: media }
+            - &a-link { part_index: *zero-if-given, type: link_preview }
+            - *a-text
+        - value: { $concat: $seen.*.parts }
+          matches: [*a-text, *a-link, *photo-0, *photo-1, *a-data, *a-text, *a-voice]
 
   - id: one-to-32-parts
     covers: [part.count, send.invalid-code]
@@ -190,8 +255,14 @@ cases:
       - { as: bot, do: send-invalid-parts, with: { in: $chat, parts: [] } }
       - { as: bot, do: send-invalid-parts, with: { in: $chat, parts: *text } }
       - { as: bot, do: send-invalid-parts, with: { in: $chat, parts: { $repeat: [[*text], 33] } } }
+      # The limit is on parts, however few messages they make.
+      - { since: 2026-08-22, as: bot, do: send-invalid-parts, with: { in: $chat, parts: { $repeat: [[*media], 33] } } }
       - *nothing-stored
-      - { as: bot, do: send-parts, with: { in: $chat, parts: { $repeat: [[*text], 32] } } }
+      - as: bot
+        do: send-parts
+        with: { in: $chat, parts: { $repeat: [[*text], 32] } }
+        # 32 texts would be more messages than the rate limit allows.
+        2026-08-22: { with: { in: $chat, parts: { $repeat: [[*text, *media, *media, *media], 8] } } }
 
   # Each of `bad` is refused, and each of `good` is stored.
   - id: limits
@@ -306,22 +377,32 @@ cases:
     steps:
       - { as: bot, do: send-invalid-parts, with: { in: $chat, parts: [&bare { type: link_preview }, *text] } }
       - { as: bot, do: send-invalid-parts, with: { in: $chat, parts: [*text, *link, *bare] } }
+      # This one is found out only by a look-up, when the messages before it may have been written.
+      - since: 2026-08-22
+        as: bot
+        do: send-invalid-parts
+        with: { in: $chat, parts: [*text, *link, { type: media, attachment_id: att_01KXGWNZFRF5BH4959T6JYD000 }] }
       - *nothing-stored
 
   - id: fallback-text
     rows:
-      first-text: { parts: [*text, { type: text, text: Or none }], text: Three options }
-      text-before-the-rest: { parts: [*media, *voice, *data, *link, *text], text: Three options }
-      text-after-a-link: { parts: [*link, *text], text: Three options }
+      first-text: { <<: *unsplit, parts: [*text, { type: text, text: Or none }], text: Three options }
+      text-before-the-rest: { <<: *unsplit, parts: [*media, *voice, *data, *link, *text], text: Three options }
+      text-after-a-link: { <<: *unsplit, parts: [*link, *text], text: Three options }
       # How a link is put into words is open.
       first-link:
+        <<: *unsplit
         parts: [*link, { <<: *link, url: "https://example.com/second" }]
         text: { $mentions: example.com, $not: { $mentions: second } }
-      link-before-data: { parts: [*data, *link], text: { $mentions: example.com } }
-      first-data: { parts: [*data, { type: data, data: { fallback: Sold out } }], text: Two seats left }
-      data-before-files: { parts: [*media, *voice, *data], text: Two seats left }
+      link-before-data: { <<: *unsplit, parts: [*data, *link], text: { $mentions: example.com } }
+      first-data: { <<: *unsplit, parts: [*data, { type: data, data: { fallback: Sold out } }], text: Two seats left }
+      data-before-files: { <<: *unsplit, parts: [*media, *voice, *data], text: Two seats left }
       voice: { parts: [*voice], text: Voice memo }
       media: { parts: [*media], text: "[attachment]" }
+      text: { since: 2026-08-22, parts: [*text], text: Three options }
+      link: { since: 2026-08-22, parts: [*link], text: { $mentions: example.com } }
+      data: { since: 2026-08-22, parts: [*data], text: Two seats left }
+      several-media: { since: 2026-08-22, parts: [*media, *media], text: "[attachment]" }
     covers: [part.fallback-text]
     given: *chat
     steps:
@@ -332,6 +413,7 @@ cases:
       - { as: alice, do: transcript, with: { in: $chat }, matches: [{ fallback_text: $row.text }] }
 
   - id: sender-cannot-set-fallback-text
+    until: 2026-07-31
     covers: [part.fallback-text]
     given: *chat
     steps:
@@ -342,6 +424,7 @@ cases:
       - { as: alice, do: transcript, with: { in: $chat }, matches: { $each: { fallback_text: Three options } } }
 
   - id: suggestions-are-stored
+    until: 2026-07-31
     covers: [suggestion.stored]
     given: *chat
     steps:
@@ -359,6 +442,7 @@ cases:
       - { value: $next.message, matches: { suggestions: { $any_of: [{ $absent: true }, []] } } }
 
   - id: suggestion-limits
+    until: 2026-07-31
     rows:
       count:
         rule: suggestion.count
@@ -389,6 +473,7 @@ cases:
         matches: { message: { suggestions: $chips } }
 
   - id: suggestions-may-be-empty
+    until: 2026-07-31
     covers: [suggestion.count]
     given: *chat
     steps:

@@ -10,6 +10,8 @@ requirements:
     level: must
     says: The answer to a send is the stored message, with its id, conversation, sender, parts and time.
     source: concepts#messages-and-ordered-parts
+    2026-08-22:
+      says: The answer to a send lists what was stored, each message with its id, conversation, sender, parts and time.
   send.starts-as-sent:
     level: must
     says: A send is answered with the status sent, since nobody has received the message yet.
@@ -72,7 +74,11 @@ requirements:
     says: A message keeps the reply target that it was sent with, and has none otherwise.
     source: guides/sending-messages#replying-to-a-message-or-a-part
     explains: [send.reply-to-part]
+    2026-08-22:
+      source: guides/sending-messages#replying-to-a-message
+      explains: [send.reply-ignores-part, split.reply-on-first]
   send.reply-to-part:
+    until: 2026-07-31
     level: must
     says: A reply can target one part of a message, by its zero-based index.
     source: guides/sending-messages#replying-to-a-message-or-a-part
@@ -80,10 +86,17 @@ requirements:
     level: must
     says: A reply target has to be a message of the same conversation.
     source: guides/conversation-lifecycle#active-conversation
+    2026-08-22: { source: api-reference/openapi.yaml#sendMessage }
   send.reply-part-exists:
+    until: 2026-07-31
     level: must
     says: A reply cannot target a part that the message does not have.
     source: api-reference/openapi.yaml#sendMessage
+  send.reply-ignores-part:
+    since: 2026-08-22
+    level: must
+    says: A part_index in a reply target is let through and has no effect, whatever it names.
+    source: api-reference/openapi.yaml#ReplyRef
   send.reply-status:
     level: should
     says: The status for an invalid reply target is 422.
@@ -92,11 +105,15 @@ requirements:
 define:
   - &chat { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
   - &hello [{ type: text, text: Hello }]
+  - &zero-if-given { $any_of: [0, { $absent: true }] }
   - &either-way { json: { how: send }, stream: { how: stream } }
   - &either-reply { json: { how: direct-reply }, stream: { how: direct-stream-reply } }
   - &reply-params
     params: [in, message_id]
     optional: { part_index: null }
+  # The same value as `send` has.
+  - &first-message
+    result: { message_id: $sent.messages.0.id, message: $sent.messages.0, messages: $sent.messages }
 
 actions:
   # As an agent: a send that a case only needs for its set-up.
@@ -113,7 +130,12 @@ actions:
     params: [json]
     optional: { key: $unique }
     steps:
-      - { request: POST /v1/messages, headers: { Idempotency-Key: $key }, json: $json, expect: { status: 202 } }
+      - request: POST /v1/messages
+        headers: { Idempotency-Key: $key }
+        json: $json
+        expect: { status: 202 }
+        2026-08-22: { save: sent }
+    2026-08-22: *first-message
 
   # The same, expecting 422 invalid_request.
   send-invalid-body:
@@ -140,6 +162,8 @@ actions:
           parts: *hello
           reply_to: { message_id: $message_id, part_index: $part_index }
         expect: { status: 202 }
+        2026-08-22: { save: sent }
+    2026-08-22: *first-message
 
   direct-stream-reply:
     <<: *reply-params
@@ -155,6 +179,8 @@ actions:
           - { type: finish, finishReason: stop }
           - "[DONE]"
         expect: { status: 202 }
+        2026-08-22: { save: sent }
+    2026-08-22: *first-message
 
 cases:
   - id: answer-is-the-stored-message
@@ -168,7 +194,7 @@ cases:
       - value: $sent
         matches:
           message_id: $seen.0.id
-          message:
+          message: &stored
             id: $seen.0.id
             conversation_id: $chat.id
             sequence: $seen.0.sequence
@@ -178,6 +204,11 @@ cases:
               $all_of:
                 - $after: { time: $seen.0.created_at }
                 - $after: { time: $seen.1.created_at, within: 120 }
+        2026-08-22:
+          matches:
+            messages:
+              - <<: *stored
+                parts: [{ part_index: *zero-if-given, type: text, text: Tomorrow works }]
       - value: $sent.message
         matches: { status: sent, delivered_at: { $absent: true }, read_at: { $absent: true } }
         covers: send.starts-as-sent
@@ -191,10 +222,13 @@ cases:
         do: transcript
         with: { in: $chat }
         matches:
-          - id: $sent.message_id
+          - &for-alice
+            id: $sent.message_id
             conversation_id: $chat.id
             sender: { kind: agent, id: $bot.id }
             parts: [{ part_index: 0, type: text, text: For Alice }]
+        2026-08-22:
+          matches: [{ <<: *for-alice, parts: [{ part_index: *zero-if-given, type: text, text: For Alice }] }]
       - { as: bob, do: transcript, with: { in: $other }, matches: [] }
 
   - id: stream-false-means-json
@@ -320,6 +354,7 @@ cases:
         matches: { message: { reply_to: { $not: { message_id: { $type: string } } } } }
 
   - id: reply-to-a-part
+    until: 2026-07-31
     rows: [*either-reply, { first: { index: 0 }, last: { index: 1 } }]
     covers: [send.reply-to-part]
     given: *chat
@@ -332,6 +367,7 @@ cases:
       - { as: alice, do: transcript, with: { in: $chat }, matches: { $contains: *targets } }
 
   - id: reply-to-a-missing-part-is-refused
+    until: 2026-07-31
     rows: [*either-reply, { past-the-end: { index: 1 }, negative: { index: -1 } }]
     covers: [send.reply-part-exists]
     given: *chat
@@ -348,6 +384,21 @@ cases:
         with: { in: $chat }
         matches: [{ id: $asked.message_id }]
         covers: send.refusal-stores-nothing
+
+  - id: part-of-a-reply-target-is-ignored
+    since: 2026-08-22
+    rows: { first: { index: 0 }, last: { index: 1 }, past-the-end: { index: 2 }, negative: { index: -1 } }
+    covers: [send.reply-ignores-part]
+    given: *chat
+    steps:
+      - { value: { type: media, url: "https://example.com/chart.png" }, save: photo }
+      - { as: bot, do: direct-send, with: { in: $chat, parts: [$photo, $photo] }, save: photos }
+      - as: bot
+        do: direct-reply
+        with: { in: $chat, message_id: $photos.message_id, part_index: $row.index }
+        matches:
+          message: &whole { reply_to: { message_id: $photos.message_id, part_index: { $not: { $type: integer } } } }
+      - { as: alice, do: transcript, with: { in: $chat }, matches: { $contains: *whole } }
 
   - id: reply-outside-the-conversation-is-refused
     rows:
