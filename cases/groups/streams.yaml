@@ -34,6 +34,8 @@ requirements:
     level: should
     says: For five minutes, an open stream keeps its invocation to itself and may still finish.
     source: guides/group-conversations#limits
+    2026-08-22:
+      says: Until it times out or five minutes pass, an open stream keeps its invocation to itself and may still finish.
   limit.claim-lapses:
     level: should
     says: After five minutes, a hanging stream no longer keeps other replies from its invocation.
@@ -47,12 +49,19 @@ actions:
     steps:
       - { do: agent-replies, with: { in: $in }, matches: { $length: { $lte: 1 } }, save: replies }
       - { value: $responses, where: { status: 202 }, save: accepted }
-      - { each: $accepted, steps: [{ value: $replies, matches: [{ id: $item.body.message_id }] }] }
+      - each: $accepted
+        steps:
+          - value: $replies
+            matches: [{ id: $item.body.message_id }]
+            2026-08-22: { matches: [{ id: $item.body.messages.0.id }] }
       # A reply whose connection was cut (status 0) may have been committed first.
       - each: $replies
         steps:
           - value: $responses
             matches: { $contains: { $any_of: [{ status: 202, body: { message_id: $item.id } }, { status: 0 }] } }
+            2026-08-22:
+              matches:
+                $contains: { $any_of: [{ status: 202, body: { messages: [{ id: $item.id }] } }, { status: 0 }] }
     result: $replies
 
 define:
@@ -85,25 +94,41 @@ define:
   - &text-start { type: text-start, id: answer }
   - &delta { type: text-delta, id: answer, delta: Thursday }
   - &text-end { type: text-end, id: answer }
-  - &failing { as: bot, do: stream, expect: { status: { $not: 202 } }, covers: invocation.failed-stream }
+  - &failing
+    as: bot
+    do: stream
+    expect: { status: { $not: 202 } }
+    covers: invocation.failed-stream
+    2026-08-22: { save_response: answer }
+  # Its connection may be cut by chance.
+  - &got-422
+    since: 2026-08-22
+    value: $answer
+    matches: { status: 422, body: { error: { code: invalid_request } } }
+    timing: true
+    covers: stream.unfinished-status
   - &failures
     abort:
       fail:
         - <<: *failing
           with: { <<: *request, frames: [*start, *text-start, *delta, *text-end, { type: abort }, "[DONE]"] }
+      status: [*got-422]
     error:
       fail:
         - <<: *failing
           with: { <<: *request, frames: [*start, *text-start, *delta, { type: error, errorText: Oops }, "[DONE]"] }
+      status: [*got-422]
     no-finish:
       fail:
         - <<: *failing
           with: { <<: *request, frames: [*start, *text-start, *delta, *text-end, "[DONE]"] }
+      status: [*got-422]
     out-of-order:
       fail:
         - <<: *failing
           with: { <<: *request, frames: [*start, *delta, *text-start, *text-end, { type: finish }, "[DONE]"] }
           expect: { status: 422 }
+          2026-08-22: { expect: { status: [400, 422] } }
     dropped:
       fail: [*open, { drop: $held }]
 
@@ -117,6 +142,7 @@ cases:
       - $row.fail
       - *nothing-committed
       - { as: bot, do: history, with: { in: $dinner }, where: { sender: { kind: agent } }, matches: [] }
+      - $row.status
 
   - id: failed-stream-is-retried-after-the-claim
     covers: [invocation.stream-retry]
@@ -159,6 +185,7 @@ cases:
           - "[DONE]"
         split: 1
         expect: { status: 202, body: { message: { parts: [{ text: *wide }] } } }
+        2026-08-22: { expect: { status: 202, body: { messages: [{ parts: [{ text: *wide }] }] } } }
       - { as: alice, do: agent-replies, with: { in: $dinner }, matches: [{ parts: [{ text: *wide }] }] }
 
   - id: refused-stream-spends-nothing
@@ -252,11 +279,12 @@ cases:
     steps:
       - *ask
       - *open
-      - { do: clock.advance, with: { seconds: 280 } }
+      # Under 2026-08-22, a stream that is silent for longer times out.
+      - { do: clock.advance, with: { seconds: 280 }, 2026-08-22: { with: { seconds: 15 } } }
       # The target may not have started on the open stream yet.
       - { as: bot, do: stream, with: { to: $asked }, expect: { status: [4xx, 0] }, timing: { status: 202 } }
       - *finish
-      - { value: $slow.status, matches: { $any_of: [202, 0] } }
+      - { value: $slow.status, matches: { $any_of: [202, 0] }, 2026-08-22: { matches: { $any_of: [202, 408, 0] } } }
       # Its connection may be cut by chance.
       - { value: $slow.status, matches: 202, timing: true }
 

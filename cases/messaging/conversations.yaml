@@ -3,10 +3,26 @@ requirements:
     level: should
     says: GET /v1/conversations is served.
     source: api-reference/openapi.yaml#listConversations
+    2026-08-22:
+      level: must
+      source: roadmap#available-in-developer-preview
+      explains:
+        - conversation.direct
+        - conversation.group
+        - conversation.empty
+        - conversation.list-scope
+        - conversation.order
+        - conversation.paging
+        - conversation.limit
+        - conversation.valid-query
   conversation.read-served:
     level: should
     says: GET /v1/conversations/{id} is served.
     source: api-reference/openapi.yaml#getConversation
+    2026-08-22:
+      level: must
+      source: roadmap#available-in-developer-preview
+      explains: [conversation.direct, conversation.group, conversation.empty, conversation.not-found]
   conversation.direct:
     level: must
     says: A direct conversation shows its person, two participants, when it began, and its latest sequence and time.
@@ -55,6 +71,7 @@ requirements:
 
 features:
   conversation-list:
+    until: 2026-07-31
     covers: conversation.list-served
     read_only: true
     probe:
@@ -62,6 +79,7 @@ features:
 
   # It also counts as served if it lets only an outsider through.
   conversation-lookup:
+    until: 2026-07-31
     covers: conversation.read-served
     given: { people: [alice], agents: [bot, rival], direct: { chat: [alice, bot] } }
     probe:
@@ -113,6 +131,22 @@ define:
   - &tick { do: clock.advance, with: { seconds: 2 } }
 
 cases:
+  - id: list-is-served
+    since: 2026-08-22
+    read_only: true
+    covers: [conversation.list-served]
+    also_in: groups
+    steps:
+      - { as: test_agent, request: GET /v1/conversations, expect: { status: 200 } }
+
+  - id: lookup-is-served
+    since: 2026-08-22
+    covers: [conversation.read-served]
+    also_in: groups
+    given: *world
+    steps:
+      - { as: bot, do: conversation-as-read, with: { in: $chat } }
+
   - id: direct-conversation-is-described
     rows: *routes
     covers: [conversation.direct]
@@ -132,6 +166,19 @@ cases:
           last_sequence: $last.sequence
           last_message_at: { $after: { time: $last.created_at, within: 2 } }
           created_at: { $after: { time: $last.created_at, within: 300 } }
+
+  - id: split-send-counts-to-its-last-message
+    since: 2026-08-22
+    rows: *routes
+    covers: [conversation.direct]
+    given: *world
+    steps:
+      - as: bot
+        do: send
+        with: { conversation_id: $chat.id, parts: [{ type: text, text: Noon }, { type: text, text: Or dusk }] }
+        save: sent
+        covers: direct.stored
+      - { as: bot, do: $row.get, with: { in: $chat }, matches: { last_sequence: $sent.messages.-1.sequence } }
 
   - id: tombstone-keeps-the-last-sequence
     rows: *routes

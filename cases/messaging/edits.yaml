@@ -3,6 +3,7 @@ requirements:
     level: should
     says: PATCH /v1/messages/{id} is served.
     source: api-reference/openapi.yaml#editMessage
+    until: 2026-07-31
   edit.allowed:
     level: must
     says: Both an agent and a person can edit a text message that they have just sent.
@@ -39,14 +40,20 @@ requirements:
     level: must
     says: The new parts are valid, include text and hold no media or voice memo, or the edit gets 422 invalid_request.
     source: api-reference/openapi.yaml#editMessage
+    2026-08-22:
+      says: An edit with anything but exactly one valid text part gets 422 invalid_request, and changes nothing.
+      source: api-reference/openapi.yaml#MessageEditInput
   edit.text-only:
     level: must
     says: A message that has no text, or has an attachment, cannot be edited.
     source: api-reference/openapi.yaml#editMessage
+    2026-08-22:
+      says: Editing a message with no text, such as a link, an attachment or a contact card, gets 422 invalid_request.
   edit.no-group-components:
     level: must
     says: An edit that would bring a component into a group gets 422 invalid_request, and changes nothing.
     source: components/index#fallback-and-compatibility
+    until: 2026-07-31
   edit.event:
     level: must
     says: A person's edit reaches the agent once, as message.edited with the new message and its number of revisions.
@@ -70,6 +77,7 @@ features:
   # It also counts as served if it lets only the wrong agent through. No person probes it, since a target without the
   # route may answer their token with 401.
   edits:
+    until: 2026-07-31
     covers: edit.served
     given: { people: [alice], agents: [bot, rival], groups: { dinner: [alice, bot, rival] } }
     steps:
@@ -116,6 +124,13 @@ define:
     edited_at: *about-now
     revisions:
       - { parts: [{ part_index: 0, type: text, text: Monday }], fallback_text: Monday, replaced_at: *about-now }
+  # The same for 2026-08-22, where a text part need not have an index.
+  - &first { $any_of: [0, { $absent: true }] }
+  - &edited-text { <<: *edited, parts: [{ part_index: *first, type: text, text: Friday }] }
+  - &one-text-revision
+    edited_at: *about-now
+    revisions:
+      - { parts: [{ part_index: *first, type: text, text: Monday }], fallback_text: Monday, replaced_at: *about-now }
 
 cases:
   - id: edit-replaces-the-message-in-place
@@ -127,10 +142,18 @@ cases:
       - { as: $row.by, do: $row.says, with: { in: $chat, text: Monday }, save: draft }
       - { as: $row.by, do: $row.says, with: { in: $chat, text: Monday } }
       - { as: $row.by, do: edit-message, with: { id: $draft.id, text: Friday }, save: answer }
-      - { value: $answer.message, matches: *edited }
-      - { as: bot, do: history, with: { in: $chat }, matches: [*unedited, *edited], save: history }
-      - { as: alice, do: transcript, with: { in: $chat }, matches: [*unedited, *edited] }
-      - { value: [$answer.message, $history.1], matches: { $each: *one-revision }, covers: edit.revisions }
+      - { value: $answer.message, matches: *edited, 2026-08-22: { matches: *edited-text } }
+      - as: bot
+        do: history
+        with: { in: $chat }
+        matches: [*unedited, *edited]
+        save: history
+        2026-08-22: &only-the-draft { matches: [*unedited, *edited-text] }
+      - { as: alice, do: transcript, with: { in: $chat }, matches: [*unedited, *edited], 2026-08-22: *only-the-draft }
+      - value: [$answer.message, $history.1]
+        matches: { $each: *one-revision }
+        covers: edit.revisions
+        2026-08-22: { matches: { $each: *one-text-revision } }
 
   - id: agent-can-edit-where-a-person-can
     covers: [edit.allowed]
@@ -143,6 +166,7 @@ cases:
       - { as: bot, do: edit-message, with: { id: $draft.id } }
 
   - id: edit-replaces-every-part
+    until: 2026-07-31
     covers: [edit.replaces]
     needs: edits
     given: *world
@@ -256,17 +280,28 @@ cases:
     rows:
       no-parts: { json: {} }
       empty-parts: { json: { parts: [] } }
-      too-many-parts: { json: { parts: { $repeat: [[*text], 33] } } }
+      too-many-parts: { json: { parts: { $repeat: [[*text], 33] } }, 2026-08-22: { json: { parts: [*text, *text] } } }
       empty-text: { json: { parts: [{ type: text, text: "" }] } }
-      long-text: { json: { parts: [*text, { type: text, text: { $repeat: [é, 4097] } }] } }
+      long-text:
+        json: { parts: [*text, &long { type: text, text: { $repeat: [é, 4097] } }] }
+        2026-08-22: { json: { parts: [*long] } }
       link-alone: { json: { parts: [*link] } }
-      long-data: { json: { parts: [*text, { type: data, data: { blob: { $repeat: [é, 8193] } } }] } }
-      bad-component: { json: { parts: [*text, { type: data, data: { kind: buttons, options: [] } }] } }
+      long-data:
+        until: 2026-07-31
+        json: { parts: [*text, { type: data, data: { blob: { $repeat: [é, 8193] } } }] }
+      bad-component:
+        until: 2026-07-31
+        json: { parts: [*text, { type: data, data: { kind: buttons, options: [] } }] }
       five-components:
+        until: 2026-07-31
         json: { parts: [*text, &card { type: data, data: { kind: card, title: Menu } }, *card, *card, *card, *card] }
       invite-card: { json: { parts: [*text, { type: data, data: { kind: group_invite, type: group_invite } }] } }
       data-alone: { json: { parts: [*data] } }
-      plain-http-link: { json: { parts: [*text, { type: link_preview, url: "http://example.com/menu" }] } }
+      plain-http-link:
+        until: 2026-07-31
+        json: { parts: [*text, { type: link_preview, url: "http://example.com/menu" }] }
+      text-and-link: { json: { parts: [*text, *link] }, since: 2026-08-22 }
+      data-and-text: { json: { parts: [*data, *text] }, since: 2026-08-22 }
       media: { json: { parts: [*text, { type: media, url: "https://example.com/menu.png" }] } }
       voice-memo: { json: { parts: [*text, { type: voice_memo, url: "https://example.com/memo.m4a" }] } }
     covers: [edit.valid-parts]
@@ -285,7 +320,7 @@ cases:
     given: *world
     steps:
       - { as: bot, do: agent-says, with: { in: $chat }, save: draft }
-      - { as: bot, do: edit-message, with: { id: $draft.id, parts: { $repeat: [[*text], 32] } } }
+      - { as: bot, do: edit-message, with: { id: $draft.id, parts: { $repeat: [[*text], 32] } }, until: 2026-07-31 }
       - { as: bot, do: edit-message, with: { id: $draft.id, text: { $repeat: [é, 3999] } } }
 
   - id: only-plain-text-messages-are-edited
@@ -294,17 +329,38 @@ cases:
       attachment:
         first:
           - { as: bot, request: POST /v1/attachments, headers: { Content-Type: text/plain }, body: Hi, save: file }
-        parts: [*text, { type: media, attachment_id: $file.attachment.id }]
+        parts: [*text, &file { type: media, attachment_id: $file.attachment.id }]
+        2026-08-22: { parts: [*file] }
+      data: { since: 2026-08-22, parts: [*data] }
+      voice-memo:
+        since: 2026-08-22
+        first:
+          - as: bot
+            request: POST /v1/attachments
+            headers: { Content-Type: audio/mp4 }
+            base64: AAAAHGZ0eXBNNEEg
+            save: file
+        parts: [{ <<: *file, type: voice_memo }]
+      contact-card:
+        since: 2026-08-22
+        first: [{ as: bot, request: GET /v1/agents/me, save: me, covers: profile.own }]
+        parts: [{ type: data, data: { type: contact_card, handle: $me.agent.handle } }]
     covers: [edit.text-only]
     needs: edits
     given: *world
     steps:
       - $row.first
       - { as: bot, do: agent-says, with: { in: $chat, parts: $row.parts }, save: draft }
-      - { as: bot, do: edit-message, with: { id: $draft.id }, expect: { status: [409, 422] }, covers: edit.text-only }
+      - as: bot
+        do: edit-message
+        with: { id: $draft.id }
+        expect: { status: [409, 422] }
+        covers: edit.text-only
+        2026-08-22: { expect: *invalid }
       - { as: bot, do: history, with: { in: $chat }, matches: [{ revisions: [], edited_at: { $absent: true } }] }
 
   - id: edit-brings-no-component-into-a-group
+    until: 2026-07-31
     covers: [edit.no-group-components]
     also_in: groups
     needs: edits
@@ -326,6 +382,8 @@ cases:
       - as: bot
         event: message.edited
         matches: { data: { revision_count: 1, message: { $all_of: [*edited, *one-revision] } } }
+        2026-08-22:
+          matches: { data: { revision_count: 1, message: { $all_of: [*edited-text, *one-text-revision] } } }
       - { as: alice, do: edit-message, with: { id: $draft.id, text: Sunday } }
       - as: bot
         event: message.edited

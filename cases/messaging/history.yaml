@@ -38,6 +38,16 @@ requirements:
     level: should
     says: An agent that is not a participant gets 403 for history.
     source: guides/conversation-history#notes
+  history.own-invocations:
+    since: 2026-08-22
+    level: must
+    says: In a group, history is every message of the sends that invoked the agent and of its replies, and no other.
+    source: guides/conversation-history#in-a-group-history-is-your-invocations
+  history.never-invoked:
+    since: 2026-08-22
+    level: must
+    says: An agent that has never been invoked in its group gets 200 and an empty history.
+    source: guides/conversation-history#in-a-group-history-is-your-invocations
 
 actions:
   # As an agent: reply to an invocation. The result is the stored message.
@@ -61,6 +71,7 @@ actions:
 define:
   - &world { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
   - &five { repeat: 5, steps: [{ as: bot, do: agent-says, with: { in: $chat } }], save: its }
+  - &first { $any_of: [0, { $absent: true }] }
   - &hidden { status: [403, 404], body: { error: { code: { $any_of: [forbidden, not_found] } } } }
 
 cases:
@@ -86,11 +97,13 @@ cases:
           parts: [{ type: text, text: Here }, { type: link_preview, url: "https://example.com/map" }]
           reply_to: $asked.id
         save: answer
+        2026-08-22: { with: { in: $chat, text: Here, reply_to: $asked.id } }
       - { as: bot, do: history, with: { in: $chat }, matches: { $length: 2 }, save: history }
       - { value: $history.*.id, matches: [$answer.id, $asked.id], covers: history.newest-first }
       - value: $history
         matches:
-          - conversation_id: $chat.id
+          - &answer
+            conversation_id: $chat.id
             sequence: $answer.sequence
             sender: { kind: agent, id: $bot.id }
             parts:
@@ -100,13 +113,18 @@ cases:
             fallback_text: Here
             status: { $any_of: [sent, delivered] }
             created_at: { $after: { time: $answer.created_at } }
-          - conversation_id: $chat.id
+          - &question
+            conversation_id: $chat.id
             sequence: $asked.sequence
             sender: { kind: user, id: $alice.id }
             parts: [{ part_index: 0, type: text, text: Where }]
             reply_to: { $not: { $type: object } }
             fallback_text: Where
             created_at: { $after: { time: $asked.created_at } }
+        2026-08-22:
+          matches:
+            - { <<: *answer, parts: [{ part_index: *first, type: text, text: Here }] }
+            - { <<: *question, parts: [{ part_index: *first, type: text, text: Where }] }
       - value: $history
         matches: { $each: { reactions: [], revisions: [], edited_at: { $absent: true } } }
         covers: history.projections
@@ -124,6 +142,48 @@ cases:
         where: { id: $asked.data.message.id }
         matches: [{ invoked_agents: { $any_of: [{ $absent: true }, [$bot.id]] } }]
         covers: history.messages
+
+  - id: group-history-is-empty-until-invoked
+    since: 2026-08-22
+    covers: [history.never-invoked]
+    also_in: groups
+    given: &two-agents { people: [alice], agents: [bot, rival], groups: { dinner: [alice, bot, rival] } }
+    steps:
+      - &empty { as: bot, do: one-history-page, with: { in: $dinner }, matches: { messages: [] } }
+      - { as: alice, do: say-in-group, with: { in: $dinner, text: Hello } }
+      - { as: alice, do: invoke, with: { agent: $rival, in: $dinner }, save: asked }
+      - { as: rival, do: agent-answers, with: { to: $asked } }
+      - *empty
+
+  # A target may tie only the first or the last message of a send to its invocation.
+  - id: group-history-holds-whole-sends
+    since: 2026-08-22
+    rows: { one-page: { limit: 100 }, pages-that-cut-a-send: { limit: 2 } }
+    covers: [history.own-invocations]
+    also_in: groups
+    given: *two-agents
+    steps:
+      - as: alice
+        do: message.send
+        with:
+          conversation_id: $dinner.id
+          parts: [{ type: text, text: When }, { type: text, text: Where }, { type: text, text: Who }]
+          invoke: [$bot.id, $rival.id]
+      - { as: bot, event: message.received, save: asked, covers: invocation.delivered }
+      - { as: rival, event: message.received, save: also_asked, covers: invocation.delivered }
+      - { as: alice, do: say-in-group, with: { in: $dinner, text: Between us } }
+      - as: bot
+        do: send
+        with: { to: $asked, parts: [{ type: text, text: Noon }, { type: text, text: Here }, { type: text, text: All }] }
+        covers: history.replies
+      - as: rival
+        do: send
+        with: { to: $also_asked, parts: [{ type: text, text: Dusk }, { type: text, text: There }] }
+        covers: history.replies
+      - { as: bot, do: full-history, with: { in: $dinner, limit: $row.limit }, save: its }
+      - { value: $its.*.fallback_text, matches: [All, Here, Noon, Who, Where, When] }
+      - { as: rival, do: full-history, with: { in: $dinner, limit: $row.limit }, save: theirs }
+      - { value: $theirs.*.fallback_text, matches: [There, Dusk, Who, Where, When] }
 
   - id: paging-back-yields-each-message-once
     rows: { by-one: { limit: 1 }, by-two: { limit: 2 }, all-at-once: { limit: 100 } }

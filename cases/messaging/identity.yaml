@@ -245,7 +245,7 @@ cases:
       - { as: alice, do: person-says, with: { in: $chat, text: "Café at 5? ☕" }, save: said }
       - { as: bot, do: agent-hears, with: { message: $said }, save: heard }
       - value: $heard.data.message
-        matches:
+        matches: &whole
           conversation_id: $chat.id
           sequence: $said.sequence
           sender: { kind: user, id: $alice.id }
@@ -255,6 +255,10 @@ cases:
           status: { $any_of: [sent, delivered] }
           edited_at: { $absent: true }
           created_at: { $after: { time: $said.created_at } }
+        2026-08-22:
+          matches:
+            <<: *whole
+            parts: [{ part_index: { $any_of: [0, { $absent: true }] }, type: text, text: "Café at 5? ☕" }]
       - { value: $heard.data, matches: { invocation_id: { $absent: true } }, covers: direct.no-invocation }
       - { value: $heard, matches: *envelope, covers: envelope.values }
       - { as: bot, no_event: message.received, where: { $mentions: $said.id }, covers: direct.once }
@@ -291,8 +295,12 @@ cases:
       - { as: bot, do: agent-says, with: { in: $chat }, save: said }
       - as: alice
         steps:
-          - { do: message.react, with: { message_id: $said.id, operation: add, type: like } }
-          - { do: message.react, with: { message_id: $said.id, operation: remove, type: like } }
+          - do: message.react
+            with: { message_id: $said.id, operation: add, type: like }
+            2026-08-22: { with: { message_id: $said.id, operation: add, type: emoji, emoji: 👍 } }
+          - do: message.react
+            with: { message_id: $said.id, operation: remove, type: like }
+            2026-08-22: { with: { message_id: $said.id, operation: remove, type: emoji, emoji: 👍 } }
           - { do: message.mark, with: { conversation_id: $chat.id, message_id: $said.id, state: delivered } }
           - { do: message.mark, with: { conversation_id: $chat.id, message_id: $said.id, state: read } }
       - { as: bot, event: $row.type, save: heard, covers: $row.rule }

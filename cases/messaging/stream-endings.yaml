@@ -24,10 +24,21 @@ requirements:
     says: A stream with chunks out of order, or a frame that is not JSON, gets 422 and stores nothing.
     source: guides/streaming#completion-and-recovery
     explains: [stream.retry, invocation.failed-stream]
+    2026-08-22:
+      says: A stream that breaks the order or form of chunks gets 400 malformed_stream or 422, and stores nothing.
+  stream.framing:
+    since: 2026-08-22
+    level: must
+    says: A stream with broken JSON or UTF-8 in it gets 400 malformed_stream, and stores nothing.
+    source: api-reference/openapi.yaml#sendMessage
+    explains: [stream.retry]
   stream.unfinished-status:
     level: should
     says: The status for a stream that was aborted or never finished is 422.
     source: reference/errors#error-codes
+    2026-08-22:
+      level: must
+      says: A stream that aborts, errors or ends with no finish gets 422 invalid_request.
   stream.disconnect:
     level: must
     says: A connection that drops before the finish stores nothing.
@@ -73,7 +84,11 @@ define:
     steps:
       - { value: { status: $retried.status, stored: $seen }, matches: { $any_of: [{ status: 202 }, { stored: [] }] } }
       - { value: $retried.status, matches: 202, timing: true }
-      - { value: $seen, matches: [{ id: $retried.body.message_id }] }
+      - value: $seen
+        matches: [{ id: $retried.body.message_id }]
+        2026-08-22: { matches: [{ id: $retried.body.messages.0.id }] }
+  - &invalid { status: 422, body: { error: { code: invalid_request } } }
+  - &malformed { status: 400, body: { error: { code: malformed_stream } } }
   - &post
     as: bot
     request: POST /v1/messages
@@ -126,7 +141,11 @@ cases:
         expect: { status: { $not: 202 } }
         save_response: answer
       - *still-empty
-      - { value: $answer.status, matches: 422, covers: stream.unfinished-status }
+      - value: $answer.status
+        matches: 422
+        covers: stream.unfinished-status
+        # A target that answers before the body has ended may lose the answer with the connection.
+        2026-08-22: { value: $answer, matches: *invalid, timing: true }
       - *early-retry
       # Status 0: the connection was cut. A target that answered has freed the key.
       - value: { first: $answer.status, retry: $retried.status }
@@ -142,7 +161,9 @@ cases:
       delta-for-another-block: { chunks: [*open, *delta, { <<: *delta, id: other }, *close] }
       delta-after-end: { chunks: [*open, *delta, *close, *delta] }
       end-with-no-start: { chunks: [*open, *delta, *close, { <<: *close, id: other }] }
-      frame-is-not-json: { chunks: [*open, *delta, '{"type":"text-delta",', *close] }
+      frame-is-not-json: { chunks: [*open, *delta, '{"type":"text-delta",', *close], until: 2026-07-31 }
+      chunk-is-no-object: { chunks: [*open, *delta, "null", *close], since: 2026-08-22 }
+      delta-is-no-text: { chunks: [*open, *delta, { <<: *delta, delta: { day: 4 } }, *close], since: 2026-08-22 }
     covers: [stream.malformed]
     given: *chat
     steps:
@@ -150,7 +171,48 @@ cases:
       - as: bot
         do: stream
         with: { conversation_id: $chat.id, key: $key, frames: { $concat: [[*start], $row.chunks, [*finish, *done]] } }
-        expect: { status: 422, body: { error: { code: invalid_request } } }
+        expect: *invalid
+        2026-08-22: { expect: { status: [400, 422] }, save_response: answer }
+      - { since: 2026-08-22, value: $answer, matches: { $any_of: [*malformed, *invalid] } }
+      - *still-empty
+      - *retry
+
+  # By the rules of SSE these are unknown fields, which leaves a stream with no finish.
+  - id: chunks-with-no-framing-are-refused
+    since: 2026-08-22
+    covers: [stream.malformed]
+    given: *chat
+    steps:
+      - <<: *post
+        body: |
+          {"type":"start"}
+          {"type":"text-start","id":"answer"}
+          {"type":"text-delta","id":"answer","delta":"Thursday works"}
+          {"type":"text-end","id":"answer"}
+          {"type":"finish"}
+        expect: { status: [400, 422] }
+      - *still-empty
+
+  - id: broken-frame-gets-400
+    since: 2026-08-22
+    rows:
+      cut-json: { frames: [*start, *open, *delta, '{"type":"text-delta",', *close, *finish, *done] }
+      plain-text-first: { frames: [Thursday works, *start, *open, *delta, *close, *finish, *done] }
+      two-chunks-in-a-frame: { frames: [*start, *open, *delta, *close, '{"type":"finish"}{"type":"finish"}', *done] }
+      # A whole stream, whose one delta is "Café" in Latin-1.
+      not-utf-8:
+        bytes: "ZGF0YTogeyJ0eXBlIjoic3RhcnQifQoKZGF0YTogeyJ0eXBlIjoidGV4dC1zdGFydCIsImlkIjoiYSJ9CgpkYXRhOiB7InR5\
+          cGUiOiJ0ZXh0LWRlbHRhIiwiaWQiOiJhIiwiZGVsdGEiOiJDYWbpIn0KCmRhdGE6IHsidHlwZSI6InRleHQtZW5kIiwiaWQi\
+          OiJhIn0KCmRhdGE6IHsidHlwZSI6ImZpbmlzaCJ9CgpkYXRhOiBbRE9ORV0KCg=="
+    covers: [stream.framing]
+    given: *chat
+    steps:
+      - *new-key
+      - <<: *post
+        headers: { Idempotency-Key: $key, Content-Type: text/event-stream, x-vercel-ai-ui-message-stream: v1 }
+        stream: $row.frames
+        base64: $row.bytes
+        expect: *malformed
       - *still-empty
       - *retry
 
@@ -177,7 +239,7 @@ cases:
   - id: status-tells-what-happened
     rows:
       no-done: { frames: [*start, *open, *delta, *close, *finish], version: v1 }
-      no-header: { frames: [*start, *open, *delta, *close, *finish, *done] }
+      no-header: { frames: [*start, *open, *delta, *close, *finish, *done], until: 2026-07-31 }
       block-left-open: { frames: [*start, *open, *delta, *finish, *done], version: v1 }
       chunk-after-finish: { frames: [*start, *open, *delta, *close, *finish, *error, *done], version: v1 }
     covers: [stream.status-is-true]

@@ -16,6 +16,21 @@ requirements:
       - stream.summary
       - stream.tools
       - stream.sources
+    2026-08-22:
+      says: A finished stream of one text block gets 202 and stores one message, with its deltas joined.
+      explains:
+        - invocation.streamed-reply
+        - stream.packets
+        - stream.text-blocks
+        - stream.other-chunks
+        - stream.retry
+        - stream.status-is-true
+        - stream.independent
+        - stream.summary
+        - stream.tools-dropped
+        - stream.sources
+        - stream.batch*
+        - stream.within-*
   stream.summary:
     level: must
     says: Where the answer describes the stream, it gives that stream's own message id and finish reason.
@@ -36,9 +51,18 @@ requirements:
     level: should
     says: Each text block becomes a text part of its own.
     source: guides/streaming#what-relay-preserves
+    2026-08-22:
+      level: must
+      says: Each text block becomes a message of its own.
+      source: api-reference/openapi.yaml#sendMessage
+      explains: [stream.batch*]
   stream.id-reuse:
     level: should
     says: A later step may use the id of a text block that has ended.
+    source: guides/streaming#pipe-an-ai-sdk-response
+  stream.merged:
+    level: should
+    says: A backend may write text of its own and then merge a model's stream, so that the start comes late.
     source: guides/streaming#pipe-an-ai-sdk-response
   stream.other-chunks:
     level: must
@@ -48,6 +72,13 @@ requirements:
     level: must
     says: The input and output of a tool are kept in a tool_call data part.
     source: guides/streaming#what-relay-preserves
+    until: 2026-07-31
+  stream.tools-dropped:
+    since: 2026-08-22
+    level: must
+    says: Tool activity leaves no trace in what a stream stores, and counts against no limit on parts.
+    source: guides/streaming#what-relay-preserves
+    explains: [stream.unreadable]
   stream.sources:
     level: must
     says: A URL source becomes a link preview.
@@ -64,6 +95,9 @@ requirements:
     level: must
     says: A stream never stores a message that breaks the limits on parts.
     source: reference/limits#messages
+    2026-08-22:
+      says: A stream never stores more parts than a send may have, or a part that breaks its limits.
+      source: reference/limits#streamed-replies
 
 define:
   - &chat { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
@@ -74,6 +108,7 @@ define:
   - &finish { type: finish, finishReason: stop }
   - &done "[DONE]"
   - &text { type: text, text: Thursday works }
+  - &first { $any_of: [0, { $absent: true }] }
   - &tool-input { type: tool-input-available, toolCallId: call-1, toolName: calendar, input: { week: week-31 } }
   - &tool-output { type: tool-output-available, toolCallId: call-1, output: { free: slot-1600 } }
   - &post
@@ -109,6 +144,7 @@ cases:
           - *done
         expect: { status: 202 }
         save: sent
+      - { since: 2026-08-22, value: $sent.messages, matches: { $length: 1 } }
       - value: $sent.message
         matches: &stored
           id: $sent.message_id
@@ -119,7 +155,15 @@ cases:
           fallback_text: Thursday works
           status: { $any_of: [sent, delivered, completed] }
           created_at: { $after: { time: $sent.message.created_at } }
-      - { as: alice, do: transcript, with: { in: $chat }, matches: [*stored] }
+        2026-08-22:
+          value: $sent.messages.0
+          matches: &listed
+            <<: *stored
+            id: $sent.messages.0.id
+            sequence: $sent.messages.0.sequence
+            parts: [{ <<: *text, part_index: *first }]
+            created_at: { $after: { time: $sent.messages.0.created_at } }
+      - { as: alice, do: transcript, with: { in: $chat }, matches: [*stored], 2026-08-22: { matches: [*listed] } }
       - value: $sent
         matches:
           $all_of:
@@ -136,6 +180,7 @@ cases:
         stream: [*start, *open, { <<: *delta, delta: &wide "Café, 5 €, 木曜日 🎉" }, *close, *finish, *done]
         split: $row.bytes
         expect: { status: 202, body: { message: { parts: [{ text: *wide }] } } }
+        2026-08-22: { expect: { status: 202, body: { messages: [{ parts: [{ text: *wide }] }] } } }
 
   - id: text-that-looks-like-framing
     covers: [stream.commit]
@@ -159,6 +204,7 @@ cases:
           data: {\"type\":\"finish\"}\r\n\r\n\
           data: [DONE]\r\n\r\n"
         expect: { status: 202, body: { message: { parts: [*text] } } }
+        2026-08-22: { expect: { status: 202, body: { messages: [{ parts: [*text] }] } } }
 
   - id: two-text-blocks
     rows:
@@ -187,11 +233,48 @@ cases:
           $any_of:
             - &two [{ part_index: 0, text: Let me look }, { part_index: 1, text: Thursday works }]
             - [{ text: { $regex: '^Let me look\s*Thursday works$' } }]
-      - { value: $sent.message.parts, matches: *two, covers: stream.part-per-block }
+        2026-08-22: &both-texts
+          value: $sent.messages
+          matches:
+            $any_of:
+              - &two-messages [{ parts: [{ text: Let me look }] }, { parts: [*text] }]
+              - [{ parts: [{ text: Let me look }, *text] }]
+              - [{ parts: [{ text: { $regex: '^Let me look\s*Thursday works$' } }] }]
+      - value: $sent.message.parts
+        matches: *two
+        covers: stream.part-per-block
+        2026-08-22: { value: $sent.messages, matches: *two-messages }
+
+  # What the AI SDK sends for the example in its reference of createUIMessageStream.
+  - id: text-before-a-merged-stream
+    covers: [stream.merged]
+    given: *chat
+    steps:
+      - as: bot
+        do: stream
+        with:
+          conversation_id: $chat.id
+          frames:
+            - { <<: *open, id: own }
+            - { <<: *delta, id: own, delta: Let me look }
+            - { <<: *close, id: own }
+            - *start
+            - { type: start-step }
+            - *open
+            - *delta
+            - *close
+            - { type: finish-step }
+            - *finish
+            - *done
+        save: sent
+      - value: $sent.message.parts
+        matches: { $any_of: [*two, [{ text: { $regex: '^Let me look\s*Thursday works$' } }]] }
+        2026-08-22: *both-texts
 
   - id: chunk-becomes-a-part
     rows:
       tool:
+        until: 2026-07-31
         rule: stream.tools
         chunks: [*tool-input, *tool-output]
         # The fields of this part are not documented.
@@ -199,6 +282,7 @@ cases:
           type: data
           $all_of: [{ $mentions: tool_call }, { $mentions: week-31 }, { $mentions: slot-1600 }]
       tool-with-streamed-input:
+        until: 2026-07-31
         rule: stream.tools
         chunks:
           - { type: tool-input-start, toolCallId: call-1, toolName: calendar }
@@ -208,6 +292,7 @@ cases:
           - *tool-output
         part: *call
       two-tools-at-once:
+        until: 2026-07-31
         rule: stream.tools
         chunks:
           - *tool-input
@@ -234,7 +319,49 @@ cases:
         do: stream-chunks
         with: { in: $chat, chunks: $row.chunks }
         matches: { message: &both { parts: { $all_of: [{ $contains: $row.part }, { $contains: *text }] } } }
-      - { as: alice, do: transcript, with: { in: $chat }, matches: [*both] }
+        2026-08-22: { matches: { messages: &apart { $unordered: [{ parts: [$row.part] }, { parts: [*text] }] } } }
+      - { as: alice, do: transcript, with: { in: $chat }, matches: [*both], 2026-08-22: { matches: *apart } }
+
+  - id: tool-activity-is-dropped
+    since: 2026-08-22
+    rows:
+      tool: { chunks: [*tool-input, *tool-output] }
+      streamed-input:
+        chunks:
+          - { type: tool-input-start, toolCallId: call-1, toolName: calendar }
+          - { type: tool-input-delta, toolCallId: call-1, inputTextDelta: '{"week":"week-31"}' }
+          - *tool-input
+          - *tool-output
+      failed: { chunks: [*tool-input, { type: tool-output-error, toolCallId: call-1, errorText: No slot-1600 }] }
+      # The client runs such a tool, so the stream has no output for it.
+      no-output: { chunks: [*tool-input] }
+      larger-than-a-data-part: { chunks: [*tool-input, { <<: *tool-output, output: { $repeat: [x, 16385] } }] }
+    covers: [stream.tools-dropped]
+    given: *chat
+    steps:
+      - as: bot
+        do: stream-chunks
+        with: { in: $chat, chunks: $row.chunks }
+        matches:
+          messages: &text-alone
+            - parts: [*text]
+              fallback_text: Thursday works
+              $not: { $any_of: [{ $mentions: week-31 }, { $mentions: slot-1600 }] }
+      - { as: alice, do: transcript, with: { in: $chat }, matches: *text-alone }
+
+  - id: tool-calls-are-not-counted-as-parts
+    since: 2026-08-22
+    covers: [stream.tools-dropped]
+    given: *chat
+    steps:
+      - repeat: 33
+        steps:
+          - value: [{ <<: *tool-input, toolCallId: "call-${index}" }, { <<: *tool-output, toolCallId: "call-${index}" }]
+        save: calls
+      - as: bot
+        do: stream-chunks
+        with: { in: $chat, chunks: { $concat: $calls } }
+        matches: { messages: *text-alone }
 
   - id: chunk-does-no-harm
     rows:
@@ -250,6 +377,7 @@ cases:
         do: stream-chunks
         with: { in: $chat, chunks: $row.chunks }
         matches: { message: { parts: { $contains: *text } } }
+        2026-08-22: { matches: { messages: { $contains: { parts: [*text] } } } }
 
   - id: chunk-stays-private
     rows:
@@ -267,12 +395,17 @@ cases:
         do: stream-chunks
         with: { in: $chat, chunks: $row.chunks }
         matches: { message: &clean { parts: [*text], $not: { $mentions: $secret } } }
+        2026-08-22: { matches: { messages: [*clean] } }
       - { as: alice, do: transcript, with: { in: $chat }, matches: [*clean] }
 
   # Whether such a stream is refused or made to fit is open.
   - id: limits-on-parts-still-hold
     rows:
-      no-content: { chunks: [] }
+      no-content: { chunks: [], until: 2026-07-31 }
+      empty-block:
+        since: 2026-08-22
+        chunks: [{ <<: *open, id: z }, { <<: *close, id: z }, *open, *delta, *close]
+        never: { text: "" }
       long-text:
         chunks: [*open, &half { <<: *delta, delta: { $repeat: [x, 4100] } }, *half, *close]
         never: { text: { $length: { $gt: 8192 } } }
@@ -280,6 +413,7 @@ cases:
         chunks: [*open, { <<: *delta, delta: { $repeat: [€, 2731] } }, *close]
         never: { text: { $length: { $gt: 2730 } } }
       long-tool-output:
+        until: 2026-07-31
         chunks: [*tool-input, { <<: *tool-output, output: &blob { $repeat: [x, 16385] } }, *open, *delta, *close]
         never: { $mentions: *blob }
       plain-http-source:
@@ -289,8 +423,17 @@ cases:
     covers: [stream.part-limits]
     given: *chat
     steps:
-      - { <<: *post, stream: { $concat: [[*start], $row.chunks, [*finish, *done]] }, expect: { status: [202, 422] } }
+      - <<: *post
+        stream: { $concat: [[*start], $row.chunks, [*finish, *done]] }
+        expect: { status: [202, 422] }
+        # 33 messages may be more than the rate limit lets through.
+        2026-08-22: { expect: { status: [202, 422, 429] }, save_response: answer }
       - as: alice
         do: transcript
         with: { in: $chat }
         matches: { $each: { parts: { $length: { $gte: 1, $lte: 32 }, $each: { $not: $row.never } } } }
+        2026-08-22: { save: seen }
+      - since: 2026-08-22
+        value: { status: $answer.status, stored: $seen }
+        matches:
+          $any_of: [{ status: 202, stored: { $length: { $gte: 1, $lte: 32 } } }, { status: { $not: 202 }, stored: [] }]

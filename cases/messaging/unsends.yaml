@@ -3,6 +3,7 @@ requirements:
     level: should
     says: DELETE /v1/messages/{id} is served.
     source: api-reference/openapi.yaml#unsendMessage
+    until: 2026-07-31
   unsend.allowed:
     level: must
     says: Both an agent and a person can unsend a message that they have just sent.
@@ -46,6 +47,7 @@ features:
   # It also counts as served if it lets only the wrong agent through. No person probes it, since a target without the
   # route may answer their token with 401.
   unsends:
+    until: 2026-07-31
     covers: unsend.served
     given: { people: [alice], agents: [bot, rival], groups: { dinner: [alice, bot, rival] } }
     steps:
@@ -120,9 +122,13 @@ cases:
             suggestions: [{ text: Wrong chat too }]
         save: sent
         covers: send.accepted
+        2026-08-22: { do: send, with: { conversation_id: $chat.id, text: Wrong chat } }
       - { value: $sent.message, save: regret }
       - { as: bot, do: edit-message, with: { id: $regret.id, text: Wrong chat again } }
-      - { as: alice, do: message.react, with: { message_id: $regret.id, operation: add, type: question } }
+      - as: alice
+        do: message.react
+        with: { message_id: $regret.id, operation: add, type: question }
+        2026-08-22: { with: { message_id: $regret.id, operation: add, type: emoji, emoji: 🤔 } }
       - { as: alice, do: message.mark, with: { conversation_id: $chat.id, message_id: $regret.id, state: read } }
       - { as: bot, do: unsend-message, with: { id: $regret.id }, save: answer }
       - { value: $answer.message, matches: *tombstone }

@@ -1,0 +1,272 @@
+# How large and how slow a stream may be. The bulk is reasoning or tool output, which no limit on parts applies to.
+
+requirements:
+  stream.within-ceilings:
+    since: 2026-08-22
+    level: must
+    says: A stream may have lines of up to 64 KB and events of up to 256 KB, and be up to 8 MB long.
+    source: reference/limits#streamed-replies
+  stream.line-ceiling:
+    since: 2026-08-22
+    level: must
+    says: A stream with a line of more than 64 KB is refused, and stores nothing.
+    source: reference/limits#streamed-replies
+  stream.event-ceiling:
+    since: 2026-08-22
+    level: must
+    says: A stream with an event of more than 256 KB is refused, and stores nothing.
+    source: reference/limits#streamed-replies
+  stream.body-ceiling:
+    since: 2026-08-22
+    level: must
+    says: A stream of more than 8 MB gets 413, and stores nothing.
+    source: reference/limits#streamed-replies
+  stream.ceiling-code:
+    since: 2026-08-22
+    level: must
+    says: The 413 of a stream has the code payload_too_large.
+    source: reference/errors#error-codes
+  stream.ceiling-status:
+    since: 2026-08-22
+    level: should
+    says: A stream past any ceiling on size gets 413, and not 422 or a closed connection.
+    source: api-reference/openapi.yaml#sendMessage
+  stream.within-deadlines:
+    since: 2026-08-22
+    level: must
+    says: A stream may pause for less than 30 seconds, and each chunk starts that time afresh.
+    source: reference/limits#streamed-replies
+  stream.idle-deadline:
+    since: 2026-08-22
+    level: must
+    says: A stream that is silent for more than 30 seconds gets 408 request_timeout, and stores nothing.
+    source: reference/limits#streamed-replies
+    explains: [stream.total-deadline, stream.timeout-retry]
+  stream.total-deadline:
+    since: 2026-08-22
+    level: must
+    says: A stream still open after 10 minutes gets 408 request_timeout however busy it is, and stores nothing.
+    source: reference/limits#streamed-replies
+  stream.timeout-retry:
+    since: 2026-08-22
+    level: must
+    says: After a 408 the whole stream can be sent under the same key, in a group for the same invocation.
+    source: reference/errors#error-codes
+
+actions:
+  # As an agent: a stream that keeps arriving for about a second of real time, in which the clock can be moved.
+  busy-stream:
+    since: 2026-08-22
+    says: [streams without a pause, "to ${conversation_id}", "for the invocation ${invocation_id}"]
+    params: [conversation_id]
+    optional: { invocation_id: null }
+    steps:
+      - request: POST /v1/messages
+        query: { stream: true, conversation_id: $conversation_id, invocation_id: $invocation_id }
+        headers: { Idempotency-Key: $unique, x-vercel-ai-ui-message-stream: v1 }
+        stream:
+          $concat:
+            - [{ type: start }, { type: text-start, id: answer }]
+            - $repeat: [[{ type: text-delta, id: answer, delta: x }], 500]
+            - [{ type: text-end, id: answer }, { type: finish, finishReason: stop }, "[DONE]"]
+        # A frame's worth at a time, since a target may count only whole frames as signs of life.
+        split: 55
+        expect: { status: 202 }
+
+define:
+  - &chat { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
+  - &group { people: [alice], agents: [bot], groups: { chat: [alice, bot] } }
+  - &ask { as: alice, do: invoke, with: { agent: $bot, in: $chat }, save: asked }
+  - &in-a-group { also_in: groups, world: *group, start: [*ask], invocation: $asked.data.invocation_id }
+  - &places { direct: { world: *chat }, group: *in-a-group }
+  - &there { conversation_id: $chat.id, invocation_id: $row.invocation }
+  - &post
+    as: bot
+    request: POST /v1/messages
+    query: { <<: *there, stream: true }
+    headers: { Idempotency-Key: $unique, Content-Type: text/event-stream, x-vercel-ai-ui-message-stream: v1 }
+  # The answer comes first, so that a target which merely stops reading has something to store.
+  - &opening
+    - { type: start }
+    - { type: text-start, id: answer }
+    - { type: text-delta, id: answer, delta: Thursday works }
+    - { type: text-end, id: answer }
+    - { type: reasoning-start, id: why }
+  - &ending [{ type: reasoning-end, id: why }, { type: finish, finishReason: stop }, "[DONE]"]
+  - &thought { type: reasoning-delta, id: why, delta: { $repeat: [x, 60000] } }
+  - &with-bulk { <<: *post, stream: { $concat: [*opening, $bulk, *ending] }, split: $row.split }
+  # One event of five lines, each with `$row.width` bytes of output.
+  - &long-event
+    - { value: { $repeat: [x, $row.width] }, save: pad }
+    - value:
+        - { type: tool-input-available, toolCallId: call-1, toolName: search, input: {} }
+        - "{\"type\":\"tool-output-available\",\"toolCallId\":\"call-1\",\"output\":[\"${pad}\",\n\
+          \"${pad}\",\n\"${pad}\",\n\"${pad}\",\n\"${pad}\"]}"
+      save: bulk
+  - &replies { as: alice, do: agent-replies, with: { in: $chat } }
+  - &nothing-stored { <<: *replies, matches: [] }
+  - &only-the-answer { <<: *replies, matches: [{ parts: [{ text: Thursday works }] }] }
+  # A 202 may mean that the target started on the stream only after the clock had moved.
+  - &finish-too-late
+    as: bot
+    do: finish-stream
+    with: { held: $held }
+    expect: { status: [408, 0] }
+    timing: { status: 202 }
+    save_response: late
+  # Its connection may be cut by chance.
+  - &timed-out { value: $late, matches: { status: 408, body: { error: { code: request_timeout } } }, timing: true }
+  - &busy { as: bot, do: busy-stream, with: { conversation_id: $chat.id } }
+  - &let-it-start { pause: 0.1 }
+  # The pause lets a frame through, so that the stream is never idle for long.
+  - &tick [{ do: clock.advance, with: { seconds: 25 } }, { pause: 0.005 }]
+
+cases:
+  # Each size holds whether a KB is 1,000 bytes or 1,024.
+  - id: largest-stream-is-accepted
+    since: 2026-08-22
+    rows:
+      line: { bulk: [{ value: [{ <<: *thought, delta: { $repeat: [x, 63900] } }], save: bulk }] }
+      event: { bulk: &event-of [{ steps: *long-event }], width: 51000 }
+      body: { bulk: [{ value: { $repeat: [[*thought], 133] }, save: bulk }] }
+    covers: [stream.within-ceilings]
+    given: *chat
+    steps:
+      - $row.bulk
+      - { <<: *with-bulk, expect: { status: 202 } }
+      - *only-the-answer
+
+  - id: larger-stream-is-refused
+    since: 2026-08-22
+    rows:
+      line: &long-line
+        rule: stream.line-ceiling
+        world: *chat
+        bulk: [{ value: [{ <<: *thought, delta: { $repeat: [x, 65537] } }], save: bulk }]
+        status: [413, 422, 0]
+      line-in-a-group: { <<: [*in-a-group, *long-line] }
+      line-in-many-packets: { <<: *long-line, split: 4096 }
+      line-of-wide-characters:
+        <<: *long-line
+        bulk: [{ value: [{ <<: *thought, delta: { $repeat: [€, 21846] } }], save: bulk }]
+      event: { <<: *long-line, rule: stream.event-ceiling, bulk: *event-of, width: 52500 }
+      # Chunked as a piped stream is, so no Content-Length gives it away.
+      body:
+        rule: stream.body-ceiling
+        world: *chat
+        bulk: [{ value: { $repeat: [[*thought], 140] }, save: bulk }]
+        split: 262144
+        status: [413, 0]
+    covers: [$row.rule]
+    also_in: $row.also_in
+    given: $row.world
+    steps:
+      - $row.start
+      - $row.bulk
+      # Status 0: a target that stops reading may lose its answer with the connection.
+      - { <<: *with-bulk, expect: { status: $row.status }, save_response: answer }
+      - *nothing-stored
+      - value: [$answer]
+        where: { status: 413 }
+        matches: { $each: { body: { error: { code: payload_too_large } } } }
+        covers: stream.ceiling-code
+      - { value: $answer.status, matches: 413, covers: stream.ceiling-status }
+
+  - id: short-pause-does-no-harm
+    since: 2026-08-22
+    rows: *places
+    covers: [stream.within-deadlines]
+    also_in: $row.also_in
+    given: $row.world
+    steps:
+      - $row.start
+      - { as: bot, do: open-stream, with: *there, save: held }
+      - { do: clock.advance, with: { seconds: 22 } }
+      # Real time passes too.
+      - { as: bot, do: finish-stream, with: { held: $held }, timing: { status: 408 } }
+      - *only-the-answer
+
+  - id: busy-stream-outlasts-30-seconds
+    since: 2026-08-22
+    covers: [stream.within-deadlines]
+    given: *chat
+    steps:
+      - race:
+          # Both moves of the clock may fall between two frames.
+          - { <<: *busy, timing: { status: 408 } }
+          - { repeat: 3, steps: [*let-it-start, { do: clock.advance, with: { seconds: 18 } }] }
+      - { <<: *replies, matches: [{ parts: [{ text: { $length: 500 } }] }] }
+
+  - id: silent-stream-times-out
+    since: 2026-08-22
+    rows: *places
+    covers: [stream.idle-deadline]
+    also_in: $row.also_in
+    given: $row.world
+    steps:
+      - $row.start
+      - { value: $unique, save: key }
+      - { as: bot, do: open-stream, with: { <<: *there, key: $key, text: Thursday }, save: held }
+      - { do: clock.advance, with: { seconds: 35 } }
+      - *finish-too-late
+      - *nothing-stored
+      - *timed-out
+      - { as: bot, do: stream, with: { <<: *there, key: $key }, covers: stream.timeout-retry }
+      - { <<: *only-the-answer, covers: stream.timeout-retry }
+
+  - id: timed-out-stream-leaves-its-invocation-to-others
+    since: 2026-08-22
+    covers: [invocation.stream-retry]
+    also_in: groups
+    given: *group
+    steps:
+      - *ask
+      - { as: bot, do: open-stream, with: { to: $asked, text: Thursday }, save: held }
+      - { do: clock.advance, with: { seconds: 35 } }
+      - { <<: *finish-too-late, covers: stream.idle-deadline }
+      # Nothing says that a 408 ends the claim.
+      - { do: clock.advance, with: { seconds: 285 } }
+      - { as: bot, do: send, with: { to: $asked } }
+      - *only-the-answer
+
+  # If the clock is slow to move, the stream ends in time. The time of its message tells.
+  - id: busy-stream-times-out-after-10-minutes
+    since: 2026-08-22
+    covers: [stream.total-deadline]
+    given: *chat
+    steps:
+      - { as: alice, do: person-says, with: { in: $chat }, save: before }
+      - race:
+          - { <<: *busy, expect: { status: [202, 408, 0] } }
+          - steps: [*let-it-start, { repeat: 26, steps: *tick }]
+        save: raced
+      - { <<: *replies, save: stored }
+      # The target may have started on the stream only after the clock moved.
+      - value: $stored
+        where: { created_at: { $after: { time: $before.created_at, seconds: 1640, within: 1000 } } }
+        matches: []
+        timing: true
+      - value: { answer: $raced.0, stored: $stored }
+        matches:
+          $any_of:
+            - { answer: { status: 408, body: { error: { code: request_timeout } } }, stored: [] }
+            - { answer: { status: { $not: 408 } } }
+
+  # It is past its claim and within its deadline, so either reply may win.
+  - id: busy-stream-past-its-claim-adds-no-second-message
+    since: 2026-08-22
+    covers: [invocation.overlap]
+    also_in: groups
+    given: *group
+    steps:
+      - *ask
+      - race:
+          - <<: *busy
+            with: { conversation_id: $chat.id, invocation_id: $asked.data.invocation_id }
+            expect: &won-or-lost { status: [202, 4xx, 0] }
+          - steps:
+              - *let-it-start
+              - { repeat: 13, steps: *tick }
+              - { as: bot, do: send, with: { to: $asked }, expect: *won-or-lost }
+        save: responses
+      - { as: alice, do: at-most-one-reply, with: { in: $chat, responses: $responses } }
