@@ -54,24 +54,16 @@ requirements:
     source: reference/errors#error-codes
 
 actions:
-  # As an agent: a stream that keeps arriving for about a second of real time, in which the clock can be moved.
-  busy-stream:
+  # As an agent: move the clock in steps of 25 s, with a frame for an open stream after each.
+  keep-streaming:
     since: 2026-08-22
-    says: [streams without a pause, "to ${conversation_id}", "for the invocation ${invocation_id}"]
-    params: [conversation_id]
-    optional: { invocation_id: null }
+    says: keeps the stream busy for ${times} times 25 s
+    params: [held, times]
     steps:
-      - request: POST /v1/messages
-        query: { stream: true, conversation_id: $conversation_id, invocation_id: $invocation_id }
-        headers: { Idempotency-Key: $unique, x-vercel-ai-ui-message-stream: v1 }
-        stream:
-          $concat:
-            - [{ type: start }, { type: text-start, id: answer }]
-            - $repeat: [[{ type: text-delta, id: answer, delta: x }], 500]
-            - [{ type: text-end, id: answer }, { type: finish, finishReason: stop }, "[DONE]"]
-        # A frame's worth at a time, since a target may count only whole frames as signs of life.
-        split: 55
-        expect: { status: 202 }
+      - repeat: $times
+        steps:
+          - { do: clock.advance, with: { seconds: 25 } }
+          - { resume: $held, stream: [{ type: text-delta, id: answer, delta: x }], hold: true }
 
 define:
   - &chat { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
@@ -116,10 +108,7 @@ define:
     save_response: late
   # Its connection may be cut by chance.
   - &timed-out { value: $late, matches: { status: 408, body: { error: { code: request_timeout } } }, timing: true }
-  - &busy { as: bot, do: busy-stream, with: { conversation_id: $chat.id } }
-  - &let-it-start { pause: 0.1 }
-  # The pause lets a frame through, so that the stream is never idle for long.
-  - &tick [{ do: clock.advance, with: { seconds: 25 } }, { pause: 0.005 }]
+  - &open { as: bot, do: open-stream, with: { conversation_id: $chat.id, text: x }, save: held }
 
 cases:
   # Each size holds whether a KB is 1,000 bytes or 1,024.
@@ -186,16 +175,16 @@ cases:
       - { as: bot, do: finish-stream, with: { held: $held }, timing: { status: 408 } }
       - *only-the-answer
 
-  - id: busy-stream-outlasts-30-seconds
+  - id: busy-stream-lasts-up-to-10-minutes
     since: 2026-08-22
     covers: [stream.within-deadlines]
     given: *chat
     steps:
-      - race:
-          # Both moves of the clock may fall between two frames.
-          - { <<: *busy, timing: { status: 408 } }
-          - { repeat: 3, steps: [*let-it-start, { do: clock.advance, with: { seconds: 18 } }] }
-      - { <<: *replies, matches: [{ parts: [{ text: { $length: 500 } }] }] }
+      - *open
+      - { as: bot, do: keep-streaming, with: { held: $held, times: 20 } }
+      # The target may not have read a frame before the clock moved again.
+      - { as: bot, do: finish-stream, with: { held: $held }, timing: { status: 408 } }
+      - { <<: *replies, matches: [{ parts: [{ text: { $length: 21 } }] }] }
 
   - id: silent-stream-times-out
     since: 2026-08-22
@@ -229,28 +218,16 @@ cases:
       - { as: bot, do: send, with: { to: $asked } }
       - *only-the-answer
 
-  # If the clock is slow to move, the stream ends in time. The time of its message tells.
   - id: busy-stream-times-out-after-10-minutes
     since: 2026-08-22
     covers: [stream.total-deadline]
     given: *chat
     steps:
-      - { as: alice, do: person-says, with: { in: $chat }, save: before }
-      - race:
-          - { <<: *busy, expect: { status: [202, 408, 0] } }
-          - steps: [*let-it-start, { repeat: 26, steps: *tick }]
-        save: raced
-      - { <<: *replies, save: stored }
-      # The target may have started on the stream only after the clock moved.
-      - value: $stored
-        where: { created_at: { $after: { time: $before.created_at, seconds: 1640, within: 1000 } } }
-        matches: []
-        timing: true
-      - value: { answer: $raced.0, stored: $stored }
-        matches:
-          $any_of:
-            - { answer: { status: 408, body: { error: { code: request_timeout } } }, stored: [] }
-            - { answer: { status: { $not: 408 } } }
+      - *open
+      - { as: bot, do: keep-streaming, with: { held: $held, times: 25 } }
+      - *finish-too-late
+      - *nothing-stored
+      - *timed-out
 
   # It is past its claim and within its deadline, so either reply may win.
   - id: busy-stream-past-its-claim-adds-no-second-message
@@ -260,13 +237,8 @@ cases:
     given: *group
     steps:
       - *ask
-      - race:
-          - <<: *busy
-            with: { conversation_id: $chat.id, invocation_id: $asked.data.invocation_id }
-            expect: &won-or-lost { status: [202, 4xx, 0] }
-          - steps:
-              - *let-it-start
-              - { repeat: 13, steps: *tick }
-              - { as: bot, do: send, with: { to: $asked }, expect: *won-or-lost }
-        save: responses
-      - { as: alice, do: at-most-one-reply, with: { in: $chat, responses: $responses } }
+      - { <<: *open, with: { to: $asked } }
+      - { as: bot, do: keep-streaming, with: { held: $held, times: 13 } }
+      - { as: bot, do: send, with: { to: $asked }, expect: &won-or-lost { status: [202, 4xx, 0] }, save_response: quick }
+      - { as: bot, do: finish-stream, with: { held: $held }, expect: *won-or-lost, save_response: slow }
+      - { as: alice, do: at-most-one-reply, with: { in: $chat, responses: [$slow, $quick] } }

@@ -44,6 +44,7 @@ impl World {
             };
             // The target may not have started on the stream before the clock moved.
             step["timing"] = json!({ "status": 202 });
+            step["covers"] = "stream.idle-deadline".into();
             self.timed_out.insert((asked.batch, reply.agent));
             self.act("idle-stream", Some(group), step);
             if is_live {

@@ -57,6 +57,7 @@ pub fn tell_step<'a>(context: StepContext<'a>, kind: &Kind) -> StepContext<'a> {
         Kind::Event { watch, .. } => format!("waits for {}", watch.types.join(" or ")),
         Kind::NoEvent(_) => "reads all its events".to_owned(),
         Kind::Resume { .. } => "finishes the open request".to_owned(),
+        Kind::Feed { .. } => "sends more of the open request".to_owned(),
         Kind::Drop(_) => "cuts the open request off".to_owned(),
         _ => return context,
     };

@@ -412,6 +412,11 @@ pub const STEP_KINDS: &[&[Key]] = &[
     )],
     &[
         key("resume", TEXT, "Finishes a held request"),
+        key(
+            "hold",
+            FLAG,
+            "Does not wait for the answer; see `resume` and `drop`",
+        ),
         STREAM,
         EXPECTS,
         SAVE_RESPONSE,

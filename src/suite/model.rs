@@ -233,6 +233,11 @@ pub enum Kind {
         held: Template,
         frames: Option<Box<Template>>,
     },
+    /// `resume` with `hold`: more frames for a held request, which stays open.
+    Feed {
+        held: Template,
+        frames: Box<Template>,
+    },
     Drop(Template),
     Receiver {
         answers: Vec<ReceiverAnswer>,

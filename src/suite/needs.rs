@@ -87,7 +87,7 @@ impl Needs {
                 Kind::Repeat { until, .. } => {
                     (checks, needs.weight) = (checks || until.is_some(), needs.weight + 30)
                 }
-                Kind::Each(..) | Kind::Resume { .. } => needs.weight += 20,
+                Kind::Each(..) | Kind::Resume { .. } | Kind::Feed { .. } => needs.weight += 20,
                 Kind::Pause(_) => needs.weight += 200,
                 Kind::Offered(_) => checks = true,
                 Kind::Probe { steps, .. } => {

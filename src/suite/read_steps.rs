@@ -284,6 +284,7 @@ impl Reader<'_> {
             }
             "pause" => Kind::Pause(self.pause(node)?),
             "race" => Kind::Race(self.steps(node, around)),
+            "resume" if self.flag_at(step, "hold") => self.feed(node, step)?,
             "resume" => Kind::Resume {
                 held: self.reference(node, "variable")?,
                 frames: self.value_at(step, "stream").map(Box::new),
@@ -295,6 +296,24 @@ impl Reader<'_> {
                     .map_or_else(Vec::new, |answers| self.answers(answers)),
             },
             _ => Kind::Steps(self.steps(node, around)),
+        })
+    }
+
+    fn feed(&mut self, held: &Node, step: &Node) -> Option<Kind> {
+        if step.get("stream").is_none()
+            || ["expect", "save_response"]
+                .iter()
+                .any(|key| step.get(key).is_some())
+        {
+            self.complain(
+                held.span,
+                "with `hold`, this only sends more frames",
+                "give it `stream`, and check the answer in a later `resume`",
+            );
+        }
+        Some(Kind::Feed {
+            held: self.reference(held, "variable")?,
+            frames: Box::new(self.value_at(step, "stream")?),
         })
     }
 

@@ -210,16 +210,19 @@ pub struct OpenRequest {
 }
 
 impl OpenRequest {
+    pub fn send_more(&mut self, piece: Bytes) {
+        if let Some(more) = self.more.as_ref().filter(|_| !piece.is_empty()) {
+            let so_far = self.request.body.take().unwrap_or_default();
+            self.request.body = Some([so_far, piece.clone()].concat().into());
+            let _ = more.send(Ok(piece));
+        }
+    }
+
     /// Sends the rest of the body, and gives the request as it now is in all.
     pub fn end_body(&mut self, rest: Bytes) -> Request {
-        let mut whole = self.request.clone();
-        if let Some(more) = self.more.take().filter(|_| !rest.is_empty()) {
-            whole.body = whole
-                .body
-                .map(|first| [first, rest.clone()].concat().into());
-            let _ = more.send(Ok(rest));
-        }
-        whole
+        self.send_more(rest);
+        self.more = None;
+        self.request.clone()
     }
 
     pub fn request(&self) -> &Request {

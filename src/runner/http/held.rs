@@ -13,6 +13,9 @@ use crate::target::{Fault, OpenRequest, Patience, Response};
 
 const SHORTEST_MOMENT: Duration = Duration::from_millis(50);
 const LONGEST_MOMENT: Duration = Duration::from_secs(3);
+const MOST_FED: usize = 32 << 20;
+const NO_BODY: &str = "this request was held with no body, so it takes no more frames";
+const NOT_HELD: &str = "this is not a request that is still held";
 
 pub async fn hold(context: StepContext<'_>, outgoing: Outgoing<'_>) -> Flow<Output> {
     ensure_target_is_free(context)?;
@@ -56,6 +59,26 @@ async fn open<'a>(
     }
 }
 
+pub async fn feed(
+    context: StepContext<'_>,
+    handle: &Template,
+    frames: &Template,
+    scope: &Scope,
+) -> Flow<Output> {
+    let frames = compose::frames(context, context.value(frames, scope)?)?;
+    let handle = context.value(handle, scope)?.unwrap_or_default();
+    let sent = context.world.held.with(&handle, |open| {
+        let size = open.request().body.as_ref().ok_or(NO_BODY)?.len() + frames.len();
+        (size <= MOST_FED)
+            .then(|| open.send_more(frames))
+            .ok_or("this request is past the limit of 32 MiB")
+    });
+    sent.unwrap_or(Err(NOT_HELD))
+        .map_err(|why| context.error(why))?;
+    give_a_moment(context).await;
+    Ok(Output::default())
+}
+
 pub async fn resume(
     context: StepContext<'_>,
     handle: &Template,
@@ -72,7 +95,7 @@ pub async fn resume(
         actor,
     } = take(context, handle, scope)?;
     if rest.is_some() && !open.has_body() {
-        return Err(context.error("this request was held with no body, so it takes no more frames"));
+        return Err(context.error(NO_BODY));
     }
     let context = StepContext {
         actor: actor.as_ref(),
@@ -157,7 +180,7 @@ fn take(context: StepContext<'_>, handle: &Template, scope: &Scope) -> Flow<Held
         .world
         .held
         .take(&handle)
-        .ok_or_else(|| context.error("this is not a request that is still held"))
+        .ok_or_else(|| context.error(NOT_HELD))
 }
 
 /// Nothing tells a client that a target has noticed an open or a cut connection. A later attempt waits longer.

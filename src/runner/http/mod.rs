@@ -8,7 +8,7 @@ mod pages;
 mod send;
 
 pub use self::control::{call_control_api, control_request};
-pub use self::held::{cut_off, resume};
+pub use self::held::{cut_off, feed, resume};
 use self::send::Outgoing;
 use super::context::{Flow, StepContext};
 use super::expectation::Expectation;

@@ -149,6 +149,7 @@ async fn perform(
             ))
             .await
         }
+        Kind::Feed { held, frames } => Box::pin(http::feed(context, held, frames, scope)).await,
         Kind::Drop(held) => Box::pin(http::cut_off(context, held, scope)).await,
         Kind::Do {
             action,

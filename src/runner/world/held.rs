@@ -25,6 +25,15 @@ impl HeldRequests {
         json!({ "held": all.len() - 1 })
     }
 
+    /// `None` if it is no longer held.
+    pub fn with<T>(&self, handle: &Value, act: impl FnOnce(&mut OpenRequest) -> T) -> Option<T> {
+        let mut all = self.0.lock().unwrap();
+        Some(act(&mut all
+            .get_mut(handle["held"].as_u64()? as usize)?
+            .as_mut()?
+            .open))
+    }
+
     pub fn take(&self, handle: &Value) -> Option<HeldRequest> {
         self.0
             .lock()
