@@ -14,6 +14,16 @@ requirements:
     level: should
     says: POST /v1/conversations/{id}/read is served, so that its rules can be checked in a group.
     source: api-reference/openapi.yaml#markRead
+  delivered.served:
+    since: 2026-08-22
+    level: should
+    says: POST /v1/conversations/{id}/delivered is served, so that its rules can be checked in a group.
+    source: api-reference/openapi.yaml#markDelivered
+  responding.served:
+    since: 2026-08-22
+    level: should
+    says: POST /v1/conversations/{id}/responding is served, so that its rules can be checked in a group.
+    source: api-reference/openapi.yaml#beginResponding
   receipt.person-served:
     level: should
     says: The target offers message.mark, so that a person's receipts can be checked in a group.
@@ -28,7 +38,7 @@ requirements:
     source: authentication
 
 features:
-  # This and the next also count as served if they let only an outsider through.
+  # This and the next three also count as served if they let only an outsider through.
   reactions:
     covers: reaction.served
     given: { people: [alice], agents: [bot, rival], direct: { chat: [alice, bot] } }
@@ -39,9 +49,10 @@ features:
         as: bot
         request: POST /v1/messages/${sent.message_id}/reactions
         json: { operation: add, type: like }
+        2026-08-22: { json: { operation: add, type: emoji, emoji: 👍 } }
       - { <<: *react, as: rival }
 
-  read-receipts:
+  read-receipts: &receipts
     covers: receipt.served
     given: { people: [alice], agents: [bot, rival], direct: { chat: [alice, bot] } }
     steps:
@@ -49,6 +60,22 @@ features:
     probe:
       - &read { as: bot, request: "POST /v1/conversations/${chat.id}/read", json: { message_id: $sent.message_id } }
       - { <<: *read, as: rival }
+
+  delivery-receipts:
+    <<: *receipts
+    since: 2026-08-22
+    covers: delivered.served
+    probe:
+      - &delivered { <<: *read, request: "POST /v1/conversations/${chat.id}/delivered" }
+      - { <<: *delivered, as: rival }
+
+  responding:
+    <<: *receipts
+    since: 2026-08-22
+    covers: responding.served
+    probe:
+      - &responding { <<: *read, request: "POST /v1/conversations/${chat.id}/responding" }
+      - { <<: *responding, as: rival }
 
   # The profile names the agent's owner, whose conversation a list may or may not hold.
   agent-profile:

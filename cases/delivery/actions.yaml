@@ -13,6 +13,7 @@ requirements:
       - poll.retention
       - poll.default-cursor
       - invocation.race-events
+    2026-08-22: { source: guides/long-polling#the-poll-loop }
   poll.after-cursor:
     level: must
     says: A poll gives only what lies past its cursor, so an agent that follows next_cursor reaches an empty page.
@@ -25,6 +26,7 @@ requirements:
       - poll.cursor-expired
       - poll.marks-delivered
       - poll.holds
+    2026-08-22: { source: guides/long-polling#the-poll-loop }
   webhook.register:
     level: must
     says: Registering a URL gives 201 with an enabled endpoint for that URL, a wh_ id and its signing secret.

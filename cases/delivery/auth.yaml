@@ -9,6 +9,11 @@ requirements:
     level: must
     says: A poll with a token that has been rotated gets 401 unauthorized.
     source: authentication#store-and-rotate
+  reconcile.token:
+    since: 2026-08-22
+    level: must
+    says: Reconciling with no token, one that was never issued, or one that has been rotated gets 401 unauthorized.
+    source: api-reference/openapi.yaml#reconcileExpiredEventCursor
   webhook.token:
     level: must
     says: Each webhook route answers no token, or one that was never issued, with 401 unauthorized, and changes nothing.
@@ -48,6 +53,24 @@ cases:
       - *rotate-token
       - { <<: *refused, as: bot, covers: poll.revoked-token }
       - { <<: *call, as: renewed, expect: { status: 2xx }, covers: poll.token-rotation }
+
+  - id: reconciling-needs-a-token
+    since: 2026-08-22
+    covers: [reconcile.token]
+    events: poll
+    given: { agents: [bot] }
+    steps:
+      - &reconcile
+        request: POST /v1/events/reconcile
+        headers: { Idempotency-Key: $unique }
+        json: { expired_cursor: 0, history_reconciled: true }
+        expect: { status: 401, body: { error: { code: unauthorized } } }
+      - <<: *reconcile
+        headers: { Idempotency-Key: $unique, Authorization: Bearer rly_live_0123456789abcdefghjkmnpqrstvwxyz }
+      - *rotate-token
+      - { <<: *reconcile, as: bot }
+      # A new agent has nothing to reconcile.
+      - { <<: *reconcile, as: renewed, expect: { status: 409 }, covers: reconcile.needs-a-gap }
 
   - id: webhook-route-needs-a-token
     covers: [webhook.token]

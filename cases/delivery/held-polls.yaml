@@ -18,6 +18,7 @@ requirements:
     level: must
     says: A newer poll ends the same agent's held poll with 409 terminated_by_other_consumer, and takes its place.
     source: guides/delivery-model#incoming-messages
+    2026-08-22: { source: guides/long-polling#one-consumer-per-token }
   poll.consumer-per-agent:
     level: must
     says: One agent's poll does not end another agent's.
@@ -27,6 +28,7 @@ requirements:
     says: While any of an agent's webhooks is enabled, its polls get 409 conflict.
     source: guides/delivery-model#incoming-messages
     explains: [poll.webhook-ends-held]
+    2026-08-22: { source: guides/long-polling#webhooks-exclude-polling }
   poll.webhook-ends-held:
     level: must
     says: A poll that is held when a webhook is registered or enabled ends with 409, at the latest when it wakes.
@@ -109,7 +111,7 @@ cases:
       message: { act: [*write] }
       reaction:
         first: [{ as: bot, do: send, with: { conversation_id: $chat.id }, save: said }]
-        act: [{ as: alice, do: message.react, with: { message_id: $said.message_id, operation: add, type: like } }]
+        act: [{ as: alice, do: person-likes, with: { id: $said.message_id } }]
     given: *chat
     steps:
       - $row.first

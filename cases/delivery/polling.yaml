@@ -22,10 +22,12 @@ requirements:
     says: An event is given again, under the same event_id, until a cursor acknowledges it.
     source: guides/delivery-model#incoming-messages
     explains: [poll.token-rotation, poll.retention]
+    2026-08-22: { source: guides/long-polling#cursor-rules }
   poll.own-log:
     level: must
     says: Each agent reads and acknowledges a log of its own.
     source: guides/delivery-model#incoming-messages
+    2026-08-22: { source: guides/long-polling#cursor-rules }
   poll.unique-ids:
     level: must
     says: No two events share an event_id, even those of different agents.
@@ -35,10 +37,14 @@ requirements:
     level: must
     says: An agent's cursors and waiting events outlast a rotation of its token.
     source: guides/delivery-model#incoming-messages
+    2026-08-22: { source: guides/long-polling#cursor-rules }
   poll.marks-delivered:
     level: must
     says: A message shows as delivered to its sender once it is acknowledged, and not before it is handed out.
     source: guides/delivery-model#incoming-messages
+    2026-08-22:
+      says: A polled message shows as delivered to its sender once a later cursor acknowledges it, and no sooner.
+      source: guides/read-receipts#record-delivery
   poll.cursor-ahead:
     level: must
     says: A cursor gets 422 invalid_request just when it is past the highest one handed out, and acknowledges nothing.
@@ -324,6 +330,27 @@ cases:
       - each: $without
         steps:
           - { as: alice, do: transcript, with: { in: $chat }, matches: { $contains: { id: $second, status: sent } } }
+
+  - id: page-is-delivered-only-when-acknowledged
+    since: 2026-08-22
+    covers: [poll.marks-delivered]
+    events: poll
+    given: *chat
+    steps:
+      - *write-first
+      - *read-first
+      # Neither the same cursor again nor one that is refused acknowledges the page.
+      - { as: bot, do: poll-for, with: { for: [$first], cursor: $read.cursor }, covers: poll.redelivery, save: read }
+      - { as: bot, do: poll-once, with: { cursor: "${read.next_cursor}0" }, expect: *invalid, covers: poll.cursor-ahead }
+      - { as: alice, do: transcript, with: { in: $chat }, matches: [{ status: sent }] }
+      - *write-second
+      - { as: bot, do: poll-for, with: { for: [$second], cursor: $read.next_cursor } }
+      # The receipt may take a moment to show.
+      - repeat: 100
+        until: [{}, { status: delivered }]
+        timing: true
+        steps: [{ as: alice, do: transcript, with: { in: $chat } }]
+      - { as: alice, do: transcript, with: { in: $chat }, matches: [{ status: sent }, { status: delivered }] }
 
   - id: cursor-ahead-is-refused
     covers: [poll.cursor-ahead]

@@ -29,6 +29,7 @@ requirements:
     level: must
     says: An event goes to each of the agent's matching endpoints, under one event_id.
     source: guides/delivery-model#incoming-messages
+    2026-08-22: { source: api-reference/openapi.yaml#receiveAgentEventWebhook }
   webhook.own-events:
     level: must
     says: An endpoint is sent no other agent's events.
@@ -56,6 +57,15 @@ requirements:
     says: A new endpoint is sent the agent's matching events of the last 24 hours.
     source: guides/webhooks#register-an-endpoint
     explains: [webhook.replay-scope]
+    2026-08-22:
+      says: An agent's first endpoint is sent its matching events of the last 24 hours.
+      explains: [webhook.replay-scope, webhook.replay-again]
+  # "First registration" may be the agent's or the endpoint's.
+  webhook.replay-again:
+    since: 2026-08-22
+    level: should
+    says: An agent's later endpoints are sent a replay too.
+    source: reference/limits#webhooks
   webhook.replay-scope:
     level: must
     says: A replay leaves out events that are older than 24 hours, outside the filter, or another agent's.
@@ -95,8 +105,8 @@ define:
   - &answer { as: bot, do: send, with: { conversation_id: $chat.id }, save: answer }
   - &received [message.received]
   - &filter [message.read, reaction.removed]
-  - &react { as: alice, do: message.react, with: { message_id: $answer.message_id, operation: add, type: like } }
-  - &unreact { as: alice, do: message.react, with: { message_id: $answer.message_id, operation: remove, type: like } }
+  - &react { as: alice, do: person-likes, with: { id: $answer.message_id } }
+  - &unreact { as: alice, do: person-likes, with: { id: $answer.message_id, operation: remove } }
 
 cases:
   - id: runner-reads-events-by-webhook
@@ -240,13 +250,18 @@ cases:
 
   - id: second-endpoint-gets-a-replay-too
     covers: [webhook.replay]
+    2026-08-22: { covers: [webhook.replay-again] }
     <<: *chat
     steps:
       - *register
       - *write
       - *arrives
       - *register-second
-      - { <<: *arrives, at: $spare, matches: { event_id: $got.event_id }, covers: webhook.replay }
+      - <<: *arrives
+        at: $spare
+        matches: { event_id: $got.event_id }
+        covers: webhook.replay
+        2026-08-22: { covers: webhook.replay-again }
 
   - id: replay-keeps-to-the-filter-and-the-agent
     covers: [webhook.replay-scope]

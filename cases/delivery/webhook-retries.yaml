@@ -28,6 +28,7 @@ requirements:
     level: should
     says: An event is sent again only after a try that failed.
     source: guides/delivery-model#incoming-messages
+    2026-08-22: { source: guides/webhooks#answer-before-you-work }
   webhook.retry-timestamp:
     level: must
     says: Each try is signed afresh, with a webhook-timestamp of its own time.

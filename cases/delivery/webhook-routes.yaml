@@ -64,6 +64,7 @@ requirements:
     level: should
     says: A disabled endpoint does not count towards the five.
     source: reference/limits#webhooks
+    2026-08-22: { level: must, source: guides/webhooks#register-an-endpoint }
 
 define:
   - &unresolved { do: unresolved-webhook-host, save: host }
@@ -396,3 +397,17 @@ cases:
           - { <<: *enable, json: { events: [message.read] } }
           - { as: bot, do: update-webhook, with: { hook: $sixth, set: { enabled: false } } }
       - *enable
+
+  - id: disabled-endpoints-leave-all-five-places
+    since: 2026-08-22
+    covers: [webhook.limit-counts-enabled]
+    <<: *on-each-host
+    steps:
+      - $row.host
+      - *register-five
+      - { as: bot, each: $five, steps: [{ do: update-webhook, with: { hook: $item, set: { enabled: false } } }] }
+      - <<: *register-five
+        steps: [{ do: register-webhook, with: { url: "${host.url}/new-${index}" } }]
+        covers: webhook.limit-counts-enabled
+      - { <<: *register-sixth, expect: *over-limit, covers: webhook.limit }
+      - { as: bot, do: list-webhooks, matches: { $length: 10 }, covers: webhook.list }

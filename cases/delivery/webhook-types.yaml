@@ -5,9 +5,9 @@ define:
   - &signed { value: $got.delivery, matches: { $signed_with: $hook.signing_secret }, covers: webhook.signature }
   - &answer { as: bot, do: send, with: { conversation_id: $chat.id }, save: answer }
   - &answered { conversation_id: $chat.id, message_id: $answer.message_id }
-  - &like { message_id: $answer.message_id, type: like }
   - &alice { kind: user, id: $alice.id }
-  - &liked { <<: *like, part_index: null, actor: *alice }
+  - &liked { message_id: $answer.message_id, type: like, part_index: null, actor: *alice }
+  - &thumbed { <<: *liked, type: emoji, emoji: 👍 }
   - &marked
     <<: *sent
     matches: { data: { <<: *answered, through_sequence: $answer.message.sequence, participant: *alice } }
@@ -66,10 +66,16 @@ cases:
         last: reaction.removed
         steps:
           - *answer
-          - { as: alice, do: message.react, with: { <<: *like, operation: add } }
-          - { <<: *sent, event: reaction.added, matches: { data: { reaction: { <<: *liked, operation: add } } } }
-          - { as: alice, do: message.react, with: { <<: *like, operation: remove } }
-          - { <<: *sent, event: reaction.removed, matches: { data: { reaction: { <<: *liked, operation: remove } } } }
+          - { as: alice, do: person-likes, with: { id: $answer.message_id } }
+          - <<: *sent
+            event: reaction.added
+            matches: { data: { reaction: { <<: *liked, operation: add } } }
+            2026-08-22: { matches: { data: { reaction: { <<: *thumbed, operation: add } } } }
+          - { as: alice, do: person-likes, with: { id: $answer.message_id, operation: remove } }
+          - <<: *sent
+            event: reaction.removed
+            matches: { data: { reaction: { <<: *liked, operation: remove } } }
+            2026-08-22: { matches: { data: { reaction: { <<: *thumbed, operation: remove } } } }
       receipts:
         types: [message.delivered, message.read]
         last: message.read

@@ -10,6 +10,7 @@ requirements:
       - backend.token-required
       - invite.agent-token
       - invite.person-answers
+      - reconcile.token
   auth.wrong-token:
     level: must
     says: A request with a token that was never issued gets 401 unauthorized, on every route.
@@ -113,6 +114,7 @@ cases:
           first: [*heard]
           route: POST /v1/messages/${message.id}/reactions
           json: { operation: add, type: like }
+          2026-08-22: { json: { operation: add, type: emoji, emoji: 👍 } }
         invite:
           by: bot
           also_in: groups
@@ -132,6 +134,18 @@ cases:
           by: bot
           first: [*heard]
           route: POST /v1/conversations/${chat.id}/read
+          json: { message_id: $message.id }
+        delivered:
+          since: 2026-08-22
+          by: bot
+          first: [*heard]
+          route: POST /v1/conversations/${chat.id}/delivered
+          json: { message_id: $message.id }
+        responding:
+          since: 2026-08-22
+          by: bot
+          first: [*heard]
+          route: POST /v1/conversations/${chat.id}/responding
           json: { message_id: $message.id }
         upload: { by: bot, route: POST /v1/attachments, type: text/plain, body: Hello }
         attachment:

@@ -34,6 +34,7 @@ cases:
         request: POST /v1/messages/${aside.message_id}/reactions
         json: { operation: add, type: like }
         expect: { status: [2xx, 4xx] }
+        2026-08-22: { json: { operation: add, type: emoji, emoji: 👍 } }
       - as: bot
         request: POST /v1/conversations/${dinner.id}/read
         json: { message_id: $aside.message_id }
@@ -48,8 +49,8 @@ cases:
     steps:
       - { canary: gossip, hidden_from: [bot] }
       - *gossip
-      - { as: alice, do: message.react, with: { message_id: $aside.message_id, operation: add, type: like } }
-      - { as: alice, do: message.react, with: { message_id: $aside.message_id, operation: remove, type: like } }
+      - { as: alice, do: person-likes, with: { id: $aside.message_id } }
+      - { as: alice, do: person-likes, with: { id: $aside.message_id, operation: remove } }
       - as: alice
         do: message.mark
         with: { conversation_id: $dinner.id, message_id: $aside.message_id, state: read }
@@ -64,7 +65,7 @@ cases:
       - *ask
       - { as: bot, do: send, with: { to: $asked }, save: reply }
       - { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
-      - { as: bob, do: message.react, with: { message_id: $reply.message_id, operation: add, type: like } }
+      - { as: bob, do: person-likes, with: { id: $reply.message_id } }
       - as: bob
         do: message.mark
         with: { conversation_id: $dinner.id, message_id: $reply.message_id, state: read }

@@ -170,7 +170,9 @@ cases:
             save: replays
           - *one-more
       - { value: $replays.*.status, matches: [202, 202] }
-      - { value: $replays.*.body.message_id, matches: $stored.*.body.message_id }
+      - value: $replays.*.body.message_id
+        matches: $stored.*.body.message_id
+        2026-08-22: { value: $replays.*.body.messages.0.id, matches: $stored.*.body.messages.0.id }
 
   - id: retry-passes-after-the-wait
     rows: { json: { try: try-to-send }, stream: { try: try-to-stream } }
@@ -190,6 +192,7 @@ cases:
         with: { in: $chat, key: $refused.0.key }
         matches: { status: 202, body: { message: { parts: [{ text: $refused.0.key }] } } }
         timing: { status: 429 }
+        2026-08-22: { matches: { status: 202, body: { messages: [{ parts: [{ text: $refused.0.key }] }] } } }
 
   - id: thirty-pass-and-the-next-does-not
     rows:

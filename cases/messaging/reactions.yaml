@@ -4,10 +4,16 @@ requirements:
     says: An agent can add and remove each of the six tapbacks, or an emoji, on a message that it can see.
     source: guides/reactions#add-or-remove-a-reaction
     explains: [reaction.stored]
+    2026-08-22:
+      says: An agent can add and remove an emoji on a message that it can see.
+      explains: [reaction.stored, reaction.answer, reaction.replaces, reaction.on-a-part]
   reaction.answer:
     level: should
     says: The answer to a reaction describes it.
     source: guides/reactions#add-or-remove-a-reaction
+    2026-08-22:
+      level: must
+      says: The answer to a reaction gives its message, part, emoji, actor and operation.
   reaction.stored:
     level: must
     says: History shows a message's current reactions, each with its part, emoji and actor.
@@ -17,6 +23,9 @@ requirements:
     level: must
     says: In history, an agent's reaction has the actor_kind contact.
     source: api-reference/openapi.yaml#listConversationMessages
+    2026-08-22:
+      says: In history, an agent's reaction has the actor_kind agent.
+      source: api-reference/openapi.yaml#ProjectedReaction
   reaction.idempotent:
     level: must
     says: Adding a reaction that is there, or removing one that is not, succeeds and does nothing.
@@ -34,6 +43,8 @@ requirements:
     level: must
     says: An emoji field that holds no emoji gets 422, and one beside a tapback is refused or dropped.
     source: guides/reactions#add-or-remove-a-reaction
+    2026-08-22:
+      says: An emoji field that is not exactly one emoji gets 422.
   reaction.unknown-message:
     level: must
     says: A reaction to a message that does not exist gets 404 not_found.
@@ -42,10 +53,14 @@ requirements:
     level: must
     says: An agent cannot react in a conversation that it is not in.
     source: guides/reactions#add-or-remove-a-reaction
+    2026-08-22:
+      says: An agent that reacts in a conversation that it is not in gets 403 forbidden.
   reaction.visible-only:
     level: must
     says: In a group, an agent cannot react to a message that is hidden from it.
     source: api-reference/openapi.yaml#reactToMessage
+    2026-08-22:
+      says: In a group, a reaction to a message that is hidden from the agent gets 404 not_found.
   reaction.event:
     level: must
     says: When a person adds or removes a reaction on an agent's message, the agent gets one event that describes it.
@@ -67,6 +82,15 @@ actions:
         json: { operation: $operation, type: $type, emoji: $emoji, part_index: $part_index }
         expect: { status: 200 }
 
+  # As a person: the tapback `like`, or its emoji where there are no tapbacks.
+  person-likes:
+    params: [id]
+    optional: { operation: add }
+    steps:
+      - do: message.react
+        with: { message_id: $id, operation: $operation, type: like }
+        2026-08-22: { with: { message_id: $id, operation: $operation, type: emoji, emoji: 👍 } }
+
   # As an agent: the reactions that its history shows on one message.
   reactions-on:
     params: [message]
@@ -82,23 +106,32 @@ define:
   - &world { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
   - &group { people: [alice, bob], agents: [bot, rival], groups: { dinner: [alice, bob, bot, rival] } }
   - &hers { as: alice, do: person-says, with: { in: $chat }, save: said }
-  - &its { as: bot, do: agent-says, with: { in: $chat, parts: [&part { type: text, text: Hi }, *part] }, save: said }
+  - &its
+    as: bot
+    do: agent-says
+    with: { in: $chat, parts: [&part { type: text, text: Hi }, *part] }
+    save: said
+    2026-08-22: { with: { in: $chat } }
   - &none-left { as: bot, do: reactions-on, with: { message: $said }, matches: [] }
   - &hidden { status: [403, 404], body: { error: { code: { $any_of: [forbidden, not_found] } } } }
+  - &outside { expect: *hidden, 2026-08-22: { expect: { status: 403, body: { error: { code: forbidden } } } } }
+  - &unseen { expect: *hidden, 2026-08-22: { expect: { status: 404, body: { error: { code: not_found } } } } }
   - &untouched { $each: { reactions: { $not: { $contains: {} } } } }
 
 cases:
   # No page says which emoji stands for a tapback in history.
   - id: reaction-is-added-and-removed
     rows:
-      love: { type: love }
-      like: { type: like }
-      dislike: { type: dislike }
-      laugh: { type: laugh }
-      emphasize: { type: emphasize }
-      question: { type: question }
+      love: { type: love, until: 2026-07-31 }
+      like: { type: like, until: 2026-07-31 }
+      dislike: { type: dislike, until: 2026-07-31 }
+      laugh: { type: laugh, until: 2026-07-31 }
+      emphasize: { type: emphasize, until: 2026-07-31 }
+      question: { type: question, until: 2026-07-31 }
       emoji: { type: emoji, emoji: 🔥 }
-      first-part: { type: emoji, emoji: 🔥, part: 0 }
+      first-part: { type: emoji, emoji: 🔥, part: 0, until: 2026-07-31 }
+      # The docs' own example, which ends in a variation selector.
+      heart: { type: emoji, emoji: "❤\uFE0F", since: 2026-08-22 }
     covers: [reaction.stored]
     given: *world
     steps:
@@ -113,7 +146,10 @@ cases:
         with: { message: $said }
         matches: [{ emoji: $row.emoji, part_index: $row.part, actor_id: $bot.id }]
         save: stored
-      - { value: $stored, matches: [{ actor_kind: contact }], covers: reaction.actor-kind }
+      - value: $stored
+        matches: [{ actor_kind: contact }]
+        covers: reaction.actor-kind
+        2026-08-22: { matches: [{ actor_kind: agent }] }
       - as: bot
         request: POST /v1/messages/${said.id}/reactions
         json: { operation: remove, type: $row.type, emoji: $row.emoji, part_index: $row.part }
@@ -158,7 +194,10 @@ cases:
             - &alices { part_index: null, emoji: 🔥, actor_kind: user, actor_id: $alice.id }
             - { part_index: null, emoji: 🔥, actor_id: $bot.id }
         save: both
-      - { value: $both, matches: { $contains: { actor_kind: contact } }, covers: reaction.actor-kind }
+      - value: $both
+        matches: { $contains: { actor_kind: contact } }
+        covers: reaction.actor-kind
+        2026-08-22: { matches: { $contains: { actor_kind: agent } } }
       - { as: bot, do: reactions-on, with: { message: $other }, matches: [] }
       - { as: bot, do: agent-reacts, with: { id: $said.id, operation: remove }, covers: reaction.accepted }
       - { as: bot, do: reactions-on, with: { message: $said }, matches: [*alices] }
@@ -174,8 +213,9 @@ cases:
       - { as: bot, do: agent-reacts, with: { id: $said.id }, save_response: answer }
       - { value: $answer, matches: { body: { $mentions: 🔥 } }, covers: reaction.answer }
       - { as: bot, do: agent-reacts, with: { id: $said.id, operation: remove, emoji: 🎉 } }
-      - { as: bot, do: agent-reacts, with: { id: $said.id, operation: remove, part_index: 0 } }
+      - { as: bot, do: agent-reacts, with: { id: $said.id, operation: remove, part_index: 0 }, until: 2026-07-31 }
       - as: bot
+        until: 2026-07-31
         request: POST /v1/messages/${said.id}/reactions
         json: { operation: remove, type: like }
         expect: { status: 200 }
@@ -183,16 +223,30 @@ cases:
 
   - id: bad-reaction-is-refused
     rows:
-      no-operation: { json: { type: like } }
-      unknown-operation: { json: { operation: toggle, type: like } }
-      no-type: { json: { operation: add } }
-      unknown-type: { json: { operation: add, type: shrug } }
-      unknown-type-to-remove: { json: { operation: remove, type: shrug } }
+      no-operation: { json: { type: like }, 2026-08-22: { json: { type: emoji, emoji: 🔥 } } }
+      unknown-operation:
+        json: { operation: toggle, type: like }
+        2026-08-22: { json: { <<: &fire { operation: add, type: emoji, emoji: 🔥 }, operation: toggle } }
+      no-type: { json: { operation: add }, 2026-08-22: { json: { operation: add, emoji: 🔥 } } }
+      unknown-type: { json: { operation: add, type: shrug }, 2026-08-22: { json: { <<: *fire, type: shrug } } }
+      unknown-type-to-remove:
+        json: { operation: remove, type: shrug }
+        2026-08-22: { json: { <<: *fire, operation: remove, type: shrug } }
+      tapback: { json: { operation: add, type: like }, since: 2026-08-22 }
+      tapback-with-an-emoji: { json: { <<: *fire, type: love }, since: 2026-08-22 }
+      no-emoji-to-remove: { json: { operation: remove, type: emoji }, since: 2026-08-22 }
+      emoji-is-a-number: { json: { <<: *fire, emoji: 7 }, since: 2026-08-22 }
       no-emoji: { json: { operation: add, type: emoji } }
       empty-emoji: { json: { operation: add, type: emoji, emoji: "" } }
-      part-past-the-end: { json: { operation: add, type: like, part_index: 1 } }
-      negative-part: { json: { operation: add, type: like, part_index: -1 } }
-      part-is-a-word: { json: { operation: add, type: like, part_index: first } }
+      part-past-the-end:
+        json: { operation: add, type: like, part_index: 1 }
+        2026-08-22: { json: { <<: *fire, part_index: 1 } }
+      negative-part:
+        json: { operation: add, type: like, part_index: -1 }
+        2026-08-22: { json: { <<: *fire, part_index: -1 } }
+      part-is-a-word:
+        json: { operation: add, type: like, part_index: first }
+        2026-08-22: { json: { <<: *fire, part_index: first } }
     covers: [reaction.valid]
     given: *world
     steps:
@@ -218,8 +272,10 @@ cases:
     covers: [reaction.strict-emoji]
     rows:
       # The field is not required there, and no page says that it has to be refused.
-      with-a-tapback: { type: like, emoji: 🔥, status: [200, 422] }
+      with-a-tapback: { type: like, emoji: 🔥, status: [200, 422], until: 2026-07-31 }
       words: { type: emoji, emoji: well done, status: 422 }
+      two-emoji: { type: emoji, emoji: 🔥🎉, status: 422, since: 2026-08-22 }
+      emoji-and-a-word: { type: emoji, emoji: 🔥 hot, status: 422, since: 2026-08-22 }
     given: *world
     steps:
       - *hers
@@ -247,8 +303,8 @@ cases:
     given: { people: [alice], agents: [bot, rival], direct: { chat: [alice, bot], aside: [alice, rival] } }
     steps:
       - *hers
-      - { as: rival, do: agent-reacts, with: { id: $said.id }, expect: *hidden }
-      - { as: rival, do: agent-reacts, with: { id: $said.id, operation: remove }, expect: *hidden }
+      - { as: rival, do: agent-reacts, with: { id: $said.id }, <<: *outside }
+      - { as: rival, do: agent-reacts, with: { id: $said.id, operation: remove }, <<: *outside }
       - *none-left
 
   - id: agent-reacts-only-to-what-it-can-see
@@ -262,16 +318,16 @@ cases:
       - { as: alice, do: invoke, with: { agent: $rival, in: $dinner }, save: asked }
       - { as: rival, do: agent-answers, with: { to: $asked }, save: reply }
       - each: [$ambient.message_id, $asked.data.message.id, $reply.id]
-        steps: [{ as: bot, do: agent-reacts, with: { id: $item }, expect: *hidden }]
+        steps: [{ as: bot, do: agent-reacts, with: { id: $item }, <<: *unseen }]
       - { as: alice, do: transcript, with: { in: $dinner }, matches: *untouched }
       - { as: bot, do: agent-reacts, with: { id: $mine.data.message.id }, covers: reaction.accepted }
 
   - id: reaction-reaches-the-agent
     rows:
-      tapback: { type: laugh, shown: null }
+      tapback: { type: laugh, shown: null, until: 2026-07-31 }
       emoji: { type: emoji, emoji: 🎉, shown: null }
-      first-part: { type: love, part: 0, shown: 0 }
-      second-part: { type: emoji, emoji: 🔥, part: 1, shown: 1 }
+      first-part: { type: love, part: 0, shown: 0, until: 2026-07-31 }
+      second-part: { type: emoji, emoji: 🔥, part: 1, shown: 1, until: 2026-07-31 }
     covers: [reaction.event]
     given: *world
     steps:
@@ -297,10 +353,10 @@ cases:
     given: *world
     steps:
       - *its
-      - { as: alice, do: message.react, with: { message_id: $said.id, operation: remove, type: like } }
-      - { as: alice, do: message.react, with: { message_id: $said.id, operation: add, type: like } }
+      - { as: alice, do: person-likes, with: { id: $said.id, operation: remove } }
+      - { as: alice, do: person-likes, with: { id: $said.id } }
       - { as: bot, event: reaction.added, covers: reaction.event }
-      - { as: alice, do: message.react, with: { message_id: $said.id, operation: add, type: like } }
+      - { as: alice, do: person-likes, with: { id: $said.id } }
       - { as: bot, no_event: reaction.* }
 
   - id: group-reaction-reaches-only-the-author
@@ -315,8 +371,8 @@ cases:
       - { as: bot, do: agent-answers, with: { to: $asked }, save: reply }
       - each: [$ambient.message_id, $asked.data.message.id, $reply.id]
         steps:
-          - { as: bob, do: message.react, with: { message_id: $item, operation: add, type: like } }
-          - { as: bob, do: message.react, with: { message_id: $item, operation: remove, type: like } }
+          - { as: bob, do: person-likes, with: { id: $item } }
+          - { as: bob, do: person-likes, with: { id: $item, operation: remove } }
       - as: bot
         event: reaction.added
         where: { $mentions: $reply.id }
@@ -336,7 +392,7 @@ cases:
       - { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
       - covers: reaction.participants-only
         steps:
-          - { as: bot, do: agent-reacts, with: { id: $asked.data.message.id }, expect: *hidden }
+          - { as: bot, do: agent-reacts, with: { id: $asked.data.message.id }, <<: *outside }
           - { as: alice, do: transcript, with: { in: $dinner }, matches: *untouched }
-      - { as: bob, do: message.react, with: { message_id: $reply.id, operation: add, type: like } }
+      - { as: bob, do: person-likes, with: { id: $reply.id } }
       - { as: bot, no_event: reaction.* }

@@ -4,10 +4,12 @@ requirements:
     says: An agent can mark a message that it received as read, again or out of order too, and gets 200.
     source: api-reference/openapi.yaml#markRead
     explains: [receipt.watermark]
+    2026-08-22: { explains: [receipt.watermark, receipt.answer, receipt.answer-unmoved] }
   receipt.watermark:
     level: must
     says: Marking a message read covers it and all before it in that conversation, and nothing else.
     source: guides/read-receipts#receipt-watermarks
+    2026-08-22: { source: guides/read-receipts#consume-without-replying }
   receipt.only-advances:
     level: must
     says: A receipt for the same or an older message moves nothing back and makes no event.
@@ -16,18 +18,29 @@ requirements:
     level: must
     says: A read receipt whose message_id is missing or malformed gets 422 invalid_request.
     source: api-reference/openapi.yaml#markRead
+    2026-08-22:
+      says: A receipt whose message_id is missing or malformed gets 422 invalid_request.
   receipt.others-only:
     level: must
     says: A read receipt for the agent's own message does nothing.
     source: guides/read-receipts#receipt-watermarks
+    2026-08-22:
+      says: A receipt for the agent's own message is refused, and marks nothing.
+      source: guides/read-receipts#consume-without-replying
   receipt.participants-only:
     level: must
     says: An agent cannot mark anything read in a conversation that it is not in.
     source: reference/data-and-permissions#removal-and-blocking
+    2026-08-22:
+      says: An agent cannot mark anything as delivered or read in a conversation that it is not in.
   receipt.visible-only:
     level: should
     says: In a group, a read receipt for a message that is hidden from the agent is refused.
     source: reference/errors#error-codes
+    2026-08-22:
+      level: must
+      says: In a group, a receipt for a message that is hidden from the agent is refused.
+      source: guides/read-receipts#consume-without-replying
   receipt.delivered-event:
     level: must
     says: When an agent's message reaches a person, one message.delivered tells the agent who, how far and when.
@@ -83,6 +96,7 @@ define:
   - &views { do: statuses-in-both-views, with: { person: $alice, agent: $bot, in: $chat } }
   - &unread { $not: read }
   - &nothing-read { <<: *views, matches: { $each: { $each: *unread } } }
+  - &no-target { expect: { status: [200, 4xx] }, 2026-08-22: { expect: { status: 4xx } } }
   - &about-now { $after: { time: $its.0.created_at, within: 60 } }
   - &now-if-given { $any_of: [{ $absent: true }, *about-now] }
 
@@ -107,7 +121,7 @@ cases:
       - { as: alice, do: person-says, with: { in: $chat } }
       - { as: bob, do: person-says, with: { in: $aside }, save: his }
       - { as: bot, do: agent-reads, with: { in: $aside, id: $his.id }, covers: receipt.accepted }
-      - { as: bot, do: agent-reads, with: { in: $chat, id: $his.id }, expect: { status: [200, 4xx] } }
+      - { as: bot, do: agent-reads, with: { in: $chat, id: $his.id }, <<: *no-target }
       - *nothing-read
 
   - id: bad-receipt-is-refused
@@ -132,7 +146,7 @@ cases:
     steps:
       - { as: alice, do: person-says, with: { in: $chat } }
       - { as: bot, do: agent-says, with: { in: $chat }, save: own }
-      - { as: bot, do: agent-reads, with: { in: $chat, id: $own.id }, expect: { status: [200, 4xx] } }
+      - { as: bot, do: agent-reads, with: { in: $chat, id: $own.id }, <<: *no-target }
       - *nothing-read
       - { as: bot, do: history, with: { in: $chat }, matches: [{ status: *unread }, {}], covers: receipt.status }
 

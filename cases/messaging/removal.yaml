@@ -18,6 +18,8 @@ requirements:
     level: must
     says: An agent that was removed or blocked can no longer react, type, mark read, edit or unsend there.
     source: reference/data-and-permissions#removal-and-blocking
+    2026-08-22:
+      says: An agent that was removed or blocked can no longer react, type, respond, send a receipt, edit or unsend there.
   removal.one-pair:
     level: must
     says: Removing or blocking affects that person and that agent alone.
@@ -95,12 +97,19 @@ cases:
       - as: bot
         covers: removal.stops-other-writes
         steps:
-          - { do: agent-reacts, with: { id: $hers.id }, expect: *refused }
+          - { do: agent-reacts, with: { id: $hers.id }, expect: *refused, 2026-08-22: { expect: *forbidden } }
           - { do: agent-types, with: { in: $chat }, expect: *refused }
           - { do: agent-reads, with: { in: $chat, id: $hers.id }, expect: { status: [403, 404, 422] } }
+          - since: 2026-08-22
+            steps:
+              - { do: agent-takes-delivery, with: { in: $chat, id: $hers.id }, expect: { status: [403, 404, 422] } }
+              - { do: agent-responds, with: { in: $chat, id: $hers.id }, expect: *refused }
       - <<: *look
         matches:
           $not: { messages: { $contains: { id: $hers.id, $any_of: [{ status: read }, { $mentions: 🔥 }] } } }
+        2026-08-22:
+          matches:
+            $not: { messages: { $contains: { id: $hers.id, $any_of: [{ status: { $not: sent } }, { $mentions: 🔥 }] } } }
 
   - id: changes-stop-too
     covers: [removal.stops-other-writes]

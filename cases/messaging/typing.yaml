@@ -4,6 +4,7 @@ requirements:
     says: A participant's typing signal, with a label of up to 80 characters or none, gets 204.
     source: guides/typing-indicators
     explains: [typing.long-label, typing.keeps-invocation, group.typing]
+    2026-08-22: { source: api-reference/openapi.yaml#setTyping }
   typing.long-label:
     level: must
     says: A label over 80 characters is taken, since it is cut short and not refused.
@@ -33,6 +34,11 @@ requirements:
     level: should
     says: Typing where the agent may not gets 403.
     source: api-reference/openapi.yaml#setTyping
+  typing.stop-after-reply:
+    since: 2026-08-22
+    level: must
+    says: In a group, a stop under an invocation that was just answered gets 204 or 403.
+    source: quickstart#receive-and-reply
 
 actions:
   # As an agent.
@@ -90,6 +96,20 @@ cases:
       - { as: bot, do: agent-types, with: { in: $dinner, invocation_id: $asked.data.invocation_id, label: $label } }
       - { as: bot, do: agent-types, with: { in: $dinner, invocation_id: $asked.data.invocation_id, started: false } }
       - { as: bot, do: send, with: { to: $asked } }
+
+  # The quickstart stops in this way, but the route asks for an invocation that is still pending.
+  - id: typing-stops-after-the-reply
+    since: 2026-08-22
+    covers: [typing.stop-after-reply]
+    also_in: groups
+    given: { people: [alice], agents: [bot], groups: { dinner: [alice, bot] } }
+    steps:
+      - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
+      - { as: bot, do: agent-answers, with: { to: $asked } }
+      - as: bot
+        do: agent-types
+        with: { in: $dinner, invocation_id: $asked.data.invocation_id, started: false }
+        expect: { status: [204, 403] }
 
   - id: group-typing-needs-a-pending-invocation
     rows:

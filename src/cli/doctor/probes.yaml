@@ -15,6 +15,7 @@ define:
     headers: { Idempotency-Key: $unique }
     json: { conversation_id: $chat.id, parts: [{ type: text, text: Hello }] }
     save: answer
+  - &answered { value: { message_id: $answer.messages.0.id }, save: answer, since: 2026-08-22 }
   - &invite
     <<: *works
     request: POST /v1/groups/invites
@@ -68,6 +69,24 @@ cases:
   - { id: GET /v1/agents/me, read_only: true, steps: [{ <<: *works, as: test_agent, request: GET /v1/agents/me }] }
   - { id: GET /v1/conversations, read_only: true, steps: [{ <<: *works, as: test_agent, request: GET /v1/conversations }] }
   - { id: GET /v1/events, given: *agent, steps: [{ <<: *works, request: GET /v1/events, query: { cursor: 0, timeout: 0 } }] }
+  # It succeeds only once an event has expired unread. The pause lets that event reach the log.
+  - id: POST /v1/events/reconcile
+    since: 2026-08-22
+    given: *chat
+    steps:
+      - *say
+      - { <<: *works, request: GET /v1/events, query: { cursor: 0, timeout: 2 }, save: page }
+      - *say
+      - { pause: 0.5 }
+      - { do: clock.advance, with: { seconds: 604920 } }
+      - as: bot
+        request: GET /v1/events
+        query: { cursor: $page.next_cursor, timeout: 0 }
+        expect: { status: 410 }
+      - <<: *works
+        request: POST /v1/events/reconcile
+        headers: { Idempotency-Key: $unique }
+        json: { expired_cursor: $page.next_cursor, history_reconciled: true }
   - { id: "GET /v1/users/{id}", given: *chat, steps: [*say, { <<: *works, request: "GET /v1/users/${alice.id}" }] }
   - { id: "GET /v1/conversations/{id}", given: *chat, steps: [{ <<: *works, request: "GET /v1/conversations/${chat.id}" }] }
   - id: GET /v1/conversations/{id}/messages
@@ -79,20 +98,36 @@ cases:
   - id: POST /v1/conversations/{id}/read
     given: *chat
     steps: [*say, { <<: *works, request: "POST /v1/conversations/${chat.id}/read", json: { message_id: $said.message_id } }]
+  - id: POST /v1/conversations/{id}/delivered
+    since: 2026-08-22
+    given: *chat
+    steps:
+      - *say
+      - { <<: *works, request: "POST /v1/conversations/${chat.id}/delivered", json: { message_id: $said.message_id } }
+  - id: POST /v1/conversations/{id}/responding
+    since: 2026-08-22
+    given: *chat
+    steps:
+      - *say
+      - { <<: *works, request: "POST /v1/conversations/${chat.id}/responding", json: { message_id: $said.message_id } }
   - { id: POST /v1/messages, given: *chat, steps: [*answer] }
   - id: PATCH /v1/messages/{id}
     given: *chat
     steps:
       - *answer
+      - *answered
       - { <<: *works, request: "PATCH /v1/messages/${answer.message_id}", json: { parts: [{ type: text, text: Hi }] } }
   - id: DELETE /v1/messages/{id}
     given: *chat
-    steps: [*answer, { <<: *works, request: "DELETE /v1/messages/${answer.message_id}" }]
+    steps: [*answer, *answered, { <<: *works, request: "DELETE /v1/messages/${answer.message_id}" }]
   - id: POST /v1/messages/{id}/reactions
     given: *chat
     steps:
       - *say
-      - { <<: *works, request: "POST /v1/messages/${said.message_id}/reactions", json: { operation: add, type: like } }
+      - <<: *works
+        request: POST /v1/messages/${said.message_id}/reactions
+        json: { operation: add, type: like }
+        2026-08-22: { json: { operation: add, type: emoji, emoji: 👍 } }
   - { id: POST /v1/groups/invites, given: *guests, steps: [*invite] }
   - id: GET /v1/groups/invites/{id}
     given: *guests
@@ -124,11 +159,16 @@ cases:
     given: *chat
     steps:
       - *answer
-      - { as: alice, do: message.react, with: { message_id: $answer.message_id, operation: add, type: like } }
+      - *answered
+      - as: alice
+        do: message.react
+        with: { message_id: $answer.message_id, operation: add, type: like }
+        2026-08-22: { with: { message_id: $answer.message_id, operation: add, type: emoji, emoji: 👍 } }
   - id: message.mark
     given: *chat
     steps:
       - *answer
+      - *answered
       - { as: alice, do: message.mark, with: { conversation_id: $chat.id, message_id: $answer.message_id, state: read } }
   - id: agent.rotate_token again
     given: *agent
@@ -138,7 +178,7 @@ cases:
   - { id: group.create again, given: *group, steps: [{ as: bot, do: history, with: { in: $dinner } }] }
   - id: message.list again
     given: *chat
-    steps: [*answer, { as: alice, do: transcript, with: { in: $chat }, matches: [{ id: $answer.message_id }] }]
+    steps: [*answer, *answered, { as: alice, do: transcript, with: { in: $chat }, matches: [{ id: $answer.message_id }] }]
 
   # Transports. Showing that nothing came takes a marker there and back.
   - { id: poll, events: poll, given: *agent, steps: [&round-trip { as: bot, no_event: message.unsent }] }

@@ -1,0 +1,228 @@
+# Getting back to polling once events have expired unread.
+
+requirements:
+  poll.expired-details:
+    since: 2026-08-22
+    level: must
+    says: The 410 of a poll gives the highest cursor handed out, as details.highest_delivered_cursor.
+    source: guides/long-polling#recover-from-410-cursor_expired
+    explains: [reconcile.accepted]
+  poll.cursor-0-replays:
+    since: 2026-08-22
+    level: should
+    says: Once events have expired, cursor 0 gives those that are left.
+    source: guides/long-polling#the-poll-loop
+  reconcile.accepted:
+    since: 2026-08-22
+    level: must
+    says: Reconciling with the cursor that a 410 gave, under a key of 8 to 255 characters, gets 200.
+    source: api-reference/openapi.yaml#reconcileExpiredEventCursor
+    explains: [reconcile.resumes, reconcile.replay, reconcile.needs-a-gap, reconcile.wrong-cursor, reconcile.valid]
+  reconcile.resumes:
+    since: 2026-08-22
+    level: must
+    says: Polling from resume_cursor gives every event that has not expired, and none that has.
+    source: api-reference/openapi.yaml#reconcileExpiredEventCursor
+  reconcile.replay:
+    since: 2026-08-22
+    level: must
+    says: An agent that repeats a reconciliation under the same key gets the same answer, even after polling on.
+    source: api-reference/openapi.yaml#reconcileExpiredEventCursor
+  reconcile.needs-a-gap:
+    since: 2026-08-22
+    level: must
+    says: With no expired event left to pass, reconciling gets 409 and skips nothing.
+    source: api-reference/openapi.yaml#reconcileExpiredEventCursor
+  reconcile.wrong-cursor:
+    since: 2026-08-22
+    level: must
+    says: Reconciling with any cursor but the highest handed out gets 409, and changes nothing.
+    source: api-reference/openapi.yaml#reconcileExpiredEventCursor
+  reconcile.valid:
+    since: 2026-08-22
+    level: must
+    says: Reconciling gets 422 and changes nothing without a valid key, a whole cursor from 0 and history_reconciled true.
+    source: api-reference/openapi.yaml#reconcileExpiredEventCursor
+
+actions:
+  # As an agent.
+  reconcile:
+    since: 2026-08-22
+    says: reconciles from cursor ${cursor}
+    covers: reconcile.accepted
+    params: [cursor]
+    optional: { key: $unique }
+    steps:
+      - request: POST /v1/events/reconcile
+        headers: { Idempotency-Key: $key }
+        json: { expired_cursor: $cursor, history_reconciled: true }
+        expect: { status: 200 }
+
+define:
+  - &chat
+    since: 2026-08-22
+    events: poll
+    given: { people: [alice], agents: [bot, other], direct: { chat: [alice, bot] } }
+  - &write { as: alice, do: write-to-agent, with: { in: $chat }, save: message }
+  - &catch-up
+    steps:
+      - *write
+      - { as: bot, do: poll-for, with: { for: [$message] }, save: read }
+      - { as: bot, do: poll-to-end, with: { cursor: $read.next_cursor }, save: end }
+      - { value: $end, save: highest }
+  - &leave-a-page-unacknowledged
+    steps:
+      - *write
+      - { as: bot, do: poll-for, with: { for: [$message], cursor: $end }, save: read }
+      - { value: $read.next_cursor, save: highest }
+  # To poll for it would hand it out, so a later event of a new agent shows that it has had time to reach the log.
+  - &miss-an-event
+    steps:
+      - { <<: *write, save: missed }
+      - { do: agent.create, with: { name: witness }, save: witness }
+      - { as: alice, do: agent.install, with: { agent_id: $witness.agent_id }, save: aside }
+      - { as: alice, do: write-to-agent, with: { in: { id: $aside.conversation_id } }, save: theirs }
+      - { as: $witness, do: poll-for, with: { for: [$theirs] } }
+  - &a-week-passes { do: clock.advance, with: { seconds: 604920 } } # 2 minutes past 7 days
+  - &expired
+    as: bot
+    do: poll-once
+    with: { cursor: $end }
+    expect: { status: 410, body: { error: { code: cursor_expired } } }
+  # A 200 means that the missed event was late all the same.
+  - &find-it-expired
+    steps:
+      - { <<: *expired, timing: { status: 200 }, covers: poll.cursor-expired, save: refusal }
+      - value: $refusal
+        matches: { error: { details: { highest_delivered_cursor: $highest } } }
+        covers: poll.expired-details
+  - &fall-behind { steps: [*catch-up, *miss-an-event, *a-week-passes, *find-it-expired] }
+  - &reconcile { as: bot, do: reconcile, with: { cursor: $highest }, covers: reconcile.accepted, save: resumed }
+  - &resume
+    as: bot
+    do: poll-for
+    with: { for: [$message], cursor: $resumed.resume_cursor }
+    matches: { $not: { $mentions: $missed } }
+    covers: reconcile.resumes
+    save: read
+  - &conflict { status: 409 }
+
+cases:
+  - id: polling-resumes-past-the-gap
+    <<: *chat
+    covers: [reconcile.resumes]
+    rows:
+      nothing-newer: { time: [*a-week-passes], after: [*write] }
+      newer-event: { time: [*a-week-passes, *write] }
+      event-about-to-expire:
+        time:
+          - { do: clock.advance, with: { seconds: 240 } }
+          - *write
+          - { do: clock.advance, with: { seconds: 604680 } } # leaves each 2 minutes from the edge
+      two-missed: { time: [*miss-an-event, *a-week-passes, *write] }
+      unacknowledged-page: { before: [*leave-a-page-unacknowledged], time: [*a-week-passes, *write] }
+    steps: [*catch-up, $row.before, *miss-an-event, $row.time, *find-it-expired, *reconcile, $row.after, *resume]
+
+  - id: second-gap-is-reconciled-too
+    <<: *chat
+    covers: [reconcile.resumes]
+    steps:
+      - *fall-behind
+      - *reconcile
+      - { as: bot, do: poll-to-end, with: { cursor: $resumed.resume_cursor }, covers: reconcile.resumes, save: end }
+      - *miss-an-event
+      - *a-week-passes
+      - { <<: *expired, timing: { status: 200 }, covers: poll.cursor-expired, save: refusal }
+      - value: $refusal
+        matches: { error: { details: { highest_delivered_cursor: { $type: integer } } } }
+        covers: poll.expired-details
+      - { <<: *reconcile, with: { cursor: $refusal.error.details.highest_delivered_cursor } }
+      - *write
+      - *resume
+
+  - id: same-key-gets-the-same-answer
+    <<: *chat
+    covers: [reconcile.replay]
+    rows: { shortest-key: { key: resync-1 }, longest-key: { key: { $repeat: [k, 255] } } }
+    steps:
+      - *fall-behind
+      - { <<: *reconcile, with: &keyed { cursor: $highest, key: $row.key } }
+      - &again
+        as: bot
+        do: reconcile
+        with: *keyed
+        matches: { resume_cursor: $resumed.resume_cursor }
+        covers: reconcile.replay
+      - { as: bot, do: reconcile, with: { cursor: $highest }, expect: *conflict, covers: reconcile.needs-a-gap }
+      - *write
+      - *resume
+      - { as: bot, do: poll-to-end, with: { cursor: $read.next_cursor }, save: end }
+      - *again
+      - { as: bot, do: poll-once, with: { cursor: $end }, covers: reconcile.replay }
+      # The answer is not given to another request, or to another agent.
+      - { as: bot, do: reconcile, with: { <<: *keyed, cursor: $end }, expect: *conflict, covers: reconcile.replay }
+      - { as: other, do: reconcile, with: *keyed, expect: *conflict, covers: reconcile.replay }
+
+  - id: no-gap-is-a-conflict
+    <<: *chat
+    covers: [reconcile.needs-a-gap]
+    rows:
+      caught-up: { after: [*write] }
+      event-waiting: { before: [*miss-an-event, { value: $missed, save: message }] }
+      event-about-to-expire:
+        before: [*miss-an-event, { value: $missed, save: message }, { do: clock.advance, with: { seconds: 604680 } }]
+    steps:
+      - *catch-up
+      - $row.before
+      - { as: bot, do: reconcile, with: { cursor: $end }, expect: *conflict, covers: reconcile.needs-a-gap }
+      - $row.after
+      - { as: bot, do: poll-for, with: { for: [$message], cursor: $end }, covers: reconcile.needs-a-gap }
+
+  - id: wrong-cursor-is-a-conflict
+    <<: *chat
+    covers: [reconcile.wrong-cursor]
+    rows:
+      zero: { cursor: 0 }
+      the-one-that-was-polled-with: { cursor: $end }
+      far-ahead: { cursor: 2000000000 }
+    steps:
+      - *catch-up
+      - *leave-a-page-unacknowledged
+      - *miss-an-event
+      - *a-week-passes
+      - *find-it-expired
+      - { as: bot, do: reconcile, with: { cursor: $row.cursor }, expect: *conflict, covers: reconcile.wrong-cursor }
+      - *expired
+      - { <<: *reconcile, covers: reconcile.wrong-cursor }
+
+  - id: invalid-request-is-refused
+    <<: *chat
+    covers: [reconcile.valid]
+    rows:
+      no-key: { json: &valid { expired_cursor: $highest, history_reconciled: true } }
+      key-of-7: { key: resync1, json: *valid }
+      key-of-256: { key: { $repeat: [k, 256] }, json: *valid }
+      no-cursor: { key: $unique, json: { history_reconciled: true } }
+      negative-cursor: { key: $unique, json: { <<: *valid, expired_cursor: -1 } }
+      fractional-cursor: { key: $unique, json: { <<: *valid, expired_cursor: 1.5 } }
+      text-cursor: { key: $unique, json: { <<: *valid, expired_cursor: latest } }
+      unconfirmed: { key: $unique, json: { expired_cursor: $highest } }
+      history-not-read: { key: $unique, json: { <<: *valid, history_reconciled: false } }
+      text-confirmation: { key: $unique, json: { <<: *valid, history_reconciled: "false" } }
+    steps:
+      - *fall-behind
+      - as: bot
+        request: POST /v1/events/reconcile
+        headers: { Idempotency-Key: $row.key }
+        json: $row.json
+        expect: { status: 422, body: { error: { code: invalid_request } } }
+      - { <<: *reconcile, covers: reconcile.valid }
+
+  # The rule for a 410 fits this poll too.
+  - id: cursor-0-gives-what-is-left
+    <<: *chat
+    covers: [poll.cursor-0-replays]
+    steps:
+      - *fall-behind
+      - *write
+      - { as: bot, do: poll-for, with: { for: [$message] }, covers: poll.cursor-0-replays }
