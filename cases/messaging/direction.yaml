@@ -132,3 +132,16 @@ cases:
             unsent_at:
               $any_of: [{ $absent: true }, { $after: { time: $regret.created_at, seconds: 80, within: 40 } }]
       - { value: *tombstones, matches: { $each: { unsent_at: { $type: string } } }, covers: unsend.time-present }
+
+  - id: system-message-is-from-nobody
+    since: 2026-08-22
+    covers: [direction.value]
+    given: { people: [alice], agents: [bot, rival], groups: { dinner: [alice, rival] } }
+    steps:
+      - { as: alice, do: add-agent, with: { agent: $bot, in: $dinner } }
+      - { as: alice, do: group.update, with: { conversation_id: $dinner.id, title: Supper } }
+      - { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
+      - { as: bot, event: conversation.added, save: added, covers: lifecycle.added }
+      - { as: bot, event: conversation.updated, save: updated, covers: lifecycle.updated }
+      - { as: bot, event: conversation.removed, save: removed, covers: lifecycle.removed }
+      - { value: [$added, $updated, $removed], matches: { $each: { data: { message: *theirs } } } }

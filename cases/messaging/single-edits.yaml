@@ -118,6 +118,47 @@ cases:
         save: history
       - { value: $history.0.revisions, matches: [{ parts: [*bold] }, { parts: [*marked] }], covers: edit.revisions }
 
+  - id: answer-and-event-have-the-whole-edited-message
+    since: 2026-08-22
+    covers: [edit.replaces]
+    given: *world
+    steps:
+      - { as: bot, do: agent-says, with: { in: $chat }, save: first }
+      - as: alice
+        do: message.send
+        with:
+          conversation_id: $chat.id
+          reply_to: $first.id
+          parts:
+            - &before
+              type: text
+              text: Bot, Monday
+              mentions: [{ start: 0, length: 3, participant_id: $bot.id }]
+              styles: [{ start: 5, length: 6, styles: [bold] }]
+        save: draft
+      - { as: bot, do: agent-reacts, with: { id: $draft.message_id, emoji: 🔥 }, covers: reaction.accepted }
+      - { as: bot, do: agent-takes-delivery, with: { in: $chat, id: $draft.message_id } }
+      - as: alice
+        do: edit-message
+        with:
+          id: $draft.message_id
+          parts:
+            - &after
+              type: text
+              text: On Friday, Bot
+              mentions: [{ start: 11, length: 3, participant_id: $bot.id }]
+              styles: [{ start: 3, length: 6, styles: [italic] }]
+        save: edited
+      - { as: bot, event: message.edited, save: told, covers: edit.event }
+      - value: [$edited.message, $told.data.message]
+        matches:
+          $each:
+            parts: [*after]
+            revisions: [{ parts: [*before] }]
+            reply_to: { message_id: $first.id }
+            reactions: { $any_of: [{ $absent: true }, [{ emoji: 🔥, actor_kind: agent, actor_id: $bot.id }]] }
+            delivered_at: { $any_of: [{ $absent: true }, { $after: { time: $edited.message.edited_at, within: 600 } }] }
+
   - id: ranges-are-checked-against-the-new-text
     since: 2026-08-22
     rows:

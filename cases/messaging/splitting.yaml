@@ -349,7 +349,7 @@ cases:
           - as: bot
             do: send-invalid-body
             with: { json: { conversation_id: $chat.id, parts: [*text], fallback_text: $item } }
-      - { as: alice, do: nothing-stored, with: { in: $chat } }
+      - { as: alice, do: nothing-stored, with: { in: $chat }, covers: send.refusal-stores-nothing }
 
   - id: persons-send-is-an-event-for-each-message
     since: 2026-08-22
@@ -366,6 +366,10 @@ cases:
         steps: [{ as: bot, event: message.received, where: { data: { message: { id: $item.id } } }, once: true }]
         save: heard
       - { value: $heard.*.data.message.parts, matches: *newest-first }
+      - value: $heard.1.data.message.parts
+        matches:
+          - { part_index: 0, content_type: $stored.1.parts.0.content_type, url: $stored.1.parts.0.url }
+          - { part_index: 1, content_type: video/mp4, url: $stored.1.parts.1.url }
       - { value: $heard.*.data.message.sequence, matches: $stored.*.sequence }
       - value: $heard.*.data.message.fallback_text
         matches: [Or none, "[attachment]", Three options]

@@ -81,7 +81,12 @@ define:
     save_response: answer
   - &status { value: $answer.status }
   - &admitted { <<: *status, matches: { $not: 429 } }
-  - &ten-responses { repeat: 10, at_once: 10, steps: [*respond, *status], matches: { $contains: 429 }, timing: true }
+  - &ten-responses
+    repeat: 10
+    at_once: 10
+    steps: [*respond, { value: $answer }]
+    matches: { $contains: { status: 429, body: { error: { code: rate_limited } } } }
+    timing: true
   - &unread { status: { $not: read } }
   # A bucket that refills steadily lets 2 or 4 more through each second. `waves` of 10 outlast 12 seconds of that.
   - &of-120 { rest: 60, waves: 3, refills: [{ seconds: 0.45, most: 0 }, { seconds: 2, most: 4 }] }

@@ -11,8 +11,8 @@ pub struct Contract {
     pub revision: String,
     /// Where the pages of that revision can be read.
     docs: String,
-    /// The lines of the operations in the OpenAPI file, which has no anchors. Those in the lock win.
-    #[serde(default)]
+    /// The lines of the operations in the OpenAPI file, which has no anchors. They come from the docs lock.
+    #[serde(skip)]
     operation_lines: BTreeMap<String, u32>,
     /// The schema of every error.
     error: String,
@@ -193,8 +193,7 @@ mod tests {
                 continue;
             };
             let line = suite.contract.operation_lines.get(operation);
-            let line =
-                line.unwrap_or_else(|| panic!("{}: operation_lines lacks {operation}", rule.id));
+            let line = line.unwrap_or_else(|| panic!("{}: the lock lacks {operation}", rule.id));
             let link = rule.link.as_deref().unwrap_or_default();
             assert!(
                 link.ends_with(&format!("/openapi.yaml#L{line}")),

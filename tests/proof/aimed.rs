@@ -33,6 +33,21 @@ fn retry_after(value: &'static str) -> Layer {
     })
 }
 
+fn too_many() -> Reply {
+    Reply::error(429, "rate_limited").header("retry-after", "9")
+}
+
+fn lets_through(path_ends: &'static str, status: u16) -> Layer {
+    on_reply(move |call, reply| {
+        if reply.status == 429 && call.path.ends_with(path_ends) {
+            *reply = Reply {
+                status,
+                ..Reply::default()
+            };
+        }
+    })
+}
+
 pub fn at(requirement: &str) -> Option<Layer> {
     Some(match requirement {
         "group.event-ids" | "poll.unique-ids" => {
@@ -53,7 +68,7 @@ pub fn at(requirement: &str) -> Option<Layer> {
                 .into();
             })
         }
-        "direct.no-invocation" => {
+        "direct.no-invocation" | "invocation.id-shape" => {
             each_event(|event| event["data"]["invocation_id"] = json!("ivk_0"))
         }
         "lifecycle.payload" => each_event(|event| {
@@ -112,7 +127,7 @@ pub fn at(requirement: &str) -> Option<Layer> {
                 .into_iter()
                 .for_each(|user| user["email"] = json!("bo@example.com"))
         }),
-        "webhook.rotation-ends" => on_call(|call| {
+        "webhook.rotation-ends" | "budget.recovers" => on_call(|call| {
             call.json
                 .get_mut("seconds")
                 .into_iter()
@@ -133,7 +148,9 @@ pub fn at(requirement: &str) -> Option<Layer> {
                 0
             })
         }),
-        "poll.highest-cursor" => alter_in_replies("/error/details/highest_delivered_cursor", ""),
+        "poll.highest-cursor" | "poll.expired-details" => {
+            alter_in_replies("/error/details/highest_delivered_cursor", "")
+        }
         "rate.per-conversation" => {
             // A full window holds up its agent everywhere.
             let full = Mutex::new(Vec::new());
@@ -146,18 +163,61 @@ pub fn at(requirement: &str) -> Option<Layer> {
                     full.push(token);
                 } else if reply.status == 202
                     && full.contains(&token)
-                    && reply.json["message"]["sequence"] == 1
+                    && [&reply.json["message"], &reply.json["messages"][0]]
+                        .iter()
+                        .any(|message| message["sequence"] == 1)
                 {
                     *reply = Reply::error(429, "rate_limited");
                 }
             })
         }
-        "rate.retry-after" => retry_after("soon"),
+        "rate.retry-after" | "budget.retry-after" => retry_after("soon"),
         "rate.window" => retry_after("60"),
-        "rate.allowance" => on_call(|call| {
-            let mut refusal = Reply::error(429, "rate_limited");
-            refusal.headers.insert("retry-after", "9".parse().unwrap());
-            (call.path == "/v1/messages").then_some(refusal)
+        "rate.allowance" => on_call(|call| (call.path == "/v1/messages").then(too_many)),
+        "budget.allowance" => on_call(|call| call.path.ends_with("/typing").then(too_many)),
+        "budget.ceiling" => lets_through("/typing", 204),
+        "budget.responding-needs-read" => lets_through("/responding", 200),
+        "budget.stores-nothing" => on_reply(|_, reply| {
+            visit(&mut reply.json, "", &mut |path, value| {
+                if path == "/messages/*/status" {
+                    *value = json!("read");
+                }
+            })
+        }),
+        "budget.per-caller" => {
+            let rivals = Mutex::new(Vec::new());
+            on_reply(move |call, reply| {
+                let mut rivals = rivals.lock().unwrap();
+                if call.json["name"] == "rival" {
+                    rivals.push(format!("Bearer {}", reply.json["token"].as_str().unwrap()));
+                } else if call
+                    .headers
+                    .get("authorization")
+                    .is_some_and(|token| rivals.iter().any(|rival| token == rival))
+                {
+                    *reply = too_many();
+                }
+            })
+        }
+        "budget.per-kind" => {
+            // Spent reactions hold up typing.
+            let spent = Mutex::new(Vec::new());
+            on_reply(move |call, reply| {
+                let (mut spent, token) = (
+                    spent.lock().unwrap(),
+                    call.headers.get("authorization").cloned(),
+                );
+                if reply.status == 429 && call.path.ends_with("/reactions") {
+                    spent.push(token);
+                } else if call.path.ends_with("/typing") && spent.contains(&token) {
+                    *reply = too_many();
+                }
+            })
+        }
+        "split.message-id" => on_reply(|_, reply| {
+            if reply.status == 202 {
+                reply.json["message_id"] = json!("msg_0");
+            }
         }),
         "webhook.own-secret" => on_reply(|_, reply| {
             reply
@@ -166,6 +226,9 @@ pub fn at(requirement: &str) -> Option<Layer> {
                 .into_iter()
                 .for_each(|secret| *secret = json!("whsec_c2FtZQ=="))
         }),
+        "webhook.retry-timestamp" => {
+            Layer::Signed(|_, timestamp| "1800000000".clone_into(timestamp))
+        }
         "webhook.id-header" => Layer::Signed(|id, _| id.push('0')),
         "webhook.timestamp" => Layer::Signed(|_, timestamp| timestamp.push_str("000")),
         _ => return None,

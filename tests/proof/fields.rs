@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::proxy::{Call, Layer, on_events, on_reply, visit};
 use super::{AT_ONCE, HASTY, PATIENT, Subject, alter, run};
 use crate::judge::Ruling;
-use crate::outcome::{CaseResult, Outcome, Verdict};
+use crate::outcome::{Outcome, Verdict};
 use crate::reference::Revision;
 use crate::suite::{Case, Filter};
 
@@ -25,16 +25,12 @@ enum Tampering {
 }
 
 /// Such as `POST /v1/messages 202`.
-fn kind_of(subject: &Subject, method: &str, path: &str, status: u16) -> Option<String> {
-    subject
+fn kind_of_call(subject: &Subject, call: &Call, status: u16) -> Option<String> {
+    let (route, _) = subject
         .suite
         .contract
-        .route(method, path)
-        .map(|(route, _)| format!("{route} {status}"))
-}
-
-fn kind_of_call(subject: &Subject, call: &Call, status: u16) -> Option<String> {
-    kind_of(subject, call.method.as_str(), &call.path, status).filter(|_| !call.is_control())
+        .route(call.method.as_str(), &call.path)?;
+    Some(format!("{route} {status}"))
 }
 
 impl Tampering {
@@ -106,12 +102,12 @@ impl Tampering {
     }
 }
 
-type Found = Arc<Mutex<BTreeMap<String, BTreeSet<Tampering>>>>;
+/// By kind, each tampering that has something to work on, with the cases in which it has.
+type Found = Arc<Mutex<BTreeMap<String, BTreeMap<Tampering, BTreeSet<String>>>>>;
 
-fn note(found: &Found, kind: String, body: &mut Value, whole: &[Tampering]) {
-    let mut found = found.lock().unwrap();
-    let all = found.entry(kind).or_default();
-    all.extend(whole.iter().cloned());
+/// `call` is `None` for an event that may have come by webhook.
+fn note(found: &Found, kind: String, call: Option<&Call>, body: &mut Value, whole: &[Tampering]) {
+    let mut all: BTreeSet<_> = whole.iter().cloned().collect();
     visit(body, "", &mut |path, value| {
         // A page's events are kinds of their own, and what is inside a data part is the sender's.
         if path.is_empty() || path.starts_with("/events/") || path.contains("/parts/*/data/") {
@@ -122,45 +118,31 @@ fn note(found: &Found, kind: String, body: &mut Value, whole: &[Tampering]) {
         let alterable = !value.is_null() && !value.is_object() && *value != json!([]);
         all.extend(alterable.then(|| Tampering::Alter(path.to_owned())));
     });
+    let user_agent = call.map(|call| call.headers["user-agent"].to_str().unwrap());
+    let case = user_agent.and_then(|agent| agent.split(['(', ')']).nth(1));
+    let mut found = found.lock().unwrap();
+    let of_kind = found.entry(kind).or_default();
+    for tampering in all {
+        of_kind
+            .entry(tampering)
+            .or_default()
+            .extend(case.map(str::to_owned));
+    }
 }
 
-/// The bodies of this kind that a case got.
-fn bodies(subject: &Subject, result: &CaseResult, kind: &str) -> String {
-    let of_kind = result.exchanges.iter().filter(|exchange| {
-        let (method, path) = exchange.request.split_once(' ').unwrap();
-        kind_of(subject, method, path, exchange.status.unwrap_or(0))
-            .is_some_and(|seen| seen == kind)
-            || exchange
-                .response_body
-                .contains(&format!("\"event_type\":\"{kind}\""))
-    });
-    of_kind
-        .flat_map(|exchange| [&exchange.response_body, "\n"])
-        .collect()
-}
-
-/// The tamperings of one kind after which the verdict is not `failed`.
+/// The tamperings of one kind after which the verdict is not `failed`. `order` has all cases, the best to try first.
 async fn survivors(
     subject: &'static Subject,
     kind: String,
-    tamperings: Vec<Tampering>,
-    mut seen: Vec<(Arc<Case>, String)>,
+    tamperings: Vec<(Tampering, BTreeSet<String>)>,
+    mut order: Vec<Arc<Case>>,
 ) -> Vec<String> {
-    let mut survived = Vec::new();
-    for tampering in tamperings {
-        let field = tampering
-            .name("")
-            .rsplit(['/', ' '])
-            .filter(|word| *word != "*")
-            .nth(1)
-            .map(|field| format!("\"{field}\":"));
-        let mut order: Vec<usize> = (0..seen.len()).collect();
-        order.sort_by_cached_key(|index| {
-            field
-                .as_ref()
-                .is_some_and(|field| !seen[*index].1.contains(field))
-        });
-        let cases: Vec<_> = order.iter().map(|index| seen[*index].0.clone()).collect();
+    let (mut survived, is_an_event) = (Vec::new(), !kind.contains(' '));
+    for (tampering, met_in) in tamperings {
+        // A delivery does not tell whose case it is.
+        let may_notice =
+            |case: &&Arc<Case>| met_in.contains(&case.name) || (is_an_event && case.needs.receiver);
+        let cases: Vec<_> = order.iter().filter(may_notice).cloned().collect();
         let failed = |case: &Ruling| case.outcome == Outcome::Failed;
         let attempt = || {
             run(
@@ -180,12 +162,14 @@ async fn survivors(
             .cases
             .iter()
             .find(|case| case.outcome == Outcome::Failed && report.verdict == Verdict::Failed);
-        match catcher
-            .and_then(|catcher| seen.iter().position(|(case, _)| case.name == catcher.name))
-        {
+        match catcher.and_then(|catcher| order.iter().position(|case| case.name == catcher.name)) {
             // A case that caught one is likely to catch its neighbour.
-            Some(index) => seen[..=index].rotate_right(1),
-            None => survived.push(tampering.name(&kind)),
+            Some(index) => order[..=index].rotate_right(1),
+            None => {
+                // Each survivor costs a run of many cases, so they are told as they come.
+                eprintln!("passed: {}", tampering.name(&kind));
+                survived.push(tampering.name(&kind));
+            }
         }
     }
     survived
@@ -194,21 +178,39 @@ async fn survivors(
 pub async fn prove(subject: &'static Subject) {
     let found = Found::default();
     let (replies, events) = (found.clone(), found.clone());
+    let note_event = |found: &Found, call: Option<&Call>, event: &mut Value| {
+        let kind = event["event_type"].as_str().unwrap().to_owned();
+        note(
+            found,
+            kind,
+            call,
+            event,
+            &[Tampering::Lose, Tampering::Repeat],
+        );
+    };
     let record = vec![
         on_reply(move |call, reply| {
-            kind_of_call(subject, call, reply.status)
-                .into_iter()
-                .for_each(|kind| note(&replies, kind, &mut reply.json, &[Tampering::Status]))
+            if let Some(kind) = kind_of_call(subject, call, reply.status) {
+                note(
+                    &replies,
+                    kind,
+                    Some(call),
+                    &mut reply.json,
+                    &[Tampering::Status],
+                );
+            }
+            let page = reply
+                .json
+                .get_mut("events")
+                .and_then(Value::as_array_mut)
+                .filter(|_| !call.is_control());
+            page.into_iter()
+                .flatten()
+                .for_each(|event| note_event(&replies, Some(call), event));
         }),
         on_events(move |page| {
-            page.iter_mut().for_each(|event| {
-                note(
-                    &events,
-                    event["event_type"].as_str().unwrap().to_owned(),
-                    event,
-                    &[Tampering::Lose, Tampering::Repeat],
-                )
-            })
+            page.iter_mut()
+                .for_each(|event| note_event(&events, None, event))
         }),
     ];
     let report = run(subject, record, &subject.suite.cases, PATIENT, |_| false).await;
@@ -218,7 +220,17 @@ pub async fn prove(subject: &'static Subject) {
         "with no tampering: {}",
         crate::report::Terminal(&report)
     );
+    // One row of each table first, and the quick ones first among those.
     let results: BTreeMap<_, _> = report.cases.iter().map(|case| (&case.name, case)).collect();
+    let (mut order, mut rows) = (subject.suite.cases.clone(), BTreeMap::new());
+    order.sort_by_cached_key(|case| {
+        let result = results[&case.name];
+        let row = rows
+            .entry((&result.file, result.line))
+            .and_modify(|n| *n += 1)
+            .or_insert(0);
+        (case.needs.receiver, *row, result.exchanges.len())
+    });
 
     let of_revision = match subject.revision {
         Revision::July31 => include_str!("unseen.2026-07-31.txt"),
@@ -241,40 +253,17 @@ pub async fn prove(subject: &'static Subject) {
     );
     let mut work = Vec::new();
     for (kind, all) in found {
-        let is_excused = |tampering: &Tampering| {
+        let is_excused = |(tampering, _): &(Tampering, _)| {
             unseen
                 .iter()
                 .any(|line| line.names(&tampering.name(&kind.replace("{id}", "ID"))))
         };
         let (skipped, tamperings): (Vec<_>, Vec<_>) = all.into_iter().partition(is_excused);
         (tried, excused) = (tried + tamperings.len(), excused + skipped.len());
-        let cases = subject
-            .suite
-            .cases
-            .iter()
-            .map(|case| (case, results[&case.name]))
-            .map(|(case, result)| (case, result, bodies(subject, result, &kind)));
-        let mut cases: Vec<_> = cases.filter(|(.., bodies)| !bodies.is_empty()).collect();
-        // One row of each table first, and the quick ones first among those.
-        let mut rows: BTreeMap<_, usize> = BTreeMap::new();
-        cases.sort_by_cached_key(|(case, result, _)| {
-            (
-                *rows
-                    .entry((&result.file, result.line))
-                    .and_modify(|n| *n += 1)
-                    .or_default(),
-                case.needs.receiver,
-                result.exchanges.len(),
-            )
-        });
-        let cases: Vec<_> = cases
-            .into_iter()
-            .map(|(case, _, bodies)| (case.clone(), bodies))
-            .collect();
         work.extend(
             tamperings
                 .chunks(12)
-                .map(|some| (kind.clone(), some.to_vec(), cases.clone())),
+                .map(|some| (kind.clone(), some.to_vec(), order.clone())),
         );
     }
     let each = stream::iter(work)

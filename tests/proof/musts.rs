@@ -177,7 +177,7 @@ async fn trips(subject: &'static Subject, id: &str, cases: Vec<Arc<Case>>) -> bo
         return fails_on_it(run(subject, vec![layer], &cases, PATIENT, is_blamed).await);
     }
     let mut searches = Vec::new();
-    for case in cases {
+    for case in cases.into_iter().take(CASES) {
         let sizes = Arc::new(Mutex::new([Vec::new(), Vec::new()]));
         run(
             subject,
@@ -272,8 +272,9 @@ pub async fn prove(subject: &'static Subject) {
                 case.needs.weight,
             )
         });
-        cases.truncate(CASES);
-        (!trips(subject, id, cases).await).then_some(id)
+        (!trips(subject, id, cases).await)
+            .then_some(id)
+            .inspect(|id| eprintln!("not tripped: {id}"))
     };
     let each = stream::iter(musts.map(|rule| rule.id.as_str()))
         .map(search)
