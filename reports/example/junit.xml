@@ -1,15 +1,15 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="relay-conformance" tests="44" failures="6" errors="0" time="0.594">
-  <testsuite name="groups" tests="44" failures="6" errors="0" skipped="0" time="5.028" timestamp="2027-01-02T16:27:50">
+<testsuites name="relay-conformance" tests="44" failures="6" errors="0" time="0.217">
+  <testsuite name="groups" tests="44" failures="6" errors="0" skipped="0" time="2.573" timestamp="2027-01-02T17:38:12">
     <properties>
       <property name="verdict" value="failed"/>
       <property name="revision" value="2026-07-31"/>
     </properties>
-    <testcase name="groups/in-a-group/group-members-can-be-looked-up" classname="groups.in-a-group" time="0.034">
+    <testcase name="groups/in-a-group/group-members-can-be-looked-up" classname="groups.in-a-group" time="0.012">
       <failure message="schema:user:/user/first_name: body.user.first_name is missing">FAIL  schema:user:/user/first_name: The field user.first_name fits the schema user.json.
-  --&#62; cases/groups/in-a-group.yaml:130:9   groups/in-a-group/group-members-can-be-looked-up
+  --&#62; cases/groups/in-a-group.yaml:156:9   groups/in-a-group/group-members-can-be-looked-up
     |
-130 |       - { &#60;&#60;: *find-bob, matches: { user: { id: $bob.id, name: $bob.name } } }
+156 |       - { &#60;&#60;: *find-bob, matches: { user: { id: $bob.id, name: $bob.name } } }
     |         ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ body.user.first_name is missing
 
       1. alice installs bot
@@ -18,14 +18,14 @@
          expected: body.user.first_name: present
          actual:   body.user.first_name: missing
 
-      trace: 7dff801d2641a3e86b34438cc3968c68
+      trace: 39d69cfb8c4178d55ae1981928ff7a77
       script: reports/repro/schema-user--user-first_name-9fa95f.sh
-      again: relay-conformance run --target http://127.0.0.1:34161 --report-dir reports/again groups/in-a-group/group-members-can-be-looked-up
+      again: relay-conformance run --target http://127.0.0.1:45243 --report-dir reports/again groups/in-a-group/group-members-can-be-looked-up
 </failure>
     </testcase>
-    <testcase name="groups/invite-states/answer-once-completed/change-to-accept-new-group" classname="groups.invite-states.answer-once-completed" time="0.141"/>
-    <testcase name="groups/invite-states/answer-once-completed/change-to-decline-new-group" classname="groups.invite-states.answer-once-completed" time="0.146"/>
-    <testcase name="groups/invite-states/answer-once-completed/last-accept-new-group" classname="groups.invite-states.answer-once-completed" time="0.086">
+    <testcase name="groups/invite-states/answer-once-completed/change-to-accept-new-group" classname="groups.invite-states.answer-once-completed" time="0.076"/>
+    <testcase name="groups/invite-states/answer-once-completed/change-to-decline-new-group" classname="groups.invite-states.answer-once-completed" time="0.077"/>
+    <testcase name="groups/invite-states/answer-once-completed/last-accept-new-group" classname="groups.invite-states.answer-once-completed" time="0.058">
       <failure message="invite.completed-late-accept: got 404">FAIL  invite.completed-late-accept: Accepting a completed invite for the first time gets 409, and nothing changes.
       docs: https://github.com/RelayMessenger/Relay-Docs/blob/b1f3b2f/api-reference/openapi.yaml#L529
   --&#62; cases/groups/invite-states.yaml:289:9   groups/invite-states/answer-once-completed/last-accept-new-group
@@ -52,12 +52,12 @@
          actual:   status: 404
          answer:   {&#34;error&#34;:{&#34;code&#34;:&#34;not_found&#34;,&#34;message&#34;:&#34;the invite is closed&#34;}}
 
-      trace: df51caac17cb93a71255e1d34989cfe4
-      again: relay-conformance run --target http://127.0.0.1:34161 --report-dir reports/again groups/invite-states/answer-once-completed/last-accept-new-group
+      trace: 0a883151ffccc1e15d19be40da7f7a7c
+      again: relay-conformance run --target http://127.0.0.1:45243 --report-dir reports/again groups/invite-states/answer-once-completed/last-accept-new-group
 </failure>
     </testcase>
-    <testcase name="groups/invite-states/answer-once-completed/last-decline-new-group" classname="groups.invite-states.answer-once-completed" time="0.148"/>
-    <testcase name="groups/invite-states/answer-once-completed/late-accept-new-group" classname="groups.invite-states.answer-once-completed" time="0.077">
+    <testcase name="groups/invite-states/answer-once-completed/last-decline-new-group" classname="groups.invite-states.answer-once-completed" time="0.073"/>
+    <testcase name="groups/invite-states/answer-once-completed/late-accept-new-group" classname="groups.invite-states.answer-once-completed" time="0.044">
       <failure message="invite.completed-late-accept: got 404">FAIL  invite.completed-late-accept: Accepting a completed invite for the first time gets 409, and nothing changes.
       docs: https://github.com/RelayMessenger/Relay-Docs/blob/b1f3b2f/api-reference/openapi.yaml#L529
   --&#62; cases/groups/invite-states.yaml:289:9   groups/invite-states/answer-once-completed/late-accept-new-group
@@ -83,18 +83,18 @@
          actual:   status: 404
          answer:   {&#34;error&#34;:{&#34;code&#34;:&#34;not_found&#34;,&#34;message&#34;:&#34;the invite is closed&#34;}}
 
-      trace: 0364efb314f73ee4e593b931ff539840
+      trace: e97b490ec9223622c5310c207d235532
       script: reports/repro/invite.completed-late-accept.sh
-      again: relay-conformance run --target http://127.0.0.1:34161 --report-dir reports/again groups/invite-states/answer-once-completed/late-accept-new-group
+      again: relay-conformance run --target http://127.0.0.1:45243 --report-dir reports/again groups/invite-states/answer-once-completed/late-accept-new-group
 </failure>
     </testcase>
-    <testcase name="groups/invite-states/answer-once-completed/late-decline-new-group" classname="groups.invite-states.answer-once-completed" time="0.128"/>
-    <testcase name="groups/invite-states/answer-once-completed/repeated-accept-new-group" classname="groups.invite-states.answer-once-completed" time="0.140"/>
-    <testcase name="groups/invite-states/answer-once-completed/repeated-decline-new-group" classname="groups.invite-states.answer-once-completed" time="0.148"/>
-    <testcase name="groups/invite-states/answer-once-completed/stranger-accepts-new-group" classname="groups.invite-states.answer-once-completed" time="0.134"/>
-    <testcase name="groups/invite-states/answer-once-completed/stranger-declines-new-group" classname="groups.invite-states.answer-once-completed" time="0.140"/>
-    <testcase name="groups/invite-states/answer-once-expired/change-to-accept-new-group" classname="groups.invite-states.answer-once-expired" time="0.144"/>
-    <testcase name="groups/invite-states/answer-once-expired/last-accept-new-group" classname="groups.invite-states.answer-once-expired" time="0.112">
+    <testcase name="groups/invite-states/answer-once-completed/late-decline-new-group" classname="groups.invite-states.answer-once-completed" time="0.069"/>
+    <testcase name="groups/invite-states/answer-once-completed/repeated-accept-new-group" classname="groups.invite-states.answer-once-completed" time="0.076"/>
+    <testcase name="groups/invite-states/answer-once-completed/repeated-decline-new-group" classname="groups.invite-states.answer-once-completed" time="0.078"/>
+    <testcase name="groups/invite-states/answer-once-completed/stranger-accepts-new-group" classname="groups.invite-states.answer-once-completed" time="0.078"/>
+    <testcase name="groups/invite-states/answer-once-completed/stranger-declines-new-group" classname="groups.invite-states.answer-once-completed" time="0.077"/>
+    <testcase name="groups/invite-states/answer-once-expired/change-to-accept-new-group" classname="groups.invite-states.answer-once-expired" time="0.071"/>
+    <testcase name="groups/invite-states/answer-once-expired/last-accept-new-group" classname="groups.invite-states.answer-once-expired" time="0.055">
       <failure message="invite.expired-late-accept: got 404">FAIL  invite.expired-late-accept: Accepting an expired invite for the first time gets 409, and nothing changes.
       docs: https://github.com/RelayMessenger/Relay-Docs/blob/b1f3b2f/api-reference/openapi.yaml#L529
   --&#62; cases/groups/invite-states.yaml:304:9   groups/invite-states/answer-once-expired/last-accept-new-group
@@ -121,12 +121,12 @@
          actual:   status: 404
          answer:   {&#34;error&#34;:{&#34;code&#34;:&#34;not_found&#34;,&#34;message&#34;:&#34;the invite is closed&#34;}}
 
-      trace: 48a1472d23b4cc7f9f5f5da76b983317
-      again: relay-conformance run --target http://127.0.0.1:34161 --report-dir reports/again groups/invite-states/answer-once-expired/last-accept-new-group
+      trace: d54679cd8746d33dc4d23367cd3ab063
+      again: relay-conformance run --target http://127.0.0.1:45243 --report-dir reports/again groups/invite-states/answer-once-expired/last-accept-new-group
 </failure>
     </testcase>
-    <testcase name="groups/invite-states/answer-once-expired/last-decline-new-group" classname="groups.invite-states.answer-once-expired" time="0.151"/>
-    <testcase name="groups/invite-states/answer-once-expired/late-accept-new-group" classname="groups.invite-states.answer-once-expired" time="0.059">
+    <testcase name="groups/invite-states/answer-once-expired/last-decline-new-group" classname="groups.invite-states.answer-once-expired" time="0.077"/>
+    <testcase name="groups/invite-states/answer-once-expired/late-accept-new-group" classname="groups.invite-states.answer-once-expired" time="0.025">
       <failure message="invite.expired-late-accept: got 404">FAIL  invite.expired-late-accept: Accepting an expired invite for the first time gets 409, and nothing changes.
       docs: https://github.com/RelayMessenger/Relay-Docs/blob/b1f3b2f/api-reference/openapi.yaml#L529
   --&#62; cases/groups/invite-states.yaml:304:9   groups/invite-states/answer-once-expired/late-accept-new-group
@@ -151,49 +151,49 @@
          actual:   status: 404
          answer:   {&#34;error&#34;:{&#34;code&#34;:&#34;not_found&#34;,&#34;message&#34;:&#34;the invite is closed&#34;}}
 
-      trace: b29228929ab9ff79dbc644a4f0e207a5
+      trace: dee515d4bd6ff880595cfa1b1922e87a
       script: reports/repro/invite.expired-late-accept.sh
-      again: relay-conformance run --target http://127.0.0.1:34161 --report-dir reports/again groups/invite-states/answer-once-expired/late-accept-new-group
+      again: relay-conformance run --target http://127.0.0.1:45243 --report-dir reports/again groups/invite-states/answer-once-expired/late-accept-new-group
 </failure>
     </testcase>
-    <testcase name="groups/invite-states/answer-once-expired/late-decline-new-group" classname="groups.invite-states.answer-once-expired" time="0.058"/>
-    <testcase name="groups/invite-states/answer-once-expired/repeated-decline-new-group" classname="groups.invite-states.answer-once-expired" time="0.124"/>
-    <testcase name="groups/invite-states/answer-once-expired/stranger-accepts-new-group" classname="groups.invite-states.answer-once-expired" time="0.139"/>
-    <testcase name="groups/invite-states/answer-once-expired/stranger-declines-new-group" classname="groups.invite-states.answer-once-expired" time="0.138"/>
-    <testcase name="groups/invite-states/answer-while-active/accept-new-group" classname="groups.invite-states.answer-while-active" time="0.096"/>
-    <testcase name="groups/invite-states/answer-while-active/change-to-accept-new-group" classname="groups.invite-states.answer-while-active" time="0.140"/>
-    <testcase name="groups/invite-states/answer-while-active/change-to-decline-new-group" classname="groups.invite-states.answer-while-active" time="0.157"/>
-    <testcase name="groups/invite-states/answer-while-active/decline-new-group" classname="groups.invite-states.answer-while-active" time="0.095"/>
-    <testcase name="groups/invite-states/answer-while-active/last-accept-new-group" classname="groups.invite-states.answer-while-active" time="0.148"/>
-    <testcase name="groups/invite-states/answer-while-active/last-decline-new-group" classname="groups.invite-states.answer-while-active" time="0.147"/>
-    <testcase name="groups/invite-states/answer-while-active/repeated-accept-new-group" classname="groups.invite-states.answer-while-active" time="0.152"/>
-    <testcase name="groups/invite-states/answer-while-active/repeated-decline-new-group" classname="groups.invite-states.answer-while-active" time="0.124"/>
-    <testcase name="groups/invite-states/answer-while-active/stranger-accepts-new-group" classname="groups.invite-states.answer-while-active" time="0.129"/>
-    <testcase name="groups/invite-states/answer-while-active/stranger-declines-new-group" classname="groups.invite-states.answer-while-active" time="0.141"/>
-    <testcase name="groups/invite-states/answer-while-pending/accept-after-a-decline-new-group" classname="groups.invite-states.answer-while-pending" time="0.131"/>
-    <testcase name="groups/invite-states/answer-while-pending/accept-new-group" classname="groups.invite-states.answer-while-pending" time="0.058"/>
-    <testcase name="groups/invite-states/answer-while-pending/change-to-accept-new-group" classname="groups.invite-states.answer-while-pending" time="0.124"/>
-    <testcase name="groups/invite-states/answer-while-pending/decline-new-group" classname="groups.invite-states.answer-while-pending" time="0.050"/>
-    <testcase name="groups/invite-states/answer-while-pending/last-accept-new-group" classname="groups.invite-states.answer-while-pending" time="0.140"/>
-    <testcase name="groups/invite-states/answer-while-pending/last-decline-new-group" classname="groups.invite-states.answer-while-pending" time="0.128"/>
-    <testcase name="groups/invite-states/answer-while-pending/repeated-decline-new-group" classname="groups.invite-states.answer-while-pending" time="0.127"/>
-    <testcase name="groups/invite-states/answer-while-pending/stranger-accepts-new-group" classname="groups.invite-states.answer-while-pending" time="0.128"/>
-    <testcase name="groups/invite-states/answer-while-pending/stranger-declines-new-group" classname="groups.invite-states.answer-while-pending" time="0.138"/>
-    <testcase name="groups/invite-states/deadline-closes-an-open-invite/active-new-group" classname="groups.invite-states.deadline-closes-an-open-invite" time="0.053"/>
-    <testcase name="groups/invite-states/deadline-closes-an-open-invite/pending-new-group" classname="groups.invite-states.deadline-closes-an-open-invite" time="0.051"/>
-    <testcase name="groups/invite-states/deadline-closes-an-open-invite/unanswered-new-group" classname="groups.invite-states.deadline-closes-an-open-invite" time="0.047"/>
-    <testcase name="groups/invite-states/deadline-leaves-a-closed-invite-alone/completed-new-group" classname="groups.invite-states.deadline-leaves-a-closed-invite-alone" time="0.171"/>
-    <testcase name="groups/invite-states/deadline-leaves-a-closed-invite-alone/expired-new-group" classname="groups.invite-states.deadline-leaves-a-closed-invite-alone" time="0.063"/>
-    <testcase name="groups/invocation-errors/every-removal-ends-a-membership-period" classname="groups.invocation-errors" time="0.043">
+    <testcase name="groups/invite-states/answer-once-expired/late-decline-new-group" classname="groups.invite-states.answer-once-expired" time="0.024"/>
+    <testcase name="groups/invite-states/answer-once-expired/repeated-decline-new-group" classname="groups.invite-states.answer-once-expired" time="0.073"/>
+    <testcase name="groups/invite-states/answer-once-expired/stranger-accepts-new-group" classname="groups.invite-states.answer-once-expired" time="0.076"/>
+    <testcase name="groups/invite-states/answer-once-expired/stranger-declines-new-group" classname="groups.invite-states.answer-once-expired" time="0.076"/>
+    <testcase name="groups/invite-states/answer-while-active/accept-new-group" classname="groups.invite-states.answer-while-active" time="0.040"/>
+    <testcase name="groups/invite-states/answer-while-active/change-to-accept-new-group" classname="groups.invite-states.answer-while-active" time="0.075"/>
+    <testcase name="groups/invite-states/answer-while-active/change-to-decline-new-group" classname="groups.invite-states.answer-while-active" time="0.077"/>
+    <testcase name="groups/invite-states/answer-while-active/decline-new-group" classname="groups.invite-states.answer-while-active" time="0.032"/>
+    <testcase name="groups/invite-states/answer-while-active/last-accept-new-group" classname="groups.invite-states.answer-while-active" time="0.077"/>
+    <testcase name="groups/invite-states/answer-while-active/last-decline-new-group" classname="groups.invite-states.answer-while-active" time="0.071"/>
+    <testcase name="groups/invite-states/answer-while-active/repeated-accept-new-group" classname="groups.invite-states.answer-while-active" time="0.076"/>
+    <testcase name="groups/invite-states/answer-while-active/repeated-decline-new-group" classname="groups.invite-states.answer-while-active" time="0.073"/>
+    <testcase name="groups/invite-states/answer-while-active/stranger-accepts-new-group" classname="groups.invite-states.answer-while-active" time="0.077"/>
+    <testcase name="groups/invite-states/answer-while-active/stranger-declines-new-group" classname="groups.invite-states.answer-while-active" time="0.075"/>
+    <testcase name="groups/invite-states/answer-while-pending/accept-after-a-decline-new-group" classname="groups.invite-states.answer-while-pending" time="0.070"/>
+    <testcase name="groups/invite-states/answer-while-pending/accept-new-group" classname="groups.invite-states.answer-while-pending" time="0.023"/>
+    <testcase name="groups/invite-states/answer-while-pending/change-to-accept-new-group" classname="groups.invite-states.answer-while-pending" time="0.065"/>
+    <testcase name="groups/invite-states/answer-while-pending/decline-new-group" classname="groups.invite-states.answer-while-pending" time="0.020"/>
+    <testcase name="groups/invite-states/answer-while-pending/last-accept-new-group" classname="groups.invite-states.answer-while-pending" time="0.071"/>
+    <testcase name="groups/invite-states/answer-while-pending/last-decline-new-group" classname="groups.invite-states.answer-while-pending" time="0.066"/>
+    <testcase name="groups/invite-states/answer-while-pending/repeated-decline-new-group" classname="groups.invite-states.answer-while-pending" time="0.072"/>
+    <testcase name="groups/invite-states/answer-while-pending/stranger-accepts-new-group" classname="groups.invite-states.answer-while-pending" time="0.069"/>
+    <testcase name="groups/invite-states/answer-while-pending/stranger-declines-new-group" classname="groups.invite-states.answer-while-pending" time="0.065"/>
+    <testcase name="groups/invite-states/deadline-closes-an-open-invite/active-new-group" classname="groups.invite-states.deadline-closes-an-open-invite" time="0.022"/>
+    <testcase name="groups/invite-states/deadline-closes-an-open-invite/pending-new-group" classname="groups.invite-states.deadline-closes-an-open-invite" time="0.020"/>
+    <testcase name="groups/invite-states/deadline-closes-an-open-invite/unanswered-new-group" classname="groups.invite-states.deadline-closes-an-open-invite" time="0.018"/>
+    <testcase name="groups/invite-states/deadline-leaves-a-closed-invite-alone/completed-new-group" classname="groups.invite-states.deadline-leaves-a-closed-invite-alone" time="0.083"/>
+    <testcase name="groups/invite-states/deadline-leaves-a-closed-invite-alone/expired-new-group" classname="groups.invite-states.deadline-leaves-a-closed-invite-alone" time="0.027"/>
+    <testcase name="groups/invocation-errors/every-removal-ends-a-membership-period" classname="groups.invocation-errors" time="0.014">
       <failure message="invocation.ended-membership: body.error.message is &#34;not allowed&#34;">FAIL  invocation.ended-membership: An invocation from before a removal gets 403 after the agent is added again.
       docs: https://github.com/RelayMessenger/Relay-Docs/blob/b1f3b2f/guides/group-conversations.mdx#invocation-errors
-  --&#62; cases/groups/invocation-errors.yaml:229:24   groups/invocation-errors/every-removal-ends-a-membership-period
+  --&#62; cases/groups/invocation-errors.yaml:272:24   groups/invocation-errors/every-removal-ends-a-membership-period
     |
-229 |       - { as: bot, do: send, with: { to: $asked }, expect: { status: 403, body: { error…
+272 |       - { as: bot, do: send, with: { to: $asked }, expect: { status: 403, body: { error…
     |                        ^^^^ body.error.message is &#34;not allowed&#34;
-  ::: cases/groups/invocation-errors.yaml:66:31
+  ::: cases/groups/invocation-errors.yaml:77:31
    |
-66 |   - &#38;ended { code: forbidden, message: invocation belongs to an ended membership period }
+77 |   - &#38;ended { code: forbidden, message: invocation belongs to an ended membership period }
    |                               ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ checked here
 
       1. alice installs bot
@@ -205,13 +205,13 @@
       7. bot waits for message.received
       8. alice removes bot from dinner
       9. alice adds bot to dinner
-      10. bot sends {&#34;type&#34;:&#34;text&#34;,&#34;text&#34;:&#34;Thursday works&#34;} to dinner for the invocation &#34;ivk_2m2xa714bts4d5w5nwgermanbn&#34; -&#62; 403
+      10. bot sends {&#34;type&#34;:&#34;text&#34;,&#34;text&#34;:&#34;Thursday works&#34;} to dinner for the invocation &#34;ivk_w83w4gq119x48grsnx20xr9g05&#34; -&#62; 403
          expected: body.error.message: &#34;invocation belongs to an ended membership period&#34;
          actual:   body.error.message: &#34;not allowed&#34;
 
-      trace: 7640dbf9c7d78e8f3f0bdb01409f2a02
+      trace: c5ca30025e0f3d4228b207409a1af187
       script: reports/repro/invocation.ended-membership.sh
-      again: relay-conformance run --target http://127.0.0.1:34161 --report-dir reports/again groups/invocation-errors/every-removal-ends-a-membership-period
+      again: relay-conformance run --target http://127.0.0.1:45243 --report-dir reports/again groups/invocation-errors/every-removal-ends-a-membership-period
 </failure>
     </testcase>
   </testsuite>

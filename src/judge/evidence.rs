@@ -1,4 +1,4 @@
-//! What counts as evidence. `tests.rs` has this policy as a table.
+//! What counts as evidence. `tests` has this policy as a table.
 
 use crate::outcome::{Outcome, Setback};
 use crate::record::{Attempt, Breach, BreachKind, CaseRecord, NoAnswer, Stop};

@@ -1,6 +1,7 @@
 //! YAML to typed, checked cases and requirements.
 
 mod driver;
+mod editor_schema;
 mod expr;
 pub mod files;
 mod grammar;
@@ -30,8 +31,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub use driver::Driver;
+pub use editor_schema::editor_schema;
 pub use expr::Piece;
-pub use grammar::editor_schema;
 pub use load::{DEFINITIONS, Inputs};
 pub use model::*;
 pub use needs::{builtin, routes_of};

@@ -82,11 +82,12 @@ async fn every_command_in_the_guides_runs() {
                 env!("CARGO_BIN_EXE_relay-conformance")
             ))
             .await;
-        let wrote_skeleton =
-            std::fs::remove_file(folder.path("suite/cases/groups/new.yaml")).is_ok();
+        // The made-up docs differ from the lock, and once accepted, lack the pages that the suite cites.
+        let finds_something =
+            arguments.contains("--skeleton") || arguments.starts_with("coverage --suite suite");
         assert_eq!(
             ran.code,
-            i32::from(wrote_skeleton),
+            i32::from(finds_something),
             "{arguments}\n{}",
             ran.said
         );

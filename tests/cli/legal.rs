@@ -266,15 +266,14 @@ fn reworded_errors() -> Vec<Layer> {
         "invocation_id must be a Relay",
     ];
     vec![on_reply(|_, reply| {
-        let message = reply.json.pointer_mut("/error/message");
-        message
-            .filter(|message| {
-                !PROMISED
-                    .iter()
-                    .any(|start| message.as_str().unwrap().starts_with(start))
-            })
-            .into_iter()
-            .for_each(|message| *message = json!("No."));
+        let Some(Value::String(message)) = reply.json.pointer_mut("/error/message") else {
+            return;
+        };
+        // The refusal of a contact card has to name its handle.
+        let handle = message.matches("nobody_has_this_7q2x").collect::<String>();
+        if !PROMISED.iter().any(|start| message.starts_with(start)) {
+            *message = format!("No. {handle}");
+        }
     })]
 }
 

@@ -1,6 +1,8 @@
 //! The outcome of a run, as `report.json` holds it. Every other format is drawn from this.
 //! Its text is already redacted and printable.
 
+mod diff;
+
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
@@ -8,9 +10,9 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::diff::{Diff, DiffLine, Side};
 use crate::source::Location;
 use crate::suite::{Implementation, Level, Partition, Requirement, Transport};
-
 use crate::text;
 
 pub const VERSION: u32 = 1;
@@ -351,23 +353,6 @@ pub struct Failure {
     pub repeats: Option<Repeats>,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(from = "String", into = "String")]
-pub struct Diff(pub Vec<DiffLine>);
-
-#[derive(Clone)]
-pub struct DiffLine {
-    pub side: Side,
-    pub text: String,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Side {
-    Expected,
-    Actual,
-    Both,
-}
-
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 pub struct ShownExchange {
     pub actor: Option<String>,
@@ -411,53 +396,6 @@ impl fmt::Display for ShownExchange {
             Some(status) => write!(f, " -> {status}"),
             None => f.write_str(" -> no answer"),
         }
-    }
-}
-
-impl fmt::Display for DiffLine {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let sign = match self.side {
-            Side::Expected => '-',
-            Side::Actual => '+',
-            Side::Both => ' ',
-        };
-        write!(f, "{sign} {}", self.text)
-    }
-}
-
-impl fmt::Display for Diff {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(
-            &self
-                .0
-                .iter()
-                .map(DiffLine::to_string)
-                .collect::<Vec<_>>()
-                .join("\n"),
-        )
-    }
-}
-
-impl From<Diff> for String {
-    fn from(diff: Diff) -> Self {
-        diff.to_string()
-    }
-}
-
-impl From<String> for Diff {
-    fn from(stored: String) -> Self {
-        let line = |line: &str| {
-            let (side, text) = match line.split_at_checked(2) {
-                Some(("- ", text)) => (Side::Expected, text),
-                Some(("+ ", text)) => (Side::Actual, text),
-                _ => (Side::Both, line.strip_prefix("  ").unwrap_or(line)),
-            };
-            DiffLine {
-                side,
-                text: text.to_owned(),
-            }
-        };
-        Self(stored.lines().map(line).collect())
     }
 }
 

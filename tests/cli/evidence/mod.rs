@@ -1,0 +1,126 @@
+//! A green verdict rests on evidence. A server that the run could not judge, or that it saw misbehave, never gets one.
+
+mod drivers;
+mod late_events;
+mod merging;
+mod no_answer;
+mod optional_features;
+mod rate_limits;
+mod retries;
+
+use std::collections::HashSet;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::{Duration, Instant};
+
+use axum::http::Method;
+use serde_json::{Value, json};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::{TcpSocket, TcpStream};
+
+use crate::legal::without_action;
+use crate::support::proxy::{Call, Layer, Proxy, Reply, on_call, on_events, on_reply};
+use crate::support::{Folder, Ran, listen, reference, variant};
+
+/// Counts what a layer sees.
+#[derive(Clone, Default)]
+pub struct Counter(Arc<AtomicUsize>);
+
+impl Counter {
+    /// Counts one more, and gives the new total.
+    pub fn add(&self) -> usize {
+        self.0.fetch_add(1, Ordering::Relaxed) + 1
+    }
+
+    pub fn total(&self) -> usize {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+/// The reference with one more route, `/x`, whose answer depends on the number of the request, from 1.
+pub async fn with_route_x(
+    answer: impl Fn(usize) -> Reply + Send + Sync + 'static,
+) -> (Proxy, Counter) {
+    let requests = Counter::default();
+    let count = requests.clone();
+    let route = on_call(move |call| (call.path == "/x").then(|| answer(count.add())));
+    (variant(vec![route]).await, requests)
+}
+
+pub fn status(status: u16) -> Reply {
+    Reply {
+        status,
+        json: json!({}),
+        ..Reply::default()
+    }
+}
+
+pub fn is_send(call: &Call) -> bool {
+    call.method == Method::POST && call.path == "/v1/messages"
+}
+
+/// A list of strings in report.json.
+pub fn strings(folder: &Folder, list: &str) -> Vec<String> {
+    serde_json::from_value(folder.report()[list].clone()).unwrap()
+}
+
+/// The warning in report.json that has these words.
+#[track_caller]
+pub fn warning(folder: &Folder, words: &str) -> String {
+    let warnings = strings(folder, "warnings");
+    let found = warnings.iter().find(|line| line.contains(words));
+    found
+        .unwrap_or_else(|| panic!("no {words:?} in {warnings:?}"))
+        .clone()
+}
+
+#[track_caller]
+fn assert_finds(folder: &Folder, id: &str) {
+    let findings = folder.column("findings", "id");
+    assert!(
+        findings.iter().any(|found| found == id),
+        "no {id} in {findings:?}"
+    );
+}
+
+fn last_line(ran: &Ran) -> &str {
+    ran.said.lines().last().unwrap()
+}
+
+pub async fn run(folder: &Folder, target: &Proxy, flags: &str) -> Ran {
+    folder
+        .cli(&format!("run --target {} {flags}", target.url))
+        .await
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_last_line_counts_the_rules_that_known_failures_leave_untested() {
+    let lose =
+        on_events(|events| events.retain(|event| event["data"].get("invocation_id").is_none()));
+    let (target, folder) = (variant(vec![lose]).await, Folder::new());
+    folder.write("known.txt", "invocation.delivered");
+    let cases = "second-reply-is-refused reply-can-have-several-parts token-reads-its-profile";
+    let flags = format!("--known-failures known.txt --timeout 2 {cases}");
+    let ran = run(&folder, &target, &flags).await.exits(0);
+    assert_eq!(
+        strings(&folder, "untested"),
+        ["invocation.reply", "invocation.single-use"]
+    );
+    assert!(last_line(&ran).contains("2 rules untested"), "{}", ran.said);
+}
+
+#[tokio::test]
+async fn a_profile_has_one_verdict_in_the_terminal_the_html_and_the_json() {
+    // All of one profile, and a part of another.
+    let folder = Folder::new();
+    let arguments = "run --reference 'groups/*' token-reads-its-profile";
+    let mut ran = folder.cli(arguments).await.exits(0);
+    let (report, html) = (folder.report(), folder.read("reports/report.html"));
+    assert_eq!(report["profiles"]["messaging"], "passed");
+    for profile in ["groups", "messaging"] {
+        let verdict = report["profiles"][profile].as_str().unwrap();
+        ran = ran.says(&format!("{profile}: {verdict}"));
+        let tag = format!(r#"{profile} <span class="tag {verdict}">{verdict}</span>"#);
+        assert!(html.contains(&tag), "no {tag} in report.html");
+    }
+}
