@@ -7,7 +7,7 @@ use super::Describer;
 use crate::outcome::Diff;
 use crate::record::{Act, Breach, Exchange};
 
-const LONGEST_WORD: usize = 70;
+const LONGEST_WORD: usize = 90;
 
 impl Describer<'_> {
     /// Its last line is about the exchange that went wrong, if there is one.

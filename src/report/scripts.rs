@@ -6,12 +6,16 @@ use crate::disk;
 use crate::outcome::{Finding, Report, SCRIPT_START};
 use crate::source::Source;
 
-pub fn save(report: &Report, folder: &Path) -> anyhow::Result<()> {
+pub fn save(report: &mut Report, folder: &Path) -> anyhow::Result<()> {
     discard_old(folder);
-    for finding in &report.findings {
-        let script = report
-            .examples(finding)
-            .find_map(|example| example.failure.script.as_ref());
+    for finding in &mut report.findings {
+        // What is still there is the user's.
+        finding
+            .script
+            .take_if(|path| folder.join(path).symlink_metadata().is_ok());
+        let mut examples = finding.examples.iter();
+        let script = examples
+            .find_map(|&(case, failure)| report.cases[case].failures[failure].script.as_ref());
         if let Some((path, script)) = finding.script.as_ref().zip(script) {
             disk::replace(&folder.join(path), |out| out.write_all(script.as_bytes()))?;
             disk::make_executable(&folder.join(path));

@@ -41,13 +41,14 @@ pub fn tell_request<'a>(
         } else {
             ""
         };
-        let mut words = vec![format!("{nobody}calls {} ", request.method)];
+        // One word, since a secret may span several segments.
+        let mut address = String::new();
         for segment in path.split('/').skip(1) {
             let name = context.log.story.name_of(segment);
-            words.push(name.map_or_else(|| format!("/{segment}"), |name| format!("/{{{name}}}")));
+            address += &name.map_or_else(|| format!("/{segment}"), |name| format!("/{{{name}}}"));
         }
-        words.extend(request.url.query().map(|query| format!("?{query}")));
-        words
+        address.extend(request.url.query().map(|query| format!("?{query}")));
+        vec![format!("{nobody}calls {} ", request.method), address]
     })
 }
 

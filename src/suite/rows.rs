@@ -137,7 +137,10 @@ impl Reader<'_> {
             self.check_id(&row.key, row.key_span);
             let cells = self.entries(&row.value).iter().map(|cell| &*cell.key);
             let is_used = |cell: &&str| {
-                ["since", "until"].contains(cell) && source.text.contains(&format!("row.{cell}"))
+                ["since", "until"].contains(cell)
+                    && [format!("row.{cell}"), format!("row[\"{cell}\"]")]
+                        .iter()
+                        .any(|path| source.text.contains(path))
             };
             match self.in_revision(&row.value, &cells.filter(is_used).collect::<Vec<_>>()) {
                 Some(value) => kept.push(Entry {

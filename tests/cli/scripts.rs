@@ -108,6 +108,43 @@ async fn what_a_target_sends_stays_text_in_a_script() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_secret_that_looks_like_a_part_of_the_script_does_not_open_its_quotes() {
+    let answer = json!({ "token": "'.body[\"", "); touch a; #": "abc12345678" });
+    let target = mock(ResponseTemplate::new(200).set_body_json(answer)).await;
+    let steps = "{ request: GET /first, save: made }, { request: GET /abc12345678, expect: { status: 404 } }";
+    let folder = Folder::with_cases(&one_case(steps));
+    folder.mine(&target.uri(), "").await.exits(1);
+    let script = &folder.column("findings", "script")[0];
+    run_script(&folder, script, &format!("{}/", target.uri()))
+        .await
+        .exits(0);
+    assert!(!folder.path("a").exists());
+    assert_eq!(
+        target.received_requests().await.unwrap()[3].url.path(),
+        "/abc12345678"
+    );
+    // Nothing can listen on port 0.
+    run_script(&folder, script, "http://127.0.0.1:0")
+        .await
+        .exits(2);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_secret_that_spans_two_segments_of_a_path_is_in_no_story() {
+    let target =
+        mock(ResponseTemplate::new(200).set_body_json(json!({ "token": "AbCdEfGh12/IjKlMnOp34" })))
+            .await;
+    let steps = "{ request: GET /first, save: made }, { request: GET /hook/AbCdEfGh12/IjKlMnOp34, expect: { status: 404 } }";
+    let folder = Folder::with_cases(&one_case(steps));
+    folder
+        .mine(&target.uri(), "")
+        .await
+        .exits(1)
+        .says("calls GET /hook/")
+        .never_says("IjKl");
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn a_race_gets_no_script_and_is_run_again_many_times() {
     let target = variant(vec![on_call(|call| {
         call.path
@@ -151,6 +188,14 @@ async fn merge_keeps_the_scripts_and_a_later_run_removes_only_them() {
         .exits(0);
     assert!(!folder.path(&format!("reports/{script}")).exists());
     assert!(folder.path("reports/repro/mine.sh").exists());
+
+    folder.write(&format!("reports/{script}"), "mine");
+    folder
+        .mine(&target.uri(), "")
+        .await
+        .exits(1)
+        .never_says("script:");
+    assert_eq!(folder.read(&format!("reports/{script}")), "mine");
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -75,7 +75,10 @@ impl Script<'_> {
             .collect();
         for (variable, origin) in picks {
             let json = if origin.in_events { "events" } else { "answer" };
-            let filter = words.redactor.line(&text::shell_word(&origin.filter));
+            // A field may have a secret for its name.
+            let filter =
+                Some(&origin.filter).filter(|filter| self.redactor.line(filter) == **filter)?;
+            let filter = text::shell_word(filter);
             commands[origin.call] +=
                 &format!("{variable}=$(pick \"${json}\" {filter}) || exit 2\n");
         }
@@ -260,7 +263,7 @@ impl Script<'_> {
             _ => word(target.control.as_str()),
         };
         format!(
-            "{SCRIPT_START}{about}\nbase={}\nbase=${{1:-$base}}\ncontrol={control}\ncontrol=${{2:-$control}}\nevent_id={} actual=\n",
+            "{SCRIPT_START}{about}\nbase={}\nbase=${{1:-$base}}\nbase=${{base%/}}\ncontrol={control}\ncontrol=${{2:-$control}}\ncontrol=${{control%/}}\nevent_id={} actual=\n",
             word(target.base.as_str()),
             text::shell_word(&self.run.suite.contract.wire.event_id),
         )

@@ -18,6 +18,7 @@ send() {
   bytes=
   printf '%s -> %s\n' "$what" "$status"
   [ "$status" = "$before" ] || printf '  (it was %s when the finding was made)\n' "$before"
+  [ "$status" != 0 ] || [ "$before" = 0 ] || exit 2
 }
 
 # poll WHAT COUNT CURL_ARGUMENTS: adds to $events until it has COUNT of them, for 3 seconds at most.
@@ -31,6 +32,7 @@ poll() {
     [ "$(printf %s "$events" | jq "length < $count and $status == 200 and now < $end")" = true ]
   do :; done
   printf '%s -> %s\n' "$what" "$status"
+  [ "$status" != 0 ] || exit 2
 }
 
 # pick JSON FILTER: a value that a later request needs.
