@@ -1,11 +1,11 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="relay-conformance" tests="44" failures="6" errors="0" time="0.217">
-  <testsuite name="groups" tests="44" failures="6" errors="0" skipped="0" time="2.573" timestamp="2027-01-02T17:38:12">
+<testsuites name="relay-conformance" tests="44" failures="6" errors="0" time="0.190">
+  <testsuite name="groups" tests="44" failures="6" errors="0" skipped="0" time="2.164" timestamp="2027-01-02T18:23:21">
     <properties>
       <property name="verdict" value="failed"/>
       <property name="revision" value="2026-07-31"/>
     </properties>
-    <testcase name="groups/in-a-group/group-members-can-be-looked-up" classname="groups.in-a-group" time="0.012">
+    <testcase name="groups/in-a-group/group-members-can-be-looked-up" classname="groups.in-a-group" time="0.013">
       <failure message="schema:user:/user/first_name: body.user.first_name is missing">FAIL  schema:user:/user/first_name: The field user.first_name fits the schema user.json.
   --&#62; cases/groups/in-a-group.yaml:156:9   groups/in-a-group/group-members-can-be-looked-up
     |
@@ -18,14 +18,14 @@
          expected: body.user.first_name: present
          actual:   body.user.first_name: missing
 
-      trace: 39d69cfb8c4178d55ae1981928ff7a77
+      trace: c1d31921574cb1024979721bb6761aee
       script: reports/repro/schema-user--user-first_name-9fa95f.sh
-      again: relay-conformance run --target http://127.0.0.1:45243 --report-dir reports/again groups/in-a-group/group-members-can-be-looked-up
+      again: relay-conformance run --target http://127.0.0.1:43327 --report-dir reports/again groups/in-a-group/group-members-can-be-looked-up
 </failure>
     </testcase>
-    <testcase name="groups/invite-states/answer-once-completed/change-to-accept-new-group" classname="groups.invite-states.answer-once-completed" time="0.076"/>
-    <testcase name="groups/invite-states/answer-once-completed/change-to-decline-new-group" classname="groups.invite-states.answer-once-completed" time="0.077"/>
-    <testcase name="groups/invite-states/answer-once-completed/last-accept-new-group" classname="groups.invite-states.answer-once-completed" time="0.058">
+    <testcase name="groups/invite-states/answer-once-completed/change-to-accept-new-group" classname="groups.invite-states.answer-once-completed" time="0.062"/>
+    <testcase name="groups/invite-states/answer-once-completed/change-to-decline-new-group" classname="groups.invite-states.answer-once-completed" time="0.063"/>
+    <testcase name="groups/invite-states/answer-once-completed/last-accept-new-group" classname="groups.invite-states.answer-once-completed" time="0.049">
       <failure message="invite.completed-late-accept: got 404">FAIL  invite.completed-late-accept: Accepting a completed invite for the first time gets 409, and nothing changes.
       docs: https://github.com/RelayMessenger/Relay-Docs/blob/b1f3b2f/api-reference/openapi.yaml#L529
   --&#62; cases/groups/invite-states.yaml:289:9   groups/invite-states/answer-once-completed/last-accept-new-group
@@ -52,12 +52,12 @@
          actual:   status: 404
          answer:   {&#34;error&#34;:{&#34;code&#34;:&#34;not_found&#34;,&#34;message&#34;:&#34;the invite is closed&#34;}}
 
-      trace: 0a883151ffccc1e15d19be40da7f7a7c
-      again: relay-conformance run --target http://127.0.0.1:45243 --report-dir reports/again groups/invite-states/answer-once-completed/last-accept-new-group
+      trace: cbde47c7f32acd974868d21caa69f35b
+      again: relay-conformance run --target http://127.0.0.1:43327 --report-dir reports/again groups/invite-states/answer-once-completed/last-accept-new-group
 </failure>
     </testcase>
-    <testcase name="groups/invite-states/answer-once-completed/last-decline-new-group" classname="groups.invite-states.answer-once-completed" time="0.073"/>
-    <testcase name="groups/invite-states/answer-once-completed/late-accept-new-group" classname="groups.invite-states.answer-once-completed" time="0.044">
+    <testcase name="groups/invite-states/answer-once-completed/last-decline-new-group" classname="groups.invite-states.answer-once-completed" time="0.067"/>
+    <testcase name="groups/invite-states/answer-once-completed/late-accept-new-group" classname="groups.invite-states.answer-once-completed" time="0.040">
       <failure message="invite.completed-late-accept: got 404">FAIL  invite.completed-late-accept: Accepting a completed invite for the first time gets 409, and nothing changes.
       docs: https://github.com/RelayMessenger/Relay-Docs/blob/b1f3b2f/api-reference/openapi.yaml#L529
   --&#62; cases/groups/invite-states.yaml:289:9   groups/invite-states/answer-once-completed/late-accept-new-group
@@ -83,18 +83,18 @@
          actual:   status: 404
          answer:   {&#34;error&#34;:{&#34;code&#34;:&#34;not_found&#34;,&#34;message&#34;:&#34;the invite is closed&#34;}}
 
-      trace: e97b490ec9223622c5310c207d235532
+      trace: a6b4ae158841776c5eb1d550c491e1bc
       script: reports/repro/invite.completed-late-accept.sh
-      again: relay-conformance run --target http://127.0.0.1:45243 --report-dir reports/again groups/invite-states/answer-once-completed/late-accept-new-group
+      again: relay-conformance run --target http://127.0.0.1:43327 --report-dir reports/again groups/invite-states/answer-once-completed/late-accept-new-group
 </failure>
     </testcase>
-    <testcase name="groups/invite-states/answer-once-completed/late-decline-new-group" classname="groups.invite-states.answer-once-completed" time="0.069"/>
-    <testcase name="groups/invite-states/answer-once-completed/repeated-accept-new-group" classname="groups.invite-states.answer-once-completed" time="0.076"/>
-    <testcase name="groups/invite-states/answer-once-completed/repeated-decline-new-group" classname="groups.invite-states.answer-once-completed" time="0.078"/>
-    <testcase name="groups/invite-states/answer-once-completed/stranger-accepts-new-group" classname="groups.invite-states.answer-once-completed" time="0.078"/>
-    <testcase name="groups/invite-states/answer-once-completed/stranger-declines-new-group" classname="groups.invite-states.answer-once-completed" time="0.077"/>
-    <testcase name="groups/invite-states/answer-once-expired/change-to-accept-new-group" classname="groups.invite-states.answer-once-expired" time="0.071"/>
-    <testcase name="groups/invite-states/answer-once-expired/last-accept-new-group" classname="groups.invite-states.answer-once-expired" time="0.055">
+    <testcase name="groups/invite-states/answer-once-completed/late-decline-new-group" classname="groups.invite-states.answer-once-completed" time="0.061"/>
+    <testcase name="groups/invite-states/answer-once-completed/repeated-accept-new-group" classname="groups.invite-states.answer-once-completed" time="0.066"/>
+    <testcase name="groups/invite-states/answer-once-completed/repeated-decline-new-group" classname="groups.invite-states.answer-once-completed" time="0.070"/>
+    <testcase name="groups/invite-states/answer-once-completed/stranger-accepts-new-group" classname="groups.invite-states.answer-once-completed" time="0.063"/>
+    <testcase name="groups/invite-states/answer-once-completed/stranger-declines-new-group" classname="groups.invite-states.answer-once-completed" time="0.062"/>
+    <testcase name="groups/invite-states/answer-once-expired/change-to-accept-new-group" classname="groups.invite-states.answer-once-expired" time="0.060"/>
+    <testcase name="groups/invite-states/answer-once-expired/last-accept-new-group" classname="groups.invite-states.answer-once-expired" time="0.045">
       <failure message="invite.expired-late-accept: got 404">FAIL  invite.expired-late-accept: Accepting an expired invite for the first time gets 409, and nothing changes.
       docs: https://github.com/RelayMessenger/Relay-Docs/blob/b1f3b2f/api-reference/openapi.yaml#L529
   --&#62; cases/groups/invite-states.yaml:304:9   groups/invite-states/answer-once-expired/last-accept-new-group
@@ -121,12 +121,12 @@
          actual:   status: 404
          answer:   {&#34;error&#34;:{&#34;code&#34;:&#34;not_found&#34;,&#34;message&#34;:&#34;the invite is closed&#34;}}
 
-      trace: d54679cd8746d33dc4d23367cd3ab063
-      again: relay-conformance run --target http://127.0.0.1:45243 --report-dir reports/again groups/invite-states/answer-once-expired/last-accept-new-group
+      trace: 6a591e2b7bf20821c917648d51864859
+      again: relay-conformance run --target http://127.0.0.1:43327 --report-dir reports/again groups/invite-states/answer-once-expired/last-accept-new-group
 </failure>
     </testcase>
-    <testcase name="groups/invite-states/answer-once-expired/last-decline-new-group" classname="groups.invite-states.answer-once-expired" time="0.077"/>
-    <testcase name="groups/invite-states/answer-once-expired/late-accept-new-group" classname="groups.invite-states.answer-once-expired" time="0.025">
+    <testcase name="groups/invite-states/answer-once-expired/last-decline-new-group" classname="groups.invite-states.answer-once-expired" time="0.061"/>
+    <testcase name="groups/invite-states/answer-once-expired/late-accept-new-group" classname="groups.invite-states.answer-once-expired" time="0.019">
       <failure message="invite.expired-late-accept: got 404">FAIL  invite.expired-late-accept: Accepting an expired invite for the first time gets 409, and nothing changes.
       docs: https://github.com/RelayMessenger/Relay-Docs/blob/b1f3b2f/api-reference/openapi.yaml#L529
   --&#62; cases/groups/invite-states.yaml:304:9   groups/invite-states/answer-once-expired/late-accept-new-group
@@ -151,40 +151,40 @@
          actual:   status: 404
          answer:   {&#34;error&#34;:{&#34;code&#34;:&#34;not_found&#34;,&#34;message&#34;:&#34;the invite is closed&#34;}}
 
-      trace: dee515d4bd6ff880595cfa1b1922e87a
+      trace: d55ec4b738556595032317eb38145c51
       script: reports/repro/invite.expired-late-accept.sh
-      again: relay-conformance run --target http://127.0.0.1:45243 --report-dir reports/again groups/invite-states/answer-once-expired/late-accept-new-group
+      again: relay-conformance run --target http://127.0.0.1:43327 --report-dir reports/again groups/invite-states/answer-once-expired/late-accept-new-group
 </failure>
     </testcase>
-    <testcase name="groups/invite-states/answer-once-expired/late-decline-new-group" classname="groups.invite-states.answer-once-expired" time="0.024"/>
-    <testcase name="groups/invite-states/answer-once-expired/repeated-decline-new-group" classname="groups.invite-states.answer-once-expired" time="0.073"/>
-    <testcase name="groups/invite-states/answer-once-expired/stranger-accepts-new-group" classname="groups.invite-states.answer-once-expired" time="0.076"/>
-    <testcase name="groups/invite-states/answer-once-expired/stranger-declines-new-group" classname="groups.invite-states.answer-once-expired" time="0.076"/>
-    <testcase name="groups/invite-states/answer-while-active/accept-new-group" classname="groups.invite-states.answer-while-active" time="0.040"/>
-    <testcase name="groups/invite-states/answer-while-active/change-to-accept-new-group" classname="groups.invite-states.answer-while-active" time="0.075"/>
-    <testcase name="groups/invite-states/answer-while-active/change-to-decline-new-group" classname="groups.invite-states.answer-while-active" time="0.077"/>
-    <testcase name="groups/invite-states/answer-while-active/decline-new-group" classname="groups.invite-states.answer-while-active" time="0.032"/>
-    <testcase name="groups/invite-states/answer-while-active/last-accept-new-group" classname="groups.invite-states.answer-while-active" time="0.077"/>
-    <testcase name="groups/invite-states/answer-while-active/last-decline-new-group" classname="groups.invite-states.answer-while-active" time="0.071"/>
-    <testcase name="groups/invite-states/answer-while-active/repeated-accept-new-group" classname="groups.invite-states.answer-while-active" time="0.076"/>
-    <testcase name="groups/invite-states/answer-while-active/repeated-decline-new-group" classname="groups.invite-states.answer-while-active" time="0.073"/>
-    <testcase name="groups/invite-states/answer-while-active/stranger-accepts-new-group" classname="groups.invite-states.answer-while-active" time="0.077"/>
-    <testcase name="groups/invite-states/answer-while-active/stranger-declines-new-group" classname="groups.invite-states.answer-while-active" time="0.075"/>
-    <testcase name="groups/invite-states/answer-while-pending/accept-after-a-decline-new-group" classname="groups.invite-states.answer-while-pending" time="0.070"/>
-    <testcase name="groups/invite-states/answer-while-pending/accept-new-group" classname="groups.invite-states.answer-while-pending" time="0.023"/>
-    <testcase name="groups/invite-states/answer-while-pending/change-to-accept-new-group" classname="groups.invite-states.answer-while-pending" time="0.065"/>
-    <testcase name="groups/invite-states/answer-while-pending/decline-new-group" classname="groups.invite-states.answer-while-pending" time="0.020"/>
-    <testcase name="groups/invite-states/answer-while-pending/last-accept-new-group" classname="groups.invite-states.answer-while-pending" time="0.071"/>
-    <testcase name="groups/invite-states/answer-while-pending/last-decline-new-group" classname="groups.invite-states.answer-while-pending" time="0.066"/>
-    <testcase name="groups/invite-states/answer-while-pending/repeated-decline-new-group" classname="groups.invite-states.answer-while-pending" time="0.072"/>
-    <testcase name="groups/invite-states/answer-while-pending/stranger-accepts-new-group" classname="groups.invite-states.answer-while-pending" time="0.069"/>
-    <testcase name="groups/invite-states/answer-while-pending/stranger-declines-new-group" classname="groups.invite-states.answer-while-pending" time="0.065"/>
-    <testcase name="groups/invite-states/deadline-closes-an-open-invite/active-new-group" classname="groups.invite-states.deadline-closes-an-open-invite" time="0.022"/>
-    <testcase name="groups/invite-states/deadline-closes-an-open-invite/pending-new-group" classname="groups.invite-states.deadline-closes-an-open-invite" time="0.020"/>
-    <testcase name="groups/invite-states/deadline-closes-an-open-invite/unanswered-new-group" classname="groups.invite-states.deadline-closes-an-open-invite" time="0.018"/>
-    <testcase name="groups/invite-states/deadline-leaves-a-closed-invite-alone/completed-new-group" classname="groups.invite-states.deadline-leaves-a-closed-invite-alone" time="0.083"/>
-    <testcase name="groups/invite-states/deadline-leaves-a-closed-invite-alone/expired-new-group" classname="groups.invite-states.deadline-leaves-a-closed-invite-alone" time="0.027"/>
-    <testcase name="groups/invocation-errors/every-removal-ends-a-membership-period" classname="groups.invocation-errors" time="0.014">
+    <testcase name="groups/invite-states/answer-once-expired/late-decline-new-group" classname="groups.invite-states.answer-once-expired" time="0.020"/>
+    <testcase name="groups/invite-states/answer-once-expired/repeated-decline-new-group" classname="groups.invite-states.answer-once-expired" time="0.060"/>
+    <testcase name="groups/invite-states/answer-once-expired/stranger-accepts-new-group" classname="groups.invite-states.answer-once-expired" time="0.067"/>
+    <testcase name="groups/invite-states/answer-once-expired/stranger-declines-new-group" classname="groups.invite-states.answer-once-expired" time="0.062"/>
+    <testcase name="groups/invite-states/answer-while-active/accept-new-group" classname="groups.invite-states.answer-while-active" time="0.035"/>
+    <testcase name="groups/invite-states/answer-while-active/change-to-accept-new-group" classname="groups.invite-states.answer-while-active" time="0.062"/>
+    <testcase name="groups/invite-states/answer-while-active/change-to-decline-new-group" classname="groups.invite-states.answer-while-active" time="0.060"/>
+    <testcase name="groups/invite-states/answer-while-active/decline-new-group" classname="groups.invite-states.answer-while-active" time="0.029"/>
+    <testcase name="groups/invite-states/answer-while-active/last-accept-new-group" classname="groups.invite-states.answer-while-active" time="0.068"/>
+    <testcase name="groups/invite-states/answer-while-active/last-decline-new-group" classname="groups.invite-states.answer-while-active" time="0.061"/>
+    <testcase name="groups/invite-states/answer-while-active/repeated-accept-new-group" classname="groups.invite-states.answer-while-active" time="0.061"/>
+    <testcase name="groups/invite-states/answer-while-active/repeated-decline-new-group" classname="groups.invite-states.answer-while-active" time="0.061"/>
+    <testcase name="groups/invite-states/answer-while-active/stranger-accepts-new-group" classname="groups.invite-states.answer-while-active" time="0.062"/>
+    <testcase name="groups/invite-states/answer-while-active/stranger-declines-new-group" classname="groups.invite-states.answer-while-active" time="0.063"/>
+    <testcase name="groups/invite-states/answer-while-pending/accept-after-a-decline-new-group" classname="groups.invite-states.answer-while-pending" time="0.059"/>
+    <testcase name="groups/invite-states/answer-while-pending/accept-new-group" classname="groups.invite-states.answer-while-pending" time="0.017"/>
+    <testcase name="groups/invite-states/answer-while-pending/change-to-accept-new-group" classname="groups.invite-states.answer-while-pending" time="0.057"/>
+    <testcase name="groups/invite-states/answer-while-pending/decline-new-group" classname="groups.invite-states.answer-while-pending" time="0.017"/>
+    <testcase name="groups/invite-states/answer-while-pending/last-accept-new-group" classname="groups.invite-states.answer-while-pending" time="0.060"/>
+    <testcase name="groups/invite-states/answer-while-pending/last-decline-new-group" classname="groups.invite-states.answer-while-pending" time="0.056"/>
+    <testcase name="groups/invite-states/answer-while-pending/repeated-decline-new-group" classname="groups.invite-states.answer-while-pending" time="0.058"/>
+    <testcase name="groups/invite-states/answer-while-pending/stranger-accepts-new-group" classname="groups.invite-states.answer-while-pending" time="0.056"/>
+    <testcase name="groups/invite-states/answer-while-pending/stranger-declines-new-group" classname="groups.invite-states.answer-while-pending" time="0.060"/>
+    <testcase name="groups/invite-states/deadline-closes-an-open-invite/active-new-group" classname="groups.invite-states.deadline-closes-an-open-invite" time="0.016"/>
+    <testcase name="groups/invite-states/deadline-closes-an-open-invite/pending-new-group" classname="groups.invite-states.deadline-closes-an-open-invite" time="0.015"/>
+    <testcase name="groups/invite-states/deadline-closes-an-open-invite/unanswered-new-group" classname="groups.invite-states.deadline-closes-an-open-invite" time="0.014"/>
+    <testcase name="groups/invite-states/deadline-leaves-a-closed-invite-alone/completed-new-group" classname="groups.invite-states.deadline-leaves-a-closed-invite-alone" time="0.075"/>
+    <testcase name="groups/invite-states/deadline-leaves-a-closed-invite-alone/expired-new-group" classname="groups.invite-states.deadline-leaves-a-closed-invite-alone" time="0.020"/>
+    <testcase name="groups/invocation-errors/every-removal-ends-a-membership-period" classname="groups.invocation-errors" time="0.012">
       <failure message="invocation.ended-membership: body.error.message is &#34;not allowed&#34;">FAIL  invocation.ended-membership: An invocation from before a removal gets 403 after the agent is added again.
       docs: https://github.com/RelayMessenger/Relay-Docs/blob/b1f3b2f/guides/group-conversations.mdx#invocation-errors
   --&#62; cases/groups/invocation-errors.yaml:272:24   groups/invocation-errors/every-removal-ends-a-membership-period
@@ -205,13 +205,13 @@
       7. bot waits for message.received
       8. alice removes bot from dinner
       9. alice adds bot to dinner
-      10. bot sends {&#34;type&#34;:&#34;text&#34;,&#34;text&#34;:&#34;Thursday works&#34;} to dinner for the invocation &#34;ivk_w83w4gq119x48grsnx20xr9g05&#34; -&#62; 403
+      10. bot sends {&#34;type&#34;:&#34;text&#34;,&#34;text&#34;:&#34;Thursday works&#34;} to dinner for the invocation &#34;ivk_qeveg1n2ktm35th7eyn8q3p8gr&#34; -&#62; 403
          expected: body.error.message: &#34;invocation belongs to an ended membership period&#34;
          actual:   body.error.message: &#34;not allowed&#34;
 
-      trace: c5ca30025e0f3d4228b207409a1af187
+      trace: b3113eff2039257c1286caac4cebf1e7
       script: reports/repro/invocation.ended-membership.sh
-      again: relay-conformance run --target http://127.0.0.1:45243 --report-dir reports/again groups/invocation-errors/every-removal-ends-a-membership-period
+      again: relay-conformance run --target http://127.0.0.1:43327 --report-dir reports/again groups/invocation-errors/every-removal-ends-a-membership-period
 </failure>
     </testcase>
   </testsuite>
