@@ -240,7 +240,9 @@ impl OpenRequest {
     /// What has come of it before its body was ended, if anything.
     pub fn early_answer(&mut self) -> Option<&Result<Response, Fault>> {
         if self.early_answer.is_none() {
-            self.early_answer = (&mut self.exchange).now_or_never().and_then(Result::ok);
+            // A task that has used up its turn would be told that a finished exchange is pending.
+            let exchange = tokio::task::unconstrained(&mut self.exchange);
+            self.early_answer = exchange.now_or_never().and_then(Result::ok);
         }
         self.early_answer.as_ref()
     }

@@ -21,7 +21,8 @@ pub async fn hold(context: StepContext<'_>, outgoing: Outgoing<'_>) -> Flow<Outp
     ensure_target_is_free(context)?;
     context.count_towards_limit(Counted::HeldRequests)?;
     // The target's own 429 may be what `resume` expects.
-    let open = open(context, &outgoing, Outgoing::meets_gateway_throttle).await?;
+    let mut open = start(context, &outgoing).await?;
+wait_out(context, &outgoing, &mut open, Outgoing::meets_gateway_throttle).await?;
     let route = outgoing.route.map(|(name, _)| name.to_owned());
     let handle = context.world.held.add(HeldRequest {
         open,
@@ -31,31 +32,38 @@ pub async fn hold(context: StepContext<'_>, outgoing: Outgoing<'_>) -> Flow<Outp
     Ok(handle.into())
 }
 
-/// Starts a request, and again for as long as it `is_turned_away`: the steps that follow take it to be open.
-async fn open<'a>(
+async fn start(context: StepContext<'_>, outgoing: &Outgoing<'_>) -> Flow<OpenRequest> {
+    let http = &context.world.run.target.http;
+    let open = http
+        .hold(outgoing.request.clone())
+        .map_err(|fault| context.error(fault.to_string()))?;
+    context.world.count_act();
+    give_a_moment(context).await;
+    Ok(open)
+}
+
+/// Starts a request anew for as long as it `is_turned_away`: the steps that follow take it to be open.
+/// Gives the early answer that it last saw. A second look could find one that it has not waited out.
+async fn wait_out<'a>(
     context: StepContext<'_>,
     outgoing: &Outgoing<'a>,
+    open: &mut OpenRequest,
     is_turned_away: fn(&Outgoing<'a>, StepContext<'_>, &Response) -> bool,
-) -> Flow<OpenRequest> {
-    let http = &context.world.run.target.http;
-    let mut patience = Patience::new(http.timeout);
+) -> Flow<Option<Response>> {
+    let mut patience = Patience::new(context.world.run.target.http.timeout);
     loop {
-        let mut open = http
-            .hold(outgoing.request.clone())
-            .map_err(|fault| context.error(fault.to_string()))?;
-        context.world.count_act();
-        give_a_moment(context).await;
-        let busy = open
-            .early_answer()
-            .and_then(|answer| answer.as_ref().ok())
-            .filter(|response| is_turned_away(outgoing, context, response));
-        match busy.and_then(|response| Some((response, patience.next_wait(response)?))) {
-            Some((response, wait)) => {
-                record_wait(context, outgoing, response.clone());
-                tokio::time::sleep(wait).await;
-            }
-            None => return Ok(open),
+        let Some(Ok(response)) = open.early_answer().cloned() else {
+            return Ok(None);
+        };
+        if !is_turned_away(outgoing, context, &response) {
+            return Ok(Some(response));
         }
+        let Some(wait) = patience.next_wait(&response) else {
+            return Ok(Some(response));
+        };
+        record_wait(context, outgoing, response);
+        tokio::time::sleep(wait).await;
+        *open = start(context, outgoing).await?;
     }
 }
 
@@ -151,14 +159,8 @@ pub async fn cut_off(context: StepContext<'_>, handle: &Template, scope: &Scope)
         refusals: &[],
     };
     // A cut shows nothing of a request that the target never started on.
-    if let Some(Ok(response)) = open.early_answer()
-        && outgoing.is_busy(context, response)
-    {
-        record_wait(context, &outgoing, response.clone());
-        open = self::open(context, &outgoing, Outgoing::is_busy).await?;
-    }
-    if let Some(Ok(response)) = open.early_answer().cloned() {
-        let exchange = take_in(context, outgoing, Ok(response), false)
+    if let Some(response) = wait_out(context, &outgoing, &mut open, Outgoing::is_busy).await? {
+let exchange = take_in(context, outgoing, Ok(response), false)
             .await?
             .exchange;
         if exchange.status() >= 500 {
