@@ -24,9 +24,8 @@ pub mod reference;
 
 #[tokio::test(flavor = "multi_thread")]
 async fn the_run_does_not_fail() {
-    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let url = format!("http://{}", listener.local_addr().unwrap());
-    tokio::spawn(reference::serve(listener, Some("control-token".to_owned())));
+    let server = reference::Server::new(Default::default(), Some("control-token".to_owned()));
+    let url = server.unwrap().start().unwrap();
     let mut run = std::process::Command::new("./relay-conformance");
     let run = run.env("RELAY_CONTROL_TOKEN", "control-token").args(["run", "--fail-fast", "--timeout", "2", "--target", &url]);
     let ran = run.output().unwrap();

@@ -25,6 +25,8 @@ mod judge;
 mod known;
 mod model;
 mod outcome;
+#[doc(hidden)]
+pub mod proving;
 mod record;
 #[doc(hidden)]
 pub mod reference;
@@ -36,10 +38,5 @@ mod source;
 mod suite;
 mod target;
 mod text;
-
-// These run cases thousands of times, so they load the suite once and call the runner directly.
-#[cfg(test)]
-#[path = "../tests/proof/mod.rs"]
-mod proof;
 
 pub use cli::libtest::test;

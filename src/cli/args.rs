@@ -4,10 +4,11 @@ use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
 use crate::reference::Revision;
-use crate::suite::{Inputs, Partition, Selector, Transport};
+use crate::suite::{Filter, Inputs, Partition, Selector, Transport};
 
 pub const REPORT_DIR: &str = "reports";
 
@@ -78,7 +79,6 @@ pub enum Command {
         /// Write or update a list of known failures from these reports
         #[arg(long, value_name = "FILE")]
         write_known_failures: Option<PathBuf>,
-
         /// Where to write the reports
         #[arg(long, value_name = "DIR", default_value = REPORT_DIR)]
         report_dir: PathBuf,
@@ -155,8 +155,15 @@ impl WhichSuite {
 #[derive(Args, Default)]
 #[command(next_help_heading = "Choosing cases")]
 pub struct Choice {
-    #[command(flatten)]
-    pub selector: Selector,
+    /// Only cases whose name has this substring or matches this glob, or those of this requirement or finding
+    #[arg(value_name = "FILTER")]
+    pub filters: Vec<Filter>,
+    /// groups, messaging or delivery; repeatable [default: all]
+    #[arg(long = "profile", value_name = "NAME")]
+    pub profiles: Vec<String>,
+    /// Leave out the cases that match; repeatable
+    #[arg(long = "skip", value_name = "FILTER")]
+    pub skips: Vec<Filter>,
     /// Use these files or folders instead; with --profile, as well
     #[arg(long, value_name = "PATH", num_args = 1)]
     pub cases: Vec<PathBuf>,
@@ -165,6 +172,16 @@ pub struct Choice {
     /// Take only the Kth of N even parts
     #[arg(long, value_name = "K/N")]
     pub partition: Option<Partition>,
+}
+
+impl Choice {
+    pub fn selector(&self) -> Selector {
+        Selector {
+            filters: self.filters.clone(),
+            profiles: self.profiles.clone(),
+            skips: self.skips.clone(),
+        }
+    }
 }
 
 #[derive(Args)]
@@ -188,7 +205,7 @@ pub struct Connection {
     #[arg(long, value_name = "FILE")]
     pub driver: Option<PathBuf>,
     /// How to read events [default: poll if the target has it]
-    #[arg(long)]
+    #[arg(long, value_parser = transport())]
     pub events: Option<Transport>,
     /// Where the webhook receiver listens [default: a free port on 127.0.0.1]
     #[arg(long, value_name = "ADDR")]
@@ -214,6 +231,11 @@ pub struct Connection {
     /// With no clock.advance, wait instead, up to 15 minutes a case
     #[arg(long)]
     pub real_time: bool,
+}
+
+fn transport() -> impl TypedValueParser<Value = Transport> {
+    PossibleValuesParser::new(["poll", "webhook"])
+        .try_map(|name| serde_json::from_value::<Transport>(name.into()))
 }
 
 fn seconds(text: &str, least: f64) -> Result<Duration, String> {

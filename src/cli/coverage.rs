@@ -8,7 +8,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::output::print;
 use crate::drift::lock::Lock;
-use crate::suite::{Kind, Scope, Suite, files, walk_through_actions};
+use crate::suite::{Kind, Scope, Suite, files, visit_through_actions};
 use crate::text;
 
 const BOLD: Style = Style::new().bold();
@@ -26,7 +26,7 @@ fn count(suite: &Suite) -> Counts<'_> {
     let mut counts = Counts::default();
     for case in &suite.cases {
         let (mut statuses, mut events, mut held) = (Vec::new(), Vec::new(), None);
-        walk_through_actions(&case.steps, &suite.actions, &mut |step, expect| {
+        visit_through_actions(&case.steps, &suite.actions, &mut |step, expect| {
             let route = match &step.kind {
                 Kind::Request(request) => suite
                     .contract

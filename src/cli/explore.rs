@@ -24,7 +24,7 @@ use crate::record::{CaseRecord, Record};
 use crate::reference;
 use crate::runner::{Run, obstacle, run_cases, run_probes};
 use crate::source::Source;
-use crate::suite::{Case, Inputs, Kind, Suite, builtin, walk};
+use crate::suite::{Case, Inputs, Kind, Suite, builtin, visit_steps};
 
 /// A batch of walks is sized to take about this long.
 const BATCH_TIME: Duration = Duration::from_secs(10);
@@ -65,9 +65,7 @@ pub async fn explore(args: ExploreArgs) -> anyhow::Result<u8> {
                 .again(url.as_ref(), &Choice::default(), &suite, &args.report_dir);
         let (url, reference) = match url.clone() {
             Some(url) => (url, None),
-            None => start_reference(&suite)
-                .await
-                .map(|(url, server)| (url, Some(server)))?,
+            None => start_reference(&suite).map(|(url, server)| (url, Some(server)))?,
         };
         let meeting = args
             .connection
@@ -239,7 +237,7 @@ impl<'a> Exploration<'a> {
     ) {
         let is_due = |case: &&Arc<Case>| {
             let mut has_a_race = false;
-            walk(&case.steps, |step| {
+            visit_steps(&case.steps, |step| {
                 has_a_race |= matches!(step.kind, Kind::Race(_))
             });
             has_a_race

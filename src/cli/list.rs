@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use super::args::ListArgs;
 use super::output::print;
 use crate::suite::files::{self, File};
-use crate::suite::yaml::{Data, Entry, Node};
-use crate::suite::{Case, DEFINITIONS, Suite, YamlWriter, parse_again};
+use crate::suite::yaml::{Data, Entry, Node, YamlWriter};
+use crate::suite::{Case, DEFINITIONS, Suite, parse_again};
 use crate::text;
 
 pub fn list(args: &ListArgs) -> anyhow::Result<()> {

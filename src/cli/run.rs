@@ -131,7 +131,8 @@ async fn prepare(
         cases,
         selection,
     } = plan;
-    let candidates: Vec<_> = choice.selector.candidates(&suite).collect();
+    let selector = choice.selector();
+    let candidates: Vec<_> = selector.candidates(&suite).collect();
     let known = args
         .known_failures
         .as_ref()

@@ -53,7 +53,8 @@ impl Choice {
     }
 
     pub fn plan_for(&self, revision: Option<&str>, driver: Option<&Path>) -> anyhow::Result<Plan> {
-        let only_own = !self.cases.is_empty() && self.selector.profiles.is_empty();
+        let selector = self.selector();
+        let only_own = !self.cases.is_empty() && self.profiles.is_empty();
         let suite = Suite::load(Inputs {
             revision,
             own: &self.cases,
@@ -61,13 +62,12 @@ impl Choice {
             only_own,
             ..self.suite.inputs()
         })?;
-        let mut cases = self.selector.select(&suite)?;
+        let mut cases = selector.select(&suite)?;
         let mut profiles = BTreeMap::new();
-        for profile in self
-            .selector
+        for profile in selector
             .candidates(&suite)
             .flat_map(|case| case.profiles())
-            .filter(|profile| self.selector.has_profile(profile))
+            .filter(|profile| selector.has_profile(profile))
         {
             *profiles.entry(profile.clone()).or_default() += 1;
         }
@@ -79,8 +79,8 @@ impl Choice {
         };
         let selection = Selection {
             profiles,
-            filters: texts(&self.selector.filters),
-            skips: texts(&self.selector.skips),
+            filters: texts(&selector.filters),
+            skips: texts(&selector.skips),
             // A user's file can replace an action or a schema.
             built_in: suite.built_in
                 && self.cases.is_empty()
@@ -118,7 +118,6 @@ impl Choice {
             .map(|path| ("--cases", path))
             .chain(self.suite.folder.iter().map(|path| ("--suite", path)));
         let profiles = self
-            .selector
             .profiles
             .iter()
             .filter(|_| !self.cases.is_empty())
@@ -142,22 +141,18 @@ impl Whom {
     }
 }
 
-pub async fn start_reference(suite: &Suite) -> anyhow::Result<(BaseUrl, reference::Server)> {
+pub fn start_reference(suite: &Suite) -> anyhow::Result<(BaseUrl, reference::Server)> {
     let revision = suite
         .revisions
         .chosen_later()
         .map(str::parse)
         .transpose()
         .map_err(anyhow::Error::msg)?;
-    let listener = tokio::net::TcpListener::bind("127.0.0.1:0")
-        .await
-        .context("cannot start the reference")?;
-    let url = format!("http://{}", listener.local_addr()?);
     let server = reference::Server::new(
         revision.unwrap_or_default(),
         target::secret(target::CONTROL_TOKEN)?,
     )?;
-    tokio::spawn(server.clone().serve(listener));
+    let url = server.start().context("cannot start the reference")?;
     Ok((url.parse()?, server))
 }
 
@@ -207,7 +202,7 @@ impl Connection {
         } = self.addresses()?;
         let base = match url {
             Some(url) => url,
-            None => start_reference(&suite).await?.0,
+            None => start_reference(&suite)?.0,
         };
         let jobs = self.jobs.into();
         let target = Target::new(

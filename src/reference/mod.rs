@@ -43,6 +43,7 @@ mod transfers;
 mod ui_stream;
 mod webhooks;
 
+use std::net::Ipv4Addr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -50,29 +51,29 @@ use axum::serve::ListenerExt;
 
 pub use self::revision::Revision;
 
-/// Serves the agent API of 2026-07-31 and the control API until the future is dropped.
-///
-/// With a `control_token`, every control call must carry it as its bearer token.
-pub async fn serve(
-    listener: tokio::net::TcpListener,
-    control_token: Option<String>,
-) -> std::io::Result<()> {
-    Server::new(Revision::default(), control_token)?
-        .serve(listener)
-        .await
-}
-
-/// The server of any revision, with a handle on its state.
+/// The agent API of one revision, and the control API.
 #[derive(Clone)]
 pub struct Server(Arc<app::App>);
 
 impl Server {
+    /// With a `control_token`, every control call must carry it as its bearer token.
     pub fn new(revision: Revision, control_token: Option<String>) -> std::io::Result<Self> {
         app::App::new(revision, control_token)
             .map(Self)
             .map_err(std::io::Error::other)
     }
 
+    /// Serves in the background of the current runtime, on a free loopback port. Gives its base URL.
+    pub fn start(&self) -> std::io::Result<String> {
+        let socket = tokio::net::TcpSocket::new_v4()?;
+        socket.bind((Ipv4Addr::LOCALHOST, 0).into())?;
+        let listener = socket.listen(1024)?;
+        let url = format!("http://{}", listener.local_addr()?);
+        tokio::spawn(self.clone().serve(listener));
+        Ok(url)
+    }
+
+    /// Serves until the future is dropped.
     pub async fn serve(self, listener: tokio::net::TcpListener) -> std::io::Result<()> {
         let listener = listener.tap_io(|connection| {
             // This fails only on a connection that is already gone.

@@ -4,23 +4,18 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, anyhow, ensure};
+use include_dir::{Dir, include_dir};
 use rayon::prelude::*;
-use rust_embed::Embed;
 use serde::de::DeserializeOwned;
 
 use crate::model::{self, Revision};
 use crate::source::Source;
 use crate::text;
 
-#[derive(Embed)]
-#[folder = "cases"]
-#[prefix = "cases/"]
-struct EmbeddedCases;
-
-#[derive(Embed)]
-#[folder = "schemas"]
-#[prefix = "schemas/"]
-struct EmbeddedSchemas;
+static BUILT_IN: [(&str, Dir); 2] = [
+    ("cases", include_dir!("$CARGO_MANIFEST_DIR/cases")),
+    ("schemas", include_dir!("$CARGO_MANIFEST_DIR/schemas")),
+];
 
 pub struct File {
     /// Its path inside the suite, or inside the folder that was named, with `/`.
@@ -39,6 +34,11 @@ impl File {
             )
         };
         serde_json::from_str(&self.source.text).map_err(at)
+    }
+
+    /// For a file of the suite, the folder under `cases/` that it is in.
+    pub fn profile(&self) -> Option<&str> {
+        Some(self.name.strip_prefix("cases/")?.split_once('/')?.0)
     }
 
     pub fn stem(&self) -> &str {
@@ -74,18 +74,26 @@ pub fn of_suite(folder: Option<&Path>) -> anyhow::Result<Vec<File>> {
             }));
         }
     } else {
-        for name in EmbeddedCases::iter().chain(EmbeddedSchemas::iter()) {
-            let file = EmbeddedCases::get(&name)
-                .or_else(|| EmbeddedSchemas::get(&name))
-                .context("an embedded file is missing")?;
-            files.push(File {
-                source: Source::new(&*name, str::from_utf8(&file.data)?),
-                name: name.into_owned(),
-            });
+        for (part, folder) in &BUILT_IN {
+            add_embedded(&mut files, part, folder);
         }
     }
     files.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(files)
+}
+
+fn add_embedded(files: &mut Vec<File>, part: &str, folder: &Dir) {
+    for file in folder.files() {
+        let name = format!("{part}/{}", file.path().display());
+        let text = file.contents_utf8().expect("the suite is text");
+        files.push(File {
+            source: Source::new(&name, text),
+            name,
+        });
+    }
+    for inner in folder.dirs() {
+        add_embedded(files, part, inner);
+    }
 }
 
 /// Adds the case file of a revision's fixed walks, unless it is there.
@@ -94,6 +102,15 @@ pub fn add_walks(files: &mut Vec<File>, revision: Revision) {
     if let Err(index) = files.binary_search_by(|file| file.name.cmp(&name)) {
         let source = Source::new(&name, &model::fixed_walks_file(revision));
         files.insert(index, File { name, source });
+    }
+}
+
+/// Leaves the fixed walks of one revision, or of none. An export has those of every revision, and without
+/// the others its hash is the binary's.
+pub fn keep_walks_of(files: &mut Vec<File>, revision: Option<Revision>) {
+    files.retain(|file| revision_of_walks(file).is_none_or(|its| Some(its) == revision));
+    if let Some(revision) = revision {
+        add_walks(files, revision);
     }
 }
 

@@ -1,51 +1,45 @@
 //! YAML to typed, checked cases and requirements.
+//!
+//! | Part | Job |
+//! | --- | --- |
+//! | `load` | Puts the files together. Start here. |
+//! | `files`, `revision` | Which files a suite has, and what they say in one revision |
+//! | `yaml` | Text to nodes |
+//! | `read` | Nodes to the types below, with every mistake and its place |
+//! | `requirement`, `case`, `step`, `declared` | What the runner gets |
+//! | `values` | Variables and templates, which are filled in during a run |
+//! | `needs`, `visit`, `select` | Questions about loaded cases |
 
-mod driver;
-mod editor_schema;
-mod expr;
+mod case;
+mod declared;
 pub mod files;
-mod grammar;
 mod load;
-mod model;
 mod needs;
-mod read_cases;
-mod read_events;
-mod read_given;
-mod read_request;
-mod read_steps;
-mod read_values;
-mod reader;
-mod resolve;
+mod read;
+mod requirement;
 mod revision;
-mod rows;
-mod scope;
-mod secret_fields;
 mod select;
-mod size;
-mod template;
-mod walk;
-mod write_yaml;
+mod step;
+mod values;
+mod visit;
 pub mod yaml;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-pub use driver::Driver;
-pub use editor_schema::editor_schema;
-pub use expr::Piece;
-pub use load::{DEFINITIONS, Inputs};
-pub use model::*;
+pub use case::{Action, Case, Given, Needs};
+pub use declared::{Clock, Declared, Implementation, Transport};
+pub use load::{DEFINITIONS, Inputs, parse_again};
 pub use needs::{builtin, routes_of};
-pub use read_request::check_address;
-pub use read_steps::MAX_ROUNDS;
-pub use resolve::parse_again;
+pub use read::{Driver, MAX_ROUNDS, check_address, editor_schema};
+pub use requirement::{Level, Requirement, stands_for};
 pub use revision::Revisions;
-pub use scope::{Cause, Scope, unique_ending};
 pub use select::{Filter, Partition, Selector};
-pub use size::Size;
-pub use template::{Form, Template, Unfilled, as_text, fill_text};
-pub use walk::{walk, walk_through_actions};
-pub use write_yaml::YamlWriter;
+pub use step::*;
+pub use values::{
+    Cause, Form, Name, Piece, Scope, Size, Template, Unfilled, as_text, fill_text, unique_ending,
+};
+pub use visit::{visit_steps, visit_through_actions};
 
 use crate::check::{Contract, Schemas};
 
@@ -60,7 +54,7 @@ pub struct Suite {
     pub cases: Vec<Arc<Case>>,
     /// The probe of each optional feature, as a case of that name.
     pub features: BTreeMap<Name, Arc<Case>>,
-    signatures: BTreeMap<Name, reader::Signature>,
+    signatures: BTreeMap<Name, read::Signature>,
     pub driver: Option<Driver>,
     /// Of every file that can change a verdict, the driver aside.
     pub hash: String,

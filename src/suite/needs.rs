@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::model::{Action, Case, Expect, Kind, Name, Needs, Refusal, Step};
-use super::walk::{walk, walk_through_actions};
+use super::{Action, Case, Expect, Kind, Name, Needs, Refusal, Step};
+use super::{visit_steps, visit_through_actions};
 use crate::check::Contract;
 use crate::source::Problem;
 
@@ -104,7 +104,7 @@ impl Needs {
                 _ => {}
             }
         };
-        walk_through_actions(&case.steps, actions, &mut note);
+        visit_through_actions(&case.steps, actions, &mut note);
         let mut note_actions = |step: &Step, _: Option<&Expect>| {
             if let Kind::Do { action, .. } = &step.kind {
                 needs.actions.extend(
@@ -115,13 +115,13 @@ impl Needs {
                 );
             }
         };
-        walk_through_actions(&case.finally, actions, &mut note_actions);
+        visit_through_actions(&case.finally, actions, &mut note_actions);
         if let Some(steps) = actions
             .get(builtin::MARKER)
             .and_then(|action| action.steps.as_ref())
             .filter(|_| marker)
         {
-            walk_through_actions(steps, actions, &mut note_actions);
+            visit_through_actions(steps, actions, &mut note_actions);
         }
         needs.weight += case.given.crowds.iter().map(|(_, size)| size).sum::<u32>();
         case.needs = needs;
@@ -140,7 +140,7 @@ pub fn routes_of(
     contract: &Contract,
 ) -> BTreeSet<String> {
     let mut routes = BTreeSet::new();
-    walk_through_actions(steps, actions, &mut |step, _| {
+    visit_through_actions(steps, actions, &mut |step, _| {
         if let Kind::Request(request) = &step.kind
             && request.stands_for.is_none()
         {
@@ -190,7 +190,7 @@ pub fn too_deep(actions: &BTreeMap<Name, Action>) -> Vec<Name> {
     for _ in 0..MAX_CALL_DEPTH {
         let calls_a_deep_one = |name: &&Name| {
             let mut calls = false;
-            walk(
+            visit_steps(
                 actions[*name].steps.as_deref().unwrap_or_default(),
                 |step| {
                     calls |= matches!(&step.kind, Kind::Do { action, .. } if deep.contains(action));

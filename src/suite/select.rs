@@ -55,11 +55,14 @@ impl Filter {
                 .is_some_and(|glob| tails().any(|tail| glob.is_match(tail)))
     }
 
-    /// By its name, or by the id of a requirement or a finding.
-    fn picks(&self, case: &Case, suite: &Suite) -> bool {
-        self.matches(&case.name)
-            || case.covers.iter().any(|rule| rule.id == self.text)
-            || self.may_concern_any_case(suite)
+    /// Which cases it picks: by their name, or by the id of a requirement or a finding.
+    fn picker<'a>(&'a self, suite: &Suite) -> impl Fn(&Case) -> bool + use<'a> {
+        let picks_all = self.may_concern_any_case(suite);
+        move |case| {
+            picks_all
+                || self.matches(&case.name)
+                || case.covers.iter().any(|rule| rule.id == self.text)
+        }
     }
 
     /// Such as a schema's finding, or a rule that only helpers are blamed on.
@@ -125,16 +128,12 @@ impl Partition {
     }
 }
 
-#[derive(clap::Args, Default)]
+#[derive(Default)]
 pub struct Selector {
-    /// Only cases whose name has this substring or matches this glob, or those of this requirement or finding
-    #[arg(value_name = "FILTER")]
+    /// With none, every case is wanted.
     pub filters: Vec<Filter>,
-    /// groups, messaging or delivery; repeatable [default: all]
-    #[arg(long = "profile", value_name = "NAME")]
+    /// With none, every profile is chosen.
     pub profiles: Vec<String>,
-    /// Leave out the cases that match; repeatable
-    #[arg(long = "skip", value_name = "FILTER")]
     pub skips: Vec<Filter>,
 }
 
@@ -149,7 +148,6 @@ impl Selector {
         suite: &'a Suite,
     ) -> impl Iterator<Item = &'a Arc<Case>> + Clone {
         let chosen = |profile: &String| self.has_profile(profile);
-
         suite
             .cases
             .iter()
@@ -172,31 +170,11 @@ impl Selector {
                 text::suggest(unknown, profiles)
             );
         }
-        let mut named = self.filters.iter().map(|filter| {
-            (
-                "the filter",
-                filter,
-                self.candidates(suite).collect::<Vec<_>>(),
-            )
-        });
-        let mut skipped = self
-            .skips
-            .iter()
-            .map(|skip| ("--skip", skip, suite.cases.iter().collect::<Vec<_>>()));
-        let unmatched = |(_, filter, cases): &(&str, &Filter, Vec<&Arc<Case>>)| {
-            !cases.iter().any(|case| filter.picks(case, suite))
-        };
-        if let Some((what, filter, _)) = named.find(unmatched).or_else(|| skipped.find(unmatched)) {
-            bail!(
-                "{what} `{}` matches no case; `relay-conformance list` shows their names",
-                filter.text
-            );
-        }
-        let any = |filters: &[Filter], case: &Case| {
-            filters.iter().any(|filter| filter.picks(case, suite))
-        };
+        let filters = pickers("the filter", &self.filters, suite, self.candidates(suite))?;
+        let skips = pickers("--skip", &self.skips, suite, suite.cases.iter())?;
         let wanted = |case: &&Arc<Case>| {
-            (self.filters.is_empty() || any(&self.filters, case)) && !any(&self.skips, case)
+            (filters.is_empty() || filters.iter().any(|picks| picks(case)))
+                && !skips.iter().any(|picks| picks(case))
         };
         let cases: Vec<_> = self.candidates(suite).filter(wanted).cloned().collect();
         ensure!(
@@ -210,4 +188,24 @@ impl Selector {
         );
         Ok(cases)
     }
+}
+
+/// Refuses a filter that picks none of the cases, since that is a slip.
+fn pickers<'a>(
+    what: &str,
+    filters: &'a [Filter],
+    suite: &Suite,
+    cases: impl Iterator<Item = &'a Arc<Case>> + Clone,
+) -> anyhow::Result<Vec<impl Fn(&Case) -> bool>> {
+    let mut pickers = Vec::new();
+    for filter in filters {
+        let picks = filter.picker(suite);
+        ensure!(
+            cases.clone().any(|case| picks(case)),
+            "{what} `{}` matches no case; `relay-conformance list` shows their names",
+            filter.text
+        );
+        pickers.push(picks);
+    }
+    Ok(pickers)
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde_json::json;
 
 use crate::acme;
-use crate::legal::without_action;
+use crate::support::layers::without_action;
 use crate::support::proxy::{Reply, on_call, on_reply};
 use crate::support::{Folder, json_answer, listen, mock, project_file, reference, variant};
 
@@ -58,7 +58,7 @@ async fn with_no_control_api_nothing_is_changed() {
             .push(format!("{} {}", call.method, call.path));
         call.is_control().then(|| Reply::error(404, "not_found"))
     });
-    let upstream = reference().await;
+    let upstream = reference();
     let made = crate::support::proxy::client()
         .post(format!("{upstream}/_conformance/v1/agent.create"))
         .header("content-type", "application/json");
@@ -98,9 +98,7 @@ async fn with_no_clock_the_untested_rules_are_listed() {
         variant(vec![without_action("clock.advance")]).await,
         Folder::new(),
     );
-    let ran = folder
-        .cli(&format!("run --target {} --profile groups", target.url))
-        .await;
+    let ran = folder.run(&target, "--profile groups").await;
     ran.exits(3)
         .says("needs the action clock.advance")
         .says("--real-time")
@@ -142,7 +140,7 @@ async fn a_broken_control_action_is_an_error_and_no_failure() {
     });
     let (target, folder) = (variant(vec![broken]).await, Folder::new());
     folder
-        .cli(&format!("run --target {} groups/lifecycle", target.url))
+        .run(&target, "groups/lifecycle")
         .await
         .exits(3)
         .says("group.add answered 500")
@@ -190,9 +188,8 @@ async fn a_target_with_only_webhooks_is_read_by_them_and_left_with_none() {
             target.url
         ))
         .await
-        .says("quiet time")
-        .never_says("FAIL")
-        .never_says("ERROR");
+        .exits(0)
+        .says("quiet time");
     assert_eq!(webhooks.load(Ordering::Relaxed), 0);
 }
 
@@ -207,10 +204,7 @@ async fn a_delivery_with_a_wrong_signature_fails() {
     });
     let (target, folder) = (variant(vec![other_secret]).await, Folder::new());
     folder
-        .cli(&format!(
-            "run --target {} --events webhook second-reply-is-refused",
-            target.url
-        ))
+        .run(&target, "--events webhook second-reply-is-refused")
         .await
         .exits(1);
     assert_eq!(folder.column("findings", "id"), ["events.webhook"]);
@@ -241,10 +235,10 @@ async fn a_gateway_gets_its_header_and_its_429s_are_waited_out() {
         Folder::new().env("GATE", "open sesame"),
     );
     folder
-        .cli(&format!(
-            "run --target {} --header-env X-Gateway=GATE groups/invocation groups/streams",
-            target.url
-        ))
+        .run(
+            &target,
+            "--header-env X-Gateway=GATE groups/invocation groups/streams",
+        )
         .await
         .exits(0);
 }
@@ -275,17 +269,11 @@ async fn wait_gives_a_target_time_to_come_up() {
     });
     let (target, folder) = (variant(vec![slow_start]).await, Folder::new());
     folder
-        .cli(&format!(
-            "run --target {} second-reply-is-refused",
-            target.url
-        ))
+        .run(&target, "second-reply-is-refused")
         .await
         .exits(3);
     folder
-        .cli(&format!(
-            "run --target {} --wait 30 second-reply-is-refused",
-            target.url
-        ))
+        .run(&target, "--wait 30 second-reply-is-refused")
         .await
         .exits(0);
 }

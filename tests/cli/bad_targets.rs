@@ -31,7 +31,7 @@ async fn a_target_that_is_down_gets_one_message() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_target_that_dies_mid_run_is_incomplete_and_not_failed() {
-    let ((listener, url), upstream) = (listen().await, reference().await);
+    let ((listener, url), upstream) = (listen().await, reference());
     tokio::spawn(async move {
         let (mut connections, started) = (tokio::task::JoinSet::new(), Instant::now());
         while connections.len() < 12 && started.elapsed() < Duration::from_secs(60) {
@@ -172,10 +172,7 @@ async fn endless_events_stop_at_the_limit() {
     });
     let target = variant(vec![flood]).await;
     Folder::new()
-        .cli(&format!(
-            "run --target {} second-reply-is-refused",
-            target.url
-        ))
+        .run(&target, "second-reply-is-refused")
         .await
         .exits(3)
         .says("limit of 5,000 events");
@@ -257,10 +254,7 @@ async fn a_leak_that_comes_after_its_case_has_ended_is_caught() {
     });
     let (target, folder) = (variant(vec![leak]).await, Folder::new());
     folder
-        .cli(&format!(
-            "run --target {} ambient-talk-is-not-delivered",
-            target.url
-        ))
+        .run(&target, "ambient-talk-is-not-delivered")
         .await
         .exits(1);
     assert_eq!(folder.column("findings", "id"), ["boundary.ambient"]);

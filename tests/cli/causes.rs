@@ -1,5 +1,6 @@
 //! One bug is one finding, which names the broken rule and tells how it came about.
 
+use crate::support::layers::inclusive_paging;
 use crate::support::proxy::{Layer, Reply, on_call, on_reply};
 use crate::support::{Folder, json_answer, mock, variant};
 
@@ -20,19 +21,6 @@ async fn causes(faults: Vec<Layer>, filters: &str) -> Vec<String> {
     causes
         .map(|finding| finding["id"].as_str().unwrap().to_owned())
         .collect()
-}
-
-fn inclusive_paging() -> Layer {
-    on_call(|call| {
-        for (_, sequence) in call
-            .query
-            .iter_mut()
-            .filter(|(name, _)| name == "before_sequence")
-        {
-            *sequence = (sequence.parse::<u64>().unwrap_or(0) + 1).to_string();
-        }
-        None
-    })
 }
 
 fn no_invites() -> Layer {

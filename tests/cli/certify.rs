@@ -3,28 +3,9 @@
 use serde_json::json;
 use tokio::io::{AsyncBufReadExt, BufReader};
 
-use crate::support::proxy::{Layer, on_events, on_reply};
+use crate::support::layers::{missing_field, reworded};
+use crate::support::proxy::{on_events, on_reply};
 use crate::support::{Folder, REPORTS, mock, variant};
-
-pub fn missing_field(field: &'static str) -> Layer {
-    on_reply(move |_, reply| {
-        crate::support::proxy::visit(&mut reply.json, "", &mut |_, value| {
-            drop(value.as_object_mut().map(|fields| fields.remove(field)))
-        });
-    })
-}
-
-pub fn reworded(start: &'static str) -> Layer {
-    on_reply(move |_, reply| {
-        let message = reply
-            .json
-            .pointer_mut("/error/message")
-            .filter(|message| message.as_str().unwrap().starts_with(start));
-        message
-            .into_iter()
-            .for_each(|message| *message = json!("not allowed"));
-    })
-}
 
 #[tokio::test]
 async fn the_reference_is_certified_with_all_reports() {
@@ -161,10 +142,7 @@ async fn one_missing_field_is_one_finding() {
     );
     // Not the cases with edits, since a revision has a field of that name too.
     folder
-        .cli(&format!(
-            "run --target {} groups/ --skip walks --skip between-steps",
-            target.url
-        ))
+        .run(&target, "groups/ --skip walks --skip between-steps")
         .await
         .exits(1);
     assert_eq!(
@@ -186,10 +164,7 @@ async fn a_case_that_cannot_reach_its_point_names_what_blocked_it() {
         on_events(|events| events.retain(|event| event["data"].get("invocation_id").is_none()));
     let (target, folder) = (variant(vec![lose]).await, Folder::new());
     folder
-        .cli(&format!(
-            "run --target {} --timeout 2 second-reply-is-refused",
-            target.url
-        ))
+        .run(&target, "--timeout 2 second-reply-is-refused")
         .await
         .exits(1)
         .says("no message.received within 2 s");
@@ -208,10 +183,7 @@ async fn fail_fast_starts_nothing_after_a_failure() {
         Folder::new(),
     );
     folder
-        .cli(&format!(
-            "run --target {} --fail-fast --jobs 1 groups/invocations/",
-            target.url
-        ))
+        .run(&target, "--fail-fast --jobs 1 groups/invocations/")
         .await
         .exits(1);
     assert_eq!(
@@ -253,7 +225,7 @@ async fn rules_that_break_with_one_symptom_are_shown_as_one_cause() {
     });
     let (target, folder) = (variant(vec![status]).await, Folder::new());
     let ran = folder
-        .cli(&format!("run --target {} --profile groups", target.url))
+        .run(&target, "--profile groups")
         .await
         .exits(1)
         .says("it also breaks:");

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use serde_json::json;
 
-use crate::legal::without_action;
+use crate::support::layers::without_action;
 use crate::support::proxy::{Call, Layer, Reply, on_call, on_reply};
 use crate::support::{Folder, Ran, variant};
 

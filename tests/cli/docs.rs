@@ -5,7 +5,7 @@ use std::path::Path;
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 use serde_json::json;
 
-use crate::certify::{missing_field, reworded};
+use crate::support::layers::{missing_field, reworded};
 use crate::support::proxy::on_reply;
 use crate::support::{Folder, REPORTS, project_file, reference, variant};
 
@@ -61,7 +61,7 @@ async fn every_yaml_example_runs() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn every_command_in_the_guides_runs() {
-    let (url, folder) = (reference().await, Folder::new());
+    let (url, folder) = (reference(), Folder::new());
     let guide = std::fs::read_to_string(project_file("docs/add-a-case.md")).unwrap();
     folder.write("my-cases/replies.yaml", &blocks(&guide, "yaml")[0]);
     folder.write("driver.yaml", "capabilities: { events: [poll] }");

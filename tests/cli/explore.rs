@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use relay_conformance::reference::{Revision, Server};
+use relay_conformance::reference::Revision;
 use serde_json::Value;
 
-use crate::legal::{shared_clock, without_action};
+use crate::support::layers::{shared_clock, without_action};
 use crate::support::proxy::{Layer, Proxy, Reply, on_call, on_events, on_reply};
-use crate::support::{Folder, listen, variant};
+use crate::support::{Folder, reference_of, variant};
 
 const FOUND: &str = "reports/found/group.members.yaml";
 
@@ -81,10 +81,7 @@ async fn another_failure_that_comes_and_goes_does_not_derail_the_shrinking() {
         variant(vec![flaky, avatar_revives_a_member()]).await,
         Folder::new(),
     );
-    folder
-        .cli(&format!("run --target {} groups/walks/", target.url))
-        .await
-        .exits(1);
+    folder.run(&target, "groups/walks/").await.exits(1);
     let found = folder.read(FOUND);
     assert!(steps_in(&found) <= 8, "{found}");
 }
@@ -150,10 +147,7 @@ async fn explore_uses_only_what_the_target_serves() {
 
 /// The reference of 2026-08-22 behind a proxy.
 async fn later_variant(layers: Vec<Layer>) -> Proxy {
-    let (listener, url) = listen().await;
-    let server = Server::new(Revision::August22, None).unwrap();
-    tokio::spawn(server.serve(listener));
-    Proxy::start(&url, layers).await
+    Proxy::start(&reference_of(Revision::August22), layers).await
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -170,10 +164,7 @@ async fn a_walk_catches_a_batch_whose_messages_each_have_an_invocation() {
         }
     });
     let (target, folder) = (later_variant(vec![own_invocations]).await, Folder::new());
-    folder
-        .cli(&format!("run --target {} groups/walks", target.url))
-        .await
-        .exits(1);
+    folder.run(&target, "groups/walks").await.exits(1);
     assert_eq!(
         folder.column("findings", "id"),
         ["invocation.shared-by-batch"]
@@ -238,7 +229,7 @@ async fn an_export_with_the_walks_of_every_revision_is_the_built_in_suite() {
 async fn the_walks_of_the_later_revision_pass_on_a_shared_clock() {
     let (target, folder) = (later_variant(shared_clock()).await, Folder::new());
     folder
-        .cli(&format!("run --target {} groups/walks", target.url))
+        .run(&target, "groups/walks")
         .await
         .exits(0)
         .says("34 passed");

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::certify::{missing_field, reworded};
+use crate::support::layers::{missing_field, reworded};
 use crate::support::proxy::{Layer, Reply, on_call, on_reply};
 use crate::support::{Folder, json_answer, mock, variant};
 

@@ -17,7 +17,6 @@ mod explore;
 mod files;
 mod gate;
 mod language;
-mod legal;
 #[cfg(target_os = "linux")]
 mod limits;
 mod lint;

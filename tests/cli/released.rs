@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::certify::{missing_field, reworded};
-use crate::evidence::{Counter, run};
+use crate::support::counting::Counter;
+use crate::support::layers::{missing_field, reworded};
 use crate::support::proxy::on_call;
 use crate::support::{Folder, REPORTS, project_file, variant};
 
@@ -65,7 +65,7 @@ async fn an_exported_suite_still_checks_its_schemas() {
         variant(vec![missing_field("fallback_text")]).await,
         samples(),
     );
-    run(&folder, &target, "--suite suite").await.exits(1);
+    folder.run(&target, "--suite suite").await.exits(1);
     assert_eq!(
         folder.column("findings", "id"),
         ["schema:message:/fallback_text"]
@@ -111,7 +111,8 @@ async fn a_driver_that_replaces_accept() {
         variant(vec![app]).await,
         samples().env("ACME_ADMIN_KEY", "adm1n-key"),
     );
-    run(&folder, &target, "--driver driver.yaml --profile groups")
+    folder
+        .run(&target, "--driver driver.yaml --profile groups")
         .await
         .exits(0)
         .says("\ncertified: acme-relay 1.4.0");
@@ -130,14 +131,14 @@ async fn a_known_failures_file() {
         reworded("group agent streams require"),
     ];
     let (target, folder) = (variant(faults).await, samples());
-    run(
-        &folder,
-        &target,
-        &format!("--known-failures known-failures.txt {cases}"),
-    )
-    .await
-    .exits(0)
-    .says("\npassed: ");
+    folder
+        .run(
+            &target,
+            &format!("--known-failures known-failures.txt {cases}"),
+        )
+        .await
+        .exits(0)
+        .says("\npassed: ");
     assert_eq!(folder.column("known_failures", "entry").len(), 4);
     assert_eq!(folder.column("cases", "outcome"), ["known_failure"; 4]);
 }

@@ -21,7 +21,7 @@ async fn listing(revision: Revision, listed: Value) -> Proxy {
                 .extend((!listed.is_null()).then(|| ("revisions".to_owned(), listed.clone())));
         }
     });
-    Proxy::start(&reference_of(revision).await, vec![layer]).await
+    Proxy::start(&reference_of(revision), vec![layer]).await
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -89,10 +89,7 @@ async fn each_reference_fails_the_other_revision() {
     ] {
         let target = listing(served, json!([claimed.date()])).await;
         let ran = Folder::new()
-            .cli(&format!(
-                "run --target {} --fail-fast --timeout 2 messaging/sending",
-                target.url
-            ))
+            .run(&target, "--fail-fast --timeout 2 messaging/sending")
             .await;
         ran.exits(1).says(claimed.date());
     }
@@ -181,7 +178,7 @@ async fn a_name_of_another_revision_is_called_that() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn input_is_checked_under_the_revision_that_the_target_lists() {
-    let (target, folder) = (reference_of(Revision::August22).await, Folder::new());
+    let (target, folder) = (reference_of(Revision::August22), Folder::new());
     let run = format!("run --target {target} --known-failures known.txt {ONE_CASE}");
     folder.write("known.txt", "flaky: invocation.by-mention");
     folder.cli(&run).await.exits(0);

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 use wiremock::{Request, ResponseTemplate};
 
+use crate::support::layers::inclusive_paging;
 use crate::support::proxy::{Layer, Reply, on_call, on_events, on_reply};
 use crate::support::{Folder, Ran, mock, one_case, reference, variant};
 
@@ -33,7 +34,7 @@ async fn answers(fault: Layer, filter: &str) -> [String; 2] {
     };
     [
         actual(run_script(&folder, script, "").await.never_says("it was")),
-        actual(run_script(&folder, script, &reference().await).await),
+        actual(run_script(&folder, script, &reference()).await),
     ]
 }
 
@@ -60,17 +61,7 @@ async fn a_script_shows_the_events_that_came_in_place_of_a_missing_one() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_script_turns_pages_by_its_own_numbers() {
-    let inclusive = on_call(|call| {
-        for (_, sequence) in call
-            .query
-            .iter_mut()
-            .filter(|(name, _)| name == "before_sequence")
-        {
-            *sequence = (sequence.parse::<u64>().unwrap() + 1).to_string();
-        }
-        None
-    });
-    let pages = answers(inclusive, "history-holds-invocations-and-replies").await;
+    let pages = answers(inclusive_paging(), "history-holds-invocations-and-replies").await;
     let [faulty, sound] = pages.map(|pages| pages.matches(r#""fallback_text""#).count());
     assert_eq!(faulty, sound + 1);
 }
@@ -153,12 +144,7 @@ async fn a_race_gets_no_script_and_is_run_again_many_times() {
     })])
     .await;
     let folder = Folder::new();
-    let ran = folder
-        .cli(&format!(
-            "run --target {} invite.race-change-of-mind",
-            target.url
-        ))
-        .await;
+    let ran = folder.run(&target, "invite.race-change-of-mind").await;
     ran.exits(1)
         .says("--repeat 20 groups/")
         .says("at once, ")

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use tokio::net::TcpStream;
 
-use crate::evidence::{Counter, is_send, run, status, warning, with_route_x};
+use crate::support::counting::{Counter, is_send, status, with_route_x};
 use crate::support::proxy::{Reply, on_call, on_reply};
 use crate::support::{Folder, REPORTS, Ran, listen, reference, variant};
 
@@ -31,7 +31,7 @@ mod flaky_passes {
     /// The one case passed, and every report says that it took more attempts. In JUnit, each is this element.
     #[track_caller]
     fn assert_flaky(folder: &Folder, ran: Ran, elements: &[&str]) {
-        ran.exits(0).says(&warning(folder, "flaky"));
+        ran.exits(0).says(&folder.warning("flaky"));
         for name in ["reports/diff.md", "reports/report.html"] {
             assert!(folder.read(name).contains("flaky"), "{name}");
         }
@@ -142,7 +142,7 @@ mod lost_answers {
         let target = variant(vec![lossy]).await;
         let count = "3 requests got no answer";
         folder.mine(&target.url, "").await.exits(0).says(count);
-        warning(&folder, count);
+        folder.warning(count);
         for name in REPORTS {
             assert!(folder.read(name).contains(count), "{name}");
         }
@@ -159,10 +159,11 @@ mod lost_answers {
             _ => None,
         });
         let (target, folder) = (variant(vec![gateway]).await, Folder::new());
-        run(&folder, &target, "reply-can-have-several-parts")
+        folder
+            .run(&target, "reply-can-have-several-parts")
             .await
             .exits(0);
-        warning(&folder, "3 requests got no answer");
+        folder.warning("3 requests got no answer");
         assert_eq!(earlier_attempts(&cases(&folder)[0]).len(), 3);
     }
 
@@ -205,11 +206,12 @@ mod lost_answers {
         let sends = Counter::default();
         let reset = on_call(move |call| (is_send(call) && sends.add() == 1).then(Reply::hang_up));
         let (target, folder) = (variant(vec![reset]).await, Folder::new());
-        run(&folder, &target, "nothing-shows-before-finish")
+        folder
+            .run(&target, "nothing-shows-before-finish")
             .await
             .exits(0);
         assert_eq!(folder.column("cases", "outcome"), ["passed"]);
-        warning(&folder, "got no answer");
+        folder.warning("got no answer");
     }
 }
 
@@ -222,11 +224,12 @@ mod throttling {
         let gateway =
             on_call(move |call| (is_send(call) && sends.add() == 5).then(|| Reply::page(429)));
         let (target, folder) = (variant(vec![gateway]).await, Folder::new());
-        let ran = run(&folder, &target, "rate-limits/burst-is-cut-off")
+        let ran = folder
+            .run(&target, "rate-limits/burst-is-cut-off")
             .await
             .exits(0);
         assert_eq!(folder.column("cases", "outcome"), ["passed"]);
-        ran.says(&warning(&folder, "429"));
+        ran.says(&folder.warning("429"));
     }
 
     #[tokio::test(flavor = "multi_thread")]
@@ -238,7 +241,8 @@ mod throttling {
             _ => None,
         });
         let (target, folder) = (variant(vec![busy]).await, Folder::new());
-        run(&folder, &target, "reply-can-have-several-parts")
+        folder
+            .run(&target, "reply-can-have-several-parts")
             .await
             .exits(0);
         let case = &cases(&folder)[0];
@@ -256,7 +260,8 @@ mod throttling {
         // One job, so that the others start only after the route has been met.
         let lookups = "sender-can-be-looked-up others-cannot-be-looked-up";
         let others = "direct-message-arrives-whole answer-is-the-stored-message";
-        run(&folder, &target, &format!("--jobs 1 {lookups} {others}"))
+        folder
+            .run(&target, &format!("--jobs 1 {lookups} {others}"))
             .await
             .exits(3)
             .never_says("FAIL");
@@ -279,7 +284,7 @@ mod one_connection_at_a_time {
 
     /// The reference, behind a front that serves each connection to its end before it accepts the next.
     async fn server() -> String {
-        let ((listener, url), upstream) = (listen().await, reference().await);
+        let ((listener, url), upstream) = (listen().await, reference());
         tokio::spawn(async move {
             while let Ok((mut client, _)) = listener.accept().await {
                 let address = upstream.trim_start_matches("http://");
@@ -329,13 +334,10 @@ mod one_connection_at_a_time {
 async fn a_second_of_latency_is_not_a_poll_that_waits() {
     let far_away = on_reply(|_, reply| reply.delay = Duration::from_secs(1));
     let (target, folder) = (variant(vec![far_away]).await, Folder::new());
-    run(
-        &folder,
-        &target,
-        "delivery/held-polls/timeout-0-does-not-wait",
-    )
-    .await
-    .exits(0);
+    folder
+        .run(&target, "delivery/held-polls/timeout-0-does-not-wait")
+        .await
+        .exits(0);
     assert_eq!(folder.column("cases", "outcome"), ["passed"]);
 }
 
@@ -347,7 +349,8 @@ async fn a_signing_secret_needs_no_padding() {
         }
     });
     let (target, folder) = (variant(vec![unpadded]).await, Folder::new());
-    run(&folder, &target, "--events webhook second-reply-is-refused")
+    folder
+        .run(&target, "--events webhook second-reply-is-refused")
         .await
         .exits(0);
     assert_eq!(folder.column("cases", "outcome"), ["passed"]);
@@ -364,7 +367,8 @@ async fn a_503_is_counted_and_searched_for_leaks() {
         (call.path == "/v1/events" && polls.add() % 2 == 1).then_some(outage)
     });
     let (target, folder) = (variant(vec![leaky_outage]).await, Folder::new());
-    run(&folder, &target, "ambient-talk-is-not-delivered")
+    folder
+        .run(&target, "ambient-talk-is-not-delivered")
         .await
         .exits(1)
         .says("FAIL  boundary.ambient")
@@ -380,13 +384,10 @@ async fn cutting_a_stream_that_never_arrived_shows_nothing() {
         let refuse =
             on_call(move |call| call.param("stream").is_some().then(|| Reply::page(status)));
         let (target, folder) = (variant(vec![refuse]).await, Folder::new());
-        run(
-            &folder,
-            &target,
-            "dropped-connection-stores-nothing/inside-a-block",
-        )
-        .await
-        .exits(1)
-        .says(words);
+        folder
+            .run(&target, "dropped-connection-stores-nothing/inside-a-block")
+            .await
+            .exits(1)
+            .says(words);
     }
 }

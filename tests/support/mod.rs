@@ -1,6 +1,9 @@
 //! Running the binary as a user would, in a folder of its own.
 
-#[expect(dead_code, reason = "the proofs use the rest")]
+#![allow(dead_code, reason = "each test binary uses a part")]
+
+pub mod counting;
+pub mod layers;
 pub mod proxy;
 
 use std::collections::BTreeMap;
@@ -117,6 +120,11 @@ impl Folder {
         self.command(arguments).output().await.unwrap().into()
     }
 
+    pub async fn run(&self, target: &proxy::Proxy, flags: &str) -> Ran {
+        self.cli(&format!("run --target {} {flags}", target.url))
+            .await
+    }
+
     /// Runs `mine.yaml`.
     pub async fn mine(&self, target: &str, flags: &str) -> Ran {
         self.cli(&format!("run --cases mine.yaml --target {target} {flags}"))
@@ -152,6 +160,21 @@ impl Folder {
         serde_json::from_str(&self.read(REPORTS[0])).unwrap()
     }
 
+    /// A list of strings in report.json.
+    pub fn strings(&self, list: &str) -> Vec<String> {
+        serde_json::from_value(self.report()[list].clone()).unwrap()
+    }
+
+    /// The warning in report.json that has these words.
+    #[track_caller]
+    pub fn warning(&self, words: &str) -> String {
+        let warnings = self.strings("warnings");
+        match warnings.iter().find(|line| line.contains(words)) {
+            Some(line) => line.clone(),
+            None => panic!("no {words:?} in {warnings:?}"),
+        }
+    }
+
     /// One field of each item of a list in report.json.
     pub fn column(&self, list: &str, field: &str) -> Vec<String> {
         self.report()[list]
@@ -173,19 +196,17 @@ pub async fn listen() -> (TcpListener, String) {
     (listener, url)
 }
 
-pub async fn reference() -> String {
-    reference_of(Revision::July31).await
+pub fn reference() -> String {
+    reference_of(Revision::July31)
 }
 
-pub async fn reference_of(revision: Revision) -> String {
-    let (listener, url) = listen().await;
-    tokio::spawn(Server::new(revision, None).unwrap().serve(listener));
-    url
+pub fn reference_of(revision: Revision) -> String {
+    Server::new(revision, None).unwrap().start().unwrap()
 }
 
 /// The reference behind a proxy.
 pub async fn variant(layers: Vec<proxy::Layer>) -> proxy::Proxy {
-    proxy::Proxy::start(&reference().await, layers).await
+    proxy::Proxy::start(&reference(), layers).await
 }
 
 /// A server below HTTP: `answer` gets each connection, and the start of its request.

@@ -57,10 +57,7 @@ impl Reply {
             ..Self::default()
         }
     }
-}
 
-#[allow(dead_code, reason = "the proofs use none of these")]
-impl Reply {
     /// A gateway's own page, which has no error envelope.
     pub fn page(status: u16) -> Self {
         let html = format!("<html><body><h1>{status}</h1><hr>nginx</body></html>");

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use crate::runner::Run;
-use crate::suite::{Case, Kind, Step, Transport, builtin, routes_of, walk};
+use crate::suite::{Case, Kind, Step, Transport, builtin, routes_of, visit_steps};
 use crate::target::{self, TEST_AGENT_TOKEN};
 
 /// Something that a server has to build, by name.
@@ -71,7 +71,7 @@ pub fn parts_of(run: &Run, case: &Case) -> BTreeSet<Part> {
 /// What the probe of an optional feature asks about, as opposed to what sets it up.
 pub fn subjects_of(run: &Run, feature: &Case) -> Vec<Part> {
     let mut parts = Vec::new();
-    walk(&feature.steps, |step| match &step.kind {
+    visit_steps(&feature.steps, |step| match &step.kind {
         Kind::Probe { steps, .. } => parts.extend(routes(run, steps)),
         Kind::Offered(action) => parts.push(Part::action(action)),
         _ => {}

@@ -368,7 +368,7 @@ fn a_case_that_its_probe_stopped_is_judged_by_that_probe() {
 fn no_built_in_case_can_give_up() {
     for case in Suite::load(Inputs::default()).unwrap().cases {
         assert!(!case.any_failure_may_be_timing, "{}", case.name);
-        crate::suite::walk(&case.steps, |step| {
+        crate::suite::visit_steps(&case.steps, |step| {
             assert!(!step.precondition, "{}", case.name)
         });
     }

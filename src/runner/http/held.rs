@@ -22,7 +22,13 @@ pub async fn hold(context: StepContext<'_>, outgoing: Outgoing<'_>) -> Flow<Outp
     context.count_towards_limit(Counted::HeldRequests)?;
     // The target's own 429 may be what `resume` expects.
     let mut open = start(context, &outgoing).await?;
-wait_out(context, &outgoing, &mut open, Outgoing::meets_gateway_throttle).await?;
+    wait_out(
+        context,
+        &outgoing,
+        &mut open,
+        Outgoing::meets_gateway_throttle,
+    )
+    .await?;
     let route = outgoing.route.map(|(name, _)| name.to_owned());
     let handle = context.world.held.add(HeldRequest {
         open,
@@ -160,7 +166,7 @@ pub async fn cut_off(context: StepContext<'_>, handle: &Template, scope: &Scope)
     };
     // A cut shows nothing of a request that the target never started on.
     if let Some(response) = wait_out(context, &outgoing, &mut open, Outgoing::is_busy).await? {
-let exchange = take_in(context, outgoing, Ok(response), false)
+        let exchange = take_in(context, outgoing, Ok(response), false)
             .await?
             .exchange;
         if exchange.status() >= 500 {

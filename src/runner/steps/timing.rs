@@ -9,7 +9,7 @@ use crate::record::{Breach, Stop};
 use crate::runner::context::{Flow, StepContext, TimeLimit};
 use crate::runner::expectation::Expectation;
 use crate::runner::world::Output;
-use crate::suite::{Kind, Scope, Step, Takes, walk};
+use crate::suite::{Kind, Scope, Step, Takes, visit_steps};
 
 /// Runs a step without regard to its timing keys.
 type RunStep = for<'a> fn(
@@ -102,7 +102,7 @@ fn has_time_to_wait(step: &Step) -> bool {
 fn needs_quiet(step: &Step) -> bool {
     let mut has_burst = step.kind.is_burst();
     if step.time_limit().is_some() {
-        walk(step.kind.nested(), |inner| {
+        visit_steps(step.kind.nested(), |inner| {
             has_burst |= inner.kind.is_burst()
         });
     }

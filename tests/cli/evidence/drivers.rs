@@ -32,9 +32,9 @@ async fn a_driver_cannot_excuse_bad_signatures() {
     let target = variant(vec![other_secret]).await;
     let folder = with_driver("actions: { feed.verify: { steps: [{ value: 1 }] } }");
     let flags = "--driver driver.yaml --events webhook second-reply-is-refused";
-    let ran = run(&folder, &target, flags).await.exits(1);
+    let ran = folder.run(&target, flags).await.exits(1);
     assert_eq!(folder.column("findings", "id"), ["events.webhook"]);
-    ran.says(&warning(&folder, "feed.verify"));
+    ran.says(&folder.warning("feed.verify"));
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -45,9 +45,9 @@ async fn a_drivers_version_of_an_action_that_checks_is_not_used() {
             "actions: {{ {action}: {{ steps: [{{ request: GET /x }}] }} }}"
         ));
         let flags = "--driver driver.yaml history-holds-invocations-and-replies";
-        let ran = run(&folder, &target, flags).await.exits(0);
+        let ran = folder.run(&target, flags).await.exits(0);
         assert_eq!(requests.total(), 0, "{action}");
-        ran.says(&warning(&folder, action));
+        ran.says(&folder.warning(action));
     }
 }
 
@@ -66,7 +66,9 @@ async fn the_suite_still_checks_the_answer_to_a_drivers_request() {
             }
         });
         let target = variant(vec![route, change]).await;
-        let ran = run(&folder, &target, &format!("--driver driver.yaml {ACCEPT}")).await;
+        let ran = folder
+            .run(&target, &format!("--driver driver.yaml {ACCEPT}"))
+            .await;
         assert!(requests.total() > 0, "{}", ran.said);
         ran
     };
@@ -97,7 +99,8 @@ async fn replacing_an_agents_request_forfeits_the_certificate() {
     );
     let (route, requests) = app_route("/app/send", "/v1/messages");
     let target = variant(vec![route]).await;
-    run(&folder, &target, "--driver driver.yaml --profile groups")
+    folder
+        .run(&target, "--driver driver.yaml --profile groups")
         .await
         .exits(0)
         .says("\npassed: ");

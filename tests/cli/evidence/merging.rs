@@ -23,7 +23,7 @@ async fn assert_refused(folder: &Folder, why: &str) {
 #[tokio::test(flavor = "multi_thread")]
 async fn parts_name_the_same_implementation() {
     let folder = Folder::new();
-    part(&folder, 1, &reference().await, "").await.exits(0);
+    part(&folder, 1, &reference(), "").await.exits(0);
     let other_version = json!({ "name": "relay-conformance-reference", "version": "9.9.9" });
     for implementation in [Some(other_version), None] {
         let renamed = on_reply(move |call, reply| {
@@ -43,7 +43,7 @@ async fn parts_name_the_same_implementation() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn parts_read_events_the_same_way() {
-    let (folder, url) = (Folder::new(), reference().await);
+    let (folder, url) = (Folder::new(), reference());
     part(&folder, 1, &url, "--events poll").await.exits(0);
     part(&folder, 2, &url, "--events webhook").await.exits(0);
     assert_refused(&folder, "the transport differs").await;
@@ -51,7 +51,7 @@ async fn parts_read_events_the_same_way() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn parts_have_the_same_driver() {
-    let (folder, url) = (Folder::new(), reference().await);
+    let (folder, url) = (Folder::new(), reference());
     folder.write("a.yaml", "capabilities: { events: [poll] }");
     folder.write("b.yaml", "capabilities: { events: [poll, webhook] }");
     part(&folder, 1, &url, "--driver a.yaml").await.exits(0);
@@ -70,7 +70,7 @@ async fn a_part_whose_target_was_down_makes_the_whole_incomplete() {
     socket.bind("127.0.0.1:0".parse().unwrap()).unwrap();
     let down = format!("http://{}", socket.local_addr().unwrap());
     let folder = Folder::new();
-    part(&folder, 1, &reference().await, "").await.exits(0);
+    part(&folder, 1, &reference(), "").await.exits(0);
     part(&folder, 2, &down, "").await.exits(3);
     for merge in [MERGE, MERGE_BACKWARDS] {
         folder.cli(merge).await.exits(3).says("\nincomplete: ");

@@ -9,7 +9,6 @@ mod rate_limits;
 mod retries;
 
 use std::collections::HashSet;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -18,61 +17,10 @@ use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpSocket, TcpStream};
 
-use crate::legal::without_action;
+use crate::support::counting::{Counter, is_send, status, with_route_x};
+use crate::support::layers::without_action;
 use crate::support::proxy::{Call, Layer, Proxy, Reply, on_call, on_events, on_reply};
 use crate::support::{Folder, Ran, listen, reference, variant};
-
-/// Counts what a layer sees.
-#[derive(Clone, Default)]
-pub struct Counter(Arc<AtomicUsize>);
-
-impl Counter {
-    /// Counts one more, and gives the new total.
-    pub fn add(&self) -> usize {
-        self.0.fetch_add(1, Ordering::Relaxed) + 1
-    }
-
-    pub fn total(&self) -> usize {
-        self.0.load(Ordering::Relaxed)
-    }
-}
-
-/// The reference with one more route, `/x`, whose answer depends on the number of the request, from 1.
-pub async fn with_route_x(
-    answer: impl Fn(usize) -> Reply + Send + Sync + 'static,
-) -> (Proxy, Counter) {
-    let requests = Counter::default();
-    let count = requests.clone();
-    let route = on_call(move |call| (call.path == "/x").then(|| answer(count.add())));
-    (variant(vec![route]).await, requests)
-}
-
-pub fn status(status: u16) -> Reply {
-    Reply {
-        status,
-        json: json!({}),
-        ..Reply::default()
-    }
-}
-
-pub fn is_send(call: &Call) -> bool {
-    call.method == Method::POST && call.path == "/v1/messages"
-}
-
-/// A list of strings in report.json.
-pub fn strings(folder: &Folder, list: &str) -> Vec<String> {
-    serde_json::from_value(folder.report()[list].clone()).unwrap()
-}
-
-/// The warning in report.json that has these words.
-#[track_caller]
-pub fn warning(folder: &Folder, words: &str) -> String {
-    let warnings = strings(folder, "warnings");
-    let found = warnings.iter().find(|line| line.contains(words));
-    found
-        .unwrap_or_else(|| panic!("no {words:?} in {warnings:?}"))
-        .clone()
-}
 
 #[track_caller]
 fn assert_finds(folder: &Folder, id: &str) {
@@ -87,12 +35,6 @@ fn last_line(ran: &Ran) -> &str {
     ran.said.lines().last().unwrap()
 }
 
-pub async fn run(folder: &Folder, target: &Proxy, flags: &str) -> Ran {
-    folder
-        .cli(&format!("run --target {} {flags}", target.url))
-        .await
-}
-
 #[tokio::test(flavor = "multi_thread")]
 async fn the_last_line_counts_the_rules_that_known_failures_leave_untested() {
     let lose =
@@ -101,9 +43,9 @@ async fn the_last_line_counts_the_rules_that_known_failures_leave_untested() {
     folder.write("known.txt", "invocation.delivered");
     let cases = "second-reply-is-refused reply-can-have-several-parts token-reads-its-profile";
     let flags = format!("--known-failures known.txt --timeout 2 {cases}");
-    let ran = run(&folder, &target, &flags).await.exits(0);
+    let ran = folder.run(&target, &flags).await.exits(0);
     assert_eq!(
-        strings(&folder, "untested"),
+        folder.strings("untested"),
         ["invocation.reply", "invocation.single-use"]
     );
     assert!(last_line(&ran).contains("2 rules untested"), "{}", ran.said);

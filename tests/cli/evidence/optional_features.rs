@@ -44,7 +44,8 @@ async fn refusing_the_sender_is_not_leaving_a_feature_out() {
         _ => {}
     });
     let (target, folder) = (variant(vec![backwards]).await, Folder::new());
-    run(&folder, &target, "messaging/edits/ messaging/unsends/")
+    folder
+        .run(&target, "messaging/edits/ messaging/unsends/")
         .await
         .exits(1);
     assert_finds(&folder, "edit.allowed");
@@ -55,7 +56,7 @@ async fn refusing_the_sender_is_not_leaving_a_feature_out() {
 #[tokio::test(flavor = "multi_thread")]
 async fn the_certificate_names_what_is_left_out() {
     let (target, folder) = (without_edit_and_unsend(404).await, Folder::new());
-    let ran = run(&folder, &target, "--profile messaging").await.exits(0);
+    let ran = folder.run(&target, "--profile messaging").await.exits(0);
     assert_eq!(folder.report()["verdict"], "certified");
     assert_eq!(unserved(&folder), ["edits", "unsends"]);
     let (_, without) = last_line(&ran).split_once("without ").unwrap();
@@ -69,7 +70,7 @@ async fn a_405_or_a_501_leaves_a_feature_out_too() {
     for status in [405, 501] {
         let (target, folder) = (without_edit_and_unsend(status).await, Folder::new());
         let cases = "messaging/edits/ messaging/unsends/ token-reads-its-profile";
-        run(&folder, &target, cases).await.exits(0);
+        folder.run(&target, cases).await.exits(0);
         assert_eq!(unserved(&folder), ["edits", "unsends"]);
     }
 }

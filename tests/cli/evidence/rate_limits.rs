@@ -29,13 +29,13 @@ fn no_rate_limit() -> Layer {
 async fn a_slow_server_with_no_limit_fails() {
     let target = variant(vec![no_rate_limit(), slow_sends()]).await;
     let folder = Folder::new();
-    run(&folder, &target, BURST).await.exits(1);
+    folder.run(&target, BURST).await.exits(1);
     assert_eq!(folder.column("findings", "id"), ["rate.ceiling"]);
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_slow_server_with_the_limit_passes() {
     let (target, folder) = (variant(vec![slow_sends()]).await, Folder::new());
-    run(&folder, &target, BURST).await.exits(0);
+    folder.run(&target, BURST).await.exits(0);
     assert_eq!(folder.column("cases", "outcome"), ["passed"]);
 }

@@ -42,7 +42,7 @@ async fn finish_cut_stream(
 
 #[tokio::test(flavor = "multi_thread")]
 async fn storing_four_of_six_cut_streams_fails() {
-    let ((listener, url), upstream) = (listen().await, reference().await);
+    let ((listener, url), upstream) = (listen().await, reference());
     tokio::spawn(async move {
         let cuts = Counter::default();
         while let Ok((client, _)) = listener.accept().await {

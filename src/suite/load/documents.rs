@@ -1,0 +1,141 @@
+//! The case files of one load, and the definitions in them.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::source::{Problem, Site, Source};
+use crate::suite::files::File;
+use crate::suite::read::{Names, Reader};
+use crate::suite::yaml::{self, Data, Entry, Node};
+use crate::suite::{Name, Revisions};
+use crate::text;
+
+pub const DEFINITIONS: [&str; 4] = ["requirements", "actions", "schemas", "features"];
+
+pub struct Document<'a> {
+    pub file: &'a File,
+    /// It is the user's, and not the suite's.
+    pub is_own: bool,
+    /// Parsed ahead only if it may define something, so that many files are never in memory at once.
+    pub root: Option<Node>,
+    /// What it defines only for other revisions.
+    pub left_out: BTreeSet<String>,
+}
+
+impl<'a> Document<'a> {
+    fn open(file: &'a File, is_own: bool, revisions: &Revisions) -> (Self, Vec<Problem>) {
+        let (mut problems, mut left_out) = (Vec::new(), BTreeSet::new());
+        let may_define = DEFINITIONS.iter().any(|key| file.source.text.contains(key));
+        let root = may_define.then(|| {
+            let root = parse(&file.source, &mut problems);
+            revisions.apply_to_definitions(&root, &file.source, &mut left_out, &mut problems)
+        });
+        (
+            Self {
+                file,
+                is_own,
+                root,
+                left_out,
+            },
+            problems,
+        )
+    }
+
+    pub fn source(&self) -> &'a Arc<Source> {
+        &self.file.source
+    }
+}
+
+/// The suite's files, then the user's own.
+pub fn open<'a>(
+    suite: impl Iterator<Item = &'a File>,
+    own: &'a [File],
+    revisions: &Revisions,
+    problems: &mut Vec<Problem>,
+) -> Vec<Document<'a>> {
+    let files: Vec<_> = suite
+        .map(|file| (file, false))
+        .chain(own.iter().map(|file| (file, true)))
+        .collect();
+    let opened: Vec<_> = files
+        .into_par_iter()
+        .map(|(file, is_own)| Document::open(file, is_own, revisions))
+        .collect();
+    let mut documents = Vec::new();
+    for (document, found) in opened {
+        documents.push(document);
+        problems.extend(found);
+    }
+    documents
+}
+
+/// One section of all files, by name. A user's own definition replaces the suite's.
+pub fn definitions<'a>(
+    documents: &'a [Document<'a>],
+    section: &str,
+    problems: &mut Vec<Problem>,
+) -> BTreeMap<Name, (&'a Document<'a>, &'a Entry)> {
+    let mut found = BTreeMap::new();
+    let mut seen = HashMap::new();
+    for document in documents {
+        let Some(node) = document.root.as_ref().and_then(|root| root.get(section)) else {
+            continue;
+        };
+        let source = document.source();
+        if !matches!(node.data, Data::Map(_) | Data::Null) {
+            let problem = source
+                .site(node.span)
+                .problem(format!("`{section}` is a mapping"));
+            problems.push(problem.help("write each name as a key"));
+        }
+        for entry in node.entries() {
+            let site = source.site(entry.key_span);
+            let earlier = seen.insert((document.is_own, &entry.key), (site.clone(), &entry.value));
+            // Files that each stand alone may repeat a definition word for word.
+            if let Some((first, value)) = earlier
+                && !Arc::ptr_eq(&first.source, source)
+                && value.to_json() != entry.value.to_json()
+            {
+                problems.push(duplicate(
+                    section.trim_end_matches('s'),
+                    &entry.key,
+                    &site,
+                    &first,
+                ));
+            } else {
+                found.insert(entry.key.clone(), (document, entry));
+            }
+        }
+    }
+    found
+}
+
+/// A file that is not YAML counts as empty, so that the others are still checked.
+pub fn parse(source: &Arc<Source>, problems: &mut Vec<Problem>) -> Node {
+    yaml::parse(source, problems).unwrap_or_else(|problem| {
+        problems.push(problem);
+        Node::empty()
+    })
+}
+
+pub fn read<T>(
+    source: &Arc<Source>,
+    names: &Names,
+    problems: &mut Vec<Problem>,
+    with: impl FnOnce(&mut Reader) -> T,
+) -> T {
+    let mut reader = Reader::new(source, names);
+    let read = with(&mut reader);
+    problems.append(&mut reader.problems);
+    read
+}
+
+pub fn duplicate(what: &str, name: &str, site: &Site, first: &Site) -> Problem {
+    site.problem(format!("duplicate {what} `{name}`"))
+        .help(format!(
+            "rename it: the first is at {}",
+            first.locate(text::line)
+        ))
+}
