@@ -71,19 +71,11 @@ requirements:
     source: guides/conversation-history#notes
     explains: [invocation.ends-on-removal, invocation.members-only, invocation.checked-at-commit]
 
-actions:
-  # As a person: write to a group without picking an agent. The result is `{ message_id }`.
-  say-in-group:
-    params: [in, text]
-    optional: { reply_to: null }
-    steps:
-      - { do: message.send, with: { conversation_id: $in.id, text: $text, reply_to: $reply_to } }
-
 define:
   - &dinner { people: [alice, bob], agents: [bot], groups: { dinner: [alice, bob, bot] } }
   - &two-agents { people: [alice, bob], agents: [bot, rival], groups: { dinner: [alice, bob, bot, rival] } }
   - &bot-outside { people: [alice, bob], agents: [bot, rival], groups: { dinner: [alice, bob, rival] } }
-  - &gossip { as: bob, do: say-in-group, with: { in: $dinner, text: $gossip }, save: aside }
+  - &gossip { as: bob, do: message.send, with: { conversation_id: $dinner.id, text: $gossip }, save: aside }
   - &ask { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
   - &answer { as: bot, do: answer-invocation, with: { to: $asked }, save: reply }
   - &exchange [{ id: $reply.message_id }, { id: $asked.data.message.id }]
@@ -101,7 +93,7 @@ cases:
     given: *dinner
     steps:
       - { canary: gossip, hidden_from: [bot] }
-      - { as: alice, do: say-in-group, with: { in: $dinner, text: $gossip } }
+      - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: $gossip } }
       - *gossip
       - *nothing-else-arrives
       - { as: bot, do: history, with: { in: $dinner }, matches: [] }
@@ -113,10 +105,10 @@ cases:
       - { canary: gossip, hidden_from: [bot] }
       - *gossip
       - *ask
-      - { as: alice, do: say-in-group, with: { in: $dinner, text: $gossip } }
+      - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: $gossip } }
       - { as: bot, do: history, with: { in: $dinner }, matches: [{ id: $asked.data.message.id }] }
       - *answer
-      - { as: alice, do: say-in-group, with: { in: $dinner, text: $gossip } }
+      - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: $gossip } }
       - *nothing-else-arrives
       - *only-that-exchange
 
@@ -132,7 +124,7 @@ cases:
     steps:
       - { canary: gossip, hidden_from: [bot] }
       - $row.first
-      - { as: alice, do: say-in-group, with: { in: $dinner, text: $gossip } }
+      - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: $gossip } }
       - *nothing-else-arrives
       - { as: bot, do: history, with: { in: $dinner }, matches: [] }
 
@@ -143,14 +135,19 @@ cases:
       - { canary: gossip, hidden_from: [bot] }
       - *ask
       - *answer
-      - { as: bob, do: say-in-group, with: { in: $dinner, text: $gossip, reply_to: $asked.data.message.id } }
+      - as: bob
+        do: message.send
+        with: { conversation_id: $dinner.id, text: $gossip, reply_to: $asked.data.message.id }
       # A reply to a reply to the agent is between two people again.
-      - { as: alice, do: say-in-group, with: { in: $dinner, text: Why, reply_to: $reply.message_id }, save: why }
+      - as: alice
+        do: message.send
+        with: { conversation_id: $dinner.id, text: Why, reply_to: $reply.message_id }
+        save: why
       - as: bot
         event: message.received
         where: { data: { message: { id: $why.message_id } } }
         covers: invocation.by-reply
-      - { as: bob, do: say-in-group, with: { in: $dinner, text: $gossip, reply_to: $why.message_id } }
+      - { as: bob, do: message.send, with: { conversation_id: $dinner.id, text: $gossip, reply_to: $why.message_id } }
       - *nothing-else-arrives
       - { as: bot, do: history, with: { in: $dinner }, matches: { $length: { $lte: 3 } } }
 
@@ -300,7 +297,10 @@ cases:
       - *ask
       - *answer
       - each: $guests
-        steps: [{ as: $item, repeat: 13, steps: [{ do: say-in-group, with: { in: $dinner, text: $gossip } }] }]
+        steps:
+          - as: $item
+            repeat: 13
+            steps: [{ do: message.send, with: { conversation_id: $dinner.id, text: $gossip } }]
       - { as: bot, do: history, with: { in: $dinner }, matches: *exchange }
 
   - id: history-has-no-system-messages
@@ -333,7 +333,7 @@ cases:
       - { as: bot, do: history, with: { in: $dinner }, matches: [] }
       - *gossip
       - { as: bob, do: group.leave, with: { conversation_id: $dinner.id } }
-      - { as: alice, do: say-in-group, with: { in: $dinner, text: $gossip } }
+      - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: $gossip } }
       - { as: alice, do: remove-and-notify, with: { agent: $bot, in: $dinner } }
       - *nothing-else-arrives
 

@@ -301,9 +301,9 @@ cases:
     given: *two-agents
     steps:
       - { canary: gossip, hidden_from: [bot], covers: boundary.references }
-      - { as: bob, do: say-in-group, with: { in: $dinner, text: $gossip }, save: earlier }
+      - { as: bob, do: message.send, with: { conversation_id: $dinner.id, text: $gossip }, save: earlier }
       - { repeat: 3, steps: [*ask], save: pending }
-      - { as: alice, do: say-in-group, with: { in: $dinner, text: $gossip }, save: later }
+      - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: $gossip }, save: later }
       - { as: alice, do: invoke, with: { agent: $rival, in: $dinner, text: $gossip }, save: theirs }
       - as: bot
         each:
@@ -322,7 +322,7 @@ cases:
     covers: [invocation.scope]
     given: *dinner
     steps:
-      - { as: alice, do: say-in-group, with: { in: $dinner, text: Hello }, save: aside }
+      - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: Hello }, save: aside }
       - *ask
       - as: bot
         do: send
@@ -339,7 +339,7 @@ cases:
     rows: *both-paths
     given: { <<: *two-agents, groups: { dinner: [alice, rival] } }
     steps:
-      - { as: alice, do: say-in-group, with: { in: $dinner, text: Hello }, save: aside }
+      - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: Hello }, save: aside }
       - { as: alice, do: add-agent, with: { agent: $bot, in: $dinner } }
       - *ask
       - as: bot

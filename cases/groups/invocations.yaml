@@ -135,7 +135,7 @@ cases:
     covers: [invocation.payload]
     given: *dinner
     steps:
-      - { as: alice, do: say-in-group, with: { in: $dinner, text: Hello } }
+      - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: Hello } }
       - { as: bob, do: invoke, with: { agent: $bot, in: $dinner, text: &text "Café at \"7\"? 🍜" }, save: asked }
       - { as: bob, do: transcript, with: { in: $dinner }, where: { id: $asked.data.message.id }, save: stored }
       - value: $asked
@@ -275,7 +275,10 @@ cases:
       - { as: alice, do: invoke-both, with: { first: $rival, second: $bot, in: $dinner }, save: both }
       - { as: bot, do: $row.first, with: { to: $both.1 }, save: reply }
       - { as: rival, do: answer-invocation, with: { to: $both.0 } }
-      - { as: bob, do: say-in-group, with: { in: $dinner, text: Why, reply_to: $reply.message_id }, save: sent }
+      - as: bob
+        do: message.send
+        with: { conversation_id: $dinner.id, text: Why, reply_to: $reply.message_id }
+        save: sent
       - as: bot
         event: message.received
         where: &why { data: { message: { id: $sent.message_id } } }

@@ -264,7 +264,7 @@ cases:
     steps:
       - { canary: gossip, hidden_from: [bot, rival] }
       - { canary: secret, hidden_from: [rival] }
-      - &gossip { as: bob, do: say-in-group, with: { in: $dinner, text: $gossip }, save: aside }
+      - &gossip { as: bob, do: message.send, with: { conversation_id: $dinner.id, text: $gossip }, save: aside }
       - <<: *say
         with:
           conversation_id: $dinner.id
@@ -273,7 +273,9 @@ cases:
       - { <<: *invoked, covers: invocation.by-mention }
       - *gossip
       # The mention is not passed on to an answer.
-      - { as: alice, do: say-in-group, with: { in: $dinner, text: $gossip, reply_to: $sent.message_id } }
+      - as: alice
+        do: message.send
+        with: { conversation_id: $dinner.id, text: $gossip, reply_to: $sent.message_id }
       - *hears-nothing
       - { <<: *reads-nothing, matches: { $each: { id: $sent.message_id } } }
       - { <<: *hears-nothing, as: rival }

@@ -302,7 +302,10 @@ cases:
       # One reply does not use the message up.
       - each: [$bob, $alice]
         steps:
-          - { as: $item, do: say-in-group, with: { in: $dinner, text: Why, reply_to: $row.target }, save: sent }
+          - as: $item
+            do: message.send
+            with: { conversation_id: $dinner.id, text: Why, reply_to: $row.target }
+            save: sent
           - { as: bot, do: invoked-by, with: { id: $sent.message_id }, save: again }
           - { as: bot, do: send, with: { to: $again } }
       - { as: rival, no_event: message.received, where: { $mentions: $dinner.id } }

@@ -192,7 +192,7 @@ cases:
     covers: [invocation.refusal-is-harmless]
     given: *dinner
     steps:
-      - { as: alice, do: say-in-group, with: { in: $dinner, text: Hello }, save: aside }
+      - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: Hello }, save: aside }
       - *ask
       - as: bot
         do: stream

@@ -150,7 +150,7 @@ cases:
     given: &two-agents { people: [alice], agents: [bot, rival], groups: { dinner: [alice, bot, rival] } }
     steps:
       - &empty { as: bot, do: one-history-page, with: { in: $dinner }, matches: { messages: [] } }
-      - { as: alice, do: say-in-group, with: { in: $dinner, text: Hello } }
+      - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: Hello } }
       - { as: alice, do: invoke, with: { agent: $rival, in: $dinner }, save: asked }
       - { as: rival, do: agent-answers, with: { to: $asked } }
       - *empty
@@ -171,7 +171,7 @@ cases:
           invoke: [$bot.id, $rival.id]
       - { as: bot, event: message.received, save: asked, covers: invocation.delivered }
       - { as: rival, event: message.received, save: also_asked, covers: invocation.delivered }
-      - { as: alice, do: say-in-group, with: { in: $dinner, text: Between us } }
+      - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: Between us } }
       - as: bot
         do: send
         with: { to: $asked, parts: [{ type: text, text: Noon }, { type: text, text: Here }, { type: text, text: All }] }
