@@ -242,7 +242,7 @@ cases:
       - { as: alice, do: upload-attachment, save: file, covers: attachment.person-uploads }
       - { as: bot, request: "GET /v1/attachments/${file.id}", expect: { status: 404 } }
       - as: bot
-        do: send-invalid-parts
+        do: send-invalid-body
         with: { in: $chat, parts: [{ type: media, attachment_id: $file.id }] }
         covers: attachment.own-only
 
@@ -262,7 +262,7 @@ cases:
       - each: [$theirs.id, *unknown]
         steps:
           - as: bot
-            do: send-invalid-parts
+            do: send-invalid-body
             with: { in: $chat, parts: [{ type: media, attachment_id: $own.id }, $row.part] }
       - *nothing-stored
 
@@ -316,7 +316,7 @@ cases:
         steps:
           - &file { as: bot, do: upload-attachment, with: { type: $item, bytes: AAAAHGZ0eXBNNEEg }, save: file }
           - as: bot
-            do: send-invalid-parts
+            do: send-invalid-body
             with: { in: $chat, parts: &memo [{ type: voice_memo, attachment_id: $file.id }] }
       - *nothing-stored
       - each: [audio/mpeg, audio/ogg]

@@ -83,7 +83,7 @@ actions:
   send-invalid-components:
     params: [in, all]
     steps:
-      - { each: $all, steps: [{ do: send-invalid-parts, with: { in: $in, parts: [{ type: data, data: $item }] } }] }
+      - { each: $all, steps: [{ do: send-invalid-body, with: { in: $in, parts: [{ type: data, data: $item }] } }] }
 
   # As an agent: each of these components, sent alone, is stored with all its fields.
   send-components:
@@ -210,7 +210,7 @@ cases:
           - { type: data, data: *confirm }
         save: four
       - as: bot
-        do: send-invalid-parts
+        do: send-invalid-body
         with: { in: $chat, parts: { $concat: [$four, [{ type: data, data: *permission }]] } }
       - *nothing-stored
       - as: bot
@@ -224,7 +224,7 @@ cases:
     steps:
       - { value: [{ type: text, text: Hello }, { type: data, data: *confirm }], save: before }
       - as: bot
-        do: send-invalid-parts
+        do: send-invalid-body
         with: { in: $chat, parts: { $concat: [$before, [{ type: data, data: { kind: buttons } }]] } }
       - as: bot
         do: send
@@ -238,7 +238,7 @@ cases:
     given: *chat
     steps:
       - as: bot
-        do: send-invalid-parts
+        do: send-invalid-body
         with: { in: $chat, parts: [{ type: text, text: Join us }, { type: data, data: { type: group_invite } }] }
       - *nothing-stored
 

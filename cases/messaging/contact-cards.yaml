@@ -172,7 +172,7 @@ cases:
           - { <<: *naming, fallback: Ask me }
           - { <<: *naming, contact: *forged }
           - { type: contact_card, contact: *forged, fallback: *at }
-        steps: [{ as: bot, do: send-invalid-parts, with: { in: $chat, parts: [*text, { type: data, data: $item }] } }]
+        steps: [{ as: bot, do: send-invalid-body, with: { in: $chat, parts: [*text, { type: data, data: $item }] } }]
       - *nothing-stored
 
   # A stream's custom data may be dropped, so the rest of it may be accepted.

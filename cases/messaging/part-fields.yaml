@@ -227,7 +227,7 @@ cases:
     given: *chat
     steps:
       - each: $row.bad
-        steps: [{ as: bot, do: send-invalid-parts, with: { in: $chat, parts: [*photo, $item] } }, *nothing-stored]
+        steps: [{ as: bot, do: send-invalid-body, with: { in: $chat, parts: [*photo, $item] } }, *nothing-stored]
       - { as: bot, do: send, with: { conversation_id: $chat.id, parts: $row.good }, save: sent }
       - *views
       - each: [$sent.messages, $views.0, $views.1]
@@ -284,7 +284,7 @@ cases:
     given: *chat
     steps:
       - { as: bot, do: upload-attachment, save: file }
-      - { as: bot, do: send-invalid-parts, with: { in: $chat, parts: [{ type: text, text: The chart }, $row.part] } }
+      - { as: bot, do: send-invalid-body, with: { in: $chat, parts: [{ type: text, text: The chart }, $row.part] } }
       - *nothing-stored
 
   # A broken target may fetch these, so there is none but loopback and the ranges set aside for documentation.
@@ -300,7 +300,7 @@ cases:
         steps:
           - { value: $row.name, save: name }
           - as: bot
-            do: send-invalid-parts
+            do: send-invalid-body
             with: { in: $chat, parts: [{ type: $row.type, url: "https://${item}/${name}" }] }
       - *nothing-stored
       # Only the host counts.

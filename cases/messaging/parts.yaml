@@ -164,12 +164,6 @@ actions:
           matches: { $any_of: [$parts, { $contains: { type: { $any_of: [media, voice_memo] }, url: *elsewhere } }] }
       result: $sent
 
-  # As an agent: send parts, and get 422 invalid_request.
-  send-invalid-parts:
-    params: [in, parts]
-    steps:
-      - { do: send-invalid-body, with: { json: { conversation_id: $in.id, parts: $parts } } }
-
 cases:
   - id: stored-as-sent
     rows:
@@ -252,11 +246,11 @@ cases:
     given: *chat
     steps:
       - { as: bot, do: send-invalid-body, with: { json: { conversation_id: $chat.id } } }
-      - { as: bot, do: send-invalid-parts, with: { in: $chat, parts: [] } }
-      - { as: bot, do: send-invalid-parts, with: { in: $chat, parts: *text } }
-      - { as: bot, do: send-invalid-parts, with: { in: $chat, parts: { $repeat: [[*text], 33] } } }
+      - { as: bot, do: send-invalid-body, with: { in: $chat, parts: [] } }
+      - { as: bot, do: send-invalid-body, with: { in: $chat, parts: *text } }
+      - { as: bot, do: send-invalid-body, with: { in: $chat, parts: { $repeat: [[*text], 33] } } }
       # The limit is on parts, however few messages they make.
-      - { since: 2026-08-22, as: bot, do: send-invalid-parts, with: { in: $chat, parts: { $repeat: [[*media], 33] } } }
+      - { since: 2026-08-22, as: bot, do: send-invalid-body, with: { in: $chat, parts: { $repeat: [[*media], 33] } } }
       - *nothing-stored
       - as: bot
         do: send-parts
@@ -326,7 +320,7 @@ cases:
     covers: [$row.rule]
     given: *chat
     steps:
-      - { each: $row.bad, steps: [{ as: bot, do: send-invalid-parts, with: { in: $chat, parts: [$item] } }] }
+      - { each: $row.bad, steps: [{ as: bot, do: send-invalid-body, with: { in: $chat, parts: [$item] } }] }
       - *nothing-stored
       - { each: $row.good, steps: [{ as: bot, do: send-parts, with: { in: $chat, parts: [$item] } }] }
 
@@ -354,7 +348,7 @@ cases:
     steps:
       - { value: { $repeat: [a, 2028] }, save: path }
       - as: bot
-        do: send-invalid-parts
+        do: send-invalid-body
         with: { in: $chat, parts: [{ <<: *link, url: "https://example.com/${path}a" }] }
       - *nothing-stored
       - { as: bot, do: send-parts, with: { in: $chat, parts: [{ <<: *link, url: "https://example.com/${path}" }] } }
@@ -365,9 +359,9 @@ cases:
     given: *chat
     steps:
       - { as: bot, do: upload-attachment, with: { type: audio/mp4 }, save: file }
-      - { as: bot, do: send-invalid-parts, with: { in: $chat, parts: [{ type: $row.type }] } }
+      - { as: bot, do: send-invalid-body, with: { in: $chat, parts: [{ type: $row.type }] } }
       - as: bot
-        do: send-invalid-parts
+        do: send-invalid-body
         with: { in: $chat, parts: [{ <<: *voice, type: $row.type, attachment_id: $file.id }] }
       - *nothing-stored
 
@@ -375,12 +369,12 @@ cases:
     covers: [part.each-checked]
     given: *chat
     steps:
-      - { as: bot, do: send-invalid-parts, with: { in: $chat, parts: [&bare { type: link_preview }, *text] } }
-      - { as: bot, do: send-invalid-parts, with: { in: $chat, parts: [*text, *link, *bare] } }
+      - { as: bot, do: send-invalid-body, with: { in: $chat, parts: [&bare { type: link_preview }, *text] } }
+      - { as: bot, do: send-invalid-body, with: { in: $chat, parts: [*text, *link, *bare] } }
       # This one is found out only by a look-up, when the messages before it may have been written.
       - since: 2026-08-22
         as: bot
-        do: send-invalid-parts
+        do: send-invalid-body
         with: { in: $chat, parts: [*text, *link, { type: media, attachment_id: att_01KXGWNZFRF5BH4959T6JYD000 }] }
       - *nothing-stored
 

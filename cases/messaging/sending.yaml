@@ -137,9 +137,9 @@ actions:
         2026-08-22: { save: sent }
     2026-08-22: *first-message
 
-  # The same, expecting 422 invalid_request.
+  # As an agent: send these `parts`, or this whole `json`, and get 422 invalid_request.
   send-invalid-body:
-    params: [json]
+    optional: { in: null, parts: null, json: { conversation_id: $in.id, parts: $parts } }
     steps:
       - { do: send-body, with: { json: $json }, expect: { status: 422 }, save: refusal }
       - { value: $refusal, matches: { error: { code: invalid_request } }, covers: send.invalid-code }

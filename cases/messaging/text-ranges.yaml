@@ -196,7 +196,7 @@ cases:
       - each: $row.bad
         steps:
           - as: bot
-            do: send-invalid-parts
+            do: send-invalid-body
             with: &mentioning { in: $chat, parts: [*hello, { type: text, text: $row.text, mentions: $item }] }
       - *nothing-stored
       - { each: $row.good, steps: [{ as: bot, do: send-parts, with: *mentioning }] }
@@ -213,7 +213,7 @@ cases:
       - each: [$all, *alice]
         steps:
           - as: bot
-            do: send-invalid-parts
+            do: send-invalid-body
             with: { in: $chat, parts: [{ type: text, text: "${names}alice", mentions: $item }] }
       - *nothing-stored
       - { value: { type: text, text: "${names}alice", mentions: $all.0..16 }, save: full }
@@ -280,7 +280,7 @@ cases:
       - each: $row.bad
         steps:
           - as: bot
-            do: send-invalid-parts
+            do: send-invalid-body
             with: &styling { in: $chat, parts: [*hello, { type: text, text: $row.text, styles: $item }] }
       - *nothing-stored
       - { each: $row.good, steps: [{ as: bot, do: send-parts, with: *styling }] }
@@ -298,7 +298,7 @@ cases:
       - each: [$all, *bold]
         steps:
           - as: bot
-            do: send-invalid-parts
+            do: send-invalid-body
             with: { in: $chat, parts: [{ type: text, text: $text, styles: $item }] }
       - *nothing-stored
       - { value: { type: text, text: $text, styles: $all.0..200 }, save: full }
