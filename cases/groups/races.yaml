@@ -34,12 +34,6 @@ actions:
       - { each: $winners, steps: [{ do: group.remove, with: { conversation_id: $in.id, participant_id: $item } }] }
     result: $winners
 
-  # As a person: the agents' replies with this text.
-  replies-saying:
-    params: [in, text]
-    steps:
-      - { do: agent-replies, with: { in: $in }, where: { parts: [{ text: $text }] } }
-
 define:
   - &dinner { people: [alice], agents: [bot], groups: { dinner: [alice, bot] } }
   - &one-seat-left { people: [alice], agents: [bot], groups: { dinner: [alice, guests, bot] } }
@@ -133,8 +127,9 @@ cases:
               - *other
             save: responses
           - as: alice
-            do: replies-saying
-            with: { in: $dinner, text: "Round ${index}" }
+            do: agent-replies
+            with: { in: $dinner }
+            where: { parts: [{ text: "Round ${index}" }] }
             matches: { $length: { $lte: 1 } }
             save: replies
           - { value: $responses, where: { status: 202 }, matches: { $length: { $lte: 1 } }, save: accepted }
@@ -163,8 +158,9 @@ cases:
               - *retry
             save: responses
           - as: alice
-            do: replies-saying
-            with: { in: $dinner, text: "Round ${index}" }
+            do: agent-replies
+            with: { in: $dinner }
+            where: { parts: [{ text: "Round ${index}" }] }
             matches: { $length: 1 }
             save: replies
           - value: $responses
@@ -187,8 +183,8 @@ cases:
               - { do: send, with: { to: $asked, text: $key, key: $key }, expect: { status: [202, 409] } }
               - { do: send, with: { to: $also_asked, text: $key, key: $key }, expect: { status: [202, 409] } }
             save: responses
-          - { as: alice, do: replies-saying, with: { in: $dinner, text: $key }, save: at_dinner }
-          - { as: alice, do: replies-saying, with: { in: $lunch, text: $key }, save: at_lunch }
+          - { as: alice, do: agent-replies, with: { in: $dinner }, where: { parts: [{ text: $key }] }, save: at_dinner }
+          - { as: alice, do: agent-replies, with: { in: $lunch }, where: { parts: [{ text: $key }] }, save: at_lunch }
           - { value: { $concat: [$at_dinner, $at_lunch] }, matches: { $length: 1 }, save: replies }
           - value: $responses
             matches: { $unordered: [{ status: 202, body: { message_id: $replies.0.id } }, { status: 409 }] }

@@ -116,18 +116,6 @@ define:
   - &login https://ann:pw@example.com/menu
   - &nothing-stored { as: alice, do: nothing-stored, with: { in: $chat } }
 
-actions:
-  # Four kinds of component, each with this option after a valid primary one whose id is `first`.
-  components-offering:
-    until: 2026-07-31
-    params: [option]
-    steps:
-      - value:
-          - { <<: *buttons, options: [&first { id: first, label: First, style: primary }, $option] }
-          - { <<: *select, sections: [{ options: [*first] }, { options: [$option] }] }
-          - { <<: *card, options: [*first, $option] }
-          - { <<: *confirm, confirm: *first, deny: $option }
-
 # Each of `bad` is refused, and each of `good` is stored. "é" is one character and two bytes.
 cases:
   - id: option
@@ -171,7 +159,15 @@ cases:
     steps:
       - each: $row.bad
         steps:
-          - &offer { do: components-offering, with: { option: $item }, where: $row.only, save: all }
+          # Four kinds of component, each with this option after a valid primary one whose id is `first`.
+          - &offer
+            value:
+              - { <<: *buttons, options: [&first { id: first, label: First, style: primary }, $item] }
+              - { <<: *select, sections: [{ options: [*first] }, { options: [$item] }] }
+              - { <<: *card, options: [*first, $item] }
+              - { <<: *confirm, confirm: *first, deny: $item }
+            where: $row.only
+            save: all
           - { as: bot, do: send-invalid-components, with: { in: $chat, all: $all } }
       - *nothing-stored
       - { each: $row.good, steps: [*offer, { as: bot, do: send-components, with: { in: $chat, all: $all } }] }

@@ -135,18 +135,16 @@ cases:
         with: { <<: *there, parts: $row.parts, frames: $row.frames }
         expect: { status: [202, 429] }
         save_response: answer
-      - { as: bot, do: history, with: { in: { id: $row.in } }, where: &own { sender: { id: $bot.id } }, save: its }
-      - { as: alice, do: transcript, with: { in: { id: $row.in } }, where: *own, save: theirs }
+      - { do: sent-in-both-views, with: { person: $alice, agent: $bot, in: $row.in }, save: views }
       - { value: [$answer], where: { status: 429 }, save: refused }
       - each: $refused
-        steps: [{ value: [$its, $theirs], matches: [[], []], covers: send.refusal-stores-nothing }]
+        steps: [{ value: $views, matches: [[], []], covers: send.refusal-stores-nothing }]
       - { value: [$answer], where: { status: 202 }, save: accepted }
       - each: $accepted.*.body.messages
         steps:
           - { value: $item, matches: { $length: 32 }, covers: split.per-part }
           - { value: { $concat: $item.*.parts }, matches: $texts.stored }
-          - { do: reversed, with: { list: $item.*.id }, save: ids }
-          - { value: [$its.*.id, $theirs.*.id], matches: [$ids, $ids] }
+          - { value: [$views.0.*.id, $views.1.*.id], matches: [$item.*.id, $item.*.id] }
 
   - id: edited-parts-keep-their-order
     until: 2026-07-31
