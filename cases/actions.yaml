@@ -11,6 +11,18 @@ requirements:
     says: before_sequence gives only older messages, so paging back yields each once and then an empty page.
     source: guides/conversation-history#pagination
     explains: [boundary.history-pages]
+  direct.stored:
+    level: must
+    says: What either side writes in a direct conversation is stored there.
+    source: guides/conversation-lifecycle#active-conversation
+  edit.allowed:
+    level: must
+    says: Both an agent and a person can edit a text message that they have just sent.
+    source: concepts#edit-and-unsend
+  unsend.allowed:
+    level: must
+    says: Both an agent and a person can unsend a message that they have just sent.
+    source: concepts#edit-and-unsend
 
 define:
   # `to` is the event to answer. Its ids can be given one by one instead.
@@ -186,3 +198,83 @@ actions:
     steps:
       - request: POST /v1/groups/invites/${id}/decline
         expect: { status: 200 }
+
+  # As a person: write in a direct conversation. Unlike `message.send`, it reads the message back, and gives it.
+  person-says:
+    covers: direct.stored
+    params: [in]
+    optional: { text: "Are you there?", reply_to: null }
+    steps:
+      - { do: message.send, with: { conversation_id: $in.id, text: $text, reply_to: $reply_to }, save: sent }
+      - { do: transcript, with: { in: $in }, where: { id: $sent.message_id }, matches: { $length: 1 }, save: found }
+    result: $found.0
+
+  # As a person: add or remove the tapback `like`, or its emoji where there are no tapbacks.
+  person-likes:
+    params: [id]
+    optional: { operation: add }
+    steps:
+      - do: message.react
+        with: { message_id: $id, operation: $operation, type: like }
+        2026-08-22: { with: { message_id: $id, operation: $operation, type: emoji, emoji: 👍 } }
+
+  # As a message's sender: edit it. The result is the response.
+  edit-message:
+    says: edits ${id} to ${parts}
+    covers: edit.allowed
+    params: [id]
+    optional: { text: Make it Friday, parts: [{ type: text, text: $text }] }
+    steps:
+      - { request: "PATCH /v1/messages/${id}", json: { parts: $parts }, expect: { status: 200 } }
+
+  # As a message's sender: unsend it. The result is the response.
+  unsend-message:
+    says: unsends ${id}
+    covers: unsend.allowed
+    params: [id]
+    steps:
+      - { request: "DELETE /v1/messages/${id}", expect: { status: 200 } }
+
+  # As an agent: mark a message as read. The result is the response.
+  agent-reads:
+    says: marks ${id} as read in ${in}
+    params: [in, id]
+    steps:
+      - { request: "POST /v1/conversations/${in.id}/read", json: { message_id: $id }, expect: { status: 200 } }
+
+  # With no actor: the statuses of a person's messages, newest first, as the person sees them and then as the agent does.
+  # The pages differ on whose view shows the agent's watermark, so either may.
+  statuses-in-both-views:
+    params: [person, agent, in]
+    steps:
+      - { as: $person, do: transcript, with: { in: $in }, where: { sender: { kind: user } }, save: theirs }
+      - { as: $agent, do: history, with: { in: $in }, where: { sender: { kind: user } }, save: its }
+    result: [$theirs.*.status, $its.*.status]
+
+  # As a person: what agents have written there, newest first.
+  agent-replies:
+    params: [in]
+    steps:
+      - { do: transcript, with: { in: $in }, where: { sender: { kind: agent } } }
+
+  # As a person: `responses` are those of rival replies. What was accepted is what the group has. The result is the
+  # replies in the group.
+  at-most-one-reply:
+    params: [in, responses]
+    steps:
+      - { do: agent-replies, with: { in: $in }, matches: { $length: { $lte: 1 } }, save: replies }
+      - { value: $responses, where: { status: 202 }, save: accepted }
+      - each: $accepted
+        steps:
+          - value: $replies
+            matches: [{ id: $item.body.message_id }]
+            2026-08-22: { matches: [{ id: $item.body.messages.0.id }] }
+      # A reply whose connection was cut (status 0) may have been committed first.
+      - each: $replies
+        steps:
+          - value: $responses
+            matches: { $contains: { $any_of: [{ status: 202, body: { message_id: $item.id } }, { status: 0 }] } }
+            2026-08-22:
+              matches:
+                $contains: { $any_of: [{ status: 202, body: { messages: [{ id: $item.id }] } }, { status: 0 }] }
+    result: $replies

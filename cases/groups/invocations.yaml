@@ -99,12 +99,6 @@ actions:
             where: { data: { message: { id: $sent.message_id } } }
             matches: { agent_id: $item.id, data: { invocation_id: { $type: string } } }
 
-  # As a person: what agents have written there, newest first.
-  agent-replies:
-    params: [in]
-    steps:
-      - { do: transcript, with: { in: $in }, where: { sender: { kind: agent } } }
-
 define:
   - &dinner { people: [alice, bob], agents: [bot], groups: { dinner: [alice, bob, bot] } }
   - &two-agents { people: [alice, bob], agents: [bot, rival], groups: { dinner: [alice, bob, bot, rival] } }

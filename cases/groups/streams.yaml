@@ -41,29 +41,6 @@ requirements:
     says: After five minutes, a hanging stream no longer keeps other replies from its invocation.
     source: guides/group-conversations#limits
 
-actions:
-  # As a person: `responses` are those of rival replies. What was accepted is what the group has.
-  # The result is the replies in the group.
-  at-most-one-reply:
-    params: [in, responses]
-    steps:
-      - { do: agent-replies, with: { in: $in }, matches: { $length: { $lte: 1 } }, save: replies }
-      - { value: $responses, where: { status: 202 }, save: accepted }
-      - each: $accepted
-        steps:
-          - value: $replies
-            matches: [{ id: $item.body.message_id }]
-            2026-08-22: { matches: [{ id: $item.body.messages.0.id }] }
-      # A reply whose connection was cut (status 0) may have been committed first.
-      - each: $replies
-        steps:
-          - value: $responses
-            matches: { $contains: { $any_of: [{ status: 202, body: { message_id: $item.id } }, { status: 0 }] } }
-            2026-08-22:
-              matches:
-                $contains: { $any_of: [{ status: 202, body: { messages: [{ id: $item.id }] } }, { status: 0 }] }
-    result: $replies
-
 define:
   - &dinner { people: [alice], agents: [bot], groups: { dinner: [alice, bot] } }
   - &two-agents { people: [alice], agents: [bot, rival], groups: { dinner: [alice, bot, rival] } }

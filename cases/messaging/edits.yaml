@@ -4,10 +4,6 @@ requirements:
     says: PATCH /v1/messages/{id} is served.
     source: api-reference/openapi.yaml#editMessage
     until: 2026-07-31
-  edit.allowed:
-    level: must
-    says: Both an agent and a person can edit a text message that they have just sent.
-    source: concepts#edit-and-unsend
   edit.replaces:
     level: must
     says: An edit replaces every part and the fallback text, and keeps the id, place, sender and creation time.
@@ -87,16 +83,6 @@ features:
       - { as: bot, do: edit-message, with: { id: $reply.id } }
       - { as: rival, do: edit-message, with: { id: $reply.id } }
       - { as: bot, do: edit-message, with: { id: $asked.data.message.id } }
-
-actions:
-  # As a message's sender. The result is the response.
-  edit-message:
-    says: edits ${id} to ${parts}
-    covers: edit.allowed
-    params: [id]
-    optional: { text: Make it Friday, parts: [{ type: text, text: $text }] }
-    steps:
-      - { request: "PATCH /v1/messages/${id}", json: { parts: $parts }, expect: { status: 200 } }
 
 define:
   - &world { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }

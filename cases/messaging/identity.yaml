@@ -54,10 +54,6 @@ requirements:
     level: must
     says: No two events share an event_id, even when they are for different agents.
     source: reference/events
-  direct.stored:
-    level: must
-    says: What either side writes in a direct conversation is stored there.
-    source: guides/conversation-lifecycle#active-conversation
   direct.payload:
     level: must
     says: message.received carries the whole message as it was stored.
@@ -84,16 +80,6 @@ requirements:
     source: reference/data-and-permissions#what-the-backend-receives
 
 actions:
-  # As a person: write in a direct conversation. This and the next give the stored message.
-  person-says:
-    covers: direct.stored
-    params: [in]
-    optional: { text: "Are you there?", reply_to: null }
-    steps:
-      - { do: message.send, with: { conversation_id: $in.id, text: $text, reply_to: $reply_to }, save: sent }
-      - { do: transcript, with: { in: $in }, where: { id: $sent.message_id }, matches: { $length: 1 }, save: found }
-    result: $found.0
-
   agent-says:
     covers: direct.stored
     params: [in]

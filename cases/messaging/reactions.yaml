@@ -82,15 +82,6 @@ actions:
         json: { operation: $operation, type: $type, emoji: $emoji, part_index: $part_index }
         expect: { status: 200 }
 
-  # As a person: the tapback `like`, or its emoji where there are no tapbacks.
-  person-likes:
-    params: [id]
-    optional: { operation: add }
-    steps:
-      - do: message.react
-        with: { message_id: $id, operation: $operation, type: like }
-        2026-08-22: { with: { message_id: $id, operation: $operation, type: emoji, emoji: 👍 } }
-
   # As an agent: the reactions that its history shows on one message.
   reactions-on:
     params: [message]

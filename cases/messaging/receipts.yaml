@@ -65,28 +65,12 @@ requirements:
     explains: [group-scope.after-removal]
 
 actions:
-  # As an agent.
-  agent-reads:
-    says: marks ${id} as read in ${in}
-    params: [in, id]
-    steps:
-      - { request: "POST /v1/conversations/${in.id}/read", json: { message_id: $id }, expect: { status: 200 } }
-
   # As a person.
   person-marks:
     params: [message, state]
     steps:
       - do: message.mark
         with: { conversation_id: $message.conversation_id, message_id: $message.id, state: $state }
-
-  # The statuses of a person's messages, newest first, as the person sees them and as the agent does.
-  # The pages differ on whose view shows the agent's watermark, so either may.
-  statuses-in-both-views:
-    params: [person, agent, in]
-    steps:
-      - { as: $person, do: transcript, with: { in: $in }, where: { sender: { kind: user } }, save: theirs }
-      - { as: $agent, do: history, with: { in: $in }, where: { sender: { kind: user } }, save: its }
-    result: [$theirs.*.status, $its.*.status]
 
 define:
   - &world { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }

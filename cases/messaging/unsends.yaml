@@ -4,10 +4,6 @@ requirements:
     says: DELETE /v1/messages/{id} is served.
     source: api-reference/openapi.yaml#unsendMessage
     until: 2026-07-31
-  unsend.allowed:
-    level: must
-    says: Both an agent and a person can unsend a message that they have just sent.
-    source: concepts#edit-and-unsend
   unsend.tombstone:
     level: must
     says: An unsent message keeps its id, place, sender and creation time, with the status deleted and no content.
@@ -57,15 +53,6 @@ features:
       - { as: bot, do: unsend-message, with: { id: $reply.id } }
       - { as: rival, do: unsend-message, with: { id: $reply.id } }
       - { as: bot, do: unsend-message, with: { id: $asked.data.message.id } }
-
-actions:
-  # As a message's sender. The result is the response.
-  unsend-message:
-    says: unsends ${id}
-    covers: unsend.allowed
-    params: [id]
-    steps:
-      - { request: "DELETE /v1/messages/${id}", expect: { status: 200 } }
 
 define:
   - &world { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
