@@ -68,37 +68,6 @@ requirements:
     says: The same stream under a used key, but for another invocation, is a different request.
     source: guides/sending-messages#idempotency
 
-actions:
-  # As an agent: `send` and `stream`, where the reply only sets the scene.
-  answer-invocation:
-    covers: invocation.reply
-    params: [to]
-    optional: &answer { text: Thursday works, reply_to: null, key: $unique }
-    steps:
-      - { do: send, with: { to: $to, text: $text, reply_to: $reply_to, key: $key } }
-
-  stream-to-invocation:
-    covers: invocation.streamed-reply
-    params: [to]
-    optional: *answer
-    steps:
-      - { do: stream, with: { to: $to, text: $text, reply_to: $reply_to, key: $key } }
-
-  # As a person: pick two agents for one message. The result is a list of their events.
-  invoke-both:
-    covers: invocation.per-agent
-    params: [first, second, in]
-    steps:
-      - do: message.send
-        with: { conversation_id: $in.id, text: Any ideas, invoke: [$first.id, $second.id] }
-        save: sent
-      - each: [$first, $second]
-        steps:
-          - as: $item
-            event: message.received
-            where: { data: { message: { id: $sent.message_id } } }
-            matches: { agent_id: $item.id, data: { invocation_id: { $type: string } } }
-
 define:
   - &dinner { people: [alice, bob], agents: [bot], groups: { dinner: [alice, bob, bot] } }
   - &two-agents { people: [alice, bob], agents: [bot, rival], groups: { dinner: [alice, bob, bot, rival] } }

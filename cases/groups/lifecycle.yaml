@@ -60,36 +60,7 @@ requirements:
     says: A lifecycle event and its system message are dated when the change was made.
     source: *payloads
 
-# As a person: change a group. The result is the event that `agent` gets.
 actions:
-  add-and-notify:
-    params: [agent, in]
-    steps:
-      - { do: add-agent, with: { agent: $agent, in: $in } }
-      - as: $agent
-        event: conversation.added
-        where: { data: { conversation_id: $in.id } }
-        covers: lifecycle.added
-
-  remove-and-notify:
-    params: [agent, in]
-    steps:
-      - { do: group.remove, with: { conversation_id: $in.id, participant_id: $agent.id } }
-      - as: $agent
-        event: conversation.removed
-        where: { data: { conversation_id: $in.id } }
-        covers: lifecycle.removed
-
-  rename-and-notify:
-    params: [agent, in]
-    optional: { title: null, avatar_url: null }
-    steps:
-      - { do: group.update, with: { conversation_id: $in.id, title: $title, avatar_url: $avatar_url } }
-      - as: $agent
-        event: conversation.updated
-        where: { data: { conversation_id: $in.id, system_mutation: { mutation: metadata.updated } } }
-        covers: lifecycle.updated
-
   # As a person: the message in a lifecycle event is well formed, and is the one that they see, if they see it.
   check-system-message:
     covers: lifecycle.system-message

@@ -17,17 +17,6 @@ requirements:
     says: A mention shows a send to the agents that it names and to no other, and opens up nothing around it.
     source: guides/conversation-history#in-a-group-history-is-your-invocations
 
-actions:
-  # As an agent: the invocation that a person's message makes. The result is its event.
-  invoked-by:
-    since: 2026-08-22
-    params: [id]
-    steps:
-      - event: message.received
-        where: { data: { message: { id: $id } } }
-        matches: { agent_id: $as.id, data: { invocation_id: { $type: string } } }
-        once: true
-
 define:
   - &dinner { people: [alice, bob], agents: [bot, rival], groups: { dinner: [alice, bob, bot, rival] } }
   - &at-bot { start: 0, length: 3, participant_id: $bot.id }
