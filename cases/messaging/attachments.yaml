@@ -103,20 +103,6 @@ define:
   # Every image here is 260 by 3 pixels. This one has 69 bytes, and is not valid UTF-8.
   - &png iVBORw0KGgoAAAANSUhEUgAAAQQAAAADAQAAAABdAUyrAAAADElEQVR42mNgoAcAAABmAAG3DsHrAAAAAElFTkSuQmCC
 
-actions:
-  # As an agent: upload a file, given in base64. The result is the attachment.
-  upload-attachment:
-    says: uploads a file of type ${type}
-    covers: attachment.upload
-    optional: { type: image/png, bytes: *png }
-    steps:
-      - request: POST /v1/attachments
-        headers: { Content-Type: $type, X-Relay-Filename: sample }
-        base64: $bytes
-        expect: { status: 201 }
-        save: uploaded
-    result: $uploaded.attachment
-
 cases:
   - id: upload-is-described
     covers: [attachment.upload]

@@ -78,19 +78,6 @@ define:
   - &permission { kind: agent_permission_request, request_id: perm_7, options: [*allow, *deny] }
   - &nothing-stored { as: alice, do: nothing-stored, with: { in: $chat } }
 
-actions:
-  # As an agent: each of these components, sent alone, gets 422.
-  send-invalid-components:
-    params: [in, all]
-    steps:
-      - { each: $all, steps: [{ do: send-invalid-body, with: { in: $in, parts: [{ type: data, data: $item }] } }] }
-
-  # As an agent: each of these components, sent alone, is stored with all its fields.
-  send-components:
-    params: [in, all]
-    steps:
-      - { each: $all, steps: [{ do: send-parts, with: { in: $in, parts: [{ type: data, data: $item }] } }] }
-
 cases:
   - id: stored-with-a-fallback
     until: 2026-07-31

@@ -87,17 +87,6 @@ features:
       - { as: rival, request: "GET /v1/conversations/${chat.id}" }
 
 actions:
-  # As an agent: every page of the list, less the conversation that creating an agent may open with its owner.
-  all-conversations:
-    optional: { limit: null }
-    steps:
-      - { request: GET /v1/agents/me, save: me, covers: profile.own }
-      - request: GET /v1/conversations
-        query: { limit: $limit }
-        pages: { items: conversations, next: { cursor: $page.next_cursor }, covers: conversation.paging }
-        expect: { status: 200 }
-        where: { $not: { counterpart_user: { id: $me.agent.owner_user_id } } }
-
   # As an agent: one conversation, by either route.
   conversation-as-listed:
     params: [in]

@@ -50,15 +50,6 @@ requirements:
     source: guides/conversation-history#in-a-group-history-is-your-invocations
 
 actions:
-  # As an agent: reply to an invocation. The result is the stored message.
-  agent-answers:
-    covers: history.replies
-    params: [to]
-    optional: { text: null }
-    steps:
-      - { do: send, with: { to: $to, text: $text }, save: sent }
-    result: $sent.message
-
   # As an agent: one page. The result is the response.
   one-history-page:
     params: [in]

@@ -79,27 +79,6 @@ requirements:
     says: Nothing from a direct conversation reaches the person's other agents.
     source: reference/data-and-permissions#what-the-backend-receives
 
-actions:
-  agent-says:
-    covers: direct.stored
-    params: [in]
-    optional: { text: null, parts: null, reply_to: null }
-    steps:
-      - { do: send, with: { conversation_id: $in.id, text: $text, parts: $parts, reply_to: $reply_to }, save: sent }
-    result: $sent.message
-
-  # As an agent: wait for a message of a direct conversation. The result is the event.
-  agent-hears:
-    covers: events.direct-message
-    params: [message]
-    steps:
-      - { event: message.received, where: { data: { message: { id: $message.id } } } }
-
-  look-up-user:
-    params: [id]
-    steps:
-      - { request: "GET /v1/users/${id}", expect: { status: 200 } }
-
 define:
   - &world { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
   - &two-agents { people: [alice], agents: [bot, rival], direct: { chat: [alice, bot], aside: [alice, rival] } }

@@ -150,20 +150,6 @@ define:
   # For a row that needs several kinds of part in one message.
   - &unsplit { until: 2026-07-31 }
 
-actions:
-  # As an agent: send parts, and get them back with every field that they had.
-  send-parts:
-    params: [in, parts]
-    steps:
-      - { do: send, with: { conversation_id: $in.id, parts: $parts }, matches: { message: { parts: $parts } } }
-    # A copy has a name and a size of its own too, so its fields are left to the cases about them.
-    2026-08-22:
-      steps:
-        - { do: send, with: { conversation_id: $in.id, parts: $parts }, save: sent }
-        - value: { $concat: $sent.messages.*.parts }
-          matches: { $any_of: [$parts, { $contains: { type: { $any_of: [media, voice_memo] }, url: *elsewhere } }] }
-      result: $sent
-
 cases:
   - id: stored-as-sent
     rows:

@@ -71,28 +71,6 @@ requirements:
     source: reference/data-and-permissions#conversation-access
     explains: [group-scope.between-people, group-scope.after-removal]
 
-actions:
-  # As an agent.
-  agent-reacts:
-    says: ["reacts to ${id}: ${operation} ${type}", $emoji, "on part ${part_index}"]
-    params: [id]
-    optional: { operation: add, type: emoji, emoji: 🔥, part_index: null }
-    steps:
-      - request: POST /v1/messages/${id}/reactions
-        json: { operation: $operation, type: $type, emoji: $emoji, part_index: $part_index }
-        expect: { status: 200 }
-
-  # As an agent: the reactions that its history shows on one message.
-  reactions-on:
-    params: [message]
-    steps:
-      - do: history
-        with: { in: { id: $message.conversation_id } }
-        where: { id: $message.id }
-        matches: [{ reactions: { $type: array } }]
-        save: found
-    result: $found.0.reactions
-
 define:
   - &world { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
   - &group { people: [alice, bob], agents: [bot, rival], groups: { dinner: [alice, bob, bot, rival] } }

@@ -39,18 +39,6 @@ requirements:
     says: In a group, responding without the agent's pending invocation of that message is refused and marks nothing.
     source: api-reference/openapi.yaml#BeginRespondingInput
 
-actions:
-  # As an agent.
-  agent-responds:
-    since: 2026-08-22
-    says: ["starts responding to ${id} in ${in}", "for the invocation ${invocation_id}"]
-    params: [in, id]
-    optional: { label: null, invocation_id: null }
-    steps:
-      - request: POST /v1/conversations/${in.id}/responding
-        json: { message_id: $id, label: $label, invocation_id: $invocation_id }
-        expect: { status: 200 }
-
 define:
   - &chat
     since: 2026-08-22

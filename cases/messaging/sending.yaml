@@ -116,41 +116,6 @@ define:
     result: { message_id: $sent.messages.0.id, message: $sent.messages.0, messages: $sent.messages }
 
 actions:
-  # As an agent: a send that a case only needs for its set-up.
-  direct-send:
-    covers: send.accepted
-    params: [in]
-    optional: { text: Hello, parts: [{ type: text, text: $text }], key: $unique }
-    steps:
-      - { do: send, with: { conversation_id: $in.id, parts: $parts, key: $key } }
-
-  # As an agent: send exactly this body.
-  send-body:
-    says: sends ${json}
-    params: [json]
-    optional: { key: $unique }
-    steps:
-      - request: POST /v1/messages
-        headers: { Idempotency-Key: $key }
-        json: $json
-        expect: { status: 202 }
-        2026-08-22: { save: sent }
-    2026-08-22: *first-message
-
-  # As an agent: send these `parts`, or this whole `json`, and get 422 invalid_request.
-  send-invalid-body:
-    optional: { in: null, parts: null, json: { conversation_id: $in.id, parts: $parts } }
-    steps:
-      - { do: send-body, with: { json: $json }, expect: { status: 422 }, save: refusal }
-      - { value: $refusal, matches: { error: { code: invalid_request } }, covers: send.invalid-code }
-
-  # As a person: the conversation is still empty.
-  nothing-stored:
-    covers: send.refusal-stores-nothing
-    params: [in]
-    steps:
-      - { do: transcript, with: { in: $in }, matches: [] }
-
   # As an agent: reply to a message or one of its parts, by JSON or by stream.
   direct-reply:
     <<: *reply-params

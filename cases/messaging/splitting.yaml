@@ -100,24 +100,6 @@ define:
   - &no-reply { reply_to: { $not: { message_id: { $type: string } } } }
   - &views { do: sent-in-both-views, with: { person: $alice, agent: $bot, in: $row.in }, save: views }
 
-actions:
-  reversed:
-    since: 2026-08-22
-    params: [list]
-    steps:
-      - { value: [], save: done }
-      - { each: $list, steps: [{ value: { $concat: [[$item], $done] }, save: done }] }
-    result: $done
-
-  # Two lists of what an agent has sent, oldest first: from its history, and as the person sees it. `in` is an id.
-  sent-in-both-views:
-    since: 2026-08-22
-    params: [person, agent, in]
-    steps:
-      - { as: $agent, do: history, with: { in: { id: $in } }, where: &own { sender: { id: $agent.id } }, save: its }
-      - { as: $person, do: transcript, with: { in: { id: $in } }, where: *own, save: theirs }
-      - { each: [$its, $theirs], steps: [{ do: reversed, with: { list: $item } }] }
-
 cases:
   - id: parts-become-messages
     since: 2026-08-22

@@ -117,16 +117,6 @@ define:
     query: { stream: true, conversation_id: $chat.id }
     headers: { Idempotency-Key: $unique, Content-Type: text/event-stream, x-vercel-ai-ui-message-stream: v1 }
 
-actions:
-  # As an agent: stream these chunks, and then the text "Thursday works".
-  stream-chunks:
-    params: [in, chunks]
-    steps:
-      - do: stream
-        with:
-          conversation_id: $in.id
-          frames: { $concat: [[*start], $chunks, [*open, *delta, *close, *finish, *done]] }
-
 cases:
   - id: finish-commits-one-message
     covers: [stream.commit]

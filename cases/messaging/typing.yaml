@@ -40,16 +40,6 @@ requirements:
     says: In a group, a stop under an invocation that was just answered gets 204 or 403.
     source: quickstart#receive-and-reply
 
-actions:
-  # As an agent.
-  agent-types:
-    params: [in]
-    optional: { started: true, label: null, invocation_id: null }
-    steps:
-      - request: POST /v1/conversations/${in.id}/typing
-        json: { started: $started, label: $label, invocation_id: $invocation_id }
-        expect: { status: 204 }
-
 define:
   - &world { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
   - &remove { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }

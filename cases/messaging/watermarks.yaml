@@ -60,15 +60,6 @@ requirements:
     says: Marking one's own message as delivered gets 422 invalid_request.
     source: api-reference/openapi.yaml#markDelivered
 
-actions:
-  # As an agent.
-  agent-takes-delivery:
-    since: 2026-08-22
-    says: marks ${id} as delivered in ${in}
-    params: [in, id]
-    steps:
-      - { request: "POST /v1/conversations/${in.id}/delivered", json: { message_id: $id }, expect: { status: 200 } }
-
 define:
   - &chat
     since: 2026-08-22
