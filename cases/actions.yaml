@@ -110,6 +110,7 @@ actions:
           - { type: text-delta, id: answer, delta: $text }
         hold: true
 
+  # As an agent: the second half of `stream`, with the same result.
   finish-stream:
     says: finishes the stream
     params: [held]

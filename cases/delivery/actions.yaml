@@ -72,7 +72,7 @@ features:
     unserved: [400, 403, 404, 405, 422, 501]
 
 actions:
-  # As a person: write to an agent. The result is the message's id.
+  # As a person: `message.send`, with a default text. The result is the bare id of the message.
   write-to-agent:
     params: [in]
     optional: { text: Are you there? }
@@ -80,7 +80,7 @@ actions:
       - { do: message.send, with: { conversation_id: $in.id, text: $text }, save: sent }
     result: $sent.message_id
 
-  # The rest are an agent's. Here 8 people write to it, so that none meets the rate limit.
+  # As an agent: have 8 people write to it, so that none meets the rate limit.
   write-104-messages:
     params: [writers]
     steps:
@@ -91,6 +91,7 @@ actions:
           - { as: $writer, do: agent.install, with: { agent_id: $agent_id }, save: chat }
           - { as: $writer, repeat: 13, steps: [{ do: write-to-agent, with: { in: { id: $chat.conversation_id } } }] }
 
+  # As an agent: one poll. Unlike `feed.poll`, it gives the whole response, and leaves the blame to its caller.
   poll-once:
     says: [polls, "from cursor ${cursor}", "with limit ${limit}"]
     optional: { cursor: null, timeout: 0, limit: null }
@@ -99,8 +100,8 @@ actions:
         query: { cursor: $cursor, timeout: $timeout, limit: $limit }
         expect: { status: 200 }
 
-  # Follow the log until the messages `for` have all come, however late and in however many pages. The result has all
-  # the `events`, and the last page's `cursor` and `next_cursor`. That page is not yet acknowledged.
+  # As an agent: follow the log until the messages `for` have all come, however late and in however many pages. The
+  # result has all the `events`, and the last page's `cursor` and `next_cursor`. That page is not yet acknowledged.
   poll-for:
     covers: poll.events
     params: [for]
@@ -120,7 +121,7 @@ actions:
             steps: [{ value: $read.events, where: { data: { message: { id: $item } } } }]
     result: $read
 
-  # Acknowledge everything. The result is the cursor that gave an empty page.
+  # As an agent: acknowledge everything. The result is the cursor that gave an empty page.
   poll-to-end:
     covers: poll.after-cursor
     optional: { cursor: 0 }
@@ -139,7 +140,8 @@ actions:
     steps:
       - { value: { url: "https://agent.invalid/${unique}" } }
 
-  # The result is `{ webhook, signing_secret }`, which the next three take as `hook`.
+  # As an agent: register an endpoint, under another rule than `feed.subscribe`. The result is `{ webhook,
+  # signing_secret }`, which the next three take as `hook`.
   register-webhook:
     says: ["registers a webhook", "for ${events}"]
     covers: webhook.register
@@ -150,6 +152,7 @@ actions:
         json: { url: $url, events: $events }
         expect: { status: 201 }
 
+  # As an agent: change an endpoint. The result is the response.
   update-webhook:
     says: sets ${set} on ${hook.webhook}
     covers: webhook.update
@@ -159,6 +162,7 @@ actions:
         json: $set
         expect: { status: 200 }
 
+  # As an agent: give an endpoint a new secret. The result is the response.
   rotate-webhook:
     says: rotates the secret of ${hook.webhook}
     covers: webhook.rotate
@@ -167,6 +171,7 @@ actions:
       - request: POST /v1/webhooks/${hook.webhook.id}/rotate-secret
         expect: { status: 200 }
 
+  # As an agent: delete an endpoint.
   delete-webhook:
     says: deletes ${hook.webhook}
     covers: webhook.delete
@@ -175,11 +180,13 @@ actions:
       - request: DELETE /v1/webhooks/${hook.webhook.id}
         expect: { status: 204 }
 
+  # As an agent: its endpoints.
   list-webhooks:
     steps:
       - { request: GET /v1/webhooks, expect: { status: 200 }, save: list }
     result: $list.webhooks
 
+  # As an agent: delete whatever endpoints it has.
   delete-all-webhooks:
     steps:
       - { do: list-webhooks, save: webhooks }

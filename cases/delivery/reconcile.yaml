@@ -45,7 +45,7 @@ requirements:
     source: api-reference/openapi.yaml#reconcileExpiredEventCursor
 
 actions:
-  # As an agent.
+  # As an agent: give up the events that expired after this cursor. The result is the response.
   reconcile:
     since: 2026-08-22
     says: reconciles from cursor ${cursor}

@@ -24,7 +24,7 @@ requirements:
     source: concepts#messages-and-ordered-parts
 
 actions:
-  # As an agent: `send` and `stream` with two texts, which make a message each.
+  # As an agent: `send` with two texts, which make a message each.
   send-two-texts:
     since: 2026-08-22
     params: [to]
@@ -37,6 +37,7 @@ actions:
           reply_to: $reply_to
           key: $key
 
+  # As an agent: the same with `stream`.
   stream-two-texts:
     since: 2026-08-22
     params: [to]

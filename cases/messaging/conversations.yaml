@@ -87,13 +87,14 @@ features:
       - { as: rival, request: "GET /v1/conversations/${chat.id}" }
 
 actions:
-  # As an agent: one conversation, by either route.
+  # As an agent: one conversation, as its list has it.
   conversation-as-listed:
     params: [in]
     steps:
       - { do: all-conversations, where: { id: $in.id }, matches: { $length: 1 }, save: found }
     result: $found.0
 
+  # As an agent: one conversation, read by its id.
   conversation-as-read:
     params: [in]
     steps:

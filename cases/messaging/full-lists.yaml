@@ -14,7 +14,8 @@ actions:
     # A text part need not be numbered.
     2026-08-22: { result: { sent: $parts.*.sent, stored: $parts.*.sent } }
 
-  # One message, in the agent's history and as the person sees it.
+  # With no actor: one message, in the agent's history and as the person sees it. Unlike `sent-in-both-views`, it goes
+  # by the message's id, whoever is named as its sender.
   message-in-both-views:
     params: [person, agent, message]
     steps:

@@ -50,7 +50,7 @@ requirements:
     source: guides/conversation-history#in-a-group-history-is-your-invocations
 
 actions:
-  # As an agent: one page. The result is the response.
+  # As an agent: one page, where `full-history` reads them all. The result is the response.
   one-history-page:
     params: [in]
     optional: { limit: null, before: null }

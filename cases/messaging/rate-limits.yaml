@@ -79,6 +79,7 @@ actions:
       - { do: send, with: { conversation_id: $in.id, key: $key, text: $key }, expect: *maybe, save_response: answer }
     result: &tried { key: $key, status: $answer.status, headers: $answer.headers, body: $answer.body }
 
+  # As an agent: the same as a stream.
   try-to-stream:
     params: [in]
     optional: { key: $unique }
@@ -96,6 +97,7 @@ actions:
       - *find-refusals
     result: { accepted: $accepted, refused: $refused }
 
+  # With no actor: a 429's Retry-After is in whole seconds, and no longer than the window.
   check-retry-after:
     params: [of]
     steps:
@@ -103,13 +105,15 @@ actions:
       # 11 allows for rounding up.
       - { value: $of.headers.retry-after, matches: { $regex: "^([1-9]|10|11)$" }, covers: rate.window }
 
+  # With no actor: check a 429's Retry-After, and let that long pass.
   wait-out:
     params: [refusal]
     steps:
       - { do: check-retry-after, with: { of: $refusal } }
       - { do: clock.advance, with: { seconds: $refusal.headers.retry-after } }
 
-  # Every refusal after the first was a send before Retry-After, and may have cost the next window.
+  # The same for several. Every refusal after the first was a send before Retry-After, and may have cost the next
+  # window.
   wait-out-all:
     params: [refusals]
     steps:

@@ -65,7 +65,7 @@ requirements:
     explains: [group-scope.after-removal]
 
 actions:
-  # As a person.
+  # As a person: mark a stored message as delivered or read.
   person-marks:
     params: [message, state]
     steps:

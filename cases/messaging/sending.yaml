@@ -116,7 +116,7 @@ define:
     result: { message_id: $sent.messages.0.id, message: $sent.messages.0, messages: $sent.messages }
 
 actions:
-  # As an agent: reply to a message or one of its parts, by JSON or by stream.
+  # As an agent: reply to a message or one of its parts. The result is like that of `send`.
   direct-reply:
     <<: *reply-params
     steps:
@@ -130,6 +130,7 @@ actions:
         2026-08-22: { save: sent }
     2026-08-22: *first-message
 
+  # As an agent: the same as a stream. `stream` cannot name a part.
   direct-stream-reply:
     <<: *reply-params
     steps:
