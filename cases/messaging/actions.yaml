@@ -5,8 +5,8 @@ define:
   - &elsewhere { $type: string, $not: { $regex: '^https://example\.com/' } }
 
 actions:
-  # As an agent: `send`, where it only sets the scene. This and the next two differ in the rule that a failure is blamed
-  # on, and in their result. Here it is that of `send`.
+  # As an agent: `send`, where it only sets the scene, with the same result. This and the next two each blame a failure
+  # on another rule.
   direct-send:
     covers: send.accepted
     params: [in]
@@ -45,7 +45,7 @@ actions:
           matches: { $any_of: [$parts, { $contains: { type: { $any_of: [media, voice_memo] }, url: *elsewhere } }] }
       result: $sent
 
-  # As an agent: send exactly this body, which `send` could not build. The result is like that of `send`.
+  # As an agent: send exactly this body. The result is like that of `send`.
   send-body:
     says: sends ${json}
     params: [json]
