@@ -243,8 +243,8 @@ actions:
     steps:
       - { request: "POST /v1/conversations/${in.id}/read", json: { message_id: $id }, expect: { status: 200 } }
 
-  # With no actor: the statuses of a person's messages, newest first, as the person sees them and then as the agent does.
-  # The pages differ on whose view shows the agent's watermark, so either may.
+  # With no actor: the statuses of a person's messages, newest first, as the person sees them and then as the agent
+  # does. The pages differ on whose view shows the agent's watermark, so either may.
   statuses-in-both-views:
     params: [person, agent, in]
     steps:
