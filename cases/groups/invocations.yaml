@@ -68,43 +68,6 @@ requirements:
     says: The same stream under a used key, but for another invocation, is a different request.
     source: guides/sending-messages#idempotency
 
-actions:
-  # As an agent: `send` and `stream`, where the reply only sets the scene.
-  answer-invocation:
-    covers: invocation.reply
-    params: [to]
-    optional: &answer { text: Thursday works, reply_to: null, key: $unique }
-    steps:
-      - { do: send, with: { to: $to, text: $text, reply_to: $reply_to, key: $key } }
-
-  stream-to-invocation:
-    covers: invocation.streamed-reply
-    params: [to]
-    optional: *answer
-    steps:
-      - { do: stream, with: { to: $to, text: $text, reply_to: $reply_to, key: $key } }
-
-  # As a person: pick two agents for one message. The result is a list of their events.
-  invoke-both:
-    covers: invocation.per-agent
-    params: [first, second, in]
-    steps:
-      - do: message.send
-        with: { conversation_id: $in.id, text: Any ideas, invoke: [$first.id, $second.id] }
-        save: sent
-      - each: [$first, $second]
-        steps:
-          - as: $item
-            event: message.received
-            where: { data: { message: { id: $sent.message_id } } }
-            matches: { agent_id: $item.id, data: { invocation_id: { $type: string } } }
-
-  # As a person: what agents have written there, newest first.
-  agent-replies:
-    params: [in]
-    steps:
-      - { do: transcript, with: { in: $in }, where: { sender: { kind: agent } } }
-
 define:
   - &dinner { people: [alice, bob], agents: [bot], groups: { dinner: [alice, bob, bot] } }
   - &two-agents { people: [alice, bob], agents: [bot, rival], groups: { dinner: [alice, bob, bot, rival] } }
@@ -135,7 +98,7 @@ cases:
     covers: [invocation.payload]
     given: *dinner
     steps:
-      - { as: alice, do: say-in-group, with: { in: $dinner, text: Hello } }
+      - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: Hello } }
       - { as: bob, do: invoke, with: { agent: $bot, in: $dinner, text: &text "Café at \"7\"? 🍜" }, save: asked }
       - { as: bob, do: transcript, with: { in: $dinner }, where: { id: $asked.data.message.id }, save: stored }
       - value: $asked
@@ -275,7 +238,10 @@ cases:
       - { as: alice, do: invoke-both, with: { first: $rival, second: $bot, in: $dinner }, save: both }
       - { as: bot, do: $row.first, with: { to: $both.1 }, save: reply }
       - { as: rival, do: answer-invocation, with: { to: $both.0 } }
-      - { as: bob, do: say-in-group, with: { in: $dinner, text: Why, reply_to: $reply.message_id }, save: sent }
+      - as: bob
+        do: message.send
+        with: { conversation_id: $dinner.id, text: Why, reply_to: $reply.message_id }
+        save: sent
       - as: bot
         event: message.received
         where: &why { data: { message: { id: $sent.message_id } } }

@@ -17,17 +17,6 @@ requirements:
     says: A mention shows a send to the agents that it names and to no other, and opens up nothing around it.
     source: guides/conversation-history#in-a-group-history-is-your-invocations
 
-actions:
-  # As an agent: the invocation that a person's message makes. The result is its event.
-  invoked-by:
-    since: 2026-08-22
-    params: [id]
-    steps:
-      - event: message.received
-        where: { data: { message: { id: $id } } }
-        matches: { agent_id: $as.id, data: { invocation_id: { $type: string } } }
-        once: true
-
 define:
   - &dinner { people: [alice, bob], agents: [bot, rival], groups: { dinner: [alice, bob, bot, rival] } }
   - &at-bot { start: 0, length: 3, participant_id: $bot.id }
@@ -264,7 +253,7 @@ cases:
     steps:
       - { canary: gossip, hidden_from: [bot, rival] }
       - { canary: secret, hidden_from: [rival] }
-      - &gossip { as: bob, do: say-in-group, with: { in: $dinner, text: $gossip }, save: aside }
+      - &gossip { as: bob, do: message.send, with: { conversation_id: $dinner.id, text: $gossip }, save: aside }
       - <<: *say
         with:
           conversation_id: $dinner.id
@@ -273,7 +262,9 @@ cases:
       - { <<: *invoked, covers: invocation.by-mention }
       - *gossip
       # The mention is not passed on to an answer.
-      - { as: alice, do: say-in-group, with: { in: $dinner, text: $gossip, reply_to: $sent.message_id } }
+      - as: alice
+        do: message.send
+        with: { conversation_id: $dinner.id, text: $gossip, reply_to: $sent.message_id }
       - *hears-nothing
       - { <<: *reads-nothing, matches: { $each: { id: $sent.message_id } } }
       - { <<: *hears-nothing, as: rival }

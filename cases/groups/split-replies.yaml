@@ -24,7 +24,7 @@ requirements:
     source: concepts#messages-and-ordered-parts
 
 actions:
-  # As an agent: `send` and `stream` with two texts, which make a message each.
+  # As an agent: `send` with two texts, which make a message each.
   send-two-texts:
     since: 2026-08-22
     params: [to]
@@ -37,6 +37,7 @@ actions:
           reply_to: $reply_to
           key: $key
 
+  # As an agent: the same with `stream`.
   stream-two-texts:
     since: 2026-08-22
     params: [to]
@@ -302,7 +303,10 @@ cases:
       # One reply does not use the message up.
       - each: [$bob, $alice]
         steps:
-          - { as: $item, do: say-in-group, with: { in: $dinner, text: Why, reply_to: $row.target }, save: sent }
+          - as: $item
+            do: message.send
+            with: { conversation_id: $dinner.id, text: Why, reply_to: $row.target }
+            save: sent
           - { as: bot, do: invoked-by, with: { id: $sent.message_id }, save: again }
           - { as: bot, do: send, with: { to: $again } }
       - { as: rival, no_event: message.received, where: { $mentions: $dinner.id } }

@@ -103,20 +103,6 @@ define:
   # Every image here is 260 by 3 pixels. This one has 69 bytes, and is not valid UTF-8.
   - &png iVBORw0KGgoAAAANSUhEUgAAAQQAAAADAQAAAABdAUyrAAAADElEQVR42mNgoAcAAABmAAG3DsHrAAAAAElFTkSuQmCC
 
-actions:
-  # As an agent: upload a file, given in base64. The result is the attachment.
-  upload-attachment:
-    says: uploads a file of type ${type}
-    covers: attachment.upload
-    optional: { type: image/png, bytes: *png }
-    steps:
-      - request: POST /v1/attachments
-        headers: { Content-Type: $type, X-Relay-Filename: sample }
-        base64: $bytes
-        expect: { status: 201 }
-        save: uploaded
-    result: $uploaded.attachment
-
 cases:
   - id: upload-is-described
     covers: [attachment.upload]
@@ -242,7 +228,7 @@ cases:
       - { as: alice, do: upload-attachment, save: file, covers: attachment.person-uploads }
       - { as: bot, request: "GET /v1/attachments/${file.id}", expect: { status: 404 } }
       - as: bot
-        do: send-invalid-parts
+        do: send-invalid-body
         with: { in: $chat, parts: [{ type: media, attachment_id: $file.id }] }
         covers: attachment.own-only
 
@@ -262,7 +248,7 @@ cases:
       - each: [$theirs.id, *unknown]
         steps:
           - as: bot
-            do: send-invalid-parts
+            do: send-invalid-body
             with: { in: $chat, parts: [{ type: media, attachment_id: $own.id }, $row.part] }
       - *nothing-stored
 
@@ -316,7 +302,7 @@ cases:
         steps:
           - &file { as: bot, do: upload-attachment, with: { type: $item, bytes: AAAAHGZ0eXBNNEEg }, save: file }
           - as: bot
-            do: send-invalid-parts
+            do: send-invalid-body
             with: { in: $chat, parts: &memo [{ type: voice_memo, attachment_id: $file.id }] }
       - *nothing-stored
       - each: [audio/mpeg, audio/ogg]

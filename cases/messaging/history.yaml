@@ -50,16 +50,7 @@ requirements:
     source: guides/conversation-history#in-a-group-history-is-your-invocations
 
 actions:
-  # As an agent: reply to an invocation. The result is the stored message.
-  agent-answers:
-    covers: history.replies
-    params: [to]
-    optional: { text: null }
-    steps:
-      - { do: send, with: { to: $to, text: $text }, save: sent }
-    result: $sent.message
-
-  # As an agent: one page. The result is the response.
+  # As an agent: one page, where `full-history` reads them all. The result is the response.
   one-history-page:
     params: [in]
     optional: { limit: null, before: null }
@@ -150,7 +141,7 @@ cases:
     given: &two-agents { people: [alice], agents: [bot, rival], groups: { dinner: [alice, bot, rival] } }
     steps:
       - &empty { as: bot, do: one-history-page, with: { in: $dinner }, matches: { messages: [] } }
-      - { as: alice, do: say-in-group, with: { in: $dinner, text: Hello } }
+      - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: Hello } }
       - { as: alice, do: invoke, with: { agent: $rival, in: $dinner }, save: asked }
       - { as: rival, do: agent-answers, with: { to: $asked } }
       - *empty
@@ -171,7 +162,7 @@ cases:
           invoke: [$bot.id, $rival.id]
       - { as: bot, event: message.received, save: asked, covers: invocation.delivered }
       - { as: rival, event: message.received, save: also_asked, covers: invocation.delivered }
-      - { as: alice, do: say-in-group, with: { in: $dinner, text: Between us } }
+      - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: Between us } }
       - as: bot
         do: send
         with: { to: $asked, parts: [{ type: text, text: Noon }, { type: text, text: Here }, { type: text, text: All }] }
