@@ -6,6 +6,11 @@ requirements:
     says: When a person invokes an agent in a group, it gets message.received with an invocation id.
     source: guides/group-conversations#receive-an-invocation
     explains: [invocation.per-agent, invocation.by-reply, invocation.payload]
+  invocation.reply:
+    level: must
+    says: A JSON reply with the invocation id is accepted, and the group sees it.
+    source: guides/group-conversations#reply-to-an-invocation
+    explains: [history.replies, invocation.several-pending]
   history.before-sequence:
     level: must
     says: before_sequence gives only older messages, so paging back yields each once and then an empty page.
@@ -95,6 +100,14 @@ actions:
         expect: { status: 202 }
         save: sent
     2026-08-22: *first-message
+
+  # As an agent: `send`, where the reply only sets the scene. A failure is blamed on the rule for replies.
+  answer-invocation:
+    covers: invocation.reply
+    params: [to]
+    optional: { text: Thursday works, reply_to: null, key: $unique }
+    steps:
+      - { do: send, with: { to: $to, text: $text, reply_to: $reply_to, key: $key } }
 
   # As an agent: the first half of `stream`. The result is for `finish-stream` or `drop`.
   open-stream:

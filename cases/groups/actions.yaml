@@ -1,19 +1,11 @@
 # Helpers that several files of the groups profile use.
 
 actions:
-  # As an agent: `send`, where the reply only sets the scene. A failure is blamed on the rule for replies.
-  answer-invocation:
-    covers: invocation.reply
-    params: [to]
-    optional: &answer { text: Thursday works, reply_to: null, key: $unique }
-    steps:
-      - { do: send, with: { to: $to, text: $text, reply_to: $reply_to, key: $key } }
-
-  # As an agent: the same for `stream`, which has a rule of its own.
+  # As an agent: like `answer-invocation`, for `stream`, which has a rule of its own.
   stream-to-invocation:
     covers: invocation.streamed-reply
     params: [to]
-    optional: *answer
+    optional: { text: Thursday works, reply_to: null, key: $unique }
     steps:
       - { do: stream, with: { to: $to, text: $text, reply_to: $reply_to, key: $key } }
 

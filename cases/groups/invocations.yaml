@@ -30,11 +30,6 @@ requirements:
     level: must
     says: An agent can hold several invocations at once, and answer them in any order.
     source: guides/group-conversations#reply-to-an-invocation
-  invocation.reply:
-    level: must
-    says: A JSON reply with the invocation id is accepted, and the group sees it.
-    source: guides/group-conversations#reply-to-an-invocation
-    explains: [history.replies, invocation.several-pending]
   invocation.streamed-reply:
     level: must
     says: A streamed reply with the invocation id in its query is accepted, and the group sees it.
