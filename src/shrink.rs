@@ -180,6 +180,7 @@ fn without_two(walk: &Walk) -> Vec<Walk> {
 }
 
 async fn replay(run: &Arc<Run>, source: &Arc<Source>, is_hasty: bool) -> Vec<CaseRecord> {
+    // A walk that cannot be read shows nothing, so the longer one stays.
     let mut cases = run.suite.read_walks(source, "replay").unwrap_or_default();
     for case in &mut cases {
         case.is_hasty = is_hasty;

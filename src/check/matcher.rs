@@ -125,12 +125,11 @@ impl Matcher {
                     .map_err(|error| format!("`{key}`: {error}"))?,
             ),
             "$signed_with" => Self::SignedWith(text()?),
-            _ => Self::Bound(
-                key,
-                Some(operand.sketch())
-                    .filter(Value::is_number)
-                    .ok_or_else(|| takes("a number"))?,
-            ),
+            "$gt" | "$gte" | "$lt" | "$lte" => match operand.sketch() {
+                bound @ Value::Number(_) => Self::Bound(key, bound),
+                _ => return Err(takes("a number")),
+            },
+            _ => return Err(format!("`{key}` is not a matcher")),
         })
     }
 
@@ -192,6 +191,7 @@ impl Matcher {
         }
     }
 
+    /// The matcher as JSON, the way it would be written.
     pub fn sketch(&self) -> Value {
         let all = |patterns: &[Pattern]| patterns.iter().map(Pattern::sketch).collect();
         let (key, operand) = match self {

@@ -94,9 +94,8 @@ impl Pattern {
 
     /// Reads this as a pattern for headers. Their values are text, so a number or a boolean stands for its spelling.
     pub fn into_headers(self) -> Self {
-        let (span, all) = (self.span, |patterns: Vec<Self>| {
-            patterns.into_iter().map(Self::into_headers).collect()
-        });
+        let span = self.span;
+        let all = |patterns: Vec<Self>| patterns.into_iter().map(Self::into_headers).collect();
         let in_text = |test| Test::Matcher(Box::new(Matcher::InText(Self { span, test })));
         let test = match self.test {
             Test::Fields(fields) => Test::Fields(
@@ -141,13 +140,13 @@ impl Pattern {
 
     pub fn holds(&self, actual: Option<&Value>) -> bool {
         let mut holds = true;
-        self.walk(actual, &Trail::Start, &mut |_, _, _| holds = false);
+        self.compare(actual, &Trail::Start, &mut |_, _, _| holds = false);
         holds
     }
 
     pub fn mismatches(&self, root: Root, actual: Option<&Value>) -> Vec<Mismatch> {
         let mut found = Vec::new();
-        self.walk(actual, &Trail::Start, &mut |pattern, actual, trail| {
+        self.compare(actual, &Trail::Start, &mut |pattern, actual, trail| {
             let expected = pattern.sketch();
             found.push(Mismatch {
                 place: Place::new(root, trail.keys()),
@@ -165,7 +164,8 @@ impl Pattern {
         found
     }
 
-    fn walk(
+    /// Calls `differs` for each place where the value does not fit.
+    fn compare(
         &self,
         actual: Option<&Value>,
         trail: &Trail,
@@ -177,22 +177,24 @@ impl Pattern {
                 if actual.as_u64().is_some_and(|status| status / 100 == *class) => {}
             (Test::Fields(fields), Some(Value::Object(actual))) => {
                 for (key, pattern) in fields {
-                    pattern.walk(actual.get(key), &Trail::Key(trail, key), differs);
+                    pattern.compare(actual.get(key), &Trail::Key(trail, key), differs);
                 }
             }
             (Test::Items(patterns), Some(Value::Array(items))) if patterns.len() == items.len() => {
                 for (index, (pattern, item)) in patterns.iter().zip(items).enumerate() {
-                    pattern.walk(Some(item), &Trail::Key(trail, &index), differs);
+                    pattern.compare(Some(item), &Trail::Key(trail, &index), differs);
                 }
             }
             (Test::Matcher(matcher), _) => match (&**matcher, actual) {
                 // These two can point at the very field that differs.
-                (Matcher::AllOf(patterns), _) => patterns
-                    .iter()
-                    .for_each(|pattern| pattern.walk(actual, trail, differs)),
+                (Matcher::AllOf(patterns), _) => {
+                    for pattern in patterns {
+                        pattern.compare(actual, trail, differs);
+                    }
+                }
                 (Matcher::Each(pattern), Some(Value::Array(items))) => {
                     for (index, item) in items.iter().enumerate() {
-                        pattern.walk(Some(item), &Trail::Key(trail, &index), differs);
+                        pattern.compare(Some(item), &Trail::Key(trail, &index), differs);
                     }
                 }
                 (matcher, _) if matcher.holds(actual) => {}
@@ -239,9 +241,12 @@ fn project(actual: &Value, sketch: &Value) -> Value {
             let kept = shape
                 .iter()
                 .filter_map(|(key, shape)| Some((key.clone(), project(fields.get(key)?, shape))));
-            Some(kept.collect::<Map<_, _>>())
-                .filter(|kept| !kept.is_empty())
-                .map_or_else(|| actual.clone(), Value::Object)
+            let kept: Map<_, _> = kept.collect();
+            if kept.is_empty() {
+                actual.clone()
+            } else {
+                kept.into()
+            }
         }
         _ => actual.clone(),
     }

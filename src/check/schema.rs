@@ -143,7 +143,9 @@ impl Schema {
 
     pub fn compile(&self) -> Result<&Validator, &String> {
         let compile = || {
-            misspelt_keyword(&self.document).map_or(Ok(()), Err)?;
+            if let Some(slip) = misspelt_keyword(&self.document) {
+                return Err(slip);
+            }
             // OpenAPI's formats describe a value, and check nothing.
             let described = [
                 "int32", "int64", "float", "double", "byte", "binary", "password",
@@ -189,22 +191,18 @@ impl Schema {
         self.reach.get_or_init(|| {
             let (mut reached, mut pending) = (BTreeSet::new(), vec![self.name.clone()]);
             while let Some(name) = pending.pop() {
-                if let Some(document) = self
-                    .others
-                    .0
-                    .get(&name)
-                    .filter(|_| reached.insert(name.clone()))
-                {
-                    any_field(document, &mut |key, value| {
-                        pending.extend(
-                            value
-                                .as_str()
-                                .filter(|_| key == "$ref")
-                                .and_then(|link| resolve(&name, link)),
-                        );
-                        false
-                    });
+                let Some(document) = self.others.0.get(&name) else {
+                    continue;
+                };
+                if !reached.insert(name.clone()) {
+                    continue;
                 }
+                any_field(document, &mut |key, value| {
+                    if let ("$ref", Some(link)) = (key, value.as_str()) {
+                        pending.extend(resolve(&name, link));
+                    }
+                    false
+                });
             }
             reached
         })

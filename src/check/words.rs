@@ -2,8 +2,6 @@
 
 use serde_json::Value;
 
-use super::matcher::Matcher;
-
 /// `None` unless the sketch is a matcher. `show` writes the patterns inside it.
 pub fn matcher_in_words(sketch: &Value, show: fn(&Value) -> String) -> Option<String> {
     let (key, operand) = sketch
@@ -11,7 +9,6 @@ pub fn matcher_in_words(sketch: &Value, show: fn(&Value) -> String) -> Option<St
         .filter(|fields| fields.len() == 1)?
         .iter()
         .next()?;
-    Matcher::KEYS.iter().find(|(known, _)| known == key)?;
     let joined = |word: &str| {
         Some(
             operand
@@ -22,6 +19,10 @@ pub fn matcher_in_words(sketch: &Value, show: fn(&Value) -> String) -> Option<St
                 .join(word),
         )
     };
+    // Plain data has one key too, and showing it twice at each level would take long.
+    if !key.starts_with('$') {
+        return None;
+    }
     let shown = show(operand);
     Some(match key.as_str() {
         "$absent" if operand == true => "absent".to_owned(),
@@ -43,6 +44,38 @@ pub fn matcher_in_words(sketch: &Value, show: fn(&Value) -> String) -> Option<St
         "$lte" => format!("at most {shown}"),
         "$after" if operand["seconds"].is_null() => format!("the time {}", operand["time"]),
         "$after" => format!("{} s after {}", operand["seconds"], operand["time"]),
-        _ => format!("a signature made with {shown}"),
+        "$signed_with" => format!("a signature made with {shown}"),
+        _ => return None,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::check::{Matcher, Pattern};
+    use crate::source::Span;
+
+    /// A new key needs an arm in `Matcher::new`, and one here.
+    #[test]
+    fn every_key_makes_a_matcher_that_has_words_of_its_own() {
+        let operands = [
+            json!("string"),
+            json!(true),
+            json!(1),
+            json!([1, 2]),
+            json!({ "time": 0 }),
+        ];
+        let mut seen = std::collections::HashSet::new();
+        for (key, _) in Matcher::KEYS {
+            let make = |operand: &Value| {
+                Matcher::new(key, Pattern::of(operand.clone(), Span::default())).ok()
+            };
+            let sketch = operands.iter().find_map(make).expect(key).sketch();
+            assert!(sketch.get(key).is_some(), "{key}: {sketch}");
+            let words = matcher_in_words(&sketch, Value::to_string).expect(key);
+            assert!(seen.insert(words), "{key}");
+        }
+    }
 }

@@ -1,20 +1,19 @@
-//! `explore`, and the shrinking of walks that `run` shares with it.
+//! `explore`: batches of new walks, for as long as it is given.
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
-
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
 use super::args::{Choice, ExploreArgs};
 use super::found::{save_found, shrink_new_findings};
 use super::output::print;
+use super::progress::Progress;
+use super::publish::{publish, refuse_to_overwrite, spare_descriptors};
 use super::revision::Negotiation;
-use super::run::{publish, refuse_to_overwrite};
 use super::session::start_reference;
 use crate::assemble::Assembly;
 use crate::interrupt::Interrupt;
@@ -46,6 +45,7 @@ pub async fn explore(args: ExploreArgs) -> anyhow::Result<u8> {
         report_dir: Some(&args.report_dir),
     };
     let interrupt = Interrupt::on_signal()?;
+    let spare_descriptors = spare_descriptors();
     let prepare = async |revision: Option<&str>| {
         let driver = args.connection.driver.as_deref();
         let suite = Suite::load(Inputs {
@@ -104,6 +104,7 @@ pub async fn explore(args: ExploreArgs) -> anyhow::Result<u8> {
     };
     shrink_new_findings(&run, &mut record, &assembly, &args.report_dir, walk_of).await;
 
+    drop(spare_descriptors);
     let mut report = assembly.report(&run, &record);
     report.explored = Some(Explored { seed, walks, races });
     save_found(&mut report, &record);
@@ -116,14 +117,12 @@ struct Exploration<'a> {
     reference: Option<reference::Server>,
     revision: Revision,
     abilities: Abilities,
-
     /// The walks that the reports list.
     record: Record,
     /// Their seeds, by name.
     seeds: BTreeMap<String, u64>,
     walks: u64,
     races: u64,
-
     passed_listed: usize,
 }
 
@@ -175,48 +174,37 @@ impl<'a> Exploration<'a> {
         jobs: usize,
         assembly: &Assembly,
     ) -> anyhow::Result<()> {
-        let style = ProgressStyle::with_template("{spinner} {pos} walks, {elapsed} {msg}")?;
-        let progress = ProgressBar::no_length().with_style(style);
-        let (started, mut size, mut failed) = (Instant::now(), jobs.min(8), 0);
+        let progress = Progress::of_walks(assembly);
+        let (started, mut size) = (Instant::now(), jobs.min(8));
         let (mut last_told, mut races_due) = (started, started);
         loop {
             let batch_started = Instant::now();
-            let seeds: Vec<_> = (0..size as u64)
-                .map(|offset| first_seed.wrapping_add(self.walks + offset))
-                .collect();
-            let cases: anyhow::Result<Vec<_>> =
-                seeds.par_iter().map(|seed| self.case_of(*seed)).collect();
-            let batch = run_cases(self.run, &cases?, |case| {
-                progress.inc(1);
-                count(&progress, &mut failed, assembly, case)
-            })
-            .await;
-            for (seed, case) in seeds.into_iter().zip(batch.cases) {
-                self.note(seed, case, assembly);
-            }
+            self.run_walks(
+                first_seed.wrapping_add(self.walks),
+                size,
+                assembly,
+                &progress,
+            )
+            .await?;
             let batch_took = batch_started.elapsed();
             if Instant::now() >= races_due && started.elapsed() < time {
-                self.run_races(assembly, |case| {
-                    count(&progress, &mut failed, assembly, case)
-                })
-                .await;
+                self.run_races(assembly, &progress).await;
                 races_due = Instant::now() + TIME_BETWEEN_RACES;
             }
             if progress.is_hidden() && last_told.elapsed() >= BATCH_TIME {
                 last_told = Instant::now();
                 print(format_args!(
-                    "{} s: {} walks, {failed} failed\n",
+                    "{} s: {} walks, {} failed\n",
                     started.elapsed().as_secs(),
-                    self.walks
+                    self.walks,
+                    progress.failed()
                 ));
             }
             let left = time.saturating_sub(started.elapsed());
-
             if left.is_zero()
                 || self.run.halted().is_some()
                 || self.record.cases.len() - self.passed_listed >= MOST_NOT_PASSED
             {
-                progress.finish_and_clear();
                 return Ok(());
             }
             if let Some(reference) = &self.reference {
@@ -229,12 +217,31 @@ impl<'a> Exploration<'a> {
         }
     }
 
-    /// The reports list a race the first time that it does not pass.
-    async fn run_races(
+    async fn run_walks(
         &mut self,
+        first_seed: u64,
+        count: usize,
         assembly: &Assembly,
-        on_done: impl FnMut(&CaseRecord) -> ControlFlow<()>,
-    ) {
+        progress: &Progress<'_>,
+    ) -> anyhow::Result<()> {
+        let seeds: Vec<_> = (0..count as u64)
+            .map(|offset| first_seed.wrapping_add(offset))
+            .collect();
+        let cases: Vec<_> = seeds.par_iter().map(|seed| self.case_of(*seed)).collect();
+        let cases = cases.into_iter().collect::<anyhow::Result<Vec<_>>>()?;
+        let on_done = |case: &CaseRecord| {
+            progress.count(case);
+            ControlFlow::Continue(())
+        };
+        let batch = run_cases(self.run, &cases, on_done).await;
+        for (seed, case) in seeds.into_iter().zip(batch.cases) {
+            self.note(seed, case, assembly);
+        }
+        Ok(())
+    }
+
+    /// The reports list a race the first time that it does not pass.
+    async fn run_races(&mut self, assembly: &Assembly, progress: &Progress<'_>) {
         let is_due = |case: &&Arc<Case>| {
             let mut has_a_race = false;
             visit_steps(&case.steps, |step| {
@@ -259,6 +266,10 @@ impl<'a> Exploration<'a> {
             .cloned()
             .collect();
         self.races += races.len() as u64;
+        let on_done = |case: &CaseRecord| {
+            progress.count_if_failed(case);
+            ControlFlow::Continue(())
+        };
         let records = run_cases(self.run, &races, on_done).await.cases;
         self.record.cases.extend(
             records
@@ -292,17 +303,4 @@ impl<'a> Exploration<'a> {
         self.seeds.insert(case.case.name.clone(), seed);
         self.record.cases.push(case);
     }
-}
-
-fn count(
-    progress: &ProgressBar,
-    failed: &mut usize,
-    assembly: &Assembly,
-    case: &CaseRecord,
-) -> ControlFlow<()> {
-    if assembly.rule_on(case).outcome == Outcome::Failed {
-        *failed += 1;
-        progress.set_message(format!("({failed} failed)"));
-    }
-    ControlFlow::Continue(())
 }

@@ -10,7 +10,7 @@ use clap::Parser;
 use libtest_mimic::{Arguments, Failed, Trial};
 
 use super::args::{Choice, Connection};
-use super::session::Plan;
+use super::plan::Plan;
 use crate::assemble::Assembly;
 use crate::interrupt::Interrupt;
 use crate::judge;

@@ -1,5 +1,6 @@
 //! Arguments in, exit code out.
 
+mod again;
 mod args;
 mod coverage;
 mod doctor;
@@ -8,7 +9,11 @@ mod explore;
 mod found;
 pub mod libtest;
 mod list;
+mod merge;
 mod output;
+mod plan;
+mod progress;
+mod publish;
 mod revision;
 mod run;
 mod session;
@@ -82,7 +87,7 @@ fn dispatch(command: Command) -> anyhow::Result<u8> {
             reports,
             write_known_failures,
             report_dir,
-        } => return run::merge(&reports, write_known_failures.as_deref(), &report_dir),
+        } => return merge::merge(&reports, write_known_failures.as_deref(), &report_dir),
         Command::Serve {
             port,
             host,

@@ -35,12 +35,16 @@ impl Negotiation<'_> {
         if is_open && newest != run.suite.revisions.chosen() {
             run.give_way().await;
             let meeting;
-            (prepared, meeting) = prepare(Some(&newest))
-                .await
-                .inspect_err(|_| old_reports.iter().for_each(OldReports::put_back))?;
+            (prepared, meeting) = prepare(Some(&newest)).await.inspect_err(|_| {
+                if let Some(old) = &old_reports {
+                    old.put_back()
+                }
+            })?;
             run = meeting.await;
         }
-        old_reports.into_iter().for_each(OldReports::forget);
+        if let Some(old) = old_reports {
+            old.forget();
+        }
         Ok((prepared, run))
     }
 

@@ -1,32 +1,28 @@
-//! `run` and `merge`, which both end in reports and a verdict.
+//! `run`.
 
-use std::cell::Cell;
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context, ensure};
-use indicatif::{ProgressBar, ProgressStyle};
 
 use super::args::RunArgs;
 use super::found::{fixed_walk_of, save_found, shrink_new_findings};
-use super::output::{complain, print};
+use super::output::print;
+use super::plan::Plan;
+use super::progress::Progress;
+use super::publish::{publish, refuse_to_overwrite, spare_descriptors, write_known_failures};
 use super::revision::Negotiation;
-use super::session::Plan;
 use crate::assemble::Assembly;
 use crate::interrupt::Interrupt;
 use crate::known::KnownFailures;
 use crate::outcome::{Outcome, Report};
 use crate::record::{CaseRecord, Record};
-use crate::report::{self, Annotations, Markdown, Terminal, Trace};
+use crate::report::{self, Trace};
 use crate::runner::{Run, run_cases};
-use crate::suite::{Case, Inputs, Suite};
+use crate::suite::Case;
 use crate::target::BaseUrl;
 use crate::{disk, judge};
-
-/// A job summary holds 1 MiB.
-const FINDINGS_IN_SUMMARY: usize = 10;
 
 pub async fn run(args: RunArgs) -> anyhow::Result<u8> {
     let started = Instant::now();
@@ -52,8 +48,7 @@ pub async fn run(args: RunArgs) -> anyhow::Result<u8> {
         has_a_target: url.is_some(),
         report_dir: Some(&args.report_dir),
     };
-    // Connections may use up every file descriptor, so a few are kept back for the reports.
-    let spare_descriptors = [(); 4].map(|()| std::io::pipe());
+    let spare_descriptors = spare_descriptors();
     let prepare = async |revision: Option<&str>| {
         prepare(
             &args,
@@ -176,20 +171,6 @@ fn refuse_to_overwrite_inputs(args: &RunArgs) -> anyhow::Result<()> {
     Ok(())
 }
 
-pub fn refuse_to_overwrite<'a>(
-    inputs: impl Iterator<Item = &'a PathBuf>,
-    report_dir: &Path,
-) -> anyhow::Result<()> {
-    for input in inputs {
-        ensure!(
-            !report::paths(report_dir).any(|report| disk::is_same_file(input, &report)),
-            "{} would be replaced by a report; choose another --report-dir",
-            input.display()
-        );
-    }
-    Ok(())
-}
-
 async fn run_with_progress(
     run: &Arc<Run>,
     cases: &[Arc<Case>],
@@ -197,22 +178,11 @@ async fn run_with_progress(
     repeat: u16,
     fail_fast: bool,
 ) -> Record {
-    // It draws only on a terminal.
-    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} cases, {elapsed} {msg}")
-        .expect("the template is valid");
-    let progress = ProgressBar::new(cases.len() as u64 * u64::from(repeat)).with_style(style);
-    if !progress.is_hidden() {
-        progress.enable_steady_tick(Duration::from_millis(200));
-    }
-    let failed = Cell::new(0);
+    let progress = Progress::of_cases(cases.len() as u64 * u64::from(repeat), assembly);
+    let must_stop = || fail_fast && progress.failed() > 0;
     let on_done = |case: &CaseRecord| {
-        progress.inc(1);
-        if assembly.rule_on(case).outcome != Outcome::Failed {
-            return ControlFlow::Continue(());
-        }
-        failed.update(|count| count + 1);
-        progress.set_message(format!("({} failed)", failed.get()));
-        if fail_fast {
+        progress.count(case);
+        if must_stop() {
             ControlFlow::Break(())
         } else {
             ControlFlow::Continue(())
@@ -220,69 +190,12 @@ async fn run_with_progress(
     };
     let mut record = run_cases(run, cases, on_done).await;
     for _ in 1..repeat {
-        if run.halted().is_some() || (fail_fast && failed.get() > 0) {
+        if run.halted().is_some() || must_stop() {
             break;
         }
         record
             .cases
             .extend(run_cases(run, cases, on_done).await.cases);
     }
-    progress.finish_and_clear();
     record
-}
-
-fn write_known_failures(path: &Path, text: &str, stopped_early: bool) -> anyhow::Result<()> {
-    // A run that stopped early has not seen every failure.
-    ensure!(
-        !stopped_early,
-        "cannot write {}: the run did not finish",
-        path.display()
-    );
-    disk::replace(path, |out| out.write_all(text.as_bytes()))
-}
-
-pub fn merge(
-    parts: &[PathBuf],
-    known_failures: Option<&Path>,
-    folder: &Path,
-) -> anyhow::Result<u8> {
-    let mut report = report::merge(parts)?;
-    if let Some(path) = known_failures {
-        refuse_to_overwrite([&path.to_owned()].into_iter(), folder)?;
-        ensure!(
-            !parts.iter().any(|part| disk::is_same_file(part, path)),
-            "{} is a report, and no list of known failures",
-            path.display()
-        );
-        // The report may be of a suite of the user's, with a revision of its own.
-        let of_its_revision = Suite::load(Inputs {
-            revision: Some(&report.revision),
-            ..Inputs::default()
-        });
-        let suite = of_its_revision.or_else(|_| Suite::load(Inputs::default()))?;
-        let list = KnownFailures::read_to_update(path, &suite, &Vec::from_iter(&suite.cases))?;
-        // A report does not tell which fields its run met.
-        let updated = list.updated(&KnownFailures::default(), &report, &list.schema_entries());
-        write_known_failures(path, &updated, !report.gaps.is_empty())?;
-    }
-    Ok(publish(&mut report, folder))
-}
-
-pub fn publish(report: &mut Report, folder: &Path) -> u8 {
-    report.save(folder);
-    if std::env::var_os("GITHUB_ACTIONS").is_some_and(|set| set == "true") {
-        // The runner obeys `##[command]` anywhere in a line.
-        print(format!("{}{}", Annotations(report), Terminal(report)).replace("##[", "## ["));
-        if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY")
-            && let Err(error) = disk::append(
-                Path::new(&path),
-                &Markdown(report, FINDINGS_IN_SUMMARY).to_string(),
-            )
-        {
-            complain(format!("{error:#}"));
-        }
-    } else {
-        print(Terminal(report));
-    }
-    report.verdict.exit_code()
 }

@@ -1,133 +1,21 @@
-//! From arguments to a prepared run.
+//! From arguments to a run that is ready to meet its target.
 
-use std::collections::{BTreeMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, bail};
 
-use super::args::{Choice, Connection, Whom};
+use super::args::{Connection, Whom};
 use crate::interrupt::Interrupt;
-use crate::outcome::{Outcome, Report, Selection};
+use crate::reference;
 use crate::runner::{Run, Settings};
-use crate::suite::{Case, Filter, Inputs, Suite};
+use crate::suite::{Case, Suite};
 use crate::target::{self, BaseUrl, SecretHeader, Target};
-use crate::{reference, text};
-
-/// A suite, and the cases chosen from it.
-pub struct Plan {
-    pub suite: Suite,
-    /// In the order of the files.
-    pub cases: Vec<Arc<Case>>,
-    pub selection: Selection,
-}
 
 pub struct Addresses {
     control: Option<BaseUrl>,
     webhook: Option<BaseUrl>,
     headers: Vec<SecretHeader>,
-}
-
-impl Plan {
-    pub fn keep_those_that_failed_in(&mut self, earlier: &Report) -> anyhow::Result<()> {
-        let not_passed = earlier
-            .cases
-            .iter()
-            .filter(|case| case.outcome != Outcome::Passed);
-        let names: HashSet<_> = not_passed.map(|case| &case.name).collect();
-        self.cases.retain(|case| names.contains(&case.name));
-        ensure!(
-            !self.cases.is_empty(),
-            "no case is selected: none of those chosen failed in the last report"
-        );
-        self.selection.filters.push("--last-failed".to_owned());
-        self.selection.cases = self.cases.len();
-        self.selection.hash = Selection::hash_of(self.cases.iter().map(|case| case.name.as_str()));
-        Ok(())
-    }
-}
-
-impl Choice {
-    pub fn plan(&self, driver: Option<&Path>) -> anyhow::Result<Plan> {
-        self.plan_for(self.suite.revision.date.as_deref(), driver)
-    }
-
-    pub fn plan_for(&self, revision: Option<&str>, driver: Option<&Path>) -> anyhow::Result<Plan> {
-        let selector = self.selector();
-        let only_own = !self.cases.is_empty() && self.profiles.is_empty();
-        let suite = Suite::load(Inputs {
-            revision,
-            own: &self.cases,
-            driver,
-            only_own,
-            ..self.suite.inputs()
-        })?;
-        let mut cases = selector.select(&suite)?;
-        let mut profiles = BTreeMap::new();
-        for profile in selector
-            .candidates(&suite)
-            .flat_map(|case| case.profiles())
-            .filter(|profile| selector.has_profile(profile))
-        {
-            *profiles.entry(profile.clone()).or_default() += 1;
-        }
-        let texts = |filters: &[Filter]| {
-            filters
-                .iter()
-                .map(|filter| text::line(&filter.text))
-                .collect()
-        };
-        let selection = Selection {
-            profiles,
-            filters: texts(&selector.filters),
-            skips: texts(&selector.skips),
-            // A user's file can replace an action or a schema.
-            built_in: suite.built_in
-                && self.cases.is_empty()
-                && !suite
-                    .driver
-                    .as_ref()
-                    .is_some_and(|driver| driver.reroutes_an_agent),
-            driver: driver.is_some(),
-            cases: cases.len(),
-            hash: Selection::hash_of(cases.iter().map(|case| case.name.as_str())),
-            partition: self.partition,
-        };
-        if let Some(partition) = self.partition {
-            cases = partition.take(cases);
-            ensure!(
-                !cases.is_empty(),
-                "partition {}/{} is empty: the selection has only {}",
-                partition.index,
-                partition.of,
-                text::count(selection.cases, "case")
-            );
-        }
-        Ok(Plan {
-            suite,
-            cases,
-            selection,
-        })
-    }
-
-    /// The flags that find the same cases again.
-    fn flags(&self) -> Vec<String> {
-        let paths = self
-            .cases
-            .iter()
-            .map(|path| ("--cases", path))
-            .chain(self.suite.folder.iter().map(|path| ("--suite", path)));
-        let profiles = self
-            .profiles
-            .iter()
-            .filter(|_| !self.cases.is_empty())
-            .map(|name| ("--profile", name.clone()));
-        paths
-            .map(|(flag, path)| (flag, path.display().to_string()))
-            .chain(profiles)
-            .flat_map(|(flag, value)| [flag.to_owned(), value])
-            .collect()
-    }
 }
 
 impl Whom {
@@ -223,68 +111,5 @@ impl Connection {
             trace,
         };
         Run::prepare(Arc::new(suite), cases, target, settings, interrupt).await
-    }
-
-    /// The command that reaches the same target and cases in the same way, and leaves the reports in `report_dir` alone.
-    pub fn again(
-        &self,
-        url: Option<&BaseUrl>,
-        choice: &Choice,
-        suite: &Suite,
-        report_dir: &Path,
-    ) -> String {
-        let aside = if report_dir.ends_with("again") {
-            report_dir.to_owned()
-        } else {
-            report_dir.join("again")
-        };
-        let path = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
-        let valued = [
-            ("--target", url.map(|url| url.as_str().to_owned())),
-            (
-                "--revision",
-                choice
-                    .suite
-                    .revision
-                    .date
-                    .clone()
-                    .or(suite.revisions.chosen_later().map(str::to_owned)),
-            ),
-            ("--control-url", self.control_url.clone()),
-            ("--driver", path(&self.driver)),
-            (
-                "--events",
-                self.events.map(|transport| transport.to_string()),
-            ),
-            (
-                "--webhook-listen",
-                self.webhook_listen.map(|address| address.to_string()),
-            ),
-            ("--webhook-url", self.webhook_url.clone()),
-            ("--ca-cert", path(&self.ca_cert)),
-        ];
-        let headers = self
-            .header_env
-            .iter()
-            .map(|header| ("--header-env", Some(header.clone())));
-        let valued = valued
-            .into_iter()
-            .chain(headers)
-            .filter_map(|(flag, value)| Some([flag.to_owned(), value?]))
-            .flatten();
-        let switches = [
-            ("--reference", url.is_none()),
-            ("--real-time", self.real_time),
-        ]
-        .into_iter()
-        .filter(|(_, set)| *set);
-        let words = switches
-            .map(|(flag, _)| flag.to_owned())
-            .chain(valued)
-            .chain(choice.flags())
-            .chain(["--report-dir".to_owned(), aside.display().to_string()]);
-        words.fold("relay-conformance run".to_owned(), |command, word| {
-            format!("{command} {}", text::shell_word(&word))
-        })
     }
 }

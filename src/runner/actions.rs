@@ -15,7 +15,6 @@ use crate::record::{Exchange, NoReplay, Obstacle, Stop};
 use crate::suite::{
     Action, Cause, Clock, Name, Refusal, Scope, Template, Unfilled, as_text, builtin,
 };
-
 use crate::target::Response;
 
 const LONGEST_REAL_WAIT: Duration = Duration::from_secs(15 * 60);
@@ -40,11 +39,9 @@ pub async fn act(
 ) -> Flow<Output> {
     let mut arguments = Map::new();
     for (key, template) in with {
-        arguments.extend(
-            context
-                .value(template, scope)?
-                .map(|value| (key.to_string(), value)),
-        );
+        if let Some(value) = context.value(template, scope)? {
+            arguments.insert(key.to_string(), value);
+        }
     }
     let action = find(context, name)?;
     // An action's rule says that it works, which is not the point where it may be refused.
@@ -130,9 +127,8 @@ async fn call(
     expect: Option<&Expectation>,
 ) -> Flow<Output> {
     let action = find(outer, name)?;
-    if let Some(id) = outer
-        .actor_id()
-        .filter(|_| action.params.iter().any(|param| &**param == "user_id"))
+    if let Some(id) = outer.actor_id()
+        && action.params.iter().any(|param| &**param == "user_id")
     {
         arguments.entry("user_id").or_insert_with(|| id.into());
     }
@@ -176,22 +172,11 @@ async fn run_action(
     };
     let mut scope = bind_arguments(context, action, &mut arguments)?;
     let context = story::tell_action(context, action, &scope);
-    let mut output = match &action.steps {
+    let output = match &action.steps {
         Some(steps) => context.run_steps(steps, &mut scope, expect).await?,
         None => http::call_control_api(context, name, arguments.clone()).await?,
     };
-    // An answer that the caller allowed to be an error has none of the fields that a result is made of.
-    let is_refused = expect.is_some()
-        && output
-            .response()
-            .is_none_or(|response| response.status >= 400);
-    if let Some(result) = action
-        .result
-        .as_ref()
-        .filter(|result| !is_refused || result.value(&scope).is_ok())
-    {
-        output = output.with_value(context.value(result, &scope)?.unwrap_or_default());
-    }
+    let output = with_result(context, action, output, &scope, expect.is_some())?;
     if let Some(shape) = context.pattern(action.returns.as_ref(), &scope)? {
         let wrong = shape.mismatches(Root::Result, Some(&output.value));
         if !wrong.is_empty() {
@@ -203,6 +188,29 @@ async fn run_action(
     }
     remember_actor(context, name, arguments, &output.value);
     Ok(output)
+}
+
+/// Gives the output of an action's last step the value of its `result`.
+fn with_result(
+    context: StepContext<'_>,
+    action: &Action,
+    output: Output,
+    scope: &Scope,
+    caller_expects: bool,
+) -> Flow<Output> {
+    let Some(result) = &action.result else {
+        return Ok(output);
+    };
+    let is_refused = caller_expects
+        && output
+            .response()
+            .is_none_or(|response| response.status >= 400);
+    match result.value(scope) {
+        Ok(value) => Ok(output.with_value(value.unwrap_or_default())),
+        // An answer that the caller allowed to be an error has none of the fields that a result is made of.
+        Err(_) if is_refused => Ok(output),
+        Err(unfilled) => Err(context.explain(unfilled)),
+    }
 }
 
 /// A wrong argument is the case's mistake, which the control API must not be blamed for.
@@ -244,15 +252,11 @@ fn bind_arguments(
         );
     }
     for (param, default) in &action.optional {
-        if let Some(default) = default
-            .as_ref()
-            .filter(|_| !arguments.contains_key(&**param))
+        if !arguments.contains_key(&**param)
+            && let Some(default) = default
+            && let Some(value) = context.value(default, &scope)?
         {
-            arguments.extend(
-                context
-                    .value(default, &scope)?
-                    .map(|value| (param.to_string(), value)),
-            );
+            arguments.insert(param.to_string(), value);
         }
         scope.set(
             param.clone(),

@@ -6,7 +6,6 @@ use tokio::sync::OwnedSemaphorePermit;
 
 use super::context::{Flow, StepContext};
 use super::events::{claims, inbox};
-
 use super::world::{Log, World};
 use super::{given, steps};
 use crate::record::{Attempt, Obstacle, Stop};

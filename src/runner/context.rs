@@ -156,25 +156,26 @@ impl<'a> StepContext<'a> {
     /// Where to point a reader: at their case's own step, and second at the anchor or helper with the check.
     fn site_at(&self, span: Option<Span>) -> Site {
         let exact = span.map_or_else(|| self.step.clone(), |span| self.step.source.site(span));
-        let Some(own_step) = self.own_step.filter(|_| !self.in_control_action) else {
+        if self.in_control_action {
+            return exact;
+        }
+        let Some(own_step) = self.own_step else {
             // The case's set-up has no step of its own.
-            return self
-                .caller
-                .filter(|_| !self.in_control_action)
-                .map_or(exact, Site::clone);
+            return self.caller.map_or(exact, Site::clone);
         };
         let own_step = self.world.case.site.source.site(own_step);
         if own_step.contains(&exact) {
             return exact;
         }
         let call = self.caller.unwrap_or(self.step);
+        let main = if own_step.contains(call) {
+            call.clone()
+        } else {
+            own_step
+        };
         Site {
             origin: span.map(|_| Arc::new(exact)),
-            ..if own_step.contains(call) {
-                call.clone()
-            } else {
-                own_step
-            }
+            ..main
         }
     }
 
@@ -366,12 +367,17 @@ impl<'a> StepContext<'a> {
 
 /// Does work side by side, and gives its values or else the gravest of its stops.
 pub async fn side_by_side<T>(work: Vec<impl Future<Output = Flow<T>>>) -> Flow<Vec<T>> {
-    let (done, stopped): (Vec<_>, Vec<_>) =
-        join_all(work).await.into_iter().partition(Result::is_ok);
-    gravest(stopped.into_iter().filter_map(Result::err))
-        .map_or_else(|| done.into_iter().collect(), Err)
+    let (mut values, mut stops) = (Vec::new(), Vec::new());
+    for end in join_all(work).await {
+        match end {
+            Ok(value) => values.push(value),
+            Err(stop) => stops.push(stop),
+        }
+    }
+    gravest(stops).map_or(Ok(values), Err)
 }
 
+/// A mild stop comes last, and a breach, which is on record anyway, before it.
 pub fn gravest(stops: impl IntoIterator<Item = Stop>) -> Option<Stop> {
     stops
         .into_iter()

@@ -158,12 +158,7 @@ impl Run {
     fn wrong_revision(&self) -> Option<Obstacle> {
         let (revisions, listed) = (&self.suite.revisions, self.capabilities.revisions.as_ref()?);
         let wanted = revisions.chosen();
-        // A user who gives an exported suite a new date has made a contract that no target lists.
-        let is_the_users = revisions.chosen_later().is_none()
-            && revisions.all[1..]
-                .iter()
-                .all(|later| later.as_str() < wanted);
-        (!is_the_users && !listed.iter().any(|revision| revision == wanted)).then(|| {
+        (!revisions.is_the_users_own() && !listed.iter().any(|revision| revision == wanted)).then(|| {
             Obstacle::Unusable(format!(
                 "the target does not list the revision {wanted}: its capabilities have `revisions` [{}]",
                 text::some(listed, 5)

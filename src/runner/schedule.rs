@@ -2,12 +2,14 @@
 
 use std::cmp::Reverse;
 use std::ops::ControlFlow;
+use std::panic::resume_unwind;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures_util::future::OptionFuture;
 use futures_util::{StreamExt, stream};
-use tokio::task::JoinSet;
+use tokio::sync::OwnedSemaphorePermit;
+use tokio::task::{JoinError, JoinSet};
 
 use super::attempt::OpenAttempt;
 use super::clock::SharedClock;
@@ -30,10 +32,10 @@ const ATTEMPTS_WITH_TIMELINES: usize = 200;
 pub async fn run_cases(
     run: &Arc<Run>,
     cases: &[Arc<Case>],
-    on_done: impl FnMut(&CaseRecord) -> ControlFlow<()>,
+    mut on_done: impl FnMut(&CaseRecord) -> ControlFlow<()>,
 ) -> Record {
     let probes = run_probes(run, cases).await;
-    let cases = Schedule::new(run, cases, &probes, on_done).run().await;
+    let cases = Schedule::new(run, cases, &probes, &mut on_done).run().await;
     Record { cases, probes }
 }
 
@@ -42,19 +44,21 @@ pub async fn run_probes(run: &Arc<Run>, cases: &[Arc<Case>]) -> Vec<Arc<CaseReco
     let mut probed = run.probed.lock().await;
     let mut needed = run.suite.probes_for(cases);
     needed.retain(|probe| !probed.iter().any(|known| known.case.name == probe.name));
-    let records = Schedule::new(run, &needed, &[], |_| ControlFlow::Continue(()))
+    let records = Schedule::new(run, &needed, &[], &mut |_| ControlFlow::Continue(()))
         .run()
         .await;
     probed.extend(records.into_iter().map(Arc::new));
     probed.clone()
 }
 
+type OnDone<'a> = &'a mut dyn FnMut(&CaseRecord) -> ControlFlow<()>;
+
 /// Cases are known here by their index in `records`.
-struct Schedule<'a, F> {
+struct Schedule<'a> {
     run: &'a Arc<Run>,
     records: Vec<CaseRecord>,
     is_done: Vec<bool>,
-    on_done: F,
+    on_done: OnDone<'a>,
     is_stopped: bool,
     /// Cases of which the judge wants another attempt.
     again: Vec<usize>,
@@ -64,13 +68,26 @@ struct Schedule<'a, F> {
     timelines: usize,
 }
 
+/// An attempt whose steps are over.
+struct Ended {
+    index: usize,
+    progress: Progress,
+    /// It is free only once the attempt is on record, so that --fail-fast starts nothing after a failure.
+    _slot: Option<OwnedSemaphorePermit>,
+}
+
 enum Progress {
     Closed(Attempt),
     Watched(OpenAttempt),
 }
 
-impl<'a, F: FnMut(&CaseRecord) -> ControlFlow<()>> Schedule<'a, F> {
-    fn new(run: &'a Arc<Run>, cases: &[Arc<Case>], probes: &[Arc<CaseRecord>], on_done: F) -> Self {
+impl<'a> Schedule<'a> {
+    fn new(
+        run: &'a Arc<Run>,
+        cases: &[Arc<Case>],
+        probes: &[Arc<CaseRecord>],
+        on_done: OnDone<'a>,
+    ) -> Self {
         let record = |case: &Arc<Case>| {
             let is_needed = |probe: &&Arc<CaseRecord>| {
                 case.features.iter().any(|name| **name == probe.case.name)
@@ -102,15 +119,12 @@ impl<'a, F: FnMut(&CaseRecord) -> ControlFlow<()>> Schedule<'a, F> {
             () = self.run_in_order() => {}
             () = run.interrupt.reaches(Stage::Abandoning) => {}
         }
-        for (record, _) in self
-            .records
-            .iter_mut()
-            .zip(self.is_done)
-            .filter(|(_, is_done)| !is_done)
-        {
-            record
-                .attempts
-                .push(Attempt::not_run(Obstacle::Interrupted));
+        for (record, is_done) in self.records.iter_mut().zip(self.is_done) {
+            if !is_done {
+                record
+                    .attempts
+                    .push(Attempt::not_run(Obstacle::Interrupted));
+            }
         }
         self.records
     }
@@ -163,20 +177,11 @@ impl<'a, F: FnMut(&CaseRecord) -> ControlFlow<()>> Schedule<'a, F> {
             }
             tokio::select! {
                 biased;
-                // A slot is free only once its attempt is on record, so that --fail-fast starts nothing after a failure.
-                Some(joined) = running.join_next() => {
-                    let (index, progress, _slot) = joined.unwrap_or_else(|panic| std::panic::resume_unwind(panic.into_panic()));
-                    self.note(index, progress);
-                }
+                Some(joined) = running.join_next() => self.note(joined),
                 Ok(slot) = self.run.slots.clone().acquire_owned(), if round.peek().is_some() => {
-                    let Some(index) = round.next().filter(|index| self.can_start(*index)) else { continue };
-                    let (run, record) = (self.run.clone(), &self.records[index]);
-                    let world = World::new(run, record.case.clone(), record.attempts.len(), slot, clock.as_ref().map(SharedClock::ticket));
-                    running.spawn(async move {
-                        let (open, slot) = OpenAttempt::run(world).await;
-                        let progress = if open.awaits_late_events() { Progress::Watched(open) } else { Progress::Closed(open.close().await) };
-                        (index, progress, slot)
-                    });
+                    if let Some(index) = round.next() && self.can_start(index) {
+                        running.spawn(self.attempt(index, slot, clock.as_ref()));
+                    }
                 }
                 Some(()) = OptionFuture::from(clock.as_mut().map(SharedClock::next_wish)) => {}
             }
@@ -203,7 +208,43 @@ impl<'a, F: FnMut(&CaseRecord) -> ControlFlow<()>> Schedule<'a, F> {
         has_its_features
     }
 
-    fn note(&mut self, index: usize, progress: Progress) {
+    /// A case's next attempt, as far as it can go before late events are read.
+    fn attempt(
+        &self,
+        index: usize,
+        slot: OwnedSemaphorePermit,
+        clock: Option<&SharedClock>,
+    ) -> impl Future<Output = Ended> + use<> {
+        let record = &self.records[index];
+        let ticket = clock.map(SharedClock::ticket);
+        let world = World::new(
+            self.run.clone(),
+            record.case.clone(),
+            record.attempts.len(),
+            slot,
+            ticket,
+        );
+        async move {
+            let (open, _slot) = OpenAttempt::run(world).await;
+            let progress = if open.awaits_late_events() {
+                Progress::Watched(open)
+            } else {
+                Progress::Closed(open.close().await)
+            };
+            Ended {
+                index,
+                progress,
+                _slot,
+            }
+        }
+    }
+
+    fn note(&mut self, joined: Result<Ended, JoinError>) {
+        let Ended {
+            index,
+            progress,
+            _slot,
+        } = joined.unwrap_or_else(|panic| resume_unwind(panic.into_panic()));
         match progress {
             Progress::Closed(attempt) => self.add(index, attempt),
             Progress::Watched(open) => {

@@ -47,14 +47,12 @@ pub fn response(
             },
         );
     }
-    for listed in route
-        .events
-        .as_ref()
-        .and_then(|field| body?.get(field)?.as_array())
-        .into_iter()
-        .flatten()
+    if let (Some(field), Some(body)) = (&route.events, body)
+        && let Value::Array(events) = &body[field]
     {
-        event(context, listed, Some(exchange));
+        for listed in events {
+            event(context, listed, Some(exchange));
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use anyhow::{Context, ensure};
 
 use super::files::File;
 use super::yaml::{Data, Entry, Node};
-use crate::source::{Problem, Source, Span};
+use crate::source::{Problem, Source};
 use crate::text;
 
 pub const CONTRACT: &str = "contract.json";
@@ -98,7 +98,9 @@ impl Revisions {
                 ))
             });
             let (index, path) = in_folder.unwrap_or((0, path));
-            found.extend((index <= self.chosen).then_some((index, path, file)));
+            if index <= self.chosen {
+                found.push((index, path, file));
+            }
         }
         found.sort_by_key(|(index, ..)| *index);
         found
@@ -126,47 +128,34 @@ impl Revisions {
         let (mut ours, mut entries): (Vec<_>, Vec<_>) =
             node.entries().iter().cloned().partition(is_ours);
         ours.sort_by(|a, b| a.key.cmp(&b.key));
-        let mut index_of = |revision: &str, span: Span| {
-            let index = self.index_of(revision);
-            let unknown = || {
-                source
-                    .site(span)
-                    .problem("unknown revision")
-                    .help(format!("the suite has {}", self.all.join(", ")))
-            };
-            problems.extend(index.is_none().then(unknown));
-            index
-        };
         let mut holds = true;
-        let mut wrong_shapes = Vec::new();
         for Entry {
             key,
             key_span,
             value,
         } in &ours
         {
-            let named = value.text().map_or("", |revision| revision);
+            let (named, span) = match &**key {
+                "since" | "until" => (value.text().map_or("", |date| date), value.span),
+                date => (date, *key_span),
+            };
+            if is_a_date(key) && !matches!(value.data, Data::Map(_)) {
+                let problem = source.site(value.span).problem("expected a mapping");
+                problems.push(problem.help("give the keys that change in this revision"));
+                continue;
+            }
+            let Some(index) = self.index_of(named) else {
+                let problem = source.site(span).problem("unknown revision");
+                problems.push(problem.help(format!("the suite has {}", self.all.join(", "))));
+                continue;
+            };
             match &**key {
-                "since" => {
-                    holds &= index_of(named, value.span).is_none_or(|index| index <= self.chosen)
-                }
-                "until" => {
-                    holds &= index_of(named, value.span).is_none_or(|index| index >= self.chosen)
-                }
-                _ if !matches!(value.data, Data::Map(_)) => wrong_shapes.push(value.span),
-                _ if index_of(key, *key_span).is_some_and(|index| index <= self.chosen) => {
-                    replace(&mut entries, value.entries())
-                }
+                "since" => holds &= index <= self.chosen,
+                "until" => holds &= index >= self.chosen,
+                _ if index <= self.chosen => replace(&mut entries, value.entries()),
                 _ => {}
             }
         }
-        let wrong = |span| {
-            source
-                .site(span)
-                .problem("expected a mapping")
-                .help("give the keys that change in this revision")
-        };
-        problems.extend(wrong_shapes.into_iter().map(wrong));
         holds.then(|| {
             Cow::Owned(Node {
                 span: node.span,
@@ -195,7 +184,9 @@ impl Revisions {
                             value: value.into_owned(),
                             ..entry.clone()
                         }),
-                        None => drop(left_out.insert(entry.key.to_string())),
+                        None => {
+                            left_out.insert(entry.key.to_string());
+                        }
                     }
                 }
                 section.value.data = Data::Map(kept.into());
@@ -219,19 +210,18 @@ impl Revisions {
         )
     }
 
-    /// A user may give the first revision of an exported suite a new date. Its files still name the old one.
+    /// Whether the chosen one is an exported suite's first, to which a user has given a new date. No target lists it.
+    pub fn is_the_users_own(&self) -> bool {
+        self.chosen == 0 && self.all[1..].iter().all(|later| *later < self.all[0])
+    }
+
     fn index_of(&self, revision: &str) -> Option<usize> {
-        let is_the_first = || {
-            is_a_date(revision)
-                && self
-                    .all
-                    .get(1)
-                    .is_some_and(|second| *revision < **second && self.all[0] > *second)
-        };
-        self.all
-            .iter()
-            .rposition(|known| known == revision)
-            .or_else(|| is_the_first().then_some(0))
+        if let Some(index) = self.all.iter().rposition(|known| known == revision) {
+            return Some(index);
+        }
+        // After a user has given the first revision a new date, its files still name the old one.
+        let second = self.all.get(1)?;
+        (is_a_date(revision) && revision < second.as_str() && self.all[0] > *second).then_some(0)
     }
 }
 
@@ -239,7 +229,9 @@ impl Revisions {
 fn replace(entries: &mut Vec<Entry>, changes: &[Entry]) {
     for change in changes {
         entries.retain(|entry| entry.key != change.key);
-        entries.extend((!matches!(change.value.data, Data::Null)).then(|| change.clone()));
+        if !matches!(change.value.data, Data::Null) {
+            entries.push(change.clone());
+        }
     }
 }
 

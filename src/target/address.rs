@@ -54,13 +54,13 @@ impl BaseUrl {
     pub fn serves(&self, url: &Url) -> bool {
         (self.0.scheme(), self.0.host(), self.0.port()) == (url.scheme(), url.host(), url.port())
     }
+}
 
-    pub fn is_loopback(&self) -> bool {
-        match self.0.host() {
-            Some(url::Host::Ipv4(address)) => address.is_loopback(),
-            Some(url::Host::Ipv6(address)) => address.is_loopback(),
-            other => other == Some(url::Host::Domain("localhost")),
-        }
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(url::Host::Ipv4(address)) => address.is_loopback(),
+        Some(url::Host::Ipv6(address)) => address.is_loopback(),
+        other => other == Some(url::Host::Domain("localhost")),
     }
 }
 

@@ -60,7 +60,7 @@ impl Target {
                 .map_or_else(|| format!("{}/_conformance/v1", base.as_str()).parse(), Ok)?,
             control_token: secret(CONTROL_TOKEN)?,
             gateway,
-            http: Http::new(base.is_loopback(), ca_cert, timeout)?,
+            http: Http::new(ca_cert, timeout)?,
             throttle: Throttle::new(jobs, timeout),
             down: watch::Sender::new(None),
             answers: 0.into(),

@@ -18,6 +18,7 @@ use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 use url::Url;
 
+use super::address::is_loopback;
 use super::exchange::{Fault, Request, Response};
 use super::idle::{IdleConnections, LONGEST_IDLE};
 use super::pieces::Pieces;
@@ -29,11 +30,10 @@ const MAX_BODY: usize = 8 << 20;
 const LONGEST_OPENING: Duration = Duration::from_millis(750);
 
 pub struct Http {
-    plain: OnceLock<anyhow::Result<Client>>,
-    /// Loading the system's roots takes milliseconds, so only HTTPS pays for it.
-    secure: OnceLock<anyhow::Result<Client>>,
+    /// By whether a URL is HTTPS, and whether it is on loopback. Each is made when it is first needed,
+    /// since loading the system's roots takes milliseconds.
+    clients: [[OnceLock<anyhow::Result<Client>>; 2]; 2],
     trusted: Option<tls::Trusted>,
-    bypasses_proxies: bool,
     pub timeout: Duration,
     reuse_connections: AtomicBool,
     idle: Arc<IdleConnections>,
@@ -41,19 +41,13 @@ pub struct Http {
 }
 
 impl Http {
-    pub fn new(
-        bypasses_proxies: bool,
-        ca_cert: Option<&Path>,
-        timeout: Duration,
-    ) -> anyhow::Result<Self> {
+    pub fn new(ca_cert: Option<&Path>, timeout: Duration) -> anyhow::Result<Self> {
         let trusted = ca_cert.map(|path| {
             tls::read(path).with_context(|| format!("cannot use --ca-cert {}", path.display()))
         });
         Ok(Self {
-            plain: OnceLock::new(),
-            secure: OnceLock::new(),
+            clients: Default::default(),
             trusted: trusted.transpose()?,
-            bypasses_proxies,
             timeout,
             reuse_connections: true.into(),
             idle: Arc::default(),
@@ -66,33 +60,32 @@ impl Http {
     }
 
     fn client(&self, url: &Url) -> Result<&Client, Fault> {
-        let secure = url.scheme() == "https";
-        let build = || {
-            #[expect(deprecated, reason = "ring builds with no tool but a C compiler")]
-            let provider = rustls::crypto::ring::default_provider();
-            let _ = provider.clone().install_default();
-            let builder = Client::builder()
-                .redirect(reqwest::redirect::Policy::none())
-                .retry(reqwest::retry::never())
-                .pool_idle_timeout(LONGEST_IDLE);
-            let builder = if self.bypasses_proxies {
-                builder.no_proxy()
-            } else {
-                builder
-            };
-            let builder = match &self.trusted {
-                _ if !secure => builder.tls_certs_only([]),
-                Some(trusted) => {
-                    builder.tls_backend_preconfigured(tls::config(trusted, provider.into())?)
-                }
-                None => builder,
-            };
-            Ok(builder.build()?)
-        };
-        let client = if secure { &self.secure } else { &self.plain }.get_or_init(build);
+        let (is_secure, is_local) = (url.scheme() == "https", is_loopback(url));
+        let client = &self.clients[usize::from(is_secure)][usize::from(is_local)];
+        let client = client.get_or_init(|| self.build_client(is_secure, is_local));
         client
             .as_ref()
             .map_err(|error| Fault::Unusable(format!("cannot set up HTTP: {}", error.root_cause())))
+    }
+
+    fn build_client(&self, is_secure: bool, is_local: bool) -> anyhow::Result<Client> {
+        #[expect(deprecated, reason = "ring builds with no tool but a C compiler")]
+        let provider = rustls::crypto::ring::default_provider();
+        let _ = provider.clone().install_default();
+        let mut builder = Client::builder()
+            .redirect(reqwest::redirect::Policy::none())
+            .retry(reqwest::retry::never())
+            .pool_idle_timeout(LONGEST_IDLE);
+        // A proxy's loopback is not ours.
+        if is_local {
+            builder = builder.no_proxy();
+        }
+        if !is_secure {
+            builder = builder.tls_certs_only([]);
+        } else if let Some(trusted) = &self.trusted {
+            builder = builder.tls_backend_preconfigured(tls::config(trusted, provider.into())?);
+        }
+        Ok(builder.build()?)
     }
 
     pub fn stop_reusing_connections(&self) {

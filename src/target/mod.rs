@@ -14,7 +14,7 @@ mod throttle;
 mod tls;
 mod trace;
 
-pub use address::{BaseUrl, CONTROL_TOKEN, SecretHeader, TEST_AGENT_TOKEN, secret};
+pub use address::{BaseUrl, CONTROL_TOKEN, SecretHeader, TEST_AGENT_TOKEN, is_loopback, secret};
 pub use capabilities::{Capabilities, Control};
 pub use client::{Pace, Target};
 pub use exchange::{Fault, Request, Response, headers_json, is_json_type, media_type};

@@ -11,7 +11,7 @@ use serde_json::json;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use wiremock::ResponseTemplate;
 
-use crate::support::{Folder, REPORTS, answer_ok, json_answer, listen, mock, one_case};
+use crate::support::{Folder, REPORTS, answer_ok, json_answer, listen, mock, one_case, reference};
 
 const REFUSAL: &str = r#"{"error":{"code":"unauthorized","message":"no token"}}"#;
 const REFUSED: &str = "{ request: GET /v1/agents/me, expect: { status: 401 } }";
@@ -290,4 +290,21 @@ async fn junit_has_only_the_attributes_that_the_xunit_plugins_schema_allows() {
             assert!(is_allowed, "{attribute:?} in {element:?}");
         }
     }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_proxy_gets_the_requests_to_other_hosts_and_none_to_loopback() {
+    let proxy = mock(wiremock::ResponseTemplate::new(204)).await;
+    let folder = Folder::with_cases(
+        "cases: [{ id: it, given: { agents: [bot] }, steps: [{ request: GET /x, expect: { status: 204 } }] }]",
+    )
+    .env("HTTP_PROXY", &proxy.uri());
+    let control = format!("--control-url {}/_conformance/v1", reference());
+    folder.mine("http://relay.invalid", &control).await.exits(0);
+    let seen = proxy.received_requests().await.unwrap();
+    assert!(seen.iter().any(|request| request.url.path() == "/x"));
+    assert!(
+        seen.iter()
+            .all(|request| request.url.host_str() == Some("relay.invalid"))
+    );
 }

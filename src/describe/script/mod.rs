@@ -212,7 +212,7 @@ impl Script<'_> {
                 words.quote(request.url.as_str(), at)?
             ),
         }];
-        if self.run.target.base.is_loopback() {
+        if crate::target::is_loopback(&request.url) {
             arguments[0] += " --noproxy '*'";
         }
         for (name, value) in &request.headers {

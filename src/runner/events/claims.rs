@@ -24,21 +24,15 @@ pub async fn check_at_the_end(context: StepContext<'_>) -> Flow<()> {
         .into_iter()
         .map(|claim| claim.feed)
         .collect();
-    for actor in world
-        .canaries
-        .watched_actors()
-        .iter()
-        .filter_map(|id| world.actors.get(id))
-        .collect::<Vec<_>>()
-    {
-        if !actor.is_person() {
-            watched.push(
-                inbox::open(StepContext {
-                    actor: Some(&actor),
-                    ..context
-                })
-                .await?,
-            );
+    for id in world.canaries.watched_actors() {
+        if let Some(agent) = world.actors.get(&id)
+            && !agent.is_person()
+        {
+            let as_agent = StepContext {
+                actor: Some(&agent),
+                ..context
+            };
+            watched.push(inbox::open(as_agent).await?);
         }
     }
     watched.sort_by_key(Arc::as_ptr);

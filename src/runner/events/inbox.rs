@@ -195,24 +195,12 @@ pub async fn refill(context: StepContext<'_>, feed: &mut Feed, may_hold: bool) -
             (events, has_moved)
         }
     };
-    feed.count_bytes(
-        events
-            .first()
-            .and_then(Output::response)
-            .map_or(0, |page| page.body.len()),
-    );
+    if let Some(page) = events.first().and_then(Output::response) {
+        feed.count_bytes(page.body.len());
+    }
+    let wire = &context.world.run.suite.contract.wire;
     for event in events {
-        feed.add(
-            context
-                .world
-                .run
-                .suite
-                .contract
-                .wire
-                .id_of(&event.value)
-                .map(str::to_owned),
-            event,
-        );
+        feed.add(wire.id_of(&event.value).map(str::to_owned), event);
     }
     if feed.is_past_limit() {
         return Err(
@@ -248,12 +236,8 @@ async fn poll(
     if let Some(stop) = context.log.violation(page.exchange.as_ref(), is_the_cursor) {
         return Err(stop);
     }
-    let Some((next, events)) = page
-        .value
-        .get("cursor")
-        .filter(|next| !next.is_null())
-        .zip(page.value["events"].as_array())
-    else {
+    let (next, events) = (&page.value["cursor"], page.value["events"].as_array());
+    let (false, Some(events)) = (next.is_null(), events) else {
         let known = context.log.violation(page.exchange.as_ref(), |_| true);
         return Err(known.unwrap_or_else(|| context.error("a poll gave no events or no cursor")));
     };

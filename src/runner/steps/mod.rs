@@ -15,6 +15,7 @@ use super::world::{Actor, Canary, Counted, Output};
 use super::{actions, http, story};
 use crate::check::{Expected, Pattern, Root};
 use crate::record::{Exchange, NoReplay, Stop};
+use crate::source::Span;
 use crate::suite::{Form, Kind, Level, Scope, Step, Template};
 use crate::text;
 
@@ -50,10 +51,7 @@ async fn run_step(
 ) -> Flow<Output> {
     let mut context = StepContext {
         step: &step.site,
-        own_step: Some(step.listed)
-            .filter(|listed| outer.caller.is_none() && outer.world.case.whole.contains(*listed))
-            .or(outer.own_step)
-            .or(outer.caller.is_none().then_some(outer.world.case.site.span)),
+        own_step: own_step(outer, step),
         named_rule: outer.named_rule.or(step.covers.as_ref()),
         in_precondition: outer.in_precondition || step.precondition,
         value_is_used: outer.value_is_used
@@ -99,6 +97,18 @@ async fn run_step(
             ..
         }) if goes_on => Ok(Output::default()),
         outcome => outcome,
+    }
+}
+
+/// Where in the case itself a reader finds this step. One from an anchor or an action is found by what led to it.
+fn own_step(outer: StepContext<'_>, step: &Step) -> Option<Span> {
+    let case = &outer.world.case;
+    if outer.caller.is_some() {
+        outer.own_step
+    } else if case.whole.contains(step.listed) {
+        Some(step.listed)
+    } else {
+        outer.own_step.or(Some(case.site.span))
     }
 }
 
@@ -324,12 +334,11 @@ async fn probe(
             .run_steps(step, scope, Some(&any_answer))
             .await?;
         let status = output.response().map_or(0, |response| response.status);
-        if !unserved
-            .as_ref()
-            .map_or(UNSERVED.contains(&status), |statuses| {
-                statuses.allows(status)
-            })
-        {
+        let says_unserved = match &unserved {
+            Some(statuses) => statuses.allows(status),
+            None => UNSERVED.contains(&status),
+        };
+        if !says_unserved {
             return Ok(Output::default());
         }
         first = first.or(output.exchange);

@@ -60,13 +60,12 @@ impl Log {
         let exchange = Arc::new(Exchange::new(actor, request, response));
         let mut entries = self.entries.lock().unwrap();
         entries.has_written |= !exchange.request.method.is_safe();
-        if entries.exchanges.len()
-            >= if self.keeps_every_exchange {
-                TRACED_EXCHANGES
-            } else {
-                KEPT_EXCHANGES
-            }
-        {
+        let most = if self.keeps_every_exchange {
+            TRACED_EXCHANGES
+        } else {
+            KEPT_EXCHANGES
+        };
+        if entries.exchanges.len() >= most {
             entries.exchanges.pop_front();
         }
         entries.exchanges.push_back(Exchange::shortened(&exchange));

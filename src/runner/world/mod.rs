@@ -28,7 +28,6 @@ pub use self::pacing::Pacing;
 pub use self::story::ActNumber;
 use super::clock::ClockTicket;
 use super::run::Run;
-
 use crate::suite::{Case, Transport};
 use crate::target::Trace;
 use crate::text;

@@ -293,7 +293,9 @@ impl Reader<'_> {
                 }
             }
             Form::Variable(_) => {}
-            _ => drop(self.entries(node)),
+            _ => {
+                self.wrong::<()>(node, "a mapping");
+            }
         }
         template
     }

@@ -35,28 +35,23 @@ impl Reader<'_> {
         let items = self.items(node);
         let mut steps = Vec::with_capacity(items.len());
         for item in items {
-            match item.data {
-                Data::List(_) => {
-                    let spliced = self.steps(item, around).into_iter();
-                    steps.extend(spliced.map(|step| match item.span.contains(step.listed) {
-                        true => step,
-                        false => Step {
-                            listed: item.span,
-                            ..step
-                        },
-                    }));
+            if matches!(item.data, Data::List(_)) {
+                for mut step in self.steps(item, around) {
+                    if !item.span.contains(step.listed) {
+                        step.listed = item.span;
+                    }
+                    steps.push(step);
                 }
-                _ => {
-                    let own: &[&str] = if item.get("repeat").is_some() {
-                        &["until"]
-                    } else {
-                        &[]
-                    };
-                    steps.extend(
-                        self.in_revision(item, own)
-                            .and_then(|step| self.step(&step, around)),
-                    );
-                }
+                continue;
+            }
+            // On `repeat`, `until` is the loop's and names no revision.
+            let own_keys: &[&str] = if item.get("repeat").is_some() {
+                &["until"]
+            } else {
+                &[]
+            };
+            if let Some(step) = self.in_revision(item, own_keys) {
+                steps.extend(self.step(&step, around));
             }
         }
         steps
