@@ -72,14 +72,6 @@ features:
     unserved: [400, 403, 404, 405, 422, 501]
 
 actions:
-  # As a person: `message.send`, with a default text. The result is the bare id of the message.
-  write-to-agent:
-    params: [in]
-    optional: { text: Are you there? }
-    steps:
-      - { do: message.send, with: { conversation_id: $in.id, text: $text }, save: sent }
-    result: $sent.message_id
-
   # As an agent: have 8 people write to it, so that none meets the rate limit.
   write-104-messages:
     params: [writers]
@@ -89,7 +81,9 @@ actions:
         steps:
           - { value: $item, save: writer }
           - { as: $writer, do: agent.install, with: { agent_id: $agent_id }, save: chat }
-          - { as: $writer, repeat: 13, steps: [{ do: write-to-agent, with: { in: { id: $chat.conversation_id } } }] }
+          - as: $writer
+            repeat: 13
+            steps: [{ do: message.send, with: { conversation_id: $chat.conversation_id, text: Are you there? } }]
 
   # As an agent: one poll. Unlike `feed.poll`, it gives the whole response, and leaves the blame to its caller.
   poll-once:

@@ -45,7 +45,7 @@ requirements:
 define:
   - &chat { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
   - &two-agents { people: [alice], agents: [bot, other], direct: { chat: [alice, bot] } }
-  - &write { as: alice, do: write-to-agent, with: { in: $chat }, save: message }
+  - &write { as: alice, do: message.send, with: { conversation_id: $chat.id, text: Are you there? }, save: message }
   - &catch-up { as: bot, do: poll-to-end, save: end }
   - &hold { as: bot, request: GET /v1/events, query: { cursor: $end, timeout: 20 }, hold: true, save: held }
   # `takes` allows for the latency of this request. What it answers is for other cases to judge.
@@ -99,8 +99,8 @@ cases:
     given: *chat
     steps:
       - *write
-      - { as: bot, do: poll-for, with: { for: [$message] }, save: read }
-      - { as: alice, do: write-to-agent, with: { in: $chat } }
+      - { as: bot, do: poll-for, with: { for: [$message.message_id] }, save: read }
+      - { as: alice, do: message.send, with: { conversation_id: $chat.id, text: Are you there? } }
       - *measure-latency
       - { as: bot, do: poll-once, with: { cursor: $read.cursor, timeout: 20 }, takes: *long-before-the-timeout }
 
@@ -168,7 +168,7 @@ cases:
       - { drop: $held }
       - *write
       # A target that starts late on the dropped poll takes it for the newer one.
-      - { as: bot, do: poll-for, with: { for: [$message], cursor: $end }, timing: { status: 409 } }
+      - { as: bot, do: poll-for, with: { for: [$message.message_id], cursor: $end }, timing: { status: 409 } }
 
   - id: agents-poll-side-by-side
     covers: [poll.consumer-per-agent]
@@ -199,9 +199,9 @@ cases:
       - { as: other, do: poll-once, covers: poll.without-webhooks }
       - $row.end
       - { as: bot, do: poll-once, covers: poll.without-webhooks }
-      - { as: bot, do: poll-for, with: { for: [$meanwhile] }, covers: poll.logged-meanwhile, save: read }
+      - { as: bot, do: poll-for, with: { for: [$meanwhile.message_id] }, covers: poll.logged-meanwhile, save: read }
       - *write
-      - { as: bot, do: poll-for, with: { for: [$message], cursor: $read.next_cursor } }
+      - { as: bot, do: poll-for, with: { for: [$message.message_id], cursor: $read.next_cursor } }
     finally: *tidy
 
   - id: any-enabled-webhook-excludes-polling
@@ -240,7 +240,7 @@ cases:
       - $row.act
       - *write
       - resume: $held
-        expect: { status: [200, 409], body: { $not: { $mentions: $message } } }
+        expect: { status: [200, 409], body: { $not: { $mentions: $message.message_id } } }
         save_response: answer
       # A late event may have woken the poll first.
       - { value: $answer.status, matches: 409, timing: true }

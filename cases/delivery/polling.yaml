@@ -91,11 +91,15 @@ actions:
 
 define:
   - &chat { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
-  - &write-first { as: alice, do: write-to-agent, with: { in: $chat }, save: first }
-  - &write-second { as: alice, do: write-to-agent, with: { in: $chat }, save: second }
-  - &read-first { as: bot, do: poll-for, with: { for: [$first] }, save: read }
+  - &write-first { as: alice, do: message.send, with: { conversation_id: $chat.id, text: Are you there? }, save: first }
+  - &write-second
+    as: alice
+    do: message.send
+    with: { conversation_id: $chat.id, text: Are you there? }
+    save: second
+  - &read-first { as: bot, do: poll-for, with: { for: [$first.message_id] }, save: read }
   - &acknowledge { as: bot, do: poll-to-end, with: { cursor: $read.next_cursor }, save: end }
-  - &read-second { as: bot, do: poll-for, with: { for: [$second], cursor: $end }, save: unacknowledged }
+  - &read-second { as: bot, do: poll-for, with: { for: [$second.message_id], cursor: $end }, save: unacknowledged }
   - &invalid { status: 422, body: { error: { code: invalid_request } } }
 
 cases:
@@ -105,7 +109,7 @@ cases:
     given: *chat
     steps:
       - *write-first
-      - { as: bot, event: message.received, where: { data: { message: { id: $first } } } }
+      - { as: bot, event: message.received, where: { data: { message: { id: $first.message_id } } } }
 
   - id: cursor-moves-through-the-log
     covers: [poll.events, poll.after-cursor]
@@ -118,12 +122,15 @@ cases:
     events: poll
     given: *chat
     steps:
-      - { as: alice, repeat: 5, steps: [{ do: write-to-agent, with: { in: $chat } }], save: sent }
-      - { as: bot, do: poll-for, with: { for: $sent }, save: page }
+      - as: alice
+        repeat: 5
+        steps: [{ do: message.send, with: { conversation_id: $chat.id, text: Are you there? } }]
+        save: sent
+      - { as: bot, do: poll-for, with: { for: $sent.*.message_id }, save: page }
       # An event may come again, but not on page after page.
       - repeat: 4
         steps: [{ as: bot, do: poll-once, with: { cursor: $page.next_cursor }, save: page }]
-        where: { $mentions: $sent.-1 }
+        where: { $mentions: $sent.-1.message_id }
         matches: { $length: { $lt: 4 } }
 
   - id: oldest-event-comes-first
@@ -137,11 +144,11 @@ cases:
       - *write-second
       - as: bot
         do: poll-for
-        with: { for: [$first, $second], cursor: $read.cursor }
+        with: { for: [$first.message_id, $second.message_id], cursor: $read.cursor }
         covers: poll.redelivery
         save: both
       - { value: $both.events, where: { event_type: message.received }, save: received }
-      - { value: $received.0.data.message.id, matches: $first }
+      - { value: $received.0.data.message.id, matches: $first.message_id }
 
   # One event may overtake another on its way into the log, so pages of one event tell the true order.
   - id: full-page-keeps-the-order-of-the-log
@@ -187,7 +194,7 @@ cases:
     steps:
       - $row.start
       # A sequence that all agents share has now moved on.
-      - { as: alice, do: write-to-agent, with: { in: $aside } }
+      - { as: alice, do: message.send, with: { conversation_id: $aside.id, text: Are you there? } }
       - { as: bot, do: poll-to-end, with: { cursor: $end }, save: end }
       - { as: bot, do: poll-once, with: { cursor: $end }, save: page }
       # An event may have come late, or again.
@@ -203,7 +210,7 @@ cases:
       - *read-first
       - *acknowledge
       # A sequence that all agents share has now moved on.
-      - { as: alice, do: write-to-agent, with: { in: $aside } }
+      - { as: alice, do: message.send, with: { conversation_id: $aside.id, text: Are you there? } }
       - { as: bot, do: poll-once, with: { cursor: $end, timeout: 1, limit: 1 }, save: page }
       # An event may have come late, or again.
       - { value: $page.events, matches: [], timing: true }
@@ -215,7 +222,7 @@ cases:
     rows: { at-once: { timeout: 0 }, timed-out: { timeout: 1 } }
     given: { people: [alice], agents: [bot, other], direct: { aside: [alice, other] } }
     steps:
-      - { as: alice, do: write-to-agent, with: { in: $aside } }
+      - { as: alice, do: message.send, with: { conversation_id: $aside.id, text: Are you there? } }
       # A new agent may have an event of an unknown type.
       - as: bot
         do: poll-once
@@ -228,12 +235,15 @@ cases:
     rows: { one: { limit: 1 }, two: { limit: 2 } }
     given: *chat
     steps:
-      - { as: alice, repeat: 3, steps: [{ do: write-to-agent, with: { in: $chat } }], save: sent }
+      - as: alice
+        repeat: 3
+        steps: [{ do: message.send, with: { conversation_id: $chat.id, text: Are you there? } }]
+        save: sent
       - as: bot
         do: poll-once
         with: { limit: $row.limit, timeout: 5 }
         matches: { events: { $length: { $lte: $row.limit } } }
-      - { as: bot, do: poll-for, with: { for: $sent, limit: $row.limit }, covers: poll.limit }
+      - { as: bot, do: poll-for, with: { for: $sent.*.message_id, limit: $row.limit }, covers: poll.limit }
 
   - id: page-holds-100-by-default
     covers: [poll.limit]
@@ -255,7 +265,7 @@ cases:
         steps:
           - as: bot
             do: poll-for
-            with: { for: [$first], cursor: $read.cursor }
+            with: { for: [$first.message_id], cursor: $read.cursor }
             matches: { events: { $contains: { event_id: $received.0.event_id } } }
             covers: poll.redelivery
             save: read
@@ -268,8 +278,11 @@ cases:
       - *write-first
       - *read-first
       - *write-second
-      - { as: bot, do: poll-for, with: { for: [$second], cursor: $read.cursor } }
-      - { as: bot, do: poll-for, with: { for: [$second], cursor: $read.next_cursor }, covers: poll.redelivery }
+      - { as: bot, do: poll-for, with: { for: [$second.message_id], cursor: $read.cursor } }
+      - as: bot
+        do: poll-for
+        with: { for: [$second.message_id], cursor: $read.next_cursor }
+        covers: poll.redelivery
 
   - id: each-agent-has-its-own-log
     covers: [poll.own-log]
@@ -277,12 +290,12 @@ cases:
     given: { people: [alice], agents: [bot, other], direct: { chat: [alice, bot], aside: [alice, other] } }
     steps:
       - { canary: private, hidden_from: [bot] }
-      - { as: alice, do: write-to-agent, with: { in: $aside, text: $private }, save: theirs }
+      - { as: alice, do: message.send, with: { conversation_id: $aside.id, text: $private }, save: theirs }
       - *write-first
       - *read-first
       - *acknowledge
       - { value: $read.events, where: { event_type: message.received }, matches: { $each: { agent_id: $bot.id } } }
-      - { as: other, do: poll-for, with: { for: [$theirs] }, covers: poll.own-log, save: log }
+      - { as: other, do: poll-for, with: { for: [$theirs.message_id] }, covers: poll.own-log, save: log }
       - { value: $log.events, where: { event_type: message.received }, save: received }
       - value: $read.events
         matches: { $each: { event_id: { $not: $received.0.event_id } } }
@@ -299,7 +312,7 @@ cases:
       - *write-second
       - { do: agent.rotate_token, with: { agent_id: $bot.id }, save: rotated }
       - { value: { id: $bot.id, token: $rotated.token }, save: renewed }
-      - { as: $renewed, do: poll-for, with: { for: [$second], cursor: $end }, covers: poll.token-rotation }
+      - { as: $renewed, do: poll-for, with: { for: [$second.message_id], cursor: $end }, covers: poll.token-rotation }
 
   - id: acknowledged-message-shows-as-delivered
     covers: [poll.marks-delivered]
@@ -308,7 +321,7 @@ cases:
     steps:
       - *write-first
       - *write-second
-      - { <<: *read-first, with: { for: [$first, $second] } }
+      - { <<: *read-first, with: { for: [$first.message_id, $second.message_id] } }
       - *acknowledge
       # The receipt may take a moment to show.
       - repeat: 100
@@ -326,10 +339,13 @@ cases:
       - *write-second
       - { as: bot, do: poll-once, with: { cursor: $read.cursor, limit: 1 }, covers: poll.redelivery, save: page }
       # Unless that page held the second message.
-      - { value: [$page], where: { $not: { $mentions: $second } }, save: without }
+      - { value: [$page], where: { $not: { $mentions: $second.message_id } }, save: without }
       - each: $without
         steps:
-          - { as: alice, do: transcript, with: { in: $chat }, matches: { $contains: { id: $second, status: sent } } }
+          - as: alice
+            do: transcript
+            with: { in: $chat }
+            matches: { $contains: { id: $second.message_id, status: sent } }
 
   - id: page-is-delivered-only-when-acknowledged
     since: 2026-08-22
@@ -340,11 +356,19 @@ cases:
       - *write-first
       - *read-first
       # Neither the same cursor again nor one that is refused acknowledges the page.
-      - { as: bot, do: poll-for, with: { for: [$first], cursor: $read.cursor }, covers: poll.redelivery, save: read }
-      - { as: bot, do: poll-once, with: { cursor: "${read.next_cursor}0" }, expect: *invalid, covers: poll.cursor-ahead }
+      - as: bot
+        do: poll-for
+        with: { for: [$first.message_id], cursor: $read.cursor }
+        covers: poll.redelivery
+        save: read
+      - as: bot
+        do: poll-once
+        with: { cursor: "${read.next_cursor}0" }
+        expect: *invalid
+        covers: poll.cursor-ahead
       - { as: alice, do: transcript, with: { in: $chat }, matches: [{ status: sent }] }
       - *write-second
-      - { as: bot, do: poll-for, with: { for: [$second], cursor: $read.next_cursor } }
+      - { as: bot, do: poll-for, with: { for: [$second.message_id], cursor: $read.next_cursor } }
       # The receipt may take a moment to show.
       - repeat: 100
         until: [{}, { status: delivered }]
@@ -380,7 +404,7 @@ cases:
     steps:
       - *write-first
       - *write-second
-      - { <<: *read-first, with: { for: [$first, $second] } }
+      - { <<: *read-first, with: { for: [$first.message_id, $second.message_id] } }
       - { as: bot, do: poll-once, with: { cursor: $read.cursor, limit: 1 } }
       - { as: bot, do: poll-once, with: { cursor: $read.next_cursor } }
 
@@ -393,7 +417,7 @@ cases:
       - *write-second
       # Where all agents share one sequence, 1 may also have expired.
       - { as: bot, do: poll-once, with: { cursor: 1 }, expect: { status: [422, 410] } }
-      - { as: bot, do: poll-for, with: { for: [$first, $second] } }
+      - { as: bot, do: poll-for, with: { for: [$first.message_id, $second.message_id] } }
 
   - id: parameter-out-of-bounds-is-refused
     covers: [poll.bounds]
@@ -453,7 +477,8 @@ cases:
     events: poll
     rows:
       nothing-newer: {}
-      newer-event: { then: [{ as: alice, do: write-to-agent, with: { in: $chat } }] }
+      newer-event:
+        then: [{ as: alice, do: message.send, with: { conversation_id: $chat.id, text: Are you there? } }]
     given: *chat
     steps:
       - *write-first
@@ -471,5 +496,5 @@ cases:
       - as: bot
         do: poll-once
         with: { cursor: 0 }
-        expect: { status: [200, 410], body: { $not: { $mentions: $second } } }
+        expect: { status: [200, 410], body: { $not: { $mentions: $second.message_id } } }
         covers: poll.expired-events

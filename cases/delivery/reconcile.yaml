@@ -63,17 +63,17 @@ define:
     since: 2026-08-22
     events: poll
     given: { people: [alice], agents: [bot, other], direct: { chat: [alice, bot] } }
-  - &write { as: alice, do: write-to-agent, with: { in: $chat }, save: message }
+  - &write { as: alice, do: message.send, with: { conversation_id: $chat.id, text: Are you there? }, save: message }
   - &catch-up
     steps:
       - *write
-      - { as: bot, do: poll-for, with: { for: [$message] }, save: read }
+      - { as: bot, do: poll-for, with: { for: [$message.message_id] }, save: read }
       - { as: bot, do: poll-to-end, with: { cursor: $read.next_cursor }, save: end }
       - { value: $end, save: highest }
   - &leave-a-page-unacknowledged
     steps:
       - *write
-      - { as: bot, do: poll-for, with: { for: [$message], cursor: $end }, save: read }
+      - { as: bot, do: poll-for, with: { for: [$message.message_id], cursor: $end }, save: read }
       - { value: $read.next_cursor, save: highest }
   # To poll for it would hand it out, so a later event of a new agent shows that it has had time to reach the log.
   - &miss-an-event
@@ -81,8 +81,11 @@ define:
       - { <<: *write, save: missed }
       - { do: agent.create, with: { name: witness }, save: witness }
       - { as: alice, do: agent.install, with: { agent_id: $witness.agent_id }, save: aside }
-      - { as: alice, do: write-to-agent, with: { in: { id: $aside.conversation_id } }, save: theirs }
-      - { as: $witness, do: poll-for, with: { for: [$theirs] } }
+      - as: alice
+        do: message.send
+        with: { conversation_id: $aside.conversation_id, text: Are you there? }
+        save: theirs
+      - { as: $witness, do: poll-for, with: { for: [$theirs.message_id] } }
   - &a-week-passes { do: clock.advance, with: { seconds: 604920 } } # 2 minutes past 7 days
   - &expired
     as: bot
@@ -101,8 +104,8 @@ define:
   - &resume
     as: bot
     do: poll-for
-    with: { for: [$message], cursor: $resumed.resume_cursor }
-    matches: { $not: { $mentions: $missed } }
+    with: { for: [$message.message_id], cursor: $resumed.resume_cursor }
+    matches: { $not: { $mentions: $missed.message_id } }
     covers: reconcile.resumes
     save: read
   - &conflict { status: 409 }
@@ -176,7 +179,7 @@ cases:
       - $row.before
       - { as: bot, do: reconcile, with: { cursor: $end }, expect: *conflict, covers: reconcile.needs-a-gap }
       - $row.after
-      - { as: bot, do: poll-for, with: { for: [$message], cursor: $end }, covers: reconcile.needs-a-gap }
+      - { as: bot, do: poll-for, with: { for: [$message.message_id], cursor: $end }, covers: reconcile.needs-a-gap }
 
   - id: wrong-cursor-is-a-conflict
     <<: *chat
@@ -225,4 +228,4 @@ cases:
     steps:
       - *fall-behind
       - *write
-      - { as: bot, do: poll-for, with: { for: [$message] }, covers: poll.cursor-0-replays }
+      - { as: bot, do: poll-for, with: { for: [$message.message_id] }, covers: poll.cursor-0-replays }

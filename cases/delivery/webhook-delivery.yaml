@@ -94,8 +94,8 @@ define:
     steps: [{ receiver: inbox }, { as: bot, do: register-webhook, with: { url: $inbox.url }, save: hook }]
   - &register-second
     steps: [{ receiver: spare }, { as: bot, do: register-webhook, with: { url: $spare.url }, save: second }]
-  - &write { as: alice, do: write-to-agent, with: { in: $chat }, save: message }
-  - &of-message { data: { message: { id: $message } } }
+  - &write { as: alice, do: message.send, with: { conversation_id: $chat.id, text: Are you there? }, save: message }
+  - &of-message { data: { message: { id: $message.message_id } } }
   - &arrives { as: bot, event: message.received, at: $inbox, where: *of-message, covers: webhook.delivered, save: got }
   - &never-arrives { as: bot, no_event: message.received, at: $inbox, where: *of-message }
   - &rotate { as: bot, do: rotate-webhook, with: { hook: $hook }, save: rotated }
@@ -120,7 +120,7 @@ cases:
     steps:
       - *register
       # Signing anything but the bytes that are sent shows with text like this.
-      - { <<: *write, with: { in: $chat, text: &text "Café at 8? ☕ \"</b>\" 🎉" } }
+      - { <<: *write, with: { conversation_id: $chat.id, text: &text "Café at 8? ☕ \"</b>\" 🎉" } }
       - *arrives
       - value: $got
         matches:
@@ -164,10 +164,10 @@ cases:
     given: *two-chats
     steps:
       - *register
-      - { as: alice, do: write-to-agent, with: { in: $aside }, save: theirs }
+      - { as: alice, do: message.send, with: { conversation_id: $aside.id, text: Are you there? }, save: theirs }
       - *write
       - *arrives
-      - { as: bot, no_event: message.received, at: $inbox, where: { $mentions: $theirs } }
+      - { as: bot, no_event: message.received, at: $inbox, where: { $mentions: $theirs.message_id } }
 
   - id: filter-picks-the-events
     covers: [webhook.filter]
@@ -229,12 +229,15 @@ cases:
     covers: [webhook.replay]
     <<: *chat
     steps:
-      - { as: alice, repeat: 3, steps: [{ do: write-to-agent, with: { in: $chat } }], save: earlier }
+      - as: alice
+        repeat: 3
+        steps: [{ do: message.send, with: { conversation_id: $chat.id, text: Are you there? } }]
+        save: earlier
       - *answer
       - *react
       - *register
       - { as: bot, event: reaction.added, at: $inbox }
-      - each: $earlier
+      - each: $earlier.*.message_id
         steps:
           - { <<: *arrives, where: { data: { message: { id: $item } } }, covers: webhook.replay }
           - { value: $got.delivery, matches: { $signed_with: $hook.signing_secret }, covers: webhook.signature }
@@ -268,7 +271,7 @@ cases:
     <<: *chat
     given: *two-chats
     steps:
-      - { as: alice, do: write-to-agent, with: { in: $aside } }
+      - { as: alice, do: message.send, with: { conversation_id: $aside.id, text: Are you there? } }
       - *answer
       - *react
       - *write
@@ -284,7 +287,7 @@ cases:
     steps:
       - { <<: *write, save: too_old }
       # It is in the log before the clock moves.
-      - { as: bot, do: poll-for, with: { for: [$too_old] } }
+      - { as: bot, do: poll-for, with: { for: [$too_old.message_id] } }
       - { do: clock.advance, with: { seconds: 600 } }
       - *write
       - { do: clock.advance, with: { seconds: 86100 } } # leaves each 5 minutes from the edge
@@ -298,7 +301,7 @@ cases:
             - { $after: { time: $got.created_at, seconds: 86100, within: 300 } }
             - { $after: { time: $hook.webhook.created_at, within: 300 } }
         covers: webhook.timestamp
-      - { as: bot, no_event: message.received, at: $inbox, where: { $mentions: $too_old } }
+      - { as: bot, no_event: message.received, at: $inbox, where: { $mentions: $too_old.message_id } }
 
   - id: both-secrets-sign-after-a-rotation
     covers: [webhook.rotation-overlap]

@@ -66,8 +66,8 @@ define:
     given: { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
     finally: [{ as: bot, do: delete-all-webhooks }]
   - &register { as: bot, do: register-webhook, with: { url: $inbox.url, events: [message.received] }, save: hook }
-  - &write { as: alice, do: write-to-agent, with: { in: $chat }, save: message }
-  - &of-message { data: { message: { id: $message } } }
+  - &write { as: alice, do: message.send, with: { conversation_id: $chat.id, text: Are you there? }, save: message }
+  - &of-message { data: { message: { id: $message.message_id } } }
   - &first-try
     { as: bot, event: message.received, at: $inbox, where: *of-message, covers: webhook.delivered, save: first }
   - &next-try { <<: *first-try, advancing: 3600, covers: webhook.retried, save: next }
@@ -255,7 +255,7 @@ cases:
       - *next-try
       - { <<: *write, save: later }
       - *next-try
-      - { repeat: 3, steps: [{ <<: *next-try, where: { data: { message: { id: $later } } } }] }
+      - { repeat: 3, steps: [{ <<: *next-try, where: { data: { message: { id: $later.message_id } } } }] }
 
   - id: answer-decides-the-delivered-receipt
     covers: [webhook.marks-delivered]
@@ -276,5 +276,5 @@ cases:
       - $row.then
       # The quiet time lets the target record the answer.
       - { as: bot, no_event: message.received, at: $inbox, where: { $not: *of-message }, covers: webhook.own-events }
-      - { as: alice, do: transcript, with: { in: $chat }, matches: [{ id: $message }], save: seen }
+      - { as: alice, do: transcript, with: { in: $chat }, matches: [{ id: $message.message_id }], save: seen }
       - { value: $seen.0.status, matches: $row.status, timing: $row.may_lag }
