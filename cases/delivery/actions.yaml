@@ -83,7 +83,7 @@ actions:
           - { as: $writer, do: agent.install, with: { agent_id: $agent_id }, save: chat }
           - as: $writer
             repeat: 13
-            steps: [{ do: message.send, with: { conversation_id: $chat.conversation_id, text: Are you there? } }]
+            steps: [{ do: message.send, with: { conversation_id: $chat.conversation_id, text: "Are you there?" } }]
 
   # As an agent: one poll. Unlike `feed.poll`, it gives the whole response, and leaves the blame to its caller.
   poll-once:

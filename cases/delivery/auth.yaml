@@ -28,17 +28,12 @@ requirements:
     source: api-reference/openapi.yaml#listWebhooks
 
 define:
-  - &call { request: $row.route, query: $row.query, json: $row.json }
-  - &refused { <<: *call, expect: { status: 401, body: { error: { code: unauthorized } } } }
-  - &forged { <<: *refused, headers: { Authorization: Bearer rly_live_0123456789abcdefghjkmnpqrstvwxyz } }
+  - &never-issued Bearer rly_live_0123456789abcdefghjkmnpqrstvwxyz
+  # Afterwards the actor `bot` has the old token, and `renewed` the new one.
   - &rotate-token
     steps:
       - { do: agent.rotate_token, with: { agent_id: $bot.id }, save: rotated }
       - { value: { id: $bot.id, token: $rotated.token }, save: renewed }
-  - &unresolved { do: unresolved-webhook-host, save: host }
-  - &unchanged
-    do: list-webhooks
-    matches: [{ id: $hook.webhook.id, enabled: true, secret_prefix: $hook.webhook.secret_prefix }]
 
 cases:
   - id: poll-needs-a-token
@@ -47,12 +42,19 @@ cases:
     rows: { events: { route: GET /v1/events, query: { timeout: 0 } } }
     given: { agents: [bot] }
     steps:
-      - *refused
-      - *forged
-      - { <<: *call, as: bot, expect: { status: 2xx }, covers: poll.events }
+      - { request: $row.route, query: $row.query, expect: { status: 401, body: { error: { code: unauthorized } } } }
+      - request: $row.route
+        query: $row.query
+        headers: { Authorization: *never-issued }
+        expect: { status: 401, body: { error: { code: unauthorized } } }
+      - { as: bot, request: $row.route, query: $row.query, expect: { status: 2xx }, covers: poll.events }
       - *rotate-token
-      - { <<: *refused, as: bot, covers: poll.revoked-token }
-      - { <<: *call, as: renewed, expect: { status: 2xx }, covers: poll.token-rotation }
+      - as: bot
+        request: $row.route
+        query: $row.query
+        expect: { status: 401, body: { error: { code: unauthorized } } }
+        covers: poll.revoked-token
+      - { as: renewed, request: $row.route, query: $row.query, expect: { status: 2xx }, covers: poll.token-rotation }
 
   - id: reconciling-needs-a-token
     since: 2026-08-22
@@ -60,17 +62,27 @@ cases:
     events: poll
     given: { agents: [bot] }
     steps:
-      - &reconcile
+      - request: POST /v1/events/reconcile
+        headers: { Idempotency-Key: $unique }
+        json: { expired_cursor: 0, history_reconciled: true }
+        expect: { status: 401, body: { error: { code: unauthorized } } }
+      - request: POST /v1/events/reconcile
+        headers: { Idempotency-Key: $unique, Authorization: *never-issued }
+        json: { expired_cursor: 0, history_reconciled: true }
+        expect: { status: 401, body: { error: { code: unauthorized } } }
+      - *rotate-token
+      - as: bot
         request: POST /v1/events/reconcile
         headers: { Idempotency-Key: $unique }
         json: { expired_cursor: 0, history_reconciled: true }
         expect: { status: 401, body: { error: { code: unauthorized } } }
-      - <<: *reconcile
-        headers: { Idempotency-Key: $unique, Authorization: Bearer rly_live_0123456789abcdefghjkmnpqrstvwxyz }
-      - *rotate-token
-      - { <<: *reconcile, as: bot }
       # A new agent has nothing to reconcile.
-      - { <<: *reconcile, as: renewed, expect: { status: 409 }, covers: reconcile.needs-a-gap }
+      - as: renewed
+        request: POST /v1/events/reconcile
+        headers: { Idempotency-Key: $unique }
+        json: { expired_cursor: 0, history_reconciled: true }
+        expect: { status: 409 }
+        covers: reconcile.needs-a-gap
 
   - id: webhook-route-needs-a-token
     covers: [webhook.token]
@@ -78,7 +90,7 @@ cases:
     events: $row.events
     rows:
       # A target may take only one of these two kinds of URL.
-      - https: { events: poll, feature: unresolved-webhook-hosts, host: [*unresolved] }
+      - https: { events: poll, feature: unresolved-webhook-hosts, host: [{ do: unresolved-webhook-host, save: host }] }
         receiver: { events: webhook, host: [{ receiver: host }] }
       - list: { route: GET /v1/webhooks, rule: webhook.list }
         register: { route: POST /v1/webhooks, json: { url: "${host.url}/second" }, rule: webhook.register }
@@ -89,11 +101,23 @@ cases:
     steps:
       - $row.host
       - { as: bot, do: register-webhook, with: { url: $host.url }, save: hook }
-      - *refused
-      - *forged
-      - { <<: *unchanged, as: bot }
+      - { request: $row.route, json: $row.json, expect: { status: 401, body: { error: { code: unauthorized } } } }
+      - request: $row.route
+        headers: { Authorization: *never-issued }
+        json: $row.json
+        expect: { status: 401, body: { error: { code: unauthorized } } }
+      - as: bot
+        do: list-webhooks
+        matches: [{ id: $hook.webhook.id, enabled: true, secret_prefix: $hook.webhook.secret_prefix }]
       - *rotate-token
-      - { <<: *refused, as: bot, covers: webhook.revoked-token }
-      - { <<: *unchanged, as: renewed, covers: webhook.token-rotation }
-      - { <<: *call, as: renewed, expect: { status: 2xx }, covers: $row.rule }
+      - as: bot
+        request: $row.route
+        json: $row.json
+        expect: { status: 401, body: { error: { code: unauthorized } } }
+        covers: webhook.revoked-token
+      - as: renewed
+        do: list-webhooks
+        matches: [{ id: $hook.webhook.id, enabled: true, secret_prefix: $hook.webhook.secret_prefix }]
+        covers: webhook.token-rotation
+      - { as: renewed, request: $row.route, json: $row.json, expect: { status: 2xx }, covers: $row.rule }
     finally: [{ as: renewed, do: delete-all-webhooks }, { as: bot, do: delete-all-webhooks }]

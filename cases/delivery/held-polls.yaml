@@ -45,24 +45,19 @@ requirements:
 define:
   - &chat { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
   - &two-agents { people: [alice], agents: [bot, other], direct: { chat: [alice, bot] } }
-  - &write { as: alice, do: message.send, with: { conversation_id: $chat.id, text: Are you there? }, save: message }
+  - &alice-writes
+    as: alice
+    do: message.send
+    with: { conversation_id: $chat.id, text: "Are you there?" }
+    save: message
   - &catch-up { as: bot, do: poll-to-end, save: end }
-  - &hold { as: bot, request: GET /v1/events, query: { cursor: $end, timeout: 20 }, hold: true, save: held }
+  # An answer within 4 seconds comes long before this timeout.
+  - &hold-a-poll { as: bot, request: GET /v1/events, query: { cursor: $end, timeout: 20 }, hold: true, save: held }
   # `takes` allows for the latency of this request. What it answers is for other cases to judge.
   - &measure-latency { as: bot, request: GET /v1/agents/me, expect: { status: [2xx, 4xx] } }
-  - &long-before-the-timeout { at_most: 4 }
-  # A 200 means that a late event woke the poll first.
-  - &terminated
-    expect: { status: 409, body: { error: { code: terminated_by_other_consumer } } }
-    takes: *long-before-the-timeout
-    timing: { status: 200 }
-  - &woken { expect: { status: 200, body: { events: { $not: [] } } }, takes: *long-before-the-timeout }
-  - &conflict { as: bot, do: poll-once, expect: { status: 409, body: { error: { code: conflict } } } }
-  - &tidy [{ as: bot, do: delete-all-webhooks }]
-  - &unresolved { do: unresolved-webhook-host, save: host }
   # A target may take only one of these two kinds of URL.
   - &hosts
-    https: { feature: unresolved-webhook-hosts, host: [*unresolved] }
+    https: { feature: unresolved-webhook-hosts, host: [{ do: unresolved-webhook-host, save: host }] }
     receiver: { host: [{ receiver: host }] }
   # No case with a webhook causes this event, so nothing is sent to the URL.
   - &register { as: bot, do: register-webhook, with: { url: $host.url, events: [reaction.added] }, save: hook }
@@ -98,17 +93,17 @@ cases:
     events: poll
     given: *chat
     steps:
-      - *write
+      - *alice-writes
       - { as: bot, do: poll-for, with: { for: [$message.message_id] }, save: read }
-      - { as: alice, do: message.send, with: { conversation_id: $chat.id, text: Are you there? } }
+      - { as: alice, do: message.send, with: { conversation_id: $chat.id, text: "Are you there?" } }
       - *measure-latency
-      - { as: bot, do: poll-once, with: { cursor: $read.cursor, timeout: 20 }, takes: *long-before-the-timeout }
+      - { as: bot, do: poll-once, with: { cursor: $read.cursor, timeout: 20 }, takes: { at_most: 4 } }
 
   - id: held-poll-wakes
     covers: [poll.wakes]
     events: poll
     rows:
-      message: { act: [*write] }
+      message: { act: [*alice-writes] }
       reaction:
         first: [{ as: bot, do: send, with: { conversation_id: $chat.id }, save: said }]
         act: [{ as: alice, do: person-likes, with: { id: $said.message_id } }]
@@ -117,9 +112,9 @@ cases:
       - $row.first
       - *catch-up
       - *measure-latency
-      - *hold
+      - *hold-a-poll
       - $row.act
-      - { resume: $held, <<: *woken, save: page }
+      - { resume: $held, expect: { status: 200, body: { events: { $not: [] } } }, takes: { at_most: 4 }, save: page }
       # The page counts as handed out, like any other.
       - { as: bot, do: poll-once, with: { cursor: $page.next_cursor } }
       - { value: $page.next_cursor, matches: { $gt: $end } }
@@ -138,12 +133,19 @@ cases:
     steps:
       - *catch-up
       - *measure-latency
-      - *hold
-      - { <<: *hold, save: newer }
-      - { resume: $held, <<: *terminated }
+      - *hold-a-poll
+      - { as: bot, request: GET /v1/events, query: { cursor: $end, timeout: 20 }, hold: true, save: newer }
+      # A 200 means that a late event woke the poll first.
+      - resume: $held
+        expect: { status: 409, body: { error: { code: terminated_by_other_consumer } } }
+        takes: { at_most: 4 }
+        timing: { status: 200 }
       # The older poll's end has not freed the newer one's place, and a poll that does not wait takes it too.
       - { as: bot, do: poll-once, with: { cursor: $end, timeout: 0 } }
-      - { resume: $newer, <<: *terminated }
+      - resume: $newer
+        expect: { status: 409, body: { error: { code: terminated_by_other_consumer } } }
+        takes: { at_most: 4 }
+        timing: { status: 200 }
 
   - id: newer-poll-gets-the-event
     covers: [poll.one-consumer]
@@ -152,11 +154,18 @@ cases:
     steps:
       - *catch-up
       - *measure-latency
-      - *hold
-      - { <<: *hold, save: newer }
-      - { resume: $held, <<: *terminated }
-      - *write
-      - { resume: $newer, <<: *woken, covers: poll.wakes }
+      - *hold-a-poll
+      - { as: bot, request: GET /v1/events, query: { cursor: $end, timeout: 20 }, hold: true, save: newer }
+      # A 200 means that a late event woke the poll first.
+      - resume: $held
+        expect: { status: 409, body: { error: { code: terminated_by_other_consumer } } }
+        takes: { at_most: 4 }
+        timing: { status: 200 }
+      - *alice-writes
+      - resume: $newer
+        expect: { status: 200, body: { events: { $not: [] } } }
+        takes: { at_most: 4 }
+        covers: poll.wakes
 
   - id: dropped-poll-loses-nothing
     covers: [poll.events]
@@ -164,9 +173,9 @@ cases:
     given: *chat
     steps:
       - *catch-up
-      - *hold
+      - *hold-a-poll
       - { drop: $held }
-      - *write
+      - *alice-writes
       # A target that starts late on the dropped poll takes it for the newer one.
       - { as: bot, do: poll-for, with: { for: [$message.message_id], cursor: $end }, timing: { status: 409 } }
 
@@ -176,9 +185,9 @@ cases:
     given: *two-agents
     steps:
       - *catch-up
-      - *hold
+      - *hold-a-poll
       - { as: other, do: poll-once }
-      - *write
+      - *alice-writes
       - { resume: $held, expect: { status: 200 } }
 
   - id: webhook-excludes-polling
@@ -193,16 +202,16 @@ cases:
     steps:
       - $row.host
       - *register
-      - *conflict
-      - { <<: *write, save: meanwhile }
-      - { <<: *conflict, with: { timeout: 1 } }
+      - { as: bot, do: poll-once, expect: { status: 409, body: { error: { code: conflict } } } }
+      - { as: alice, do: message.send, with: { conversation_id: $chat.id, text: "Are you there?" }, save: meanwhile }
+      - { as: bot, do: poll-once, with: { timeout: 1 }, expect: { status: 409, body: { error: { code: conflict } } } }
       - { as: other, do: poll-once, covers: poll.without-webhooks }
       - $row.end
       - { as: bot, do: poll-once, covers: poll.without-webhooks }
       - { as: bot, do: poll-for, with: { for: [$meanwhile.message_id] }, covers: poll.logged-meanwhile, save: read }
-      - *write
+      - *alice-writes
       - { as: bot, do: poll-for, with: { for: [$message.message_id], cursor: $read.next_cursor } }
-    finally: *tidy
+    finally: [{ as: bot, do: delete-all-webhooks }]
 
   - id: any-enabled-webhook-excludes-polling
     covers: [poll.webhook-conflict]
@@ -215,11 +224,11 @@ cases:
       - *register
       - { as: bot, do: register-webhook, with: { url: "${host.url}/second" }, save: second }
       - { as: bot, do: update-webhook, with: { hook: $hook, set: { enabled: false } } }
-      - *conflict
+      - { as: bot, do: poll-once, expect: { status: 409, body: { error: { code: conflict } } } }
       - { as: bot, do: update-webhook, with: { hook: $second, set: { enabled: false } } }
       - { as: bot, do: update-webhook, with: { hook: $hook, set: { enabled: true } } }
-      - *conflict
-    finally: *tidy
+      - { as: bot, do: poll-once, expect: { status: 409, body: { error: { code: conflict } } } }
+    finally: [{ as: bot, do: delete-all-webhooks }]
 
   - id: webhook-ends-a-held-poll
     covers: [poll.webhook-ends-held]
@@ -235,14 +244,14 @@ cases:
     steps:
       - $row.host
       - $row.first
-      - { <<: *catch-up, covers: poll.without-webhooks }
-      - *hold
+      - { as: bot, do: poll-to-end, covers: poll.without-webhooks, save: end }
+      - *hold-a-poll
       - $row.act
-      - *write
+      - *alice-writes
       - resume: $held
         expect: { status: [200, 409], body: { $not: { $mentions: $message.message_id } } }
         save_response: answer
       # A late event may have woken the poll first.
       - { value: $answer.status, matches: 409, timing: true }
       - { value: $answer.body, matches: { error: { code: { $any_of: [conflict, terminated_by_other_consumer] } } } }
-    finally: *tidy
+    finally: [{ as: bot, do: delete-all-webhooks }]

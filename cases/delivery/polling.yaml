@@ -91,15 +91,18 @@ actions:
 
 define:
   - &chat { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
-  - &write-first { as: alice, do: message.send, with: { conversation_id: $chat.id, text: Are you there? }, save: first }
+  - &write-first
+    as: alice
+    do: message.send
+    with: { conversation_id: $chat.id, text: "Are you there?" }
+    save: first
   - &write-second
     as: alice
     do: message.send
-    with: { conversation_id: $chat.id, text: Are you there? }
+    with: { conversation_id: $chat.id, text: "Are you there?" }
     save: second
   - &read-first { as: bot, do: poll-for, with: { for: [$first.message_id] }, save: read }
   - &acknowledge { as: bot, do: poll-to-end, with: { cursor: $read.next_cursor }, save: end }
-  - &read-second { as: bot, do: poll-for, with: { for: [$second.message_id], cursor: $end }, save: unacknowledged }
   - &invalid { status: 422, body: { error: { code: invalid_request } } }
 
 cases:
@@ -115,7 +118,12 @@ cases:
     covers: [poll.events, poll.after-cursor]
     events: poll
     given: *chat
-    steps: [*write-first, *read-first, *acknowledge, *write-second, *read-second]
+    steps:
+      - *write-first
+      - *read-first
+      - *acknowledge
+      - *write-second
+      - { as: bot, do: poll-for, with: { for: [$second.message_id], cursor: $end }, save: unacknowledged }
 
   - id: next-cursor-covers-the-whole-page
     covers: [poll.after-cursor]
@@ -124,7 +132,7 @@ cases:
     steps:
       - as: alice
         repeat: 5
-        steps: [{ do: message.send, with: { conversation_id: $chat.id, text: Are you there? } }]
+        steps: [{ do: message.send, with: { conversation_id: $chat.id, text: "Are you there?" } }]
         save: sent
       - { as: bot, do: poll-for, with: { for: $sent.*.message_id }, save: page }
       # An event may come again, but not on page after page.
@@ -194,7 +202,7 @@ cases:
     steps:
       - $row.start
       # A sequence that all agents share has now moved on.
-      - { as: alice, do: message.send, with: { conversation_id: $aside.id, text: Are you there? } }
+      - { as: alice, do: message.send, with: { conversation_id: $aside.id, text: "Are you there?" } }
       - { as: bot, do: poll-to-end, with: { cursor: $end }, save: end }
       - { as: bot, do: poll-once, with: { cursor: $end }, save: page }
       # An event may have come late, or again.
@@ -210,7 +218,7 @@ cases:
       - *read-first
       - *acknowledge
       # A sequence that all agents share has now moved on.
-      - { as: alice, do: message.send, with: { conversation_id: $aside.id, text: Are you there? } }
+      - { as: alice, do: message.send, with: { conversation_id: $aside.id, text: "Are you there?" } }
       - { as: bot, do: poll-once, with: { cursor: $end, timeout: 1, limit: 1 }, save: page }
       # An event may have come late, or again.
       - { value: $page.events, matches: [], timing: true }
@@ -222,7 +230,7 @@ cases:
     rows: { at-once: { timeout: 0 }, timed-out: { timeout: 1 } }
     given: { people: [alice], agents: [bot, other], direct: { aside: [alice, other] } }
     steps:
-      - { as: alice, do: message.send, with: { conversation_id: $aside.id, text: Are you there? } }
+      - { as: alice, do: message.send, with: { conversation_id: $aside.id, text: "Are you there?" } }
       # A new agent may have an event of an unknown type.
       - as: bot
         do: poll-once
@@ -237,7 +245,7 @@ cases:
     steps:
       - as: alice
         repeat: 3
-        steps: [{ do: message.send, with: { conversation_id: $chat.id, text: Are you there? } }]
+        steps: [{ do: message.send, with: { conversation_id: $chat.id, text: "Are you there?" } }]
         save: sent
       - as: bot
         do: poll-once
@@ -321,7 +329,7 @@ cases:
     steps:
       - *write-first
       - *write-second
-      - { <<: *read-first, with: { for: [$first.message_id, $second.message_id] } }
+      - { as: bot, do: poll-for, with: { for: [$first.message_id, $second.message_id] }, save: read }
       - *acknowledge
       # The receipt may take a moment to show.
       - repeat: 100
@@ -390,7 +398,11 @@ cases:
       - value: $refusal
         matches: { error: { details: { highest_delivered_cursor: $end } } }
         covers: poll.highest-cursor
-      - { <<: *read-second, covers: poll.cursor-ahead }
+      - as: bot
+        do: poll-for
+        with: { for: [$second.message_id], cursor: $end }
+        covers: poll.cursor-ahead
+        save: unacknowledged
       # It is the highest handed out, not the highest acknowledged.
       - { as: bot, do: poll-once, with: { cursor: "${unacknowledged.next_cursor}0" }, expect: *invalid, save: refusal }
       - value: $refusal
@@ -404,7 +416,7 @@ cases:
     steps:
       - *write-first
       - *write-second
-      - { <<: *read-first, with: { for: [$first.message_id, $second.message_id] } }
+      - { as: bot, do: poll-for, with: { for: [$first.message_id, $second.message_id] }, save: read }
       - { as: bot, do: poll-once, with: { cursor: $read.cursor, limit: 1 } }
       - { as: bot, do: poll-once, with: { cursor: $read.next_cursor } }
 
@@ -470,7 +482,11 @@ cases:
       - *acknowledge
       - *write-second
       - { do: clock.advance, with: { seconds: 604680 } } # 2 minutes short of 7 days
-      - { <<: *read-second, covers: poll.retention }
+      - as: bot
+        do: poll-for
+        with: { for: [$second.message_id], cursor: $end }
+        covers: poll.retention
+        save: unacknowledged
 
   - id: cursor-expires-after-seven-days
     covers: [poll.cursor-expired]
@@ -478,14 +494,14 @@ cases:
     rows:
       nothing-newer: {}
       newer-event:
-        then: [{ as: alice, do: message.send, with: { conversation_id: $chat.id, text: Are you there? } }]
+        then: [{ as: alice, do: message.send, with: { conversation_id: $chat.id, text: "Are you there?" } }]
     given: *chat
     steps:
       - *write-first
       - *read-first
       - *acknowledge
       - *write-second
-      - *read-second
+      - { as: bot, do: poll-for, with: { for: [$second.message_id], cursor: $end }, save: unacknowledged }
       - { do: clock.advance, with: { seconds: 604920 } } # 2 minutes past 7 days
       - $row.then
       - as: bot

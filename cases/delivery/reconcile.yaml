@@ -41,7 +41,8 @@ requirements:
   reconcile.valid:
     since: 2026-08-22
     level: must
-    says: Reconciling gets 422 and changes nothing without a valid key, a whole cursor from 0 and history_reconciled true.
+    says:
+      Reconciling gets 422 and changes nothing without a valid key, a whole cursor from 0 and history_reconciled true.
     source: api-reference/openapi.yaml#reconcileExpiredEventCursor
 
 actions:
@@ -59,173 +60,224 @@ actions:
         expect: { status: 200 }
 
 define:
-  - &chat
-    since: 2026-08-22
-    events: poll
-    given: { people: [alice], agents: [bot, other], direct: { chat: [alice, bot] } }
-  - &write { as: alice, do: message.send, with: { conversation_id: $chat.id, text: Are you there? }, save: message }
+  - &chat { people: [alice], agents: [bot, other], direct: { chat: [alice, bot] } }
+  - &alice-writes
+    as: alice
+    do: message.send
+    with: { conversation_id: $chat.id, text: "Are you there?" }
+    save: message
+  # This and the next keep the highest cursor handed out as `highest`.
   - &catch-up
     steps:
-      - *write
+      - { as: alice, do: message.send, with: { conversation_id: $chat.id, text: "Are you there?" }, save: message }
       - { as: bot, do: poll-for, with: { for: [$message.message_id] }, save: read }
       - { as: bot, do: poll-to-end, with: { cursor: $read.next_cursor }, save: end }
       - { value: $end, save: highest }
   - &leave-a-page-unacknowledged
     steps:
-      - *write
+      - { as: alice, do: message.send, with: { conversation_id: $chat.id, text: "Are you there?" }, save: message }
       - { as: bot, do: poll-for, with: { for: [$message.message_id], cursor: $end }, save: read }
       - { value: $read.next_cursor, save: highest }
   # To poll for it would hand it out, so a later event of a new agent shows that it has had time to reach the log.
   - &miss-an-event
     steps:
-      - { <<: *write, save: missed }
+      - { as: alice, do: message.send, with: { conversation_id: $chat.id, text: "Are you there?" }, save: missed }
       - { do: agent.create, with: { name: witness }, save: witness }
       - { as: alice, do: agent.install, with: { agent_id: $witness.agent_id }, save: aside }
       - as: alice
         do: message.send
-        with: { conversation_id: $aside.conversation_id, text: Are you there? }
+        with: { conversation_id: $aside.conversation_id, text: "Are you there?" }
         save: theirs
       - { as: $witness, do: poll-for, with: { for: [$theirs.message_id] } }
   - &a-week-passes { do: clock.advance, with: { seconds: 604920 } } # 2 minutes past 7 days
-  - &expired
-    as: bot
-    do: poll-once
-    with: { cursor: $end }
-    expect: { status: 410, body: { error: { code: cursor_expired } } }
   # A 200 means that the missed event was late all the same.
   - &find-it-expired
     steps:
-      - { <<: *expired, timing: { status: 200 }, covers: poll.cursor-expired, save: refusal }
+      - as: bot
+        do: poll-once
+        with: { cursor: $end }
+        expect: { status: 410, body: { error: { code: cursor_expired } } }
+        timing: { status: 200 }
+        covers: poll.cursor-expired
+        save: refusal
       - value: $refusal
         matches: { error: { details: { highest_delivered_cursor: $highest } } }
         covers: poll.expired-details
-  - &fall-behind { steps: [*catch-up, *miss-an-event, *a-week-passes, *find-it-expired] }
-  - &reconcile { as: bot, do: reconcile, with: { cursor: $highest }, covers: reconcile.accepted, save: resumed }
-  - &resume
+  - &poll-from-resume-cursor
     as: bot
     do: poll-for
     with: { for: [$message.message_id], cursor: $resumed.resume_cursor }
     matches: { $not: { $mentions: $missed.message_id } }
     covers: reconcile.resumes
     save: read
-  - &conflict { status: 409 }
 
 cases:
   - id: polling-resumes-past-the-gap
-    <<: *chat
+    since: 2026-08-22
     covers: [reconcile.resumes]
+    events: poll
     rows:
-      nothing-newer: { time: [*a-week-passes], after: [*write] }
-      newer-event: { time: [*a-week-passes, *write] }
+      nothing-newer: { time: [*a-week-passes], after: [*alice-writes] }
+      newer-event: { time: [*a-week-passes, *alice-writes] }
       event-about-to-expire:
         time:
           - { do: clock.advance, with: { seconds: 240 } }
-          - *write
+          - *alice-writes
           - { do: clock.advance, with: { seconds: 604680 } } # leaves each 2 minutes from the edge
-      two-missed: { time: [*miss-an-event, *a-week-passes, *write] }
-      unacknowledged-page: { before: [*leave-a-page-unacknowledged], time: [*a-week-passes, *write] }
-    steps: [*catch-up, $row.before, *miss-an-event, $row.time, *find-it-expired, *reconcile, $row.after, *resume]
-
-  - id: second-gap-is-reconciled-too
-    <<: *chat
-    covers: [reconcile.resumes]
-    steps:
-      - *fall-behind
-      - *reconcile
-      - { as: bot, do: poll-to-end, with: { cursor: $resumed.resume_cursor }, covers: reconcile.resumes, save: end }
-      - *miss-an-event
-      - *a-week-passes
-      - { <<: *expired, timing: { status: 200 }, covers: poll.cursor-expired, save: refusal }
-      - value: $refusal
-        matches: { error: { details: { highest_delivered_cursor: { $type: integer } } } }
-        covers: poll.expired-details
-      - { <<: *reconcile, with: { cursor: $refusal.error.details.highest_delivered_cursor } }
-      - *write
-      - *resume
-
-  - id: same-key-gets-the-same-answer
-    <<: *chat
-    covers: [reconcile.replay]
-    rows: { shortest-key: { key: resync-1 }, longest-key: { key: { $repeat: [k, 255] } } }
-    steps:
-      - *fall-behind
-      - { <<: *reconcile, with: &keyed { cursor: $highest, key: $row.key } }
-      - &again
-        as: bot
-        do: reconcile
-        with: *keyed
-        matches: { resume_cursor: $resumed.resume_cursor }
-        covers: reconcile.replay
-      - { as: bot, do: reconcile, with: { cursor: $highest }, expect: *conflict, covers: reconcile.needs-a-gap }
-      - *write
-      - *resume
-      - { as: bot, do: poll-to-end, with: { cursor: $read.next_cursor }, save: end }
-      - *again
-      - { as: bot, do: poll-once, with: { cursor: $end }, covers: reconcile.replay }
-      # The answer is not given to another request, or to another agent.
-      - { as: bot, do: reconcile, with: { <<: *keyed, cursor: $end }, expect: *conflict, covers: reconcile.replay }
-      - { as: other, do: reconcile, with: *keyed, expect: *conflict, covers: reconcile.replay }
-
-  - id: no-gap-is-a-conflict
-    <<: *chat
-    covers: [reconcile.needs-a-gap]
-    rows:
-      caught-up: { after: [*write] }
-      event-waiting: { before: [*miss-an-event, { value: $missed, save: message }] }
-      event-about-to-expire:
-        before: [*miss-an-event, { value: $missed, save: message }, { do: clock.advance, with: { seconds: 604680 } }]
+      two-missed: { time: [*miss-an-event, *a-week-passes, *alice-writes] }
+      unacknowledged-page: { before: [*leave-a-page-unacknowledged], time: [*a-week-passes, *alice-writes] }
+    given: *chat
     steps:
       - *catch-up
       - $row.before
-      - { as: bot, do: reconcile, with: { cursor: $end }, expect: *conflict, covers: reconcile.needs-a-gap }
+      - *miss-an-event
+      - $row.time
+      - *find-it-expired
+      - { as: bot, do: reconcile, with: { cursor: $highest }, covers: reconcile.accepted, save: resumed }
+      - $row.after
+      - *poll-from-resume-cursor
+
+  - id: second-gap-is-reconciled-too
+    since: 2026-08-22
+    covers: [reconcile.resumes]
+    events: poll
+    given: *chat
+    steps:
+      - steps: [*catch-up, *miss-an-event, *a-week-passes, *find-it-expired]
+      - { as: bot, do: reconcile, with: { cursor: $highest }, covers: reconcile.accepted, save: resumed }
+      - { as: bot, do: poll-to-end, with: { cursor: $resumed.resume_cursor }, covers: reconcile.resumes, save: end }
+      - *miss-an-event
+      - *a-week-passes
+      # A 200 means that the missed event was late all the same.
+      - as: bot
+        do: poll-once
+        with: { cursor: $end }
+        expect: { status: 410, body: { error: { code: cursor_expired } } }
+        timing: { status: 200 }
+        covers: poll.cursor-expired
+        save: refusal
+      - value: $refusal
+        matches: { error: { details: { highest_delivered_cursor: { $type: integer } } } }
+        covers: poll.expired-details
+      - as: bot
+        do: reconcile
+        with: { cursor: $refusal.error.details.highest_delivered_cursor }
+        covers: reconcile.accepted
+        save: resumed
+      - *alice-writes
+      - *poll-from-resume-cursor
+
+  - id: same-key-gets-the-same-answer
+    since: 2026-08-22
+    covers: [reconcile.replay]
+    events: poll
+    rows: { shortest-key: { key: resync-1 }, longest-key: { key: { $repeat: [k, 255] } } }
+    given: *chat
+    steps:
+      - steps: [*catch-up, *miss-an-event, *a-week-passes, *find-it-expired]
+      - { as: bot, do: reconcile, with: { cursor: $highest, key: $row.key }, covers: reconcile.accepted, save: resumed }
+      - as: bot
+        do: reconcile
+        with: { cursor: $highest, key: $row.key }
+        matches: { resume_cursor: $resumed.resume_cursor }
+        covers: reconcile.replay
+      - { as: bot, do: reconcile, with: { cursor: $highest }, expect: { status: 409 }, covers: reconcile.needs-a-gap }
+      - *alice-writes
+      - *poll-from-resume-cursor
+      - { as: bot, do: poll-to-end, with: { cursor: $read.next_cursor }, save: end }
+      - as: bot
+        do: reconcile
+        with: { cursor: $highest, key: $row.key }
+        matches: { resume_cursor: $resumed.resume_cursor }
+        covers: reconcile.replay
+      - { as: bot, do: poll-once, with: { cursor: $end }, covers: reconcile.replay }
+      # The answer is not given to another request, or to another agent.
+      - as: bot
+        do: reconcile
+        with: { cursor: $end, key: $row.key }
+        expect: { status: 409 }
+        covers: reconcile.replay
+      - as: other
+        do: reconcile
+        with: { cursor: $highest, key: $row.key }
+        expect: { status: 409 }
+        covers: reconcile.replay
+
+  - id: no-gap-is-a-conflict
+    since: 2026-08-22
+    covers: [reconcile.needs-a-gap]
+    events: poll
+    rows:
+      caught-up: { after: [*alice-writes] }
+      event-waiting: { before: [*miss-an-event, { value: $missed, save: message }] }
+      event-about-to-expire:
+        before: [*miss-an-event, { value: $missed, save: message }, { do: clock.advance, with: { seconds: 604680 } }]
+    given: *chat
+    steps:
+      - *catch-up
+      - $row.before
+      - { as: bot, do: reconcile, with: { cursor: $end }, expect: { status: 409 }, covers: reconcile.needs-a-gap }
       - $row.after
       - { as: bot, do: poll-for, with: { for: [$message.message_id], cursor: $end }, covers: reconcile.needs-a-gap }
 
   - id: wrong-cursor-is-a-conflict
-    <<: *chat
+    since: 2026-08-22
     covers: [reconcile.wrong-cursor]
+    events: poll
     rows:
       zero: { cursor: 0 }
       the-one-that-was-polled-with: { cursor: $end }
       far-ahead: { cursor: 2000000000 }
+    given: *chat
     steps:
       - *catch-up
       - *leave-a-page-unacknowledged
       - *miss-an-event
       - *a-week-passes
       - *find-it-expired
-      - { as: bot, do: reconcile, with: { cursor: $row.cursor }, expect: *conflict, covers: reconcile.wrong-cursor }
-      - *expired
-      - { <<: *reconcile, covers: reconcile.wrong-cursor }
+      - as: bot
+        do: reconcile
+        with: { cursor: $row.cursor }
+        expect: { status: 409 }
+        covers: reconcile.wrong-cursor
+      - as: bot
+        do: poll-once
+        with: { cursor: $end }
+        expect: { status: 410, body: { error: { code: cursor_expired } } }
+      - { as: bot, do: reconcile, with: { cursor: $highest }, covers: reconcile.wrong-cursor, save: resumed }
 
   - id: invalid-request-is-refused
-    <<: *chat
+    since: 2026-08-22
     covers: [reconcile.valid]
+    events: poll
     rows:
-      no-key: { json: &valid { expired_cursor: $highest, history_reconciled: true } }
-      key-of-7: { key: resync1, json: *valid }
-      key-of-256: { key: { $repeat: [k, 256] }, json: *valid }
+      no-key: { json: { expired_cursor: $highest, history_reconciled: true } }
+      key-of-7: { key: resync1, json: { expired_cursor: $highest, history_reconciled: true } }
+      key-of-256: { key: { $repeat: [k, 256] }, json: { expired_cursor: $highest, history_reconciled: true } }
       no-cursor: { key: $unique, json: { history_reconciled: true } }
-      negative-cursor: { key: $unique, json: { <<: *valid, expired_cursor: -1 } }
-      fractional-cursor: { key: $unique, json: { <<: *valid, expired_cursor: 1.5 } }
-      text-cursor: { key: $unique, json: { <<: *valid, expired_cursor: latest } }
+      negative-cursor: { key: $unique, json: { expired_cursor: -1, history_reconciled: true } }
+      fractional-cursor: { key: $unique, json: { expired_cursor: 1.5, history_reconciled: true } }
+      text-cursor: { key: $unique, json: { expired_cursor: latest, history_reconciled: true } }
       unconfirmed: { key: $unique, json: { expired_cursor: $highest } }
-      history-not-read: { key: $unique, json: { <<: *valid, history_reconciled: false } }
-      text-confirmation: { key: $unique, json: { <<: *valid, history_reconciled: "false" } }
+      history-not-read: { key: $unique, json: { expired_cursor: $highest, history_reconciled: false } }
+      text-confirmation: { key: $unique, json: { expired_cursor: $highest, history_reconciled: "false" } }
+    given: *chat
     steps:
-      - *fall-behind
+      - steps: [*catch-up, *miss-an-event, *a-week-passes, *find-it-expired]
       - as: bot
         request: POST /v1/events/reconcile
         headers: { Idempotency-Key: $row.key }
         json: $row.json
         expect: { status: 422, body: { error: { code: invalid_request } } }
-      - { <<: *reconcile, covers: reconcile.valid }
+      - { as: bot, do: reconcile, with: { cursor: $highest }, covers: reconcile.valid, save: resumed }
 
   # The rule for a 410 fits this poll too.
   - id: cursor-0-gives-what-is-left
-    <<: *chat
+    since: 2026-08-22
     covers: [poll.cursor-0-replays]
+    events: poll
+    given: *chat
     steps:
-      - *fall-behind
-      - *write
+      - steps: [*catch-up, *miss-an-event, *a-week-passes, *find-it-expired]
+      - *alice-writes
       - { as: bot, do: poll-for, with: { for: [$message.message_id] }, covers: poll.cursor-0-replays }
