@@ -85,43 +85,51 @@ requirements:
     source: reference/limits#webhooks
 
 define:
-  - &chat
-    events: webhook
-    given: { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
-    finally: [{ as: bot, do: delete-all-webhooks }]
+  - &chat { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
   - &two-chats { people: [alice], agents: [bot, other], direct: { chat: [alice, bot], aside: [alice, other] } }
-  - &register
-    steps: [{ receiver: inbox }, { as: bot, do: register-webhook, with: { url: $inbox.url }, save: hook }]
-  - &register-second
-    steps: [{ receiver: spare }, { as: bot, do: register-webhook, with: { url: $spare.url }, save: second }]
-  - &write { as: alice, do: message.send, with: { conversation_id: $chat.id, text: Are you there? }, save: message }
-  - &of-message { data: { message: { id: $message.message_id } } }
-  - &arrives { as: bot, event: message.received, at: $inbox, where: *of-message, covers: webhook.delivered, save: got }
-  - &never-arrives { as: bot, no_event: message.received, at: $inbox, where: *of-message }
-  - &rotate { as: bot, do: rotate-webhook, with: { hook: $hook }, save: rotated }
-  - &signed-with-both
-    value: $got.delivery
-    matches: { $all_of: [{ $signed_with: $rotated.signing_secret }, { $signed_with: $hook.signing_secret }] }
-  - &answer { as: bot, do: send, with: { conversation_id: $chat.id }, save: answer }
-  - &received [message.received]
-  - &filter [message.read, reaction.removed]
-  - &react { as: alice, do: person-likes, with: { id: $answer.message_id } }
-  - &unreact { as: alice, do: person-likes, with: { id: $answer.message_id, operation: remove } }
+  - &register-inbox
+    steps:
+      - { receiver: inbox }
+      - { as: bot, do: register-webhook, with: { url: $inbox.url }, save: hook }
+  - &register-spare
+    steps:
+      - { receiver: spare }
+      - { as: bot, do: register-webhook, with: { url: $spare.url }, save: second }
+  - &alice-writes
+    as: alice
+    do: message.send
+    with: { conversation_id: $chat.id, text: "Are you there?" }
+    save: message
+  - &arrives-at-inbox
+    as: bot
+    event: message.received
+    at: $inbox
+    where: { data: { message: { id: $message.message_id } } }
+    covers: webhook.delivered
+    save: got
 
 cases:
   - id: runner-reads-events-by-webhook
     covers: [events.webhook]
-    <<: *chat
-    steps: [*write, { as: bot, event: message.received, where: *of-message }]
+    events: webhook
+    given: *chat
+    steps:
+      - *alice-writes
+      - { as: bot, event: message.received, where: { data: { message: { id: $message.message_id } } } }
+    finally: [{ as: bot, do: delete-all-webhooks }]
 
   - id: event-is-posted-and-signed
     covers: [webhook.request]
-    <<: *chat
+    events: webhook
+    given: *chat
     steps:
-      - *register
+      - *register-inbox
       # Signing anything but the bytes that are sent shows with text like this.
-      - { <<: *write, with: { conversation_id: $chat.id, text: &text "Café at 8? ☕ \"</b>\" 🎉" } }
-      - *arrives
+      - as: alice
+        do: message.send
+        with: { conversation_id: $chat.id, text: &text "Café at 8? ☕ \"</b>\" 🎉" }
+        save: message
+      - *arrives-at-inbox
       - value: $got
         matches:
           agent_id: $bot.id
@@ -140,159 +148,226 @@ cases:
         matches:
           $any_of: [{ $after: { time: $now, within: 120 } }, { $after: { time: $got.created_at, within: 120 } }]
         covers: webhook.register
+    finally: [{ as: bot, do: delete-all-webhooks }]
 
   - id: event-goes-to-every-endpoint
     covers: [webhook.every-endpoint]
-    <<: *chat
+    events: webhook
+    given: *chat
     steps:
-      - *register
+      - *register-inbox
       - repeat: 3
         steps: [{ receiver: more }, { as: bot, do: register-webhook, with: { url: $more.url }, covers: webhook.limit }]
-      - { <<: *register-second, covers: webhook.limit }
+      - covers: webhook.limit
+        steps: [{ receiver: spare }, { as: bot, do: register-webhook, with: { url: $spare.url }, save: second }]
       - { value: $second.signing_secret, matches: { $not: $hook.signing_secret }, covers: webhook.own-secret }
-      - *write
-      - { <<: *arrives, covers: webhook.every-endpoint }
-      - { <<: *arrives, at: $spare, matches: { event_id: $got.event_id }, covers: webhook.every-endpoint, save: copy }
+      - *alice-writes
+      - as: bot
+        event: message.received
+        at: $inbox
+        where: { data: { message: { id: $message.message_id } } }
+        covers: webhook.every-endpoint
+        save: got
+      - as: bot
+        event: message.received
+        at: $spare
+        where: { data: { message: { id: $message.message_id } } }
+        matches: { event_id: $got.event_id }
+        covers: webhook.every-endpoint
+        save: copy
       - { value: $copy.delivery.headers, matches: { webhook-id: $got.event_id }, covers: webhook.id-header }
       - value: [$got.delivery, $copy.delivery]
         matches: [{ $signed_with: $hook.signing_secret }, { $signed_with: $second.signing_secret }]
         covers: webhook.signature
+    finally: [{ as: bot, do: delete-all-webhooks }]
 
   - id: another-agents-event-is-not-sent
     covers: [webhook.own-events]
-    <<: *chat
+    events: webhook
     given: *two-chats
     steps:
-      - *register
-      - { as: alice, do: message.send, with: { conversation_id: $aside.id, text: Are you there? }, save: theirs }
-      - *write
-      - *arrives
+      - *register-inbox
+      - { as: alice, do: message.send, with: { conversation_id: $aside.id, text: "Are you there?" }, save: theirs }
+      - *alice-writes
+      - *arrives-at-inbox
       - { as: bot, no_event: message.received, at: $inbox, where: { $mentions: $theirs.message_id } }
+    finally: [{ as: bot, do: delete-all-webhooks }]
 
   - id: filter-picks-the-events
     covers: [webhook.filter]
-    <<: *chat
+    events: webhook
     rows:
       registered:
-        subscribe: [{ as: bot, do: register-webhook, with: { url: $inbox.url, events: *filter } }]
+        subscribe:
+          - { as: bot, do: register-webhook, with: { url: $inbox.url, events: [message.read, reaction.removed] } }
       updated:
         subscribe:
           - { as: bot, do: register-webhook, with: { url: $inbox.url, events: [message.received] }, save: hook }
-          - { as: bot, do: update-webhook, with: { hook: $hook, set: { events: *filter } } }
+          - { as: bot, do: update-webhook, with: { hook: $hook, set: { events: [message.read, reaction.removed] } } }
+    given: *chat
     steps:
       - { receiver: inbox }
       - $row.subscribe
-      - *write
-      - *answer
-      - *react
-      - *unreact
+      - *alice-writes
+      - { as: bot, do: send, with: { conversation_id: $chat.id }, save: answer }
+      - { as: alice, do: person-likes, with: { id: $answer.message_id } }
+      - { as: alice, do: person-likes, with: { id: $answer.message_id, operation: remove } }
       - { as: bot, event: reaction.removed, at: $inbox }
       - { as: bot, no_event: [message.received, reaction.added], at: $inbox }
+    finally: [{ as: bot, do: delete-all-webhooks }]
 
   - id: events-follow-a-new-url
     covers: [webhook.new-url]
-    <<: *chat
+    events: webhook
+    given: *chat
     steps:
-      - *register
+      - *register-inbox
       - { receiver: moved }
       - { as: bot, do: update-webhook, with: { hook: $hook, set: { url: $moved.url } } }
-      - *write
-      - { <<: *arrives, at: $moved, covers: webhook.new-url }
+      - *alice-writes
+      - as: bot
+        event: message.received
+        at: $moved
+        where: { data: { message: { id: $message.message_id } } }
+        covers: webhook.new-url
+        save: got
       - { value: $got.delivery, matches: { $signed_with: $hook.signing_secret }, covers: webhook.signature }
-      - *never-arrives
+      - { as: bot, no_event: message.received, at: $inbox, where: { data: { message: { id: $message.message_id } } } }
+    finally: [{ as: bot, do: delete-all-webhooks }]
 
   - id: stopped-endpoint-is-sent-nothing
     covers: [$row.rule]
-    <<: *chat
+    events: webhook
     rows:
       disabled: { rule: webhook.disabled, act: update-webhook, with: { hook: $hook, set: { enabled: false } } }
       deleted: { rule: webhook.deleted, act: delete-webhook, with: { hook: $hook } }
+    given: *chat
     steps:
-      - *register
-      - *register-second
+      - *register-inbox
+      - *register-spare
       - { as: bot, do: $row.act, with: $row.with }
-      - *write
-      - { <<: *arrives, at: $spare }
-      - *never-arrives
+      - *alice-writes
+      - as: bot
+        event: message.received
+        at: $spare
+        where: { data: { message: { id: $message.message_id } } }
+        covers: webhook.delivered
+        save: got
+      - { as: bot, no_event: message.received, at: $inbox, where: { data: { message: { id: $message.message_id } } } }
+    finally: [{ as: bot, do: delete-all-webhooks }]
 
   - id: enabled-again-endpoint-is-sent-events
     covers: [webhook.disabled]
-    <<: *chat
+    events: webhook
+    given: *chat
     steps:
-      - *register
+      - *register-inbox
       - { as: bot, do: update-webhook, with: { hook: $hook, set: { enabled: false } } }
       - { as: bot, do: update-webhook, with: { hook: $hook, set: { enabled: true } } }
-      - *write
-      - { <<: *arrives, covers: webhook.disabled }
+      - *alice-writes
+      - as: bot
+        event: message.received
+        at: $inbox
+        where: { data: { message: { id: $message.message_id } } }
+        covers: webhook.disabled
+        save: got
+    finally: [{ as: bot, do: delete-all-webhooks }]
 
   - id: new-endpoint-is-sent-earlier-events
     covers: [webhook.replay]
-    <<: *chat
+    events: webhook
+    given: *chat
     steps:
       - as: alice
         repeat: 3
-        steps: [{ do: message.send, with: { conversation_id: $chat.id, text: Are you there? } }]
+        steps: [{ do: message.send, with: { conversation_id: $chat.id, text: "Are you there?" } }]
         save: earlier
-      - *answer
-      - *react
-      - *register
+      - { as: bot, do: send, with: { conversation_id: $chat.id }, save: answer }
+      - { as: alice, do: person-likes, with: { id: $answer.message_id } }
+      - *register-inbox
       - { as: bot, event: reaction.added, at: $inbox }
       - each: $earlier.*.message_id
         steps:
-          - { <<: *arrives, where: { data: { message: { id: $item } } }, covers: webhook.replay }
+          - as: bot
+            event: message.received
+            at: $inbox
+            where: { data: { message: { id: $item } } }
+            covers: webhook.replay
+            save: got
           - { value: $got.delivery, matches: { $signed_with: $hook.signing_secret }, covers: webhook.signature }
+    finally: [{ as: bot, do: delete-all-webhooks }]
 
   - id: replay-holds-more-than-a-page
     covers: [webhook.replay]
-    <<: *chat
+    events: webhook
     given: { agents: [bot], crowds: { writers: 8 } }
     steps:
       - { as: bot, do: write-104-messages, with: { writers: $writers } }
-      - *register
+      - *register-inbox
       - { repeat: 104, steps: [{ as: bot, event: message.received, at: $inbox, where: { delivery: { try: 1 } } }] }
+    finally: [{ as: bot, do: delete-all-webhooks }]
 
   - id: second-endpoint-gets-a-replay-too
     covers: [webhook.replay]
     2026-08-22: { covers: [webhook.replay-again] }
-    <<: *chat
+    events: webhook
+    given: *chat
     steps:
-      - *register
-      - *write
-      - *arrives
-      - *register-second
-      - <<: *arrives
+      - *register-inbox
+      - *alice-writes
+      - *arrives-at-inbox
+      - *register-spare
+      - as: bot
+        event: message.received
         at: $spare
+        where: { data: { message: { id: $message.message_id } } }
         matches: { event_id: $got.event_id }
         covers: webhook.replay
+        save: got
         2026-08-22: { covers: webhook.replay-again }
+    finally: [{ as: bot, do: delete-all-webhooks }]
 
   - id: replay-keeps-to-the-filter-and-the-agent
     covers: [webhook.replay-scope]
-    <<: *chat
+    events: webhook
     given: *two-chats
     steps:
-      - { as: alice, do: message.send, with: { conversation_id: $aside.id, text: Are you there? } }
-      - *answer
-      - *react
-      - *write
+      - { as: alice, do: message.send, with: { conversation_id: $aside.id, text: "Are you there?" } }
+      - { as: bot, do: send, with: { conversation_id: $chat.id }, save: answer }
+      - { as: alice, do: person-likes, with: { id: $answer.message_id } }
+      - *alice-writes
       - { receiver: inbox }
       - { as: bot, do: register-webhook, with: { url: $inbox.url, events: [message.received] } }
-      - { <<: *arrives, covers: webhook.replay }
-      - { as: bot, no_event: [message.received, reaction.added], at: $inbox, where: { $not: *of-message } }
+      - as: bot
+        event: message.received
+        at: $inbox
+        where: { data: { message: { id: $message.message_id } } }
+        covers: webhook.replay
+        save: got
+      - as: bot
+        no_event: [message.received, reaction.added]
+        at: $inbox
+        where: { $not: { data: { message: { id: $message.message_id } } } }
+    finally: [{ as: bot, do: delete-all-webhooks }]
 
   - id: replay-reaches-back-24-hours
     covers: [webhook.replay-scope]
-    <<: *chat
     events: poll
+    given: *chat
     steps:
-      - { <<: *write, save: too_old }
+      - { as: alice, do: message.send, with: { conversation_id: $chat.id, text: "Are you there?" }, save: too_old }
       # It is in the log before the clock moves.
       - { as: bot, do: poll-for, with: { for: [$too_old.message_id] } }
       - { do: clock.advance, with: { seconds: 600 } }
-      - *write
+      - *alice-writes
       - { do: clock.advance, with: { seconds: 86100 } } # leaves each 5 minutes from the edge
-      - *register
-      - { <<: *arrives, covers: webhook.replay }
+      - *register-inbox
+      - as: bot
+        event: message.received
+        at: $inbox
+        where: { data: { message: { id: $message.message_id } } }
+        covers: webhook.replay
+        save: got
       # A receiver would reject a replay that was signed with the event's own time.
       - value: $got.delivery.headers.webhook-timestamp
         matches:
@@ -302,46 +377,68 @@ cases:
             - { $after: { time: $hook.webhook.created_at, within: 300 } }
         covers: webhook.timestamp
       - { as: bot, no_event: message.received, at: $inbox, where: { $mentions: $too_old.message_id } }
+    finally: [{ as: bot, do: delete-all-webhooks }]
 
   - id: both-secrets-sign-after-a-rotation
     covers: [webhook.rotation-overlap]
-    <<: *chat
+    events: webhook
     rows:
       first-rotation: {}
-      second-rotation: { before: [{ <<: *rotate, save: hook }] }
-      then-an-update: { after: [{ as: bot, do: update-webhook, with: { hook: $hook, set: { events: *received } } }] }
-    steps: [*register, $row.before, *rotate, $row.after, *write, *arrives, *signed-with-both]
+      second-rotation: { before: [{ as: bot, do: rotate-webhook, with: { hook: $hook }, save: hook }] }
+      then-an-update:
+        after: [{ as: bot, do: update-webhook, with: { hook: $hook, set: { events: [message.received] } } }]
+    given: *chat
+    steps:
+      - *register-inbox
+      - $row.before
+      - { as: bot, do: rotate-webhook, with: { hook: $hook }, save: rotated }
+      - $row.after
+      - *alice-writes
+      - *arrives-at-inbox
+      - value: $got.delivery
+        matches: { $all_of: [{ $signed_with: $rotated.signing_secret }, { $signed_with: $hook.signing_secret }] }
+    finally: [{ as: bot, do: delete-all-webhooks }]
 
   - id: rotation-leaves-other-endpoints-alone
     covers: [webhook.signature]
-    <<: *chat
+    events: webhook
+    given: *chat
     steps:
-      - *register
-      - *register-second
-      - *rotate
+      - *register-inbox
+      - *register-spare
+      - { as: bot, do: rotate-webhook, with: { hook: $hook }, save: rotated }
       - as: bot
         do: list-webhooks
         matches: { $contains: { id: $second.webhook.id, secret_prefix: $second.webhook.secret_prefix } }
         covers: webhook.rotate
-      - *write
-      - { <<: *arrives, at: $spare }
+      - *alice-writes
+      - as: bot
+        event: message.received
+        at: $spare
+        where: { data: { message: { id: $message.message_id } } }
+        covers: webhook.delivered
+        save: got
       - { value: $got.delivery, matches: { $signed_with: $second.signing_secret } }
+    finally: [{ as: bot, do: delete-all-webhooks }]
 
   - id: old-secret-signs-for-24-hours
     covers: [webhook.rotation-overlap]
-    <<: *chat
+    events: webhook
+    given: *chat
     steps:
-      - *register
+      - *register-inbox
       # The 24 hours run from the rotation, not from the registration.
       - { do: clock.advance, with: { seconds: 600 } }
-      - *rotate
+      - { as: bot, do: rotate-webhook, with: { hook: $hook }, save: rotated }
       - { do: clock.advance, with: { seconds: 86280 } } # 2 minutes short
-      - *write
-      - *arrives
-      - *signed-with-both
+      - *alice-writes
+      - *arrives-at-inbox
+      - value: $got.delivery
+        matches: { $all_of: [{ $signed_with: $rotated.signing_secret }, { $signed_with: $hook.signing_secret }] }
       - { do: clock.advance, with: { seconds: 240 } }
-      - *write
-      - *arrives
+      - *alice-writes
+      - *arrives-at-inbox
       - value: $got.delivery
         matches: { $signed_with: $rotated.signing_secret, $not: { $signed_with: $hook.signing_secret } }
         covers: webhook.rotation-ends
+    finally: [{ as: bot, do: delete-all-webhooks }]

@@ -61,20 +61,30 @@ requirements:
     untestable: The docs give no base, factor or cap, so no schedule can be shown to be wrong.
 
 define:
-  - &chat
-    events: webhook
-    given: { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
-    finally: [{ as: bot, do: delete-all-webhooks }]
+  - &chat { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
   - &register { as: bot, do: register-webhook, with: { url: $inbox.url, events: [message.received] }, save: hook }
-  - &write { as: alice, do: message.send, with: { conversation_id: $chat.id, text: Are you there? }, save: message }
-  - &of-message { data: { message: { id: $message.message_id } } }
+  - &alice-writes
+    as: alice
+    do: message.send
+    with: { conversation_id: $chat.id, text: "Are you there?" }
+    save: message
   - &first-try
-    { as: bot, event: message.received, at: $inbox, where: *of-message, covers: webhook.delivered, save: first }
-  - &next-try { <<: *first-try, advancing: 3600, covers: webhook.retried, save: next }
-  - &no-try { as: bot, no_event: message.received, at: $inbox, advancing: 3600 }
+    as: bot
+    event: message.received
+    at: $inbox
+    where: { data: { message: { id: $message.message_id } } }
+    covers: webhook.delivered
+    save: first
+  - &next-try
+    as: bot
+    event: message.received
+    at: $inbox
+    where: { data: { message: { id: $message.message_id } } }
+    advancing: 3600
+    covers: webhook.retried
+    save: next
   # Delivery is at least once, so a target may send everything twice. Tries can be counted exactly only where it
-  # does not, which a second endpoint shows. `if_no_repeats` then has an item, for `each`.
-  - &register-control { as: bot, do: register-webhook, with: { url: $control.url, events: [message.received] } }
+  # does not, which a second endpoint, `control`, shows. `if_no_repeats` then has an item, for `each`.
   - &look-for-repeats
     steps:
       - { value: [], save: if_no_repeats }
@@ -82,12 +92,11 @@ define:
         steps:
           - { as: bot, no_event: message.received, at: $control, where: { delivery: { try: 2 } } }
           - { value: [true], save: if_no_repeats }
-  - &timestamp-of-first $first.delivery.headers.webhook-timestamp
 
 cases:
   - id: passing-failure-is-retried
     covers: [webhook.retried]
-    <<: *chat
+    events: webhook
     rows:
       hang-up: { answer: drop }
       status-408: { answer: 408 }
@@ -98,15 +107,23 @@ cases:
       status-503: { answer: 503 }
       status-504: { answer: 504 }
       status-599: { answer: 599 }
-    steps: [{ receiver: inbox, answers: [$row.answer, 204] }, *register, *write, *first-try, *next-try]
+    given: *chat
+    steps:
+      - { receiver: inbox, answers: [$row.answer, 204] }
+      - *register
+      - *alice-writes
+      - *first-try
+      - *next-try
+    finally: [{ as: bot, do: delete-all-webhooks }]
 
   - id: tries-carry-the-same-event
     covers: [webhook.stable-id]
-    <<: *chat
+    events: webhook
+    given: *chat
     steps:
       - { receiver: inbox, answers: [500, 500, 204] }
       - *register
-      - *write
+      - *alice-writes
       - *first-try
       - { value: $first.delivery.headers, matches: { webhook-id: $first.event_id }, covers: webhook.id-header }
       - repeat: 2
@@ -121,16 +138,19 @@ cases:
           - { value: $next.delivery, matches: { $signed_with: $hook.signing_secret }, covers: webhook.signature }
           # No older than the first: from 0 seconds to a year after it.
           - value: $next.delivery.headers.webhook-timestamp
-            matches: { $after: { time: *timestamp-of-first, seconds: 15768000, within: 15768000 } }
+            matches:
+              $after: { time: $first.delivery.headers.webhook-timestamp, seconds: 15768000, within: 15768000 }
             covers: webhook.retry-timestamp
+    finally: [{ as: bot, do: delete-all-webhooks }]
 
   - id: later-try-has-a-later-timestamp
     covers: [webhook.retry-timestamp]
-    <<: *chat
+    events: webhook
+    given: *chat
     steps:
       - { receiver: inbox, answers: [500] }
       - *register
-      - *write
+      - *alice-writes
       - *first-try
       # Over a second passes by both clocks, since the target may sign by either.
       - { value: $now, save: start }
@@ -146,42 +166,58 @@ cases:
       - { repeat: 2, steps: [*next-try], save: tries }
       - value: $tries.*.delivery
         where: { $signed_with: $rotated.signing_secret }
-        matches: { $each: { headers: { webhook-timestamp: { $not: *timestamp-of-first } } } }
+        matches: { $each: { headers: { webhook-timestamp: { $not: $first.delivery.headers.webhook-timestamp } } } }
       # Three tries must be made. The same holds for however many follow.
-      - <<: *no-try
+      - as: bot
+        no_event: message.received
+        at: $inbox
         where:
-          delivery: { $signed_with: $rotated.signing_secret, headers: { webhook-timestamp: *timestamp-of-first } }
+          delivery:
+            $signed_with: $rotated.signing_secret
+            headers: { webhook-timestamp: $first.delivery.headers.webhook-timestamp }
+        advancing: 3600
+    finally: [{ as: bot, do: delete-all-webhooks }]
 
   - id: success-ends-the-tries
     covers: [webhook.accepted]
-    <<: *chat
+    events: webhook
     rows:
       status-200: { answers: [200] }
       status-201: { answers: [201] }
       status-202: { answers: [202] }
       status-299: { answers: [299] }
       after-a-failure: { answers: [503, 204] }
+    given: *chat
     steps:
       - { receiver: inbox, answers: $row.answers }
       - *register
-      - *write
+      - *alice-writes
       - *first-try
       # Delivery is at least once, so a stray repeat is no fault. A run of them is.
-      - { <<: *no-try, where: { delivery: { try: { $gte: 5 } } } }
+      - { as: bot, no_event: message.received, at: $inbox, where: { delivery: { try: { $gte: 5 } } }, advancing: 3600 }
+    finally: [{ as: bot, do: delete-all-webhooks }]
 
   - id: other-answer-is-final
     covers: [webhook.final]
-    <<: *chat
+    events: webhook
     rows:
       status-301: { answer: 301 }
       status-302:
         answer: 302
-        exactly: &not-even-once
+        exactly:
           - *look-for-repeats
           - { each: $if_no_repeats, steps: [{ as: bot, no_event: message.received, at: $inbox }] }
-      status-307: { answer: 307, exactly: *not-even-once }
+      status-307:
+        answer: 307
+        exactly:
+          - *look-for-repeats
+          - { each: $if_no_repeats, steps: [{ as: bot, no_event: message.received, at: $inbox }] }
       status-308: { answer: 308 }
-      status-400: { answer: 400, exactly: *not-even-once }
+      status-400:
+        answer: 400
+        exactly:
+          - *look-for-repeats
+          - { each: $if_no_repeats, steps: [{ as: bot, no_event: message.received, at: $inbox }] }
       status-401: { answer: 401 }
       status-403: { answer: 403 }
       status-404: { answer: 404 }
@@ -190,83 +226,126 @@ cases:
       status-413: { answer: 413 }
       status-422: { answer: 422 }
       status-425: { answer: 425 }
+    given: *chat
     steps:
       - { receiver: inbox, answers: [$row.answer] }
       - { receiver: control }
       - *register
-      - *register-control
-      - *write
+      - { as: bot, do: register-webhook, with: { url: $control.url, events: [message.received] } }
+      - *alice-writes
       - *first-try
-      - { <<: *no-try, where: { delivery: { try: { $gt: 2 } } } }
+      - { as: bot, no_event: message.received, at: $inbox, where: { delivery: { try: { $gt: 2 } } }, advancing: 3600 }
       - $row.exactly
+    finally: [{ as: bot, do: delete-all-webhooks }]
 
   - id: tries-stop-at-ten
     covers: [webhook.try-limit]
-    <<: *chat
+    events: webhook
+    given: *chat
     steps:
       - { receiver: inbox, answers: [500] }
       - { receiver: control, answers: [400] }
       - *register
-      - *register-control
-      - *write
+      - { as: bot, do: register-webhook, with: { url: $control.url, events: [message.received] } }
+      - *alice-writes
       - *first-try
       # Steps of 6 hours play out a slow schedule, and stay inside the 7 days for which an event is kept.
-      - { repeat: 9, steps: [{ <<: *next-try, advancing: 21600 }], covers: webhook.all-tries }
-      - { <<: *no-try, where: { delivery: { try: { $gt: 20 } } }, advancing: 21600 }
+      - repeat: 9
+        steps:
+          - as: bot
+            event: message.received
+            at: $inbox
+            where: { data: { message: { id: $message.message_id } } }
+            advancing: 21600
+            covers: webhook.retried
+            save: next
+        covers: webhook.all-tries
+      - { as: bot, no_event: message.received, at: $inbox, where: { delivery: { try: { $gt: 20 } } }, advancing: 21600 }
       - *look-for-repeats
       - each: $if_no_repeats
         steps: [{ as: bot, no_event: message.received, at: $inbox, where: { delivery: { try: { $gt: 10 } } } }]
+    finally: [{ as: bot, do: delete-all-webhooks }]
 
   - id: failed-delivery-stops-no-other
     covers: [webhook.failure-contained]
-    <<: *chat
+    events: webhook
+    given: *chat
     steps:
       - { receiver: inbox, answers: [400] }
       - { receiver: healthy }
       - *register
       - { as: bot, do: register-webhook, with: { url: $healthy.url } }
-      - *write
+      - *alice-writes
       - *first-try
-      - { <<: *first-try, at: $healthy, covers: webhook.failure-contained }
-      - *write
-      - { <<: *first-try, covers: webhook.failure-contained }
+      - as: bot
+        event: message.received
+        at: $healthy
+        where: { data: { message: { id: $message.message_id } } }
+        covers: webhook.failure-contained
+        save: first
+      - *alice-writes
+      - as: bot
+        event: message.received
+        at: $inbox
+        where: { data: { message: { id: $message.message_id } } }
+        covers: webhook.failure-contained
+        save: first
+    finally: [{ as: bot, do: delete-all-webhooks }]
 
   - id: success-elsewhere-does-not-end-the-tries
     covers: [webhook.retried]
-    <<: *chat
+    events: webhook
+    given: *chat
     steps:
       - { receiver: inbox, answers: [500, 204] }
       - { receiver: healthy }
       - *register
       - { as: bot, do: register-webhook, with: { url: $healthy.url } }
-      - *write
+      - *alice-writes
       - *first-try
-      - { <<: *first-try, at: $healthy }
+      - as: bot
+        event: message.received
+        at: $healthy
+        where: { data: { message: { id: $message.message_id } } }
+        covers: webhook.delivered
+        save: first
       - *next-try
+    finally: [{ as: bot, do: delete-all-webhooks }]
 
   - id: each-event-has-tries-of-its-own
     covers: [webhook.retried]
-    <<: *chat
+    events: webhook
+    given: *chat
     steps:
       - { receiver: inbox, answers: [500, 500, 204] }
       - *register
-      - *write
+      - *alice-writes
       - *first-try
       - *next-try
-      - { <<: *write, save: later }
+      - { as: alice, do: message.send, with: { conversation_id: $chat.id, text: "Are you there?" }, save: later }
       - *next-try
-      - { repeat: 3, steps: [{ <<: *next-try, where: { data: { message: { id: $later.message_id } } } }] }
+      - repeat: 3
+        steps:
+          - as: bot
+            event: message.received
+            at: $inbox
+            where: { data: { message: { id: $later.message_id } } }
+            advancing: 3600
+            covers: webhook.retried
+            save: next
+    finally: [{ as: bot, do: delete-all-webhooks }]
 
   - id: answer-decides-the-delivered-receipt
     covers: [webhook.marks-delivered]
-    <<: *chat
+    events: webhook
     rows:
-      status-200: { later: [*write], answers: [200], status: delivered, may_lag: true }
-      status-202: { later: [*write], answers: [202], status: delivered, may_lag: true }
-      status-400: { later: [*write], answers: [400], status: sent }
-      status-500: { later: [*write], answers: [500], status: sent }
-      on-a-retry: { later: [*write], answers: [500, 204], then: [*next-try], status: delivered, may_lag: true }
-      in-a-replay: { earlier: [*write], answers: [204], status: delivered, may_lag: true }
+      status-200: { later: [*alice-writes], answers: [200], status: delivered, may_lag: true }
+      status-202: { later: [*alice-writes], answers: [202], status: delivered, may_lag: true }
+      status-400: { later: [*alice-writes], answers: [400], status: sent }
+      status-500: { later: [*alice-writes], answers: [500], status: sent }
+      on-a-retry: { later: [*alice-writes], answers: [500, 204], then: [*next-try], status: delivered, may_lag: true }
+      in-a-replay: { earlier: [*alice-writes], answers: [204], status: delivered, may_lag: true }
+    given: *chat
     steps:
       - { receiver: inbox, answers: $row.answers }
       - $row.earlier
@@ -275,6 +354,11 @@ cases:
       - *first-try
       - $row.then
       # The quiet time lets the target record the answer.
-      - { as: bot, no_event: message.received, at: $inbox, where: { $not: *of-message }, covers: webhook.own-events }
+      - as: bot
+        no_event: message.received
+        at: $inbox
+        where: { $not: { data: { message: { id: $message.message_id } } } }
+        covers: webhook.own-events
       - { as: alice, do: transcript, with: { in: $chat }, matches: [{ id: $message.message_id }], save: seen }
       - { value: $seen.0.status, matches: $row.status, timing: $row.may_lag }
+    finally: [{ as: bot, do: delete-all-webhooks }]

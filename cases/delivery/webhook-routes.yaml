@@ -67,52 +67,35 @@ requirements:
     2026-08-22: { level: must, source: guides/webhooks#register-an-endpoint }
 
 define:
-  - &unresolved { do: unresolved-webhook-host, save: host }
-  # A target may take only one of these two kinds of URL.
-  - &hosts
-    https: { events: poll, feature: unresolved-webhook-hosts, host: [*unresolved] }
-    receiver: { events: webhook, host: [{ receiver: host }] }
   - &on-each-host
-    rows: *hosts
+    # A target may take only one of these two kinds of URL.
+    rows: &hosts
+      https: { events: poll, feature: unresolved-webhook-hosts, host: [{ do: unresolved-webhook-host, save: host }] }
+      receiver: { events: webhook, host: [{ receiver: host }] }
     needs: $row.feature
     events: $row.events
     given: { agents: [bot] }
     finally: [{ as: bot, do: delete-all-webhooks }]
-  - &with-another-agent
-    <<: *on-each-host
-    given: { agents: [bot, other] }
-    finally: [{ as: bot, do: delete-all-webhooks }, { as: other, do: delete-all-webhooks }]
 
   - &register { as: bot, do: register-webhook, with: { url: $host.url, events: [message.read] }, save: hook }
   - &register-second { as: bot, do: register-webhook, with: { url: "${host.url}/second" }, save: second }
-  - &register-sixth { as: bot, do: register-webhook, with: { url: "${host.url}/sixth" }, save: sixth }
   - &register-five
     as: bot
     repeat: 5
     steps: [{ do: register-webhook, with: { url: "${host.url}/${index}" } }]
     covers: webhook.limit
     save: five
-  # The endpoint that `register` made.
-  - &registered
-    id: $hook.webhook.id
-    url: $host.url
-    events: [message.read]
-    enabled: true
-    secret_prefix: $hook.webhook.secret_prefix
-    created_at: { $after: { time: $hook.webhook.created_at } }
-    updated_at: { $after: { time: $hook.webhook.created_at, within: 120 } }
-  - &unchanged { as: bot, do: list-webhooks, matches: [{ url: $host.url, events: [message.read], enabled: true }] }
-  - &secret { $regex: "^whsec_[A-Za-z0-9+/]{43}=?$" }
 
+  - &256-bit-secret { $regex: "^whsec_[A-Za-z0-9+/]{43}=?$" }
   - &invalid { status: 422, body: { error: { code: invalid_request } } }
   - &not-found { status: 404, body: { error: { code: not_found } } }
   - &conflict { status: 409, body: { error: { code: conflict } } }
   - &over-limit { status: 409, body: { error: { code: limit_exceeded } } }
-  - &acts
+  - &update-rotate-delete
     update: { act: update-webhook, with: { hook: $hook, set: { enabled: false } } }
     rotate: { act: rotate-webhook, with: { hook: $hook } }
     delete: { act: delete-webhook, with: { hook: $hook } }
-  - &types [
+  - &every-type [
       message.received, message.edited, message.unsent, message.delivered, message.read,
       reaction.added, reaction.removed, conversation.added, conversation.updated, conversation.removed,
       group.invite.joined, group.invite.declined, group.invite.completed, group.invite.expired,
@@ -126,12 +109,30 @@ cases:
       - $row.host
       - { as: bot, do: list-webhooks, matches: [] }
       - *register
-      - { value: $hook.webhook, matches: { <<: *registered, id: { $regex: ^wh_ } }, covers: webhook.register }
+      - value: $hook.webhook
+        matches:
+          id: { $regex: ^wh_ }
+          url: $host.url
+          events: [message.read]
+          enabled: true
+          secret_prefix: $hook.webhook.secret_prefix
+          created_at: { $after: { time: $hook.webhook.created_at } }
+          updated_at: { $after: { time: $hook.webhook.created_at, within: 120 } }
+        covers: webhook.register
       - *register-second
       - as: bot
         do: list-webhooks
-        matches: { $unordered: [*registered, { id: $second.webhook.id, url: "${host.url}/second" }] }
-      - { value: $hook.signing_secret, matches: *secret, covers: webhook.secret-size }
+        matches:
+          $unordered:
+            - id: $hook.webhook.id
+              url: $host.url
+              events: [message.read]
+              enabled: true
+              secret_prefix: $hook.webhook.secret_prefix
+              created_at: { $after: { time: $hook.webhook.created_at } }
+              updated_at: { $after: { time: $hook.webhook.created_at, within: 120 } }
+            - { id: $second.webhook.id, url: "${host.url}/second" }
+      - { value: $hook.signing_secret, matches: *256-bit-secret, covers: webhook.secret-size }
 
   - id: no-filter-means-every-type
     covers: [webhook.default-filter]
@@ -139,7 +140,7 @@ cases:
     steps:
       - $row.host
       - { as: bot, do: register-webhook, with: { url: $host.url }, save: hook }
-      - { each: *types, steps: [{ value: $hook.webhook.events, matches: { $contains: $item } }] }
+      - { each: *every-type, steps: [{ value: $hook.webhook.events, matches: { $contains: $item } }] }
 
   - id: every-type-can-be-named
     covers: [webhook.register]
@@ -148,8 +149,8 @@ cases:
       - $row.host
       - as: bot
         do: register-webhook
-        with: { url: $host.url, events: *types }
-        matches: { webhook: { events: { $unordered: *types } } }
+        with: { url: $host.url, events: *every-type }
+        matches: { webhook: { events: { $unordered: *every-type } } }
 
   - id: secret-is-shown-once
     covers: [webhook.secret-hidden]
@@ -166,23 +167,43 @@ cases:
 
   - id: update-sets-what-it-names
     covers: [webhook.update]
-    <<: *on-each-host
+    needs: $row.feature
+    events: $row.events
     rows:
       - *hosts
-      - url: { set: &moved { url: "${host.url}/moved" }, is: { <<: *registered, url: "${host.url}/moved" } }
-        filter: { set: { events: [reaction.added] }, is: { <<: *registered, events: [reaction.added] } }
-        enabled: { set: { enabled: false }, is: { <<: *registered, enabled: false } }
+      - url:
+          set: { url: "${host.url}/moved" }
+          is: { url: "${host.url}/moved", events: [message.read], enabled: true }
+        filter:
+          set: { events: [reaction.added] }
+          is: { url: $host.url, events: [reaction.added], enabled: true }
+        enabled:
+          set: { enabled: false }
+          is: { url: $host.url, events: [message.read], enabled: false }
         all:
-          set: { <<: *moved, events: [reaction.added], enabled: false }
-          is: { <<: *registered, url: "${host.url}/moved", events: [reaction.added], enabled: false }
+          set: { url: "${host.url}/moved", events: [reaction.added], enabled: false }
+          is: { url: "${host.url}/moved", events: [reaction.added], enabled: false }
+    given: { agents: [bot] }
     steps:
       - $row.host
       - *register
       - *register-second
-      - { as: bot, do: update-webhook, with: { hook: $hook, set: $row.set }, matches: { webhook: $row.is } }
+      - as: bot
+        do: update-webhook
+        with: { hook: $hook, set: $row.set }
+        matches:
+          webhook: &updated
+            id: $hook.webhook.id
+            url: $row.is.url
+            events: $row.is.events
+            enabled: $row.is.enabled
+            secret_prefix: $hook.webhook.secret_prefix
+            created_at: { $after: { time: $hook.webhook.created_at } }
+            updated_at: { $after: { time: $hook.webhook.created_at, within: 120 } }
       - as: bot
         do: list-webhooks
-        matches: { $unordered: [$row.is, { url: "${host.url}/second", enabled: true }] }
+        matches: { $unordered: [*updated, { url: "${host.url}/second", enabled: true }] }
+    finally: [{ as: bot, do: delete-all-webhooks }]
 
   - id: disabled-endpoint-stays-so-until-enabled
     covers: [webhook.update]
@@ -193,7 +214,9 @@ cases:
       - as: bot
         steps:
           - { do: update-webhook, with: { hook: $hook, set: { enabled: false } } }
-          - { do: update-webhook, with: { hook: $hook, set: *moved }, matches: { webhook: { enabled: false } } }
+          - do: update-webhook
+            with: { hook: $hook, set: { url: "${host.url}/moved" } }
+            matches: { webhook: { enabled: false } }
           - { do: rotate-webhook, with: { hook: $hook }, matches: { webhook: { enabled: false } } }
           - do: update-webhook
             with: { hook: $hook, set: { enabled: true } }
@@ -227,17 +250,33 @@ cases:
         matches:
           signing_secret: { $not: $hook.signing_secret }
           webhook:
-            <<: *registered
+            id: $hook.webhook.id
+            url: $host.url
+            events: [message.read]
+            enabled: true
+            created_at: { $after: { time: $hook.webhook.created_at } }
+            updated_at: { $after: { time: $hook.webhook.created_at, within: 120 } }
             # A prefix may be so short that two secrets share it.
             secret_prefix: { $any_of: [{ $not: $hook.webhook.secret_prefix }, { $regex: '^whsec_.{0,2}[.…*]*$' }] }
         save: rotated
-      - { value: $rotated.signing_secret, matches: *secret, covers: webhook.secret-size }
-      - { as: bot, do: list-webhooks, matches: [{ <<: *registered, secret_prefix: $rotated.webhook.secret_prefix }] }
+      - { value: $rotated.signing_secret, matches: *256-bit-secret, covers: webhook.secret-size }
+      - as: bot
+        do: list-webhooks
+        matches:
+          - id: $hook.webhook.id
+            url: $host.url
+            events: [message.read]
+            enabled: true
+            secret_prefix: $rotated.webhook.secret_prefix
+            created_at: { $after: { time: $hook.webhook.created_at } }
+            updated_at: { $after: { time: $hook.webhook.created_at, within: 120 } }
 
   - id: deleted-endpoint-is-gone
     covers: [webhook.gone]
-    <<: *on-each-host
-    rows: [*hosts, *acts]
+    needs: $row.feature
+    events: $row.events
+    rows: [*hosts, *update-rotate-delete]
+    given: { agents: [bot] }
     steps:
       - $row.host
       - *register
@@ -245,11 +284,14 @@ cases:
       - { as: bot, do: delete-webhook, with: { hook: $hook } }
       - { as: bot, do: list-webhooks, matches: [{ id: $second.webhook.id }], covers: webhook.delete }
       - { as: bot, do: $row.act, with: $row.with, expect: *not-found, covers: webhook.gone }
+    finally: [{ as: bot, do: delete-all-webhooks }]
 
   - id: endpoint-belongs-to-its-agent
     covers: [webhook.owner-only]
-    <<: *with-another-agent
-    rows: [*hosts, *acts]
+    needs: $row.feature
+    events: $row.events
+    rows: [*hosts, *update-rotate-delete]
+    given: { agents: [bot, other] }
     steps:
       - $row.host
       - *register
@@ -258,29 +300,35 @@ cases:
       - as: bot
         do: list-webhooks
         matches: [{ id: $hook.webhook.id, enabled: true, secret_prefix: $hook.webhook.secret_prefix }]
+    finally: [{ as: bot, do: delete-all-webhooks }, { as: other, do: delete-all-webhooks }]
 
   - id: invalid-field-is-refused
     covers: [webhook.invalid-registration, webhook.invalid-update]
-    <<: *on-each-host
+    needs: $row.feature
+    events: $row.events
     rows:
       - *hosts
       - empty-body: { new: {}, set: {} }
         not-a-url: { new: { url: not a url }, set: { url: not a url, enabled: false } }
         ftp-url: { new: { url: "ftp://agent.invalid/" }, set: { url: "ftp://agent.invalid/" } }
         number-for-url: { new: { url: 7 }, set: { url: 7 } }
-        empty-filter: { new: { <<: *moved, events: [] }, set: { <<: *moved, events: [] } }
-        text-for-filter: { new: { <<: *moved, events: message.read }, set: { events: message.read } }
+        empty-filter: { new: { url: "${host.url}/moved", events: [] }, set: { url: "${host.url}/moved", events: [] } }
+        text-for-filter: { new: { url: "${host.url}/moved", events: message.read }, set: { events: message.read } }
         unknown-type:
-          new: { <<: *moved, events: [message.read, no.such.type] }
+          new: { url: "${host.url}/moved", events: [message.read, no.such.type] }
           set: { events: [message.read, no.such.type], enabled: false }
+    given: { agents: [bot] }
     steps:
       - $row.host
       - *register
       - { as: bot, request: POST /v1/webhooks, json: $row.new, expect: *invalid }
-      - *unchanged
+      - { as: bot, do: list-webhooks, matches: [{ url: $host.url, events: [message.read], enabled: true }] }
       - as: bot
         covers: webhook.invalid-update
-        steps: [{ do: update-webhook, with: { hook: $hook, set: $row.set }, expect: *invalid }, *unchanged]
+        steps:
+          - { do: update-webhook, with: { hook: $hook, set: $row.set }, expect: *invalid }
+          - { as: bot, do: list-webhooks, matches: [{ url: $host.url, events: [message.read], enabled: true }] }
+    finally: [{ as: bot, do: delete-all-webhooks }]
 
   - id: enabled-is-a-boolean
     covers: [webhook.invalid-update]
@@ -289,7 +337,7 @@ cases:
       - $row.host
       - *register
       - { as: bot, request: "PATCH /v1/webhooks/${hook.webhook.id}", json: { enabled: maybe }, expect: *invalid }
-      - *unchanged
+      - { as: bot, do: list-webhooks, matches: [{ url: $host.url, events: [message.read], enabled: true }] }
 
   - id: filter-names-a-type-once
     covers: [webhook.repeated-type]
@@ -297,12 +345,14 @@ cases:
     steps:
       - $row.host
       - *register
-      - &twice
-        as: bot
+      - as: bot
         request: POST /v1/webhooks
-        json: { <<: *moved, events: [message.read, message.read] }
+        json: { url: "${host.url}/moved", events: [message.read, message.read] }
         expect: *invalid
-      - { <<: *twice, request: "PATCH /v1/webhooks/${hook.webhook.id}" }
+      - as: bot
+        request: PATCH /v1/webhooks/${hook.webhook.id}
+        json: { url: "${host.url}/moved", events: [message.read, message.read] }
+        expect: *invalid
 
   - id: url-has-at-most-2048-characters
     covers: [webhook.invalid-registration]
@@ -331,41 +381,58 @@ cases:
       - $row.host
       - *register
       - *register-second
-      - &again { as: bot, request: POST /v1/webhooks, json: { url: $host.url }, expect: *conflict }
+      - { as: bot, request: POST /v1/webhooks, json: { url: $host.url }, expect: *conflict }
       - { as: bot, request: "PATCH /v1/webhooks/${second.webhook.id}", json: { url: $host.url }, expect: *conflict }
       - { as: bot, do: list-webhooks, matches: { $unordered: [{ url: $host.url }, { url: "${host.url}/second" }] } }
       - { as: bot, do: update-webhook, with: { hook: $hook, set: { enabled: false } } }
-      - *again
+      - { as: bot, request: POST /v1/webhooks, json: { url: $host.url }, expect: *conflict }
       - { as: bot, do: delete-webhook, with: { hook: $hook } }
-      - { <<: *again, expect: { status: 201 } }
+      - { as: bot, request: POST /v1/webhooks, json: { url: $host.url }, expect: { status: 201 } }
 
   - id: url-conflicts-with-nothing-else
     covers: [webhook.url-reuse]
-    <<: *with-another-agent
+    needs: $row.feature
+    events: $row.events
+    rows: *hosts
+    given: { agents: [bot, other] }
     steps:
       - $row.host
       - *register
       - { as: bot, do: update-webhook, with: { hook: $hook, set: { url: $host.url } }, covers: webhook.url-reuse }
       - { as: other, do: register-webhook, with: { url: $host.url }, covers: webhook.url-reuse }
+    finally: [{ as: bot, do: delete-all-webhooks }, { as: other, do: delete-all-webhooks }]
 
   - id: sixth-endpoint-is-refused
     covers: [webhook.limit]
-    <<: *with-another-agent
+    needs: $row.feature
+    events: $row.events
+    rows: *hosts
+    given: { agents: [bot, other] }
     steps:
       - $row.host
       - *register-five
-      - { <<: *register-sixth, expect: *over-limit, covers: webhook.limit }
+      - as: bot
+        do: register-webhook
+        with: { url: "${host.url}/sixth" }
+        expect: *over-limit
+        covers: webhook.limit
+        save: sixth
       - { as: bot, do: list-webhooks, matches: { $length: 5 } }
       - { as: other, do: register-webhook, with: { url: "${host.url}/other" }, covers: webhook.limit }
       - { as: bot, do: delete-webhook, with: { hook: $five.0 } }
-      - { <<: *register-sixth, covers: webhook.limit }
+      - { as: bot, do: register-webhook, with: { url: "${host.url}/sixth" }, covers: webhook.limit, save: sixth }
+    finally: [{ as: bot, do: delete-all-webhooks }, { as: other, do: delete-all-webhooks }]
 
   - id: two-registrations-race-for-the-fifth-place
     covers: [webhook.limit]
     <<: *on-each-host
     steps:
       - $row.host
-      - { <<: *register-five, repeat: 4 }
+      - as: bot
+        repeat: 4
+        steps: [{ do: register-webhook, with: { url: "${host.url}/${index}" } }]
+        covers: webhook.limit
+        save: five
       - as: bot
         race:
           - { request: POST /v1/webhooks, json: { url: "${host.url}/a" }, expect: { status: [201, 409] } }
@@ -378,25 +445,42 @@ cases:
     steps:
       - $row.host
       - *register-five
-      - &enable
+      # It is enabled already, so it is no sixth.
+      - &enable-the-first
         as: bot
         request: PATCH /v1/webhooks/${five.0.webhook.id}
         json: { enabled: true }
         expect: { status: 200 }
-      - &disable { <<: *enable, json: { enabled: false } }
-      - *enable
-      - *disable
-      - { <<: *register-sixth, expect: { status: [201, 409] }, covers: webhook.limit, save_response: answer }
+      - &disable-the-first
+        as: bot
+        request: PATCH /v1/webhooks/${five.0.webhook.id}
+        json: { enabled: false }
+        expect: { status: 200 }
+      - *enable-the-first
+      - *disable-the-first
+      - as: bot
+        do: register-webhook
+        with: { url: "${host.url}/sixth" }
+        expect: { status: [201, 409] }
+        covers: webhook.limit
+        save: sixth
+        save_response: answer
       - { value: $answer.status, matches: 201, covers: webhook.limit-counts-enabled }
       # A target that counts disabled endpoints never has a sixth to enable.
       - { value: [$answer], where: { status: 201 }, save: registered }
       - each: $registered
         steps:
-          - { <<: *enable, expect: *over-limit }
+          - as: bot
+            request: PATCH /v1/webhooks/${five.0.webhook.id}
+            json: { enabled: true }
+            expect: *over-limit
           - { as: bot, do: list-webhooks, where: { enabled: false }, matches: [{ id: $five.0.webhook.id }] }
-          - { <<: *enable, json: { events: [message.read] } }
+          - as: bot
+            request: PATCH /v1/webhooks/${five.0.webhook.id}
+            json: { events: [message.read] }
+            expect: { status: 200 }
           - { as: bot, do: update-webhook, with: { hook: $sixth, set: { enabled: false } } }
-      - *enable
+      - *enable-the-first
 
   - id: disabled-endpoints-leave-all-five-places
     since: 2026-08-22
@@ -406,8 +490,15 @@ cases:
       - $row.host
       - *register-five
       - { as: bot, each: $five, steps: [{ do: update-webhook, with: { hook: $item, set: { enabled: false } } }] }
-      - <<: *register-five
+      - as: bot
+        repeat: 5
         steps: [{ do: register-webhook, with: { url: "${host.url}/new-${index}" } }]
         covers: webhook.limit-counts-enabled
-      - { <<: *register-sixth, expect: *over-limit, covers: webhook.limit }
+        save: five
+      - as: bot
+        do: register-webhook
+        with: { url: "${host.url}/sixth" }
+        expect: *over-limit
+        covers: webhook.limit
+        save: sixth
       - { as: bot, do: list-webhooks, matches: { $length: 10 }, covers: webhook.list }
