@@ -91,11 +91,18 @@ actions:
 
 define:
   - &chat { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
-  - &write-first { as: alice, do: write-to-agent, with: { in: $chat }, save: first }
-  - &write-second { as: alice, do: write-to-agent, with: { in: $chat }, save: second }
-  - &read-first { as: bot, do: poll-for, with: { for: [$first] }, save: read }
+  - &write-first
+    as: alice
+    do: message.send
+    with: { conversation_id: $chat.id, text: "Are you there?" }
+    save: first
+  - &write-second
+    as: alice
+    do: message.send
+    with: { conversation_id: $chat.id, text: "Are you there?" }
+    save: second
+  - &read-first { as: bot, do: poll-for, with: { for: [$first.message_id] }, save: read }
   - &acknowledge { as: bot, do: poll-to-end, with: { cursor: $read.next_cursor }, save: end }
-  - &read-second { as: bot, do: poll-for, with: { for: [$second], cursor: $end }, save: unacknowledged }
   - &invalid { status: 422, body: { error: { code: invalid_request } } }
 
 cases:
@@ -105,25 +112,33 @@ cases:
     given: *chat
     steps:
       - *write-first
-      - { as: bot, event: message.received, where: { data: { message: { id: $first } } } }
+      - { as: bot, event: message.received, where: { data: { message: { id: $first.message_id } } } }
 
   - id: cursor-moves-through-the-log
     covers: [poll.events, poll.after-cursor]
     events: poll
     given: *chat
-    steps: [*write-first, *read-first, *acknowledge, *write-second, *read-second]
+    steps:
+      - *write-first
+      - *read-first
+      - *acknowledge
+      - *write-second
+      - { as: bot, do: poll-for, with: { for: [$second.message_id], cursor: $end }, save: unacknowledged }
 
   - id: next-cursor-covers-the-whole-page
     covers: [poll.after-cursor]
     events: poll
     given: *chat
     steps:
-      - { as: alice, repeat: 5, steps: [{ do: write-to-agent, with: { in: $chat } }], save: sent }
-      - { as: bot, do: poll-for, with: { for: $sent }, save: page }
+      - as: alice
+        repeat: 5
+        steps: [{ do: message.send, with: { conversation_id: $chat.id, text: "Are you there?" } }]
+        save: sent
+      - { as: bot, do: poll-for, with: { for: $sent.*.message_id }, save: page }
       # An event may come again, but not on page after page.
       - repeat: 4
         steps: [{ as: bot, do: poll-once, with: { cursor: $page.next_cursor }, save: page }]
-        where: { $mentions: $sent.-1 }
+        where: { $mentions: $sent.-1.message_id }
         matches: { $length: { $lt: 4 } }
 
   - id: oldest-event-comes-first
@@ -137,11 +152,11 @@ cases:
       - *write-second
       - as: bot
         do: poll-for
-        with: { for: [$first, $second], cursor: $read.cursor }
+        with: { for: [$first.message_id, $second.message_id], cursor: $read.cursor }
         covers: poll.redelivery
         save: both
       - { value: $both.events, where: { event_type: message.received }, save: received }
-      - { value: $received.0.data.message.id, matches: $first }
+      - { value: $received.0.data.message.id, matches: $first.message_id }
 
   # One event may overtake another on its way into the log, so pages of one event tell the true order.
   - id: full-page-keeps-the-order-of-the-log
@@ -187,7 +202,7 @@ cases:
     steps:
       - $row.start
       # A sequence that all agents share has now moved on.
-      - { as: alice, do: write-to-agent, with: { in: $aside } }
+      - { as: alice, do: message.send, with: { conversation_id: $aside.id, text: "Are you there?" } }
       - { as: bot, do: poll-to-end, with: { cursor: $end }, save: end }
       - { as: bot, do: poll-once, with: { cursor: $end }, save: page }
       # An event may have come late, or again.
@@ -203,7 +218,7 @@ cases:
       - *read-first
       - *acknowledge
       # A sequence that all agents share has now moved on.
-      - { as: alice, do: write-to-agent, with: { in: $aside } }
+      - { as: alice, do: message.send, with: { conversation_id: $aside.id, text: "Are you there?" } }
       - { as: bot, do: poll-once, with: { cursor: $end, timeout: 1, limit: 1 }, save: page }
       # An event may have come late, or again.
       - { value: $page.events, matches: [], timing: true }
@@ -215,7 +230,7 @@ cases:
     rows: { at-once: { timeout: 0 }, timed-out: { timeout: 1 } }
     given: { people: [alice], agents: [bot, other], direct: { aside: [alice, other] } }
     steps:
-      - { as: alice, do: write-to-agent, with: { in: $aside } }
+      - { as: alice, do: message.send, with: { conversation_id: $aside.id, text: "Are you there?" } }
       # A new agent may have an event of an unknown type.
       - as: bot
         do: poll-once
@@ -228,12 +243,15 @@ cases:
     rows: { one: { limit: 1 }, two: { limit: 2 } }
     given: *chat
     steps:
-      - { as: alice, repeat: 3, steps: [{ do: write-to-agent, with: { in: $chat } }], save: sent }
+      - as: alice
+        repeat: 3
+        steps: [{ do: message.send, with: { conversation_id: $chat.id, text: "Are you there?" } }]
+        save: sent
       - as: bot
         do: poll-once
         with: { limit: $row.limit, timeout: 5 }
         matches: { events: { $length: { $lte: $row.limit } } }
-      - { as: bot, do: poll-for, with: { for: $sent, limit: $row.limit }, covers: poll.limit }
+      - { as: bot, do: poll-for, with: { for: $sent.*.message_id, limit: $row.limit }, covers: poll.limit }
 
   - id: page-holds-100-by-default
     covers: [poll.limit]
@@ -255,7 +273,7 @@ cases:
         steps:
           - as: bot
             do: poll-for
-            with: { for: [$first], cursor: $read.cursor }
+            with: { for: [$first.message_id], cursor: $read.cursor }
             matches: { events: { $contains: { event_id: $received.0.event_id } } }
             covers: poll.redelivery
             save: read
@@ -268,8 +286,11 @@ cases:
       - *write-first
       - *read-first
       - *write-second
-      - { as: bot, do: poll-for, with: { for: [$second], cursor: $read.cursor } }
-      - { as: bot, do: poll-for, with: { for: [$second], cursor: $read.next_cursor }, covers: poll.redelivery }
+      - { as: bot, do: poll-for, with: { for: [$second.message_id], cursor: $read.cursor } }
+      - as: bot
+        do: poll-for
+        with: { for: [$second.message_id], cursor: $read.next_cursor }
+        covers: poll.redelivery
 
   - id: each-agent-has-its-own-log
     covers: [poll.own-log]
@@ -277,12 +298,12 @@ cases:
     given: { people: [alice], agents: [bot, other], direct: { chat: [alice, bot], aside: [alice, other] } }
     steps:
       - { canary: private, hidden_from: [bot] }
-      - { as: alice, do: write-to-agent, with: { in: $aside, text: $private }, save: theirs }
+      - { as: alice, do: message.send, with: { conversation_id: $aside.id, text: $private }, save: theirs }
       - *write-first
       - *read-first
       - *acknowledge
       - { value: $read.events, where: { event_type: message.received }, matches: { $each: { agent_id: $bot.id } } }
-      - { as: other, do: poll-for, with: { for: [$theirs] }, covers: poll.own-log, save: log }
+      - { as: other, do: poll-for, with: { for: [$theirs.message_id] }, covers: poll.own-log, save: log }
       - { value: $log.events, where: { event_type: message.received }, save: received }
       - value: $read.events
         matches: { $each: { event_id: { $not: $received.0.event_id } } }
@@ -299,7 +320,7 @@ cases:
       - *write-second
       - { do: agent.rotate_token, with: { agent_id: $bot.id }, save: rotated }
       - { value: { id: $bot.id, token: $rotated.token }, save: renewed }
-      - { as: $renewed, do: poll-for, with: { for: [$second], cursor: $end }, covers: poll.token-rotation }
+      - { as: $renewed, do: poll-for, with: { for: [$second.message_id], cursor: $end }, covers: poll.token-rotation }
 
   - id: acknowledged-message-shows-as-delivered
     covers: [poll.marks-delivered]
@@ -308,7 +329,7 @@ cases:
     steps:
       - *write-first
       - *write-second
-      - { <<: *read-first, with: { for: [$first, $second] } }
+      - { as: bot, do: poll-for, with: { for: [$first.message_id, $second.message_id] }, save: read }
       - *acknowledge
       # The receipt may take a moment to show.
       - repeat: 100
@@ -326,10 +347,13 @@ cases:
       - *write-second
       - { as: bot, do: poll-once, with: { cursor: $read.cursor, limit: 1 }, covers: poll.redelivery, save: page }
       # Unless that page held the second message.
-      - { value: [$page], where: { $not: { $mentions: $second } }, save: without }
+      - { value: [$page], where: { $not: { $mentions: $second.message_id } }, save: without }
       - each: $without
         steps:
-          - { as: alice, do: transcript, with: { in: $chat }, matches: { $contains: { id: $second, status: sent } } }
+          - as: alice
+            do: transcript
+            with: { in: $chat }
+            matches: { $contains: { id: $second.message_id, status: sent } }
 
   - id: page-is-delivered-only-when-acknowledged
     since: 2026-08-22
@@ -340,11 +364,19 @@ cases:
       - *write-first
       - *read-first
       # Neither the same cursor again nor one that is refused acknowledges the page.
-      - { as: bot, do: poll-for, with: { for: [$first], cursor: $read.cursor }, covers: poll.redelivery, save: read }
-      - { as: bot, do: poll-once, with: { cursor: "${read.next_cursor}0" }, expect: *invalid, covers: poll.cursor-ahead }
+      - as: bot
+        do: poll-for
+        with: { for: [$first.message_id], cursor: $read.cursor }
+        covers: poll.redelivery
+        save: read
+      - as: bot
+        do: poll-once
+        with: { cursor: "${read.next_cursor}0" }
+        expect: *invalid
+        covers: poll.cursor-ahead
       - { as: alice, do: transcript, with: { in: $chat }, matches: [{ status: sent }] }
       - *write-second
-      - { as: bot, do: poll-for, with: { for: [$second], cursor: $read.next_cursor } }
+      - { as: bot, do: poll-for, with: { for: [$second.message_id], cursor: $read.next_cursor } }
       # The receipt may take a moment to show.
       - repeat: 100
         until: [{}, { status: delivered }]
@@ -366,7 +398,11 @@ cases:
       - value: $refusal
         matches: { error: { details: { highest_delivered_cursor: $end } } }
         covers: poll.highest-cursor
-      - { <<: *read-second, covers: poll.cursor-ahead }
+      - as: bot
+        do: poll-for
+        with: { for: [$second.message_id], cursor: $end }
+        covers: poll.cursor-ahead
+        save: unacknowledged
       # It is the highest handed out, not the highest acknowledged.
       - { as: bot, do: poll-once, with: { cursor: "${unacknowledged.next_cursor}0" }, expect: *invalid, save: refusal }
       - value: $refusal
@@ -380,7 +416,7 @@ cases:
     steps:
       - *write-first
       - *write-second
-      - { <<: *read-first, with: { for: [$first, $second] } }
+      - { as: bot, do: poll-for, with: { for: [$first.message_id, $second.message_id] }, save: read }
       - { as: bot, do: poll-once, with: { cursor: $read.cursor, limit: 1 } }
       - { as: bot, do: poll-once, with: { cursor: $read.next_cursor } }
 
@@ -393,7 +429,7 @@ cases:
       - *write-second
       # Where all agents share one sequence, 1 may also have expired.
       - { as: bot, do: poll-once, with: { cursor: 1 }, expect: { status: [422, 410] } }
-      - { as: bot, do: poll-for, with: { for: [$first, $second] } }
+      - { as: bot, do: poll-for, with: { for: [$first.message_id, $second.message_id] } }
 
   - id: parameter-out-of-bounds-is-refused
     covers: [poll.bounds]
@@ -446,21 +482,26 @@ cases:
       - *acknowledge
       - *write-second
       - { do: clock.advance, with: { seconds: 604680 } } # 2 minutes short of 7 days
-      - { <<: *read-second, covers: poll.retention }
+      - as: bot
+        do: poll-for
+        with: { for: [$second.message_id], cursor: $end }
+        covers: poll.retention
+        save: unacknowledged
 
   - id: cursor-expires-after-seven-days
     covers: [poll.cursor-expired]
     events: poll
     rows:
       nothing-newer: {}
-      newer-event: { then: [{ as: alice, do: write-to-agent, with: { in: $chat } }] }
+      newer-event:
+        then: [{ as: alice, do: message.send, with: { conversation_id: $chat.id, text: "Are you there?" } }]
     given: *chat
     steps:
       - *write-first
       - *read-first
       - *acknowledge
       - *write-second
-      - *read-second
+      - { as: bot, do: poll-for, with: { for: [$second.message_id], cursor: $end }, save: unacknowledged }
       - { do: clock.advance, with: { seconds: 604920 } } # 2 minutes past 7 days
       - $row.then
       - as: bot
@@ -471,5 +512,5 @@ cases:
       - as: bot
         do: poll-once
         with: { cursor: 0 }
-        expect: { status: [200, 410], body: { $not: { $mentions: $second } } }
+        expect: { status: [200, 410], body: { $not: { $mentions: $second.message_id } } }
         covers: poll.expired-events
