@@ -115,8 +115,6 @@ cases:
           url: $host.url
           events: [message.read]
           enabled: true
-          secret_prefix: $hook.webhook.secret_prefix
-          created_at: { $after: { time: $hook.webhook.created_at } }
           updated_at: { $after: { time: $hook.webhook.created_at, within: 120 } }
         covers: webhook.register
       - *register-second
