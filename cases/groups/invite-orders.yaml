@@ -25,112 +25,178 @@ requirements:
 define:
   - &destinations
     new-group: {}
-    existing-group: &existing { groups: { dinner: [host, bot] }, into: $dinner.id, hosts: [$host] }
+    existing-group: { groups: { dinner: [host, bot] }, into: $dinner.id, hosts: [$host] }
 
-  # The edges of the state machine.
-  - &opens { do: accept, is: accepted, to: active, rule: invite.pending-accept }
-  - &waits { do: decline, is: declined, to: pending, rule: invite.pending-decline }
-  - &joins { do: accept, is: accepted, to: active, rule: invite.active-accept }
-  - &passes { do: decline, is: declined, to: active, rule: invite.active-decline }
-  - &joins-last { do: accept, is: accepted, to: completed, rule: invite.active-last-answer }
-  - &passes-last { do: decline, is: declined, to: completed, rule: invite.active-last-answer }
-  - &joins-alone { do: accept, is: accepted, to: completed, rule: invite.pending-last-accept }
-  - &expires { do: decline, is: declined, to: expired, rule: invite.pending-last-decline }
+  # The edges of the state machine: the answer (`do`), then the state of its member (`is`) and invite (`to`).
+  - &pending-accept { do: accept, is: accepted, to: active, rule: invite.pending-accept }
+  - &pending-decline { do: decline, is: declined, to: pending, rule: invite.pending-decline }
+  - &active-accept { do: accept, is: accepted, to: active, rule: invite.active-accept }
+  - &active-decline { do: decline, is: declined, to: active, rule: invite.active-decline }
+  - &active-last-accept { do: accept, is: accepted, to: completed, rule: invite.active-last-answer }
+  - &active-last-decline { do: decline, is: declined, to: completed, rule: invite.active-last-answer }
+  - &pending-last-accept { do: accept, is: accepted, to: completed, rule: invite.pending-last-accept }
+  - &pending-last-decline { do: decline, is: declined, to: expired, rule: invite.pending-last-decline }
 
-  - &answer { with: { id: $invite.id } }
-  - &first { <<: *answer, as: $turn.0, do: $row.a.do, matches: { invite: { state: $row.a.to } }, covers: $row.a.rule }
-  - &second { <<: *answer, as: $turn.1, do: $row.b.do, matches: { invite: { state: $row.b.to } }, covers: $row.b.rule }
-  - &third { <<: *answer, as: $turn.2, do: $row.c.do, matches: { invite: { state: $row.c.to } }, covers: $row.c.rule }
-  - &a { user_id: $turn.0.id, state: $row.a.is }
-  - &b { user_id: $turn.1.id, state: $row.b.is }
-  - &c { user_id: $turn.2.id, state: $row.c.is }
-  - &b-invited { user_id: $turn.1.id, state: invited }
-  - &c-invited { user_id: $turn.2.id, state: invited }
-  - &stands { as: bot, do: invite-stands }
-  - &this { invite: $invite, hosts: $row.hosts }
-  - &reported { as: bot, do: invite-reported, with: { invite: $current } }
   - &pair { people: [host, alice, bob], agents: [bot], groups: $row.groups }
-  - &invite-pair { as: bot, do: invite-people, with: { people: [$alice, $bob], into: $row.into }, save: invite }
 
 cases:
   - id: one-person-answers
-    rows: [{ "yes": { a: *joins-alone }, "no": { a: *expires } }, *destinations]
+    rows: [{ "yes": { a: *pending-last-accept }, "no": { a: *pending-last-decline } }, *destinations]
     covers: [invite.any-order, invite.membership]
     given: { people: [host, alice], agents: [bot], groups: $row.groups }
     steps:
       - { value: [$alice], save: turn }
       - { as: bot, do: invite-people, with: { people: [$alice], into: $row.into }, save: invite }
-      - *first
-      - { <<: *stands, with: { <<: *this, state: $row.a.to, members: [*a] }, save: current }
-      - *reported
+      - as: $turn.0
+        do: $row.a.do
+        with: { id: $invite.id }
+        matches: { invite: { state: $row.a.to } }
+        covers: $row.a.rule
+      - as: bot
+        do: invite-stands
+        with:
+          invite: $invite
+          hosts: $row.hosts
+          state: $row.a.to
+          members: [{ user_id: $turn.0.id, state: $row.a.is }]
+        save: current
+      - { as: bot, do: invite-reported, with: { invite: $current } }
 
   - id: two-people-answer
     rows:
-      - yes-yes: { a: *opens, b: *joins-last }
-        yes-no: { a: *opens, b: *passes-last }
-        no-yes: { a: *waits, b: *joins-alone }
-        no-no: { a: *waits, b: *expires }
+      - yes-yes: { a: *pending-accept, b: *active-last-accept }
+        yes-no: { a: *pending-accept, b: *active-last-decline }
+        no-yes: { a: *pending-decline, b: *pending-last-accept }
+        no-no: { a: *pending-decline, b: *pending-last-decline }
       - ab: { turn: [$alice, $bob] }
         ba: { turn: [$bob, $alice] }
-        ba-into-a-group: { <<: *existing, turn: [$bob, $alice] }
+        ba-into-a-group: { groups: { dinner: [host, bot] }, into: $dinner.id, hosts: [$host], turn: [$bob, $alice] }
     covers: [invite.any-order, invite.membership]
     given: *pair
     steps:
       - { value: $row.turn, save: turn }
-      - *invite-pair
-      - *first
-      - { <<: *stands, with: { <<: *this, state: $row.a.to, members: [*a, *b-invited] } }
-      - *second
-      - { <<: *stands, with: { <<: *this, state: $row.b.to, members: [*a, *b] }, save: current }
-      - *reported
+      - { as: bot, do: invite-people, with: { people: [$alice, $bob], into: $row.into }, save: invite }
+      - as: $turn.0
+        do: $row.a.do
+        with: { id: $invite.id }
+        matches: { invite: { state: $row.a.to } }
+        covers: $row.a.rule
+      - as: bot
+        do: invite-stands
+        with:
+          invite: $invite
+          hosts: $row.hosts
+          state: $row.a.to
+          members: [{ user_id: $turn.0.id, state: $row.a.is }, { user_id: $turn.1.id, state: invited }]
+      - as: $turn.1
+        do: $row.b.do
+        with: { id: $invite.id }
+        matches: { invite: { state: $row.b.to } }
+        covers: $row.b.rule
+      - as: bot
+        do: invite-stands
+        with:
+          invite: $invite
+          hosts: $row.hosts
+          state: $row.b.to
+          members: [{ user_id: $turn.0.id, state: $row.a.is }, { user_id: $turn.1.id, state: $row.b.is }]
+        save: current
+      - { as: bot, do: invite-reported, with: { invite: $current } }
 
   - id: three-people-answer
     rows:
-      - yes-yes-yes: { a: *opens, b: *joins, c: *joins-last }
-        yes-yes-no: { a: *opens, b: *joins, c: *passes-last }
-        yes-no-yes: { a: *opens, b: *passes, c: *joins-last }
-        yes-no-no: { a: *opens, b: *passes, c: *passes-last }
-        no-yes-yes: { a: *waits, b: *opens, c: *joins-last }
-        no-yes-no: { a: *waits, b: *opens, c: *passes-last }
-        no-no-yes: { a: *waits, b: *waits, c: *joins-alone }
-        no-no-no: { a: *waits, b: *waits, c: *expires }
+      - yes-yes-yes: { a: *pending-accept, b: *active-accept, c: *active-last-accept }
+        yes-yes-no: { a: *pending-accept, b: *active-accept, c: *active-last-decline }
+        yes-no-yes: { a: *pending-accept, b: *active-decline, c: *active-last-accept }
+        yes-no-no: { a: *pending-accept, b: *active-decline, c: *active-last-decline }
+        no-yes-yes: { a: *pending-decline, b: *pending-accept, c: *active-last-accept }
+        no-yes-no: { a: *pending-decline, b: *pending-accept, c: *active-last-decline }
+        no-no-yes: { a: *pending-decline, b: *pending-decline, c: *pending-last-accept }
+        no-no-no: { a: *pending-decline, b: *pending-decline, c: *pending-last-decline }
       - abc: { turn: [$alice, $bob, $cara] }
         acb: { turn: [$alice, $cara, $bob] }
         bac: { turn: [$bob, $alice, $cara] }
         bca: { turn: [$bob, $cara, $alice] }
         cab: { turn: [$cara, $alice, $bob] }
         cba: { turn: [$cara, $bob, $alice] }
-        cab-into-a-group: { <<: *existing, turn: [$cara, $alice, $bob] }
+        cab-into-a-group:
+          groups: { dinner: [host, bot] }
+          into: $dinner.id
+          hosts: [$host]
+          turn: [$cara, $alice, $bob]
     covers: [invite.any-order, invite.membership]
     given: { people: [host, alice, bob, cara], agents: [bot], groups: $row.groups }
     steps:
       - { value: $row.turn, save: turn }
       - { as: bot, do: invite-people, with: { people: [$alice, $bob, $cara], into: $row.into }, save: invite }
-      - *first
-      - { <<: *stands, with: { <<: *this, state: $row.a.to, members: [*a, *b-invited, *c-invited] } }
-      - *second
-      - { <<: *stands, with: { <<: *this, state: $row.b.to, members: [*a, *b, *c-invited] } }
-      - *third
-      - { <<: *stands, with: { <<: *this, state: $row.c.to, members: [*a, *b, *c] }, save: current }
-      - *reported
+      - as: $turn.0
+        do: $row.a.do
+        with: { id: $invite.id }
+        matches: { invite: { state: $row.a.to } }
+        covers: $row.a.rule
+      - as: bot
+        do: invite-stands
+        with:
+          invite: $invite
+          hosts: $row.hosts
+          state: $row.a.to
+          members:
+            - { user_id: $turn.0.id, state: $row.a.is }
+            - { user_id: $turn.1.id, state: invited }
+            - { user_id: $turn.2.id, state: invited }
+      - as: $turn.1
+        do: $row.b.do
+        with: { id: $invite.id }
+        matches: { invite: { state: $row.b.to } }
+        covers: $row.b.rule
+      - as: bot
+        do: invite-stands
+        with:
+          invite: $invite
+          hosts: $row.hosts
+          state: $row.b.to
+          members:
+            - { user_id: $turn.0.id, state: $row.a.is }
+            - { user_id: $turn.1.id, state: $row.b.is }
+            - { user_id: $turn.2.id, state: invited }
+      - as: $turn.2
+        do: $row.c.do
+        with: { id: $invite.id }
+        matches: { invite: { state: $row.c.to } }
+        covers: $row.c.rule
+      - as: bot
+        do: invite-stands
+        with:
+          invite: $invite
+          hosts: $row.hosts
+          state: $row.c.to
+          members:
+            - { user_id: $turn.0.id, state: $row.a.is }
+            - { user_id: $turn.1.id, state: $row.b.is }
+            - { user_id: $turn.2.id, state: $row.c.is }
+        save: current
+      - { as: bot, do: invite-reported, with: { invite: $current } }
 
   - id: first-accepts-race
     rows: *destinations
     covers: [invite.race-accepts]
     given: *pair
     steps:
-      - *invite-pair
-      - { race: [{ <<: *answer, as: alice, do: accept }, { <<: *answer, as: bob, do: accept }], save: answers }
+      - { as: bot, do: invite-people, with: { people: [$alice, $bob], into: $row.into }, save: invite }
+      - race: [{ as: alice, do: accept, with: { id: $invite.id } }, { as: bob, do: accept, with: { id: $invite.id } }]
+        save: answers
       - value: $answers.1.body
         matches: { invite: { conversation_id: $answers.0.body.invite.conversation_id } }
-      - <<: *stands
+      - as: bot
+        do: invite-stands
         with:
-          <<: *this
+          invite: $invite
+          hosts: $row.hosts
           state: completed
           members: [{ user_id: $alice.id, state: accepted }, { user_id: $bob.id, state: accepted }]
         covers: invite.race-accepts
         save: current
-      - *reported
+      - { as: bot, do: invite-reported, with: { invite: $current } }
 
   - id: last-answers-race
     rows:
@@ -140,15 +206,17 @@ cases:
     covers: [invite.race-last-answers]
     given: *pair
     steps:
-      - *invite-pair
-      - race: [{ <<: *answer, as: alice, do: $row.do }, { <<: *answer, as: bob, do: decline }]
-      - <<: *stands
+      - { as: bot, do: invite-people, with: { people: [$alice, $bob], into: $row.into }, save: invite }
+      - race: [{ as: alice, do: $row.do, with: { id: $invite.id } }, { as: bob, do: decline, with: { id: $invite.id } }]
+      - as: bot
+        do: invite-stands
         with:
-          <<: *this
+          invite: $invite
+          hosts: $row.hosts
           state: $row.to
           members: [{ user_id: $alice.id, state: $row.is }, { user_id: $bob.id, state: declined }]
         save: current
-      - *reported
+      - { as: bot, do: invite-reported, with: { invite: $current } }
 
   - id: one-answer-races-itself
     rows:
@@ -157,25 +225,29 @@ cases:
     covers: [invite.race-repeat]
     given: *pair
     steps:
-      - *invite-pair
-      - race: [{ <<: *answer, as: alice, do: $row.do }, { <<: *answer, as: alice, do: $row.do }]
-      - <<: *stands
+      - { as: bot, do: invite-people, with: { people: [$alice, $bob], into: $row.into }, save: invite }
+      - race:
+          - { as: alice, do: $row.do, with: { id: $invite.id } }
+          - { as: alice, do: $row.do, with: { id: $invite.id } }
+      - as: bot
+        do: invite-stands
         with:
-          <<: *this
+          invite: $invite
+          hosts: $row.hosts
           state: $row.to
           members: [{ user_id: $alice.id, state: $row.is }, { user_id: $bob.id, state: invited }]
         save: current
-      - *reported
+      - { as: bot, do: invite-reported, with: { invite: $current } }
 
   - id: accept-races-decline
     rows: *destinations
     covers: [invite.race-change-of-mind]
     given: *pair
     steps:
-      - *invite-pair
+      - { as: bot, do: invite-people, with: { people: [$alice, $bob], into: $row.into }, save: invite }
       - race:
-          - { <<: *answer, as: alice, do: accept, expect: { status: [200, 409] } }
-          - { <<: *answer, as: alice, do: decline, expect: { status: [200, 409] } }
+          - { as: alice, do: accept, with: { id: $invite.id }, expect: { status: [200, 409] } }
+          - { as: alice, do: decline, with: { id: $invite.id }, expect: { status: [200, 409] } }
         matches: { $unordered: [{ status: 200 }, { status: 409 }] }
         save: answers
       - value:
@@ -183,10 +255,12 @@ cases:
           - { status: $answers.1.status, is: declined, to: pending }
         where: { status: 200 }
         save: won
-      - <<: *stands
+      - as: bot
+        do: invite-stands
         with:
-          <<: *this
+          invite: $invite
+          hosts: $row.hosts
           state: $won.0.to
           members: [{ user_id: $alice.id, state: $won.0.is }, { user_id: $bob.id, state: invited }]
         save: current
-      - *reported
+      - { as: bot, do: invite-reported, with: { invite: $current } }

@@ -173,169 +173,369 @@ define:
   - &world { people: [host, alice, bob, cara], agents: [bot], direct: $row.direct, groups: $row.groups }
 
   # The steps that lead to each state.
-  - &propose
+  - &bob-declines
+    as: bob
+    do: decline
+    with: { id: $invite.id }
+    matches: { invite: { state: pending } }
+    covers: invite.pending-decline
+    save: before
+  - &alice-declines
+    as: alice
+    do: decline
+    with: { id: $invite.id }
+    matches: { invite: { state: pending } }
+    covers: invite.pending-decline
+    save: before
+  - &alice-accepts
+    as: alice
+    do: accept
+    with: { id: $invite.id }
+    matches: { invite: { state: active } }
+    covers: invite.pending-accept
+    save: before
+  - &cara-accepts-last
+    as: cara
+    do: accept
+    with: { id: $invite.id }
+    matches: { invite: { state: completed } }
+    covers: invite.active-last-answer
+    save: before
+  - &cara-declines-last
+    as: cara
+    do: decline
+    with: { id: $invite.id }
+    matches: { invite: { state: expired } }
+    covers: invite.pending-last-decline
+    save: before
+  - &deadline-passes { do: clock.advance, with: { seconds: 630 } }
+  - &has-completed
     as: bot
-    do: invite-people
-    with: { people: [$alice, $bob, $cara], into: $row.into, ttl_seconds: $row.ttl }
-    save: invite
-  - &accept { do: accept, with: { id: $invite.id }, save: before }
-  - &decline { do: decline, with: { id: $invite.id }, save: before }
-  - &bob-no { <<: *decline, as: bob, matches: { invite: { state: pending } }, covers: invite.pending-decline }
-  - &alice-no { <<: *bob-no, as: alice }
-  - &alice-yes { <<: *accept, as: alice, matches: { invite: { state: active } }, covers: invite.pending-accept }
-  - &cara-yes { <<: *accept, as: cara, matches: { invite: { state: completed } }, covers: invite.active-last-answer }
-  - &cara-no { <<: *decline, as: cara, matches: { invite: { state: expired } }, covers: invite.pending-last-decline }
-  - &deadline { do: clock.advance, with: { seconds: 630 } }
-  - &read { as: bot, do: read-invite, with: { id: $invite.id }, save: before }
-  - &completes { <<: *read, matches: { invite: { state: completed } }, covers: invite.active-deadline }
-  - &expires { <<: *read, matches: { invite: { state: expired } }, covers: invite.pending-deadline }
-
-  # Where a row starts, with the state (`to`) and answers that it ends with unless it gives others.
-  - &untouched { after: [], to: pending, alice: invited, bob: invited, cara: invited }
-  - &pending { <<: *untouched, after: [*bob-no], bob: declined }
-  - &pending-last { <<: *pending, after: [*bob-no, *alice-no], alice: declined }
-  - &active { <<: *untouched, after: [*alice-yes], to: active, alice: accepted }
-  - &active-last { <<: *active, after: [*bob-no, *alice-yes], bob: declined }
-  - &completed { <<: *active-last, after: [*bob-no, *alice-yes, *cara-yes], to: completed, cara: accepted }
-  - &expired { <<: *pending-last, after: [*bob-no, *alice-no, *cara-no], to: expired, cara: declined }
-  - &completed-late { <<: *active, ttl: 600, after: [*alice-yes, *deadline, *completes], to: completed }
-  - &completed-last { <<: *completed-late, after: [*bob-no, *alice-yes, *deadline, *completes], bob: declined }
-  - &expired-late { <<: *untouched, ttl: 600, after: [*deadline, *expires], to: expired }
-  - &expired-last { <<: *pending-last, ttl: 600, after: [*bob-no, *alice-no, *deadline, *expires], to: expired }
-
-  - &members
-    - { user_id: $alice.id, state: $row.alice }
-    - { user_id: $bob.id, state: $row.bob }
-    - { user_id: $cara.id, state: $row.cara }
-  - &stands
+    do: read-invite
+    with: { id: $invite.id }
+    matches: { invite: { state: completed } }
+    covers: invite.active-deadline
+    save: before
+  - &has-expired
     as: bot
-    do: invite-stands
-    with: { invite: $invite, state: $row.to, members: *members, hosts: $row.hosts }
-    save: current
-  - &reported { as: bot, do: invite-reported, with: { invite: $current } }
+    do: read-invite
+    with: { id: $invite.id }
+    matches: { invite: { state: expired } }
+    covers: invite.pending-deadline
+    save: before
 
-  - &edge
-    covers: [$row.rule]
-    given: *world
-    steps:
-      - *propose
-      - { value: { invite: $invite }, save: before }
-      - $row.after
-      # So that a stale read is not blamed on the edge.
-      - { <<: *read, matches: { invite: { state: $before.invite.state } }, covers: invite.read }
-      - { as: $row.by, do: $row.do, with: { id: $invite.id }, expect: { status: $row.gets }, save_response: answer }
-      - *stands
-      - value: [$answer]
-        where: { status: 200 }
-        matches: { $each: { body: { invite: { id: $invite.id, state: $row.to, members: { $unordered: *members } } } } }
-        covers: invite.answer-snapshot
-      - *reported
+  # The steps of the four `answer-` cases. `after` leads to the state under test, one person gives the `answer`, and
+  # `then` is how the invite and its members stand afterwards.
+  - &answer-and-check
+    - as: bot
+      do: invite-people
+      with: { people: [$alice, $bob, $cara], into: $row.into, ttl_seconds: $row.ttl }
+      save: invite
+    - { value: { invite: $invite }, save: before }
+    - $row.after
+    # So that a stale read is not blamed on the edge.
+    - as: bot
+      do: read-invite
+      with: { id: $invite.id }
+      matches: { invite: { state: $before.invite.state } }
+      covers: invite.read
+      save: before
+    - as: $row.answer.by
+      do: $row.answer.do
+      with: { id: $invite.id }
+      expect: { status: $row.answer.gets }
+      save_response: answer
+    - as: bot
+      do: invite-stands
+      with:
+        invite: $invite
+        state: $row.then.invite
+        members:
+          - { user_id: $alice.id, state: $row.then.alice }
+          - { user_id: $bob.id, state: $row.then.bob }
+          - { user_id: $cara.id, state: $row.then.cara }
+        hosts: $row.hosts
+      save: current
+    - value: [$answer]
+      where: { status: 200 }
+      matches:
+        $each:
+          body:
+            invite:
+              id: $invite.id
+              state: $row.then.invite
+              members:
+                $unordered:
+                  - { user_id: $alice.id, state: $row.then.alice }
+                  - { user_id: $bob.id, state: $row.then.bob }
+                  - { user_id: $cara.id, state: $row.then.cara }
+      covers: invite.answer-snapshot
+    - { as: bot, do: invite-reported, with: { invite: $current } }
 
 cases:
   - id: answer-while-pending
-    <<: *edge
     rows:
       - accept:
-          { <<: *untouched, by: bob, do: accept, gets: 200, bob: accepted, to: active, rule: invite.pending-accept }
+          after: []
+          answer: { by: bob, do: accept, gets: 200 }
+          then: { invite: active, alice: invited, bob: accepted, cara: invited }
+          rule: invite.pending-accept
         accept-after-a-decline:
-          { <<: *pending, by: cara, do: accept, gets: 200, cara: accepted, to: active, rule: invite.pending-accept }
+          after: [*bob-declines]
+          answer: { by: cara, do: accept, gets: 200 }
+          then: { invite: active, alice: invited, bob: declined, cara: accepted }
+          rule: invite.pending-accept
         decline:
-          { <<: *untouched, by: bob, do: decline, gets: 200, bob: declined, rule: invite.pending-decline }
+          after: []
+          answer: { by: bob, do: decline, gets: 200 }
+          then: { invite: pending, alice: invited, bob: declined, cara: invited }
+          rule: invite.pending-decline
         last-accept:
-          <<: *pending-last
-          by: cara
-          do: accept
-          gets: 200
-          cara: accepted
-          to: completed
+          after: [*bob-declines, *alice-declines]
+          answer: { by: cara, do: accept, gets: 200 }
+          then: { invite: completed, alice: declined, bob: declined, cara: accepted }
           rule: invite.pending-last-accept
         last-decline:
-          <<: *pending-last
-          by: cara
-          do: decline
-          gets: 200
-          cara: declined
-          to: expired
+          after: [*bob-declines, *alice-declines]
+          answer: { by: cara, do: decline, gets: 200 }
+          then: { invite: expired, alice: declined, bob: declined, cara: declined }
           rule: invite.pending-last-decline
-        repeated-decline: { <<: *pending-last, by: bob, do: decline, gets: 200, rule: invite.pending-repeat }
-        change-to-accept: { <<: *pending, by: bob, do: accept, gets: 409, rule: invite.pending-change-of-mind }
-        stranger-accepts: { <<: *pending-last, by: host, do: accept, gets: 404, rule: invite.pending-stranger }
-        stranger-declines: { <<: *pending-last, by: host, do: decline, gets: 404, rule: invite.pending-stranger }
+        repeated-decline:
+          after: [*bob-declines, *alice-declines]
+          answer: { by: bob, do: decline, gets: 200 }
+          then: { invite: pending, alice: declined, bob: declined, cara: invited }
+          rule: invite.pending-repeat
+        change-to-accept:
+          after: [*bob-declines]
+          answer: { by: bob, do: accept, gets: 409 }
+          then: { invite: pending, alice: invited, bob: declined, cara: invited }
+          rule: invite.pending-change-of-mind
+        stranger-accepts:
+          after: [*bob-declines, *alice-declines]
+          answer: { by: host, do: accept, gets: 404 }
+          then: { invite: pending, alice: declined, bob: declined, cara: invited }
+          rule: invite.pending-stranger
+        stranger-declines:
+          after: [*bob-declines, *alice-declines]
+          answer: { by: host, do: decline, gets: 404 }
+          then: { invite: pending, alice: declined, bob: declined, cara: invited }
+          rule: invite.pending-stranger
       - *destinations
+    covers: [$row.rule]
+    given: *world
+    steps: *answer-and-check
 
   - id: answer-while-active
-    <<: *edge
     rows:
-      - accept: { <<: *active, by: cara, do: accept, gets: 200, cara: accepted, rule: invite.active-accept }
-        decline: { <<: *active, by: cara, do: decline, gets: 200, cara: declined, rule: invite.active-decline }
-        last-accept: &last-answer
-          <<: *active-last
-          by: cara
-          do: accept
-          gets: 200
-          cara: accepted
-          to: completed
+      - accept:
+          after: [*alice-accepts]
+          answer: { by: cara, do: accept, gets: 200 }
+          then: { invite: active, alice: accepted, bob: invited, cara: accepted }
+          rule: invite.active-accept
+        decline:
+          after: [*alice-accepts]
+          answer: { by: cara, do: decline, gets: 200 }
+          then: { invite: active, alice: accepted, bob: invited, cara: declined }
+          rule: invite.active-decline
+        last-accept:
+          after: [*bob-declines, *alice-accepts]
+          answer: { by: cara, do: accept, gets: 200 }
+          then: { invite: completed, alice: accepted, bob: declined, cara: accepted }
           rule: invite.active-last-answer
-        last-decline: { <<: *last-answer, do: decline, cara: declined }
-        repeated-accept: { <<: *active-last, by: alice, do: accept, gets: 200, rule: invite.active-repeat }
-        repeated-decline: { <<: *active-last, by: bob, do: decline, gets: 200, rule: invite.active-repeat }
-        change-to-decline: { <<: *active-last, by: alice, do: decline, gets: 409, rule: invite.active-change-of-mind }
-        change-to-accept: { <<: *active-last, by: bob, do: accept, gets: 409, rule: invite.active-change-of-mind }
-        stranger-accepts: { <<: *active-last, by: host, do: accept, gets: 404, rule: invite.active-stranger }
-        stranger-declines: { <<: *active-last, by: host, do: decline, gets: 404, rule: invite.active-stranger }
+        last-decline:
+          after: [*bob-declines, *alice-accepts]
+          answer: { by: cara, do: decline, gets: 200 }
+          then: { invite: completed, alice: accepted, bob: declined, cara: declined }
+          rule: invite.active-last-answer
+        repeated-accept:
+          after: [*bob-declines, *alice-accepts]
+          answer: { by: alice, do: accept, gets: 200 }
+          then: { invite: active, alice: accepted, bob: declined, cara: invited }
+          rule: invite.active-repeat
+        repeated-decline:
+          after: [*bob-declines, *alice-accepts]
+          answer: { by: bob, do: decline, gets: 200 }
+          then: { invite: active, alice: accepted, bob: declined, cara: invited }
+          rule: invite.active-repeat
+        change-to-decline:
+          after: [*bob-declines, *alice-accepts]
+          answer: { by: alice, do: decline, gets: 409 }
+          then: { invite: active, alice: accepted, bob: declined, cara: invited }
+          rule: invite.active-change-of-mind
+        change-to-accept:
+          after: [*bob-declines, *alice-accepts]
+          answer: { by: bob, do: accept, gets: 409 }
+          then: { invite: active, alice: accepted, bob: declined, cara: invited }
+          rule: invite.active-change-of-mind
+        stranger-accepts:
+          after: [*bob-declines, *alice-accepts]
+          answer: { by: host, do: accept, gets: 404 }
+          then: { invite: active, alice: accepted, bob: declined, cara: invited }
+          rule: invite.active-stranger
+        stranger-declines:
+          after: [*bob-declines, *alice-accepts]
+          answer: { by: host, do: decline, gets: 404 }
+          then: { invite: active, alice: accepted, bob: declined, cara: invited }
+          rule: invite.active-stranger
       - *destinations
+    covers: [$row.rule]
+    given: *world
+    steps: *answer-and-check
 
   # A stranger's answer to a closed invite has two faults, so either status may win.
   - id: answer-once-completed
-    <<: *edge
     rows:
-      - late-accept: { <<: *completed-late, by: cara, do: accept, gets: 409, rule: invite.completed-late-accept }
-        late-decline: { <<: *completed-late, by: cara, do: decline, gets: 409, rule: invite.completed-late-decline }
-        last-accept: { <<: *completed-last, by: cara, do: accept, gets: 409, rule: invite.completed-late-accept }
-        last-decline: { <<: *completed-last, by: cara, do: decline, gets: 409, rule: invite.completed-late-decline }
-        repeated-accept: { <<: *completed, by: cara, do: accept, gets: [200, 409], rule: invite.completed-repeat }
-        repeated-decline: { <<: *completed, by: bob, do: decline, gets: [200, 409], rule: invite.completed-repeat }
-        change-to-decline: { <<: *completed, by: cara, do: decline, gets: 409, rule: invite.completed-change-of-mind }
-        change-to-accept: { <<: *completed, by: bob, do: accept, gets: 409, rule: invite.completed-change-of-mind }
-        stranger-accepts: { <<: *completed, by: host, do: accept, gets: [404, 409], rule: invite.completed-stranger }
-        stranger-declines: { <<: *completed, by: host, do: decline, gets: [404, 409], rule: invite.completed-stranger }
+      - late-accept:
+          ttl: 600
+          after: [*alice-accepts, *deadline-passes, *has-completed]
+          answer: { by: cara, do: accept, gets: 409 }
+          then: { invite: completed, alice: accepted, bob: invited, cara: invited }
+          rule: invite.completed-late-accept
+        late-decline:
+          ttl: 600
+          after: [*alice-accepts, *deadline-passes, *has-completed]
+          answer: { by: cara, do: decline, gets: 409 }
+          then: { invite: completed, alice: accepted, bob: invited, cara: invited }
+          rule: invite.completed-late-decline
+        last-accept:
+          ttl: 600
+          after: [*bob-declines, *alice-accepts, *deadline-passes, *has-completed]
+          answer: { by: cara, do: accept, gets: 409 }
+          then: { invite: completed, alice: accepted, bob: declined, cara: invited }
+          rule: invite.completed-late-accept
+        last-decline:
+          ttl: 600
+          after: [*bob-declines, *alice-accepts, *deadline-passes, *has-completed]
+          answer: { by: cara, do: decline, gets: 409 }
+          then: { invite: completed, alice: accepted, bob: declined, cara: invited }
+          rule: invite.completed-late-decline
+        repeated-accept:
+          after: [*bob-declines, *alice-accepts, *cara-accepts-last]
+          answer: { by: cara, do: accept, gets: [200, 409] }
+          then: { invite: completed, alice: accepted, bob: declined, cara: accepted }
+          rule: invite.completed-repeat
+        repeated-decline:
+          after: [*bob-declines, *alice-accepts, *cara-accepts-last]
+          answer: { by: bob, do: decline, gets: [200, 409] }
+          then: { invite: completed, alice: accepted, bob: declined, cara: accepted }
+          rule: invite.completed-repeat
+        change-to-decline:
+          after: [*bob-declines, *alice-accepts, *cara-accepts-last]
+          answer: { by: cara, do: decline, gets: 409 }
+          then: { invite: completed, alice: accepted, bob: declined, cara: accepted }
+          rule: invite.completed-change-of-mind
+        change-to-accept:
+          after: [*bob-declines, *alice-accepts, *cara-accepts-last]
+          answer: { by: bob, do: accept, gets: 409 }
+          then: { invite: completed, alice: accepted, bob: declined, cara: accepted }
+          rule: invite.completed-change-of-mind
+        stranger-accepts:
+          after: [*bob-declines, *alice-accepts, *cara-accepts-last]
+          answer: { by: host, do: accept, gets: [404, 409] }
+          then: { invite: completed, alice: accepted, bob: declined, cara: accepted }
+          rule: invite.completed-stranger
+        stranger-declines:
+          after: [*bob-declines, *alice-accepts, *cara-accepts-last]
+          answer: { by: host, do: decline, gets: [404, 409] }
+          then: { invite: completed, alice: accepted, bob: declined, cara: accepted }
+          rule: invite.completed-stranger
       - *destinations
+    covers: [$row.rule]
+    given: *world
+    steps: *answer-and-check
 
   - id: answer-once-expired
-    <<: *edge
     rows:
-      - late-accept: { <<: *expired-late, by: cara, do: accept, gets: 409, rule: invite.expired-late-accept }
-        late-decline: { <<: *expired-late, by: cara, do: decline, gets: 409, rule: invite.expired-late-decline }
-        last-accept: { <<: *expired-last, by: cara, do: accept, gets: 409, rule: invite.expired-late-accept }
-        last-decline: { <<: *expired-last, by: cara, do: decline, gets: 409, rule: invite.expired-late-decline }
-        repeated-decline: { <<: *expired, by: cara, do: decline, gets: [200, 409], rule: invite.expired-repeat }
-        change-to-accept: { <<: *expired, by: cara, do: accept, gets: 409, rule: invite.expired-change-of-mind }
-        stranger-accepts: { <<: *expired, by: host, do: accept, gets: [404, 409], rule: invite.expired-stranger }
-        stranger-declines: { <<: *expired, by: host, do: decline, gets: [404, 409], rule: invite.expired-stranger }
+      - late-accept:
+          ttl: 600
+          after: [*deadline-passes, *has-expired]
+          answer: { by: cara, do: accept, gets: 409 }
+          then: { invite: expired, alice: invited, bob: invited, cara: invited }
+          rule: invite.expired-late-accept
+        late-decline:
+          ttl: 600
+          after: [*deadline-passes, *has-expired]
+          answer: { by: cara, do: decline, gets: 409 }
+          then: { invite: expired, alice: invited, bob: invited, cara: invited }
+          rule: invite.expired-late-decline
+        last-accept:
+          ttl: 600
+          after: [*bob-declines, *alice-declines, *deadline-passes, *has-expired]
+          answer: { by: cara, do: accept, gets: 409 }
+          then: { invite: expired, alice: declined, bob: declined, cara: invited }
+          rule: invite.expired-late-accept
+        last-decline:
+          ttl: 600
+          after: [*bob-declines, *alice-declines, *deadline-passes, *has-expired]
+          answer: { by: cara, do: decline, gets: 409 }
+          then: { invite: expired, alice: declined, bob: declined, cara: invited }
+          rule: invite.expired-late-decline
+        repeated-decline:
+          after: [*bob-declines, *alice-declines, *cara-declines-last]
+          answer: { by: cara, do: decline, gets: [200, 409] }
+          then: { invite: expired, alice: declined, bob: declined, cara: declined }
+          rule: invite.expired-repeat
+        change-to-accept:
+          after: [*bob-declines, *alice-declines, *cara-declines-last]
+          answer: { by: cara, do: accept, gets: 409 }
+          then: { invite: expired, alice: declined, bob: declined, cara: declined }
+          rule: invite.expired-change-of-mind
+        stranger-accepts:
+          after: [*bob-declines, *alice-declines, *cara-declines-last]
+          answer: { by: host, do: accept, gets: [404, 409] }
+          then: { invite: expired, alice: declined, bob: declined, cara: declined }
+          rule: invite.expired-stranger
+        stranger-declines:
+          after: [*bob-declines, *alice-declines, *cara-declines-last]
+          answer: { by: host, do: decline, gets: [404, 409] }
+          then: { invite: expired, alice: declined, bob: declined, cara: declined }
+          rule: invite.expired-stranger
       - *destinations
+    covers: [$row.rule]
+    given: *world
+    steps: *answer-and-check
 
   # The event is awaited before anything touches the invite, so closing it on the next read is not enough.
   - id: deadline-closes-an-open-invite
     rows:
       - unanswered:
-          { <<: *untouched, ttl: 600, to: expired, event: group.invite.expired, rule: invite.pending-deadline }
-        pending: { <<: *pending, ttl: 600, to: expired, event: group.invite.expired, rule: invite.pending-deadline }
+          after: []
+          event: group.invite.expired
+          then: { invite: expired, alice: invited, bob: invited, cara: invited }
+          rule: invite.pending-deadline
+        pending:
+          after: [*bob-declines]
+          event: group.invite.expired
+          then: { invite: expired, alice: invited, bob: declined, cara: invited }
+          rule: invite.pending-deadline
         active:
-          <<: *active-last
-          ttl: 600
-          to: completed
+          after: [*bob-declines, *alice-accepts]
           event: group.invite.completed
+          then: { invite: completed, alice: accepted, bob: declined, cara: invited }
           live: $current.conversation_id
           rule: invite.active-deadline
       - *destinations
     covers: [$row.rule]
     given: *world
     steps:
-      - *propose
+      - as: bot
+        do: invite-people
+        with: { people: [$alice, $bob, $cara], into: $row.into, ttl_seconds: 600 }
+        save: invite
       - $row.after
-      - *deadline
+      - *deadline-passes
       - { as: bot, event: $row.event, matches: { data: { invite_id: $invite.id } }, save: closed }
-      - *stands
+      - as: bot
+        do: invite-stands
+        with:
+          invite: $invite
+          state: $row.then.invite
+          members:
+            - { user_id: $alice.id, state: $row.then.alice }
+            - { user_id: $bob.id, state: $row.then.bob }
+            - { user_id: $cara.id, state: $row.then.cara }
+          hosts: $row.hosts
+        save: current
       - { value: $closed.data, matches: { conversation_id: $row.live } }
       # From the deadline itself to when the target noticed it.
       - value: $closed.created_at
@@ -346,16 +546,46 @@ cases:
 
   - id: deadline-leaves-a-closed-invite-alone
     rows:
-      - completed: { <<: *completed, ttl: 600, rule: invite.completed-deadline }
-        expired: { <<: *expired, ttl: 600, rule: invite.expired-deadline }
+      - completed:
+          after: [*bob-declines, *alice-accepts, *cara-accepts-last]
+          then: { invite: completed, alice: accepted, bob: declined, cara: accepted }
+          rule: invite.completed-deadline
+        expired:
+          after: [*bob-declines, *alice-declines, *cara-declines-last]
+          then: { invite: expired, alice: declined, bob: declined, cara: declined }
+          rule: invite.expired-deadline
       - *destinations
     covers: [$row.rule]
     given: *world
     steps:
-      - *propose
+      - as: bot
+        do: invite-people
+        with: { people: [$alice, $bob, $cara], into: $row.into, ttl_seconds: 600 }
+        save: invite
       - $row.after
-      - *stands
-      - *reported
-      - *deadline
-      - { <<: *stands, covers: $row.rule, save: later }
+      - as: bot
+        do: invite-stands
+        with:
+          invite: $invite
+          state: $row.then.invite
+          members:
+            - { user_id: $alice.id, state: $row.then.alice }
+            - { user_id: $bob.id, state: $row.then.bob }
+            - { user_id: $cara.id, state: $row.then.cara }
+          hosts: $row.hosts
+        save: current
+      - { as: bot, do: invite-reported, with: { invite: $current } }
+      - *deadline-passes
+      - as: bot
+        do: invite-stands
+        with:
+          invite: $invite
+          state: $row.then.invite
+          members:
+            - { user_id: $alice.id, state: $row.then.alice }
+            - { user_id: $bob.id, state: $row.then.bob }
+            - { user_id: $cara.id, state: $row.then.cara }
+          hosts: $row.hosts
+        covers: $row.rule
+        save: later
       - { as: bot, no_event: group.invite.* }
