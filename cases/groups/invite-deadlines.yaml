@@ -28,15 +28,13 @@ requirements:
     source: reference/events#groupinvitecompleted--groupinviteexpired
   invite.deadline-is-prompt:
     level: must
-    says: Once the target's own time is past an invite's deadline, an answer gets 409, even if nothing has closed it yet.
+    says: >-
+      Once the target's own time is past an invite's deadline, an answer gets 409, even if nothing has closed it yet.
     source: api-reference/openapi.yaml#acceptGroupInvite
   invite.event-time:
     level: must
     says: An invite event's created_at is when the person answered or the invite closed.
     source: reference/events
-
-define:
-  - &read { as: bot, do: read-invite, with: { id: $invite.id } }
 
 cases:
   - id: lifetime-is-clamped
@@ -84,13 +82,17 @@ cases:
     steps:
       - { as: bot, do: invite-people, with: { people: [$alice, $bob], ttl_seconds: $row.ttl }, save: invite }
       - { do: clock.advance, with: { seconds: 560 } }
-      - { <<: *read, matches: { invite: { state: pending } } }
+      - { as: bot, do: read-invite, with: { id: $invite.id }, matches: { invite: { state: pending } } }
       - { as: alice, do: $row.do, with: { id: $invite.id }, matches: { invite: { state: $row.open } } }
       - { as: bot, no_event: [group.invite.completed, group.invite.expired] }
       - { do: clock.advance, with: { seconds: 70 } }
       # Nothing has read the invite since its deadline.
       - { as: bob, do: $row.do, with: { id: $invite.id }, expect: { status: 409 }, covers: invite.deadline-fixed }
-      - { <<: *read, matches: { invite: { state: $row.closed } }, covers: invite.deadline-fixed }
+      - as: bot
+        do: read-invite
+        with: { id: $invite.id }
+        matches: { invite: { state: $row.closed } }
+        covers: invite.deadline-fixed
 
   # `clock.advance` closes all that came due, so here time crosses the deadlines by itself. They are a second apart,
   # so that one has just passed at each look, however long the steps before took.
@@ -112,12 +114,13 @@ cases:
           - { value: { guest: $item.guest, id: $made.invite.id, deadline: $made.invite.expires_at } }
         covers: invite.create
         # A step with a time limit does not queue behind other cases, which would spread the deadlines apart.
-        timing: &unqueued { slower_than: 60 }
+        timing: { slower_than: 60 }
         save: invites
       - { do: clock.advance, with: { seconds: 599 } }
       # A sweeper may happen to run just before one look, but not before both.
       - each: [1, 2]
-        timing: *unqueued
+        # As above, so that it does not queue.
+        timing: { slower_than: 60 }
         steps:
           - pause: 1.1
           # A new message shows the target's time, and touches no invite.
@@ -130,8 +133,8 @@ cases:
                 # Passed 1 s to an hour ago, since a time in whole seconds may be off by up to one.
                 - deadline: { $after: { time: $time, seconds: -1801, within: 1800 } }
                 # Or from 0.25 s ago, if both times have a fraction.
-                - deadline: { $after: { time: $time, seconds: -1, within: 0.75 }, $regex: &fraction '\.\d*[1-9]' }
-                  time: { $regex: *fraction }
+                - deadline: { $after: { time: $time, seconds: -1, within: 0.75 }, $regex: '\.\d*[1-9]' }
+                  time: { $regex: '\.\d*[1-9]' }
             save: passed
           - each: $passed
             steps:
@@ -174,6 +177,8 @@ cases:
       - { as: bot, event: group.invite.expired, covers: invite.event-expired, save: expired }
       - value: [$joined, $completed, $declined, $expired]
         matches: { $each: { created_at: { $after: { time: $invite.created_at, seconds: $row.seconds, within: 60 } } } }
-      - <<: *read
+      - as: bot
+        do: read-invite
+        with: { id: $invite.id }
         matches: { invite: { created_at: { $after: { time: $invite.created_at } } } }
         covers: invite.details-last

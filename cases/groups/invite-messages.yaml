@@ -34,40 +34,54 @@ define:
     agents: [bot, rival]
     direct: { chat: [alice, bot], bobs: [bob, bot], elsewhere: [alice, rival] }
     groups: { dinner: [host, bot, rival] }
-  - &destinations { new-group: {}, existing-group: { into: $dinner.id } }
-  - &reason { type: text, text: { $mentions: You both asked } }
-  - &card { type: data, data: { invite_id: $made.invite.id } }
-  - &apart [{ parts: [*card] }, { parts: [*reason] }]
-  - &together [{ parts: [*reason, *card] }]
-  - &proposal { user_ids: [$alice.id, $bob.id], reason: You both asked, key: "invite-${world}" }
-  - &propose { as: bot, do: invite, with: *proposal, covers: invite.create, save: made }
-  - &reasons { as: alice, do: messages-with-reason, with: { in: $chat, reason: You both asked } }
+  # A new conversation may hold a notice or a greeting, so only what follows a person's message is judged.
+  - &targets-say-hello
+    each: [{ person: $alice, chat: $chat }, { person: $bob, chat: $bobs }]
+    steps:
+      - { as: $item.person, do: message.send, with: { conversation_id: $item.chat.id, text: Hello }, save: sent }
+      - { as: $item.person, do: transcript, with: { in: $item.chat }, where: { id: $sent.message_id }, save: hello }
+      - { value: { person: $item.person, chat: $item.chat, after: $hello.0.sequence } }
+    save: targets
 
 cases:
   - id: reason-comes-before-the-card
     since: 2026-08-22
     covers: [invite.reason-first]
-    rows: *destinations
+    rows: { new-group: {}, existing-group: { into: $dinner.id } }
     given: *world
     steps:
-      # A new conversation may hold a notice or a greeting, so only what follows a person's message is judged.
-      - &greet
-        each: [{ person: $alice, chat: $chat }, { person: $bob, chat: $bobs }]
-        steps:
-          - { as: $item.person, do: message.send, with: { conversation_id: $item.chat.id, text: Hello }, save: sent }
-          - { as: $item.person, do: transcript, with: { in: $item.chat }, where: { id: $sent.message_id }, save: hello }
-          - { value: { person: $item.person, chat: $item.chat, after: $hello.0.sequence } }
-        save: targets
-      - { <<: *propose, with: { <<: *proposal, conversation_id: $row.into } }
+      - *targets-say-hello
+      - as: bot
+        do: invite
+        with:
+          user_ids: [$alice.id, $bob.id]
+          reason: You both asked
+          key: "invite-${world}"
+          conversation_id: $row.into
+        covers: invite.create
+        save: made
       - each: $targets
         steps:
-          - &look { as: $item.person, do: message.list, with: { conversation_id: $item.chat.id }, save: seen }
-          - &new { value: $seen.messages, where: { sequence: { $gt: $item.after } }, save: new }
-          - { value: $new, matches: { $any_of: [*apart, *together] } }
+          - { as: $item.person, do: message.list, with: { conversation_id: $item.chat.id }, save: seen }
+          - { value: $seen.messages, where: { sequence: { $gt: $item.after } }, save: new }
           - value: $new
-            matches: { $each: { conversation_id: $item.chat.id, sender: { $any_of: [{ id: $bot.id }, { kind: system }] } } }
+            matches:
+              $any_of:
+                # Two messages, newest first, or both parts in one.
+                - - { parts: [{ type: data, data: { invite_id: $made.invite.id } }] }
+                  - { parts: [{ type: text, text: { $mentions: You both asked } }] }
+                - - parts:
+                      - { type: text, text: { $mentions: You both asked } }
+                      - { type: data, data: { invite_id: $made.invite.id } }
+          - value: $new
+            matches:
+              $each: { conversation_id: $item.chat.id, sender: { $any_of: [{ id: $bot.id }, { kind: system }] } }
           - { value: $new.0.parts.-1.data, matches: { type: group_invite }, covers: invite.card-marker }
-          - { value: $new, matches: *apart, covers: invite.two-messages }
+          - value: $new
+            matches:
+              - { parts: [{ type: data, data: { invite_id: $made.invite.id } }] }
+              - { parts: [{ type: text, text: { $mentions: You both asked } }] }
+            covers: invite.two-messages
           - as: bot
             do: full-history
             with: { in: $item.chat }
@@ -85,24 +99,33 @@ cases:
     covers: [invite.reason-first]
     given: *world
     steps:
-      - *greet
-      - { <<: *propose, with: { user_ids: [$alice.id, $bob.id] } }
+      - *targets-say-hello
+      - { as: bot, do: invite, with: { user_ids: [$alice.id, $bob.id] }, covers: invite.create, save: made }
       - each: $targets
         steps:
-          - *look
-          - *new
-          - { value: $new, matches: [{ parts: { $contains: *card } }] }
-          - { value: $new, matches: [{ parts: [*card] }], covers: invite.two-messages }
-          - { value: $new.0.parts, matches: { $contains: { data: { type: group_invite } } }, covers: invite.card-marker }
+          - { as: $item.person, do: message.list, with: { conversation_id: $item.chat.id }, save: seen }
+          - { value: $seen.messages, where: { sequence: { $gt: $item.after } }, save: new }
+          - { value: $new, matches: [{ parts: { $contains: { type: data, data: { invite_id: $made.invite.id } } } }] }
+          - value: $new
+            matches: [{ parts: [{ type: data, data: { invite_id: $made.invite.id } }] }]
+            covers: invite.two-messages
+          - value: $new.0.parts
+            matches: { $contains: { data: { type: group_invite } } }
+            covers: invite.card-marker
 
   - id: reason-reaches-nobody-else
     since: 2026-08-22
     covers: [invite.card-private]
     given: *world
     steps:
-      - { <<: *propose, with: { <<: *proposal, user_ids: [$alice.id], conversation_id: $dinner.id } }
+      - as: bot
+        do: invite
+        with: { user_ids: [$alice.id], reason: You both asked, key: "invite-${world}", conversation_id: $dinner.id }
+        covers: invite.create
+        save: made
       - each: [{ person: $bob, in: $bobs }, { person: $alice, in: $elsewhere }, { person: $host, in: $dinner }]
-        steps: [{ <<: *reasons, as: $item.person, with: { in: $item.in, reason: You both asked }, matches: [] }]
+        steps:
+          - { as: $item.person, do: messages-with-reason, with: { in: $item.in, reason: You both asked }, matches: [] }
 
   - id: reason-is-not-sent-again
     since: 2026-08-22
@@ -112,10 +135,21 @@ cases:
     covers: [$row.rule]
     given: *world
     steps:
-      - *propose
-      - { <<: *reasons, matches: { $length: 1 }, covers: invite.reason-first }
-      - { as: bot, do: invite, with: { <<: *proposal, key: $row.key }, expect: { status: $row.status } }
-      - { <<: *reasons, matches: { $length: 1 } }
+      - as: bot
+        do: invite
+        with: { user_ids: [$alice.id, $bob.id], reason: You both asked, key: "invite-${world}" }
+        covers: invite.create
+        save: made
+      - as: alice
+        do: messages-with-reason
+        with: { in: $chat, reason: You both asked }
+        matches: { $length: 1 }
+        covers: invite.reason-first
+      - as: bot
+        do: invite
+        with: { user_ids: [$alice.id, $bob.id], reason: You both asked, key: $row.key }
+        expect: { status: $row.status }
+      - { as: alice, do: messages-with-reason, with: { in: $chat, reason: You both asked }, matches: { $length: 1 } }
 
   - id: refused-proposal-sends-no-reason
     since: 2026-08-22
@@ -123,8 +157,12 @@ cases:
     given: *world
     steps:
       - { as: bob, do: agent.uninstall, with: { agent_id: $bot.id } }
-      - { as: bot, do: invite, with: *proposal, expect: { status: 403 }, covers: invite.target-installed }
-      - { <<: *reasons, matches: [] }
+      - as: bot
+        do: invite
+        with: { user_ids: [$alice.id, $bob.id], reason: You both asked, key: "invite-${world}" }
+        expect: { status: 403 }
+        covers: invite.target-installed
+      - { as: alice, do: messages-with-reason, with: { in: $chat, reason: You both asked }, matches: [] }
 
   - id: racing-proposals-send-one-reason
     since: 2026-08-22
@@ -134,7 +172,10 @@ cases:
     steps:
       - as: bot
         race:
-          - &racer { do: invite, with: { <<: *proposal, key: $row.key }, expect: { status: [201, 409] } }
+          - &racer
+            do: invite
+            with: { user_ids: [$alice.id, $bob.id], reason: You both asked, key: $row.key }
+            expect: { status: [201, 409] }
           - *racer
           - *racer
-      - { <<: *reasons, matches: { $length: 1 } }
+      - { as: alice, do: messages-with-reason, with: { in: $chat, reason: You both asked }, matches: { $length: 1 } }

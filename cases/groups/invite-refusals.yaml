@@ -75,28 +75,35 @@ define:
   - &refused { status: [403, 404, 422] }
   - &alice-has-bot { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
   - &no-card { as: alice, do: invite-cards, with: { in: $chat }, matches: [], covers: invite.refusal-sends-nothing }
-  - &valid { title: Founders dinner, user_ids: [$alice.id] }
 
 cases:
   - id: malformed-proposal-is-refused
     rows:
       no-title: { json: { user_ids: [$alice.id] }, rule: invite.title }
-      empty-title: { json: { <<: *valid, title: "" }, rule: invite.title }
-      blank-title: { json: { <<: *valid, title: "   " }, rule: invite.title }
-      long-title: { json: { <<: *valid, title: { $repeat: [x, 101] } }, rule: invite.title }
-      number-as-title: { json: { <<: *valid, title: 7 }, rule: invite.title }
-      empty-reason: { json: { <<: *valid, reason: "" }, rule: invite.reason }
-      blank-reason: { json: { <<: *valid, reason: "   " }, rule: invite.reason }
-      long-reason: { json: { <<: *valid, reason: { $repeat: [x, 201] } }, rule: invite.reason }
-      number-as-reason: { json: { <<: *valid, reason: 7 }, rule: invite.reason }
+      empty-title: { json: { title: "", user_ids: [$alice.id] }, rule: invite.title }
+      blank-title: { json: { title: "   ", user_ids: [$alice.id] }, rule: invite.title }
+      long-title: { json: { title: { $repeat: [x, 101] }, user_ids: [$alice.id] }, rule: invite.title }
+      number-as-title: { json: { title: 7, user_ids: [$alice.id] }, rule: invite.title }
+      empty-reason: { json: { title: Founders dinner, user_ids: [$alice.id], reason: "" }, rule: invite.reason }
+      blank-reason: { json: { title: Founders dinner, user_ids: [$alice.id], reason: "   " }, rule: invite.reason }
+      long-reason:
+        json: { title: Founders dinner, user_ids: [$alice.id], reason: { $repeat: [x, 201] } }
+        rule: invite.reason
+      number-as-reason: { json: { title: Founders dinner, user_ids: [$alice.id], reason: 7 }, rule: invite.reason }
       no-targets: { json: { title: Founders dinner }, rule: invite.targets }
-      empty-targets: { json: { <<: *valid, user_ids: [] }, rule: invite.targets }
-      text-as-targets: { json: { <<: *valid, user_ids: $alice.id }, rule: invite.targets }
-      number-as-target: { json: { <<: *valid, user_ids: [$alice.id, 7] }, rule: invite.targets }
-      same-target-twice: { json: { <<: *valid, user_ids: [$alice.id, $alice.id] }, rule: invite.targets }
-      text-as-lifetime: { json: { <<: *valid, ttl_seconds: soon }, rule: invite.ttl-integer }
-      fraction-as-lifetime: { json: { <<: *valid, ttl_seconds: 900.5 }, rule: invite.ttl-integer }
-      number-as-destination: { json: { <<: *valid, conversation_id: 7 }, rule: invite.destination-group }
+      empty-targets: { json: { title: Founders dinner, user_ids: [] }, rule: invite.targets }
+      text-as-targets: { json: { title: Founders dinner, user_ids: $alice.id }, rule: invite.targets }
+      number-as-target: { json: { title: Founders dinner, user_ids: [$alice.id, 7] }, rule: invite.targets }
+      same-target-twice: { json: { title: Founders dinner, user_ids: [$alice.id, $alice.id] }, rule: invite.targets }
+      text-as-lifetime:
+        json: { title: Founders dinner, user_ids: [$alice.id], ttl_seconds: soon }
+        rule: invite.ttl-integer
+      fraction-as-lifetime:
+        json: { title: Founders dinner, user_ids: [$alice.id], ttl_seconds: 900.5 }
+        rule: invite.ttl-integer
+      number-as-destination:
+        json: { title: Founders dinner, user_ids: [$alice.id], conversation_id: 7 }
+        rule: invite.destination-group
     covers: [$row.rule]
     given: *alice-has-bot
     steps:
@@ -106,7 +113,7 @@ cases:
         json: $row.json
         expect: *invalid
       - *no-card
-      - { as: bot, do: invite, with: *valid, covers: invite.create }
+      - { as: bot, do: invite, with: { title: Founders dinner, user_ids: [$alice.id] }, covers: invite.create }
 
   - id: text-at-the-limit-is-kept
     rows:
@@ -127,7 +134,7 @@ cases:
 
   - id: at-most-24-targets
     covers: [invite.targets]
-    given: { <<: *alice-has-bot, crowds: { guests: 24 } }
+    given: { people: [alice], agents: [bot], direct: { chat: [alice, bot] }, crowds: { guests: 24 } }
     steps:
       - { as: bot, do: invite-installs, with: { people: $guests } }
       - { as: bot, do: invite, with: { user_ids: { $concat: [[$alice.id], $guests.*.id] } }, expect: *invalid }
@@ -146,7 +153,7 @@ cases:
           { groups: { lunch: [alice, bob, bot] }, bad: $bob.id, gets: *forbidden, rule: invite.target-installed }
         uninstalled:
           after:
-            - &bob-installs { as: bob, do: agent.install, with: { agent_id: $bot.id } }
+            - { as: bob, do: agent.install, with: { agent_id: $bot.id } }
             - { as: bob, do: agent.uninstall, with: { agent_id: $bot.id } }
           bad: $bob.id
           gets: *forbidden
@@ -158,7 +165,9 @@ cases:
           gets: *forbidden
           rule: invite.target-installed
         blocked:
-          after: [*bob-installs, { as: bob, do: agent.block, with: { agent_id: $bot.id } }]
+          after:
+            - { as: bob, do: agent.install, with: { agent_id: $bot.id } }
+            - { as: bob, do: agent.block, with: { agent_id: $bot.id } }
           bad: $bob.id
           gets: *forbidden
           rule: invite.target-blocked
@@ -232,7 +241,7 @@ cases:
       - as: $row.by
         request: POST /v1/groups/invites
         headers: { Authorization: $row.token, Idempotency-Key: $unique }
-        json: *valid
+        json: { title: Founders dinner, user_ids: [$alice.id] }
         expect: $row.gets
       - as: $row.by
         request: GET /v1/groups/invites/${invite.id}

@@ -46,20 +46,10 @@ define:
     agents: [bot]
     groups: $row.groups
     direct: { chat: [alice, bot], bobs: [bob, bot] }
-  - &existing { groups: { dinner: [host, bot] }, into: $dinner.id }
-  - &proposal { user_ids: [$alice.id, $bob.id], conversation_id: $row.into, ttl_seconds: $row.ttl }
-  - &keyed { <<: *proposal, key: "invite-${world}" }
-  - &propose { as: bot, do: invite, with: *keyed, covers: invite.create, save: made }
-  - &answer { with: { id: $made.invite.id } }
-  - &alice-yes { <<: *answer, as: alice, do: accept, covers: invite.pending-accept }
-  - &alice-no { <<: *answer, as: alice, do: decline, covers: invite.pending-decline }
-  - &bob-yes { <<: *answer, as: bob, do: accept, covers: invite.active-last-answer }
-  - &bob-no { <<: *answer, as: bob, do: decline, covers: invite.pending-last-decline }
-  - &one-card
-    as: alice
-    do: invite-cards
-    with: { in: $chat }
-    matches: { $length: 1 }
+  - &alice-accepts { as: alice, do: accept, with: { id: $made.invite.id }, covers: invite.pending-accept }
+  - &alice-declines { as: alice, do: decline, with: { id: $made.invite.id }, covers: invite.pending-decline }
+  - &bob-accepts { as: bob, do: accept, with: { id: $made.invite.id }, covers: invite.active-last-answer }
+  - &bob-declines { as: bob, do: decline, with: { id: $made.invite.id }, covers: invite.pending-last-decline }
 
 cases:
   - id: unusable-key-is-refused
@@ -81,19 +71,27 @@ cases:
   - id: replay-returns-the-first-invite
     rows:
       pending: { state: pending }
-      active: { after: [*alice-yes], state: active }
-      completed: { after: [*alice-yes, *bob-yes], state: completed }
-      expired: { after: [*alice-no, *bob-no], state: expired }
+      active: { after: [*alice-accepts], state: active }
+      completed: { after: [*alice-accepts, *bob-accepts], state: completed }
+      expired: { after: [*alice-declines, *bob-declines], state: expired }
       # Its targets are members by now, which a new proposal would be refused for.
-      completed-into-a-group: { <<: *existing, after: [*alice-yes, *bob-yes], state: completed }
+      completed-into-a-group:
+        groups: { dinner: [host, bot] }
+        into: $dinner.id
+        after: [*alice-accepts, *bob-accepts]
+        state: completed
     covers: [invite.replay]
     given: *world
     steps:
-      - *propose
+      - as: bot
+        do: invite
+        with: { user_ids: [$alice.id, $bob.id], conversation_id: $row.into, key: "invite-${world}" }
+        covers: invite.create
+        save: made
       - $row.after
       - as: bot
         do: invite
-        with: *keyed
+        with: { user_ids: [$alice.id, $bob.id], conversation_id: $row.into, key: "invite-${world}" }
         matches:
           invite:
             id: $made.invite.id
@@ -101,7 +99,7 @@ cases:
             created_at: { $after: { time: $made.invite.created_at } }
             expires_at: { $after: { time: $made.invite.expires_at } }
         save: again
-      - *one-card
+      - { as: alice, do: invite-cards, with: { in: $chat }, matches: { $length: 1 } }
       - { as: bot, do: read-invite, with: { id: $made.invite.id }, matches: { invite: { state: $row.state } } }
       - value: $again.invite
         matches:
@@ -120,18 +118,28 @@ cases:
       targets: { to: [$alice.id, $bob.id] }
       reason: { reason: Why not, to: [$alice.id] }
       lifetime: { ttl: 3600, to: [$alice.id] }
-      destination: { <<: *existing, to: [$alice.id] }
+      destination: { groups: { dinner: [host, bot] }, into: $dinner.id, to: [$alice.id] }
     covers: [invite.key-conflict]
     given: *world
     steps:
-      - { <<: *propose, with: { user_ids: [$alice.id], key: "invite-${world}" } }
-      # Closed, so that the second proposal is not also a duplicate.
-      - { <<: *alice-no, covers: invite.pending-last-decline }
       - as: bot
         do: invite
-        with: { <<: *keyed, user_ids: $row.to, title: $row.title, reason: $row.reason }
+        with: { user_ids: [$alice.id], key: "invite-${world}" }
+        covers: invite.create
+        save: made
+      # Closed, so that the second proposal is not also a duplicate.
+      - { as: alice, do: decline, with: { id: $made.invite.id }, covers: invite.pending-last-decline }
+      - as: bot
+        do: invite
+        with:
+          user_ids: $row.to
+          conversation_id: $row.into
+          ttl_seconds: $row.ttl
+          key: "invite-${world}"
+          title: $row.title
+          reason: $row.reason
         expect: { status: 409, body: { error: { code: idempotency_conflict } } }
-      - *one-card
+      - { as: alice, do: invite-cards, with: { in: $chat }, matches: { $length: 1 } }
 
   - id: agents-do-not-share-keys
     covers: [invite.key-per-agent]
@@ -148,35 +156,53 @@ cases:
       same: { to: [$alice.id, $bob.id], state: pending }
       other-order: { to: [$bob.id, $alice.id], state: pending }
       other-title: { to: [$alice.id, $bob.id], title: Book club, state: pending }
-      after-a-decline: { to: [$alice.id, $bob.id], after: [*alice-no], state: pending }
-      after-an-accept: { to: [$alice.id, $bob.id], after: [*alice-yes], state: active }
-      into-a-group: { <<: *existing, to: [$bob.id, $alice.id], state: pending }
+      after-a-decline: { to: [$alice.id, $bob.id], after: [*alice-declines], state: pending }
+      after-an-accept: { to: [$alice.id, $bob.id], after: [*alice-accepts], state: active }
+      into-a-group: { groups: { dinner: [host, bot] }, into: $dinner.id, to: [$bob.id, $alice.id], state: pending }
     covers: [invite.duplicate]
     given: *world
     steps:
-      - *propose
+      - as: bot
+        do: invite
+        with: { user_ids: [$alice.id, $bob.id], conversation_id: $row.into, key: "invite-${world}" }
+        covers: invite.create
+        save: made
       - $row.after
-      - { as: bot, do: invite, with: { <<: *proposal, user_ids: $row.to, title: $row.title }, expect: { status: 409 } }
-      - *one-card
+      - as: bot
+        do: invite
+        with: { user_ids: $row.to, conversation_id: $row.into, title: $row.title }
+        expect: { status: 409 }
+      - { as: alice, do: invite-cards, with: { in: $chat }, matches: { $length: 1 } }
       - { as: bot, do: read-invite, with: { id: $made.invite.id }, matches: { invite: { state: $row.state } } }
 
   - id: closed-invite-can-be-made-again
     rows:
-      completed: { after: [*alice-yes, *bob-yes] }
-      declined: { after: [*alice-no, *bob-no] }
-      declined-into-a-group: { <<: *existing, after: [*alice-no, *bob-no] }
-      past-its-deadline: { ttl: 600, after: [*alice-no, { do: clock.advance, with: { seconds: 630 } }] }
+      completed: { after: [*alice-accepts, *bob-accepts] }
+      declined: { after: [*alice-declines, *bob-declines] }
+      declined-into-a-group:
+        groups: { dinner: [host, bot] }
+        into: $dinner.id
+        after: [*alice-declines, *bob-declines]
+      past-its-deadline: { ttl: 600, after: [*alice-declines, { do: clock.advance, with: { seconds: 630 } }] }
     covers: [invite.again-once-closed]
     given: *world
     steps:
-      - *propose
+      - as: bot
+        do: invite
+        with:
+          user_ids: [$alice.id, $bob.id]
+          conversation_id: $row.into
+          ttl_seconds: $row.ttl
+          key: "invite-${world}"
+        covers: invite.create
+        save: made
       - $row.after
       - as: bot
         do: invite
-        with: *proposal
+        with: { user_ids: [$alice.id, $bob.id], conversation_id: $row.into, ttl_seconds: $row.ttl }
         matches: { invite: { id: { $not: $made.invite.id }, state: pending, members: { $each: { state: invited } } } }
         save: again
-      - { <<: *one-card, matches: { $length: 2 }, covers: invite.card }
+      - { as: alice, do: invite-cards, with: { in: $chat }, matches: { $length: 2 }, covers: invite.card }
       - { as: alice, do: accept, with: { id: $again.invite.id }, matches: { invite: { state: active } } }
 
   - id: different-proposal-is-no-duplicate
@@ -211,10 +237,14 @@ cases:
     given: *world
     steps:
       - race:
-          - &racer { as: bot, do: invite, with: { <<: *proposal, key: $row.key }, expect: { status: [201, 409] } }
+          - &racer
+            as: bot
+            do: invite
+            with: { user_ids: [$alice.id, $bob.id], key: $row.key }
+            expect: { status: [201, 409] }
           - *racer
         matches: $row.statuses
         save: responses
       - { value: $responses, where: { status: 201 }, save: made }
       - { value: $made, matches: { $each: { body: { invite: { id: $made.0.body.invite.id } } } } }
-      - *one-card
+      - { as: alice, do: invite-cards, with: { in: $chat }, matches: { $length: 1 } }

@@ -72,11 +72,6 @@ actions:
     result: $answer
 
 define:
-  - &accept { do: accept, with: { id: $invite.id } }
-  - &refused { <<: *accept, expect: { status: 409 } }
-  - &destinations
-    new-group: {}
-    existing-group: { groups: { dinner: [host, bot] }, into: $dinner.id, hosts: [$host] }
   - &partings
     uninstalled: { do: agent.uninstall, rule: invite.accept-installed }
     blocked: { do: agent.block, rule: invite.accept-blocked }
@@ -86,8 +81,6 @@ define:
     agents: [bot, rival]
     crowds: { guests: 20 }
     groups: { dinner: [host, guests, bot, rival] }
-  - &invite-pair { as: bot, do: invite-people, with: { people: [$alice, $bob], into: $dinner.id }, save: invite }
-  - &add-cara { as: host, do: group.add, with: { conversation_id: $dinner.id, participant_id: $cara.id } }
 
 cases:
   - id: accept-is-refused-for-that-person-alone
@@ -95,18 +88,19 @@ cases:
       - *partings
       - pending: { state: pending, alice: invited, edge: invite.pending-refused-accept }
         active:
-          after: [{ <<: *accept, as: alice, covers: invite.pending-accept }]
+          after: [{ as: alice, do: accept, with: { id: $invite.id }, covers: invite.pending-accept }]
           state: active
           alice: accepted
           edge: invite.active-refused-accept
-      - *destinations
+      - new-group: {}
+        existing-group: { groups: { dinner: [host, bot] }, into: $dinner.id, hosts: [$host] }
     covers: [$row.edge]
     given: { people: [host, alice, bob, cara], agents: [bot], groups: $row.groups }
     steps:
       - { as: bot, do: invite-people, with: { people: [$alice, $bob, $cara], into: $row.into }, save: invite }
       - $row.after
       - { as: bob, do: $row.do, with: { agent_id: $bot.id } }
-      - { <<: *refused, as: bob, covers: $row.rule }
+      - { as: bob, do: accept, with: { id: $invite.id }, expect: { status: 409 }, covers: $row.rule }
       - as: bot
         do: invite-stands
         with:
@@ -118,7 +112,7 @@ cases:
             - { user_id: $bob.id, state: invited }
             - { user_id: $cara.id, state: invited }
         covers: $row.edge
-      - { <<: *accept, as: cara, matches: { invite: { state: active } }, save: joined }
+      - { as: cara, do: accept, with: { id: $invite.id }, matches: { invite: { state: active } }, save: joined }
       - { as: bot, do: invite-reported, with: { invite: $joined.invite } }
 
   - id: accept-works-after-installing-again
@@ -127,9 +121,9 @@ cases:
     steps:
       - { as: bot, do: invite-people, with: { people: [$alice] }, save: invite }
       - { as: alice, do: agent.uninstall, with: { agent_id: $bot.id } }
-      - { <<: *refused, as: alice, covers: invite.accept-installed }
+      - { as: alice, do: accept, with: { id: $invite.id }, expect: { status: 409 }, covers: invite.accept-installed }
       - { as: alice, do: agent.install, with: { agent_id: $bot.id } }
-      - { <<: *accept, as: alice, matches: { invite: { state: completed } } }
+      - { as: alice, do: accept, with: { id: $invite.id }, matches: { invite: { state: completed } } }
 
   - id: decline-needs-no-agent
     rows: *partings
@@ -145,13 +139,13 @@ cases:
     covers: [invite.agent-stays-removed]
     given: { people: [host, alice, bob], agents: [bot, rival], groups: { dinner: [host, bot, rival] } }
     steps:
-      - *invite-pair
+      - { as: bot, do: invite-people, with: { people: [$alice, $bob], into: $dinner.id }, save: invite }
       - { as: host, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
       - as: alice
         do: accept-without-the-agent
         with: { invite: $invite, in: $dinner, host: $host, rest: [$host.id, $rival.id] }
         save: answer
-      - &turned-down { value: $answer.status, matches: 409, covers: invite.accept-agent-removed }
+      - { value: $answer.status, matches: 409, covers: invite.accept-agent-removed }
       - { value: [$answer], where: { status: 409 }, save: refusals }
       - { each: $refusals, steps: [{ as: bot, no_event: group.invite.joined, covers: invite.events-once }] }
 
@@ -160,7 +154,7 @@ cases:
     given: { people: [alice, bob], agents: [bot, rival] }
     steps:
       - { as: bot, do: invite-people, with: { people: [$alice, $bob] }, save: invite }
-      - { <<: *accept, as: alice, covers: invite.pending-accept, save: joined }
+      - { as: alice, do: accept, with: { id: $invite.id }, covers: invite.pending-accept, save: joined }
       - { value: { id: $joined.invite.conversation_id }, save: group }
       - { as: alice, do: add-agent, with: { agent: $rival, in: $group } }
       - { as: alice, do: group.remove, with: { conversation_id: $group.id, participant_id: $bot.id } }
@@ -168,17 +162,17 @@ cases:
         do: accept-without-the-agent
         with: { invite: $invite, in: $group, host: $alice, rest: [$alice.id, $rival.id] }
         save: answer
-      - *turned-down
+      - { value: $answer.status, matches: 409, covers: invite.accept-agent-removed }
 
   - id: target-added-meanwhile-is-in-once
     rows: { accept: { do: accept }, decline: { do: decline } }
     covers: [invite.added-meanwhile]
     given: { people: [host, alice, bob], agents: [bot], groups: { dinner: [host, bot] } }
     steps:
-      - *invite-pair
+      - { as: bot, do: invite-people, with: { people: [$alice, $bob], into: $dinner.id }, save: invite }
       - { as: host, do: group.add, with: { conversation_id: $dinner.id, participant_id: $alice.id } }
       - { as: alice, do: $row.do, with: { id: $invite.id }, expect: { status: [200, 409] } }
-      - { <<: *accept, as: bob }
+      - { as: bob, do: accept, with: { id: $invite.id } }
       - as: host
         do: members
         with: { in: $dinner }
@@ -188,10 +182,10 @@ cases:
     covers: [invite.no-way-back]
     given: { people: [host, alice, bob], agents: [bot], groups: { dinner: [host, bot] } }
     steps:
-      - *invite-pair
-      - { <<: *accept, as: alice, covers: invite.pending-accept }
+      - { as: bot, do: invite-people, with: { people: [$alice, $bob], into: $dinner.id }, save: invite }
+      - { as: alice, do: accept, with: { id: $invite.id }, covers: invite.pending-accept }
       - { as: host, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $alice.id } }
-      - { <<: *accept, as: alice, expect: { status: [200, 4xx] }, covers: invite.no-way-back }
+      - { as: alice, do: accept, with: { id: $invite.id }, expect: { status: [200, 4xx] }, covers: invite.no-way-back }
       - as: host
         do: members
         with: { in: $dinner }
@@ -200,7 +194,12 @@ cases:
 
   - id: proposal-must-fit-the-group
     covers: [invite.cap-at-creation]
-    given: { <<: *nearly-full, direct: { chat: [alice, bot], b: [bob, bot], c: [cara, bot] } }
+    given:
+      people: [host, alice, bob, cara]
+      agents: [bot, rival]
+      crowds: { guests: 20 }
+      groups: { dinner: [host, guests, bot, rival] }
+      direct: { chat: [alice, bot], b: [bob, bot], c: [cara, bot] }
     steps:
       - as: bot
         do: invite
@@ -215,15 +214,19 @@ cases:
     covers: [invite.cap-at-accept]
     given: *nearly-full
     steps:
-      - *invite-pair
-      - *add-cara
-      - { <<: *accept, as: alice }
-      - { <<: *refused, as: bob }
+      - { as: bot, do: invite-people, with: { people: [$alice, $bob], into: $dinner.id }, save: invite }
+      - { as: host, do: group.add, with: { conversation_id: $dinner.id, participant_id: $cara.id } }
+      - { as: alice, do: accept, with: { id: $invite.id } }
+      - { as: bob, do: accept, with: { id: $invite.id }, expect: { status: 409 } }
       - { as: host, do: members, with: { in: $dinner }, matches: { $length: 25, $not: { $contains: $bob.id } } }
       # A repeat needs no seat.
-      - { <<: *accept, as: alice, matches: { invite: { state: active } }, covers: invite.active-repeat }
+      - as: alice
+        do: accept
+        with: { id: $invite.id }
+        matches: { invite: { state: active } }
+        covers: invite.active-repeat
       - { as: cara, do: group.leave, with: { conversation_id: $dinner.id } }
-      - { <<: *accept, as: bob, matches: { invite: { state: completed } }, save: joined }
+      - { as: bob, do: accept, with: { id: $invite.id }, matches: { invite: { state: completed } }, save: joined }
       - { as: host, do: members, with: { in: $dinner }, matches: { $length: 25, $contains: $bob.id } }
       - { as: bot, do: invite-reported, with: { invite: $joined.invite } }
 
@@ -232,9 +235,9 @@ cases:
     given: *nearly-full
     steps:
       - { as: bot, do: invite-people, with: { people: [$alice], into: $dinner.id }, save: invite }
-      - *add-cara
+      - { as: host, do: group.add, with: { conversation_id: $dinner.id, participant_id: $cara.id } }
       - { as: host, do: group.add, with: { conversation_id: $dinner.id, participant_id: $bob.id } }
-      - { <<: *refused, as: alice }
+      - { as: alice, do: accept, with: { id: $invite.id }, expect: { status: 409 } }
       - { as: host, do: members, with: { in: $dinner }, matches: { $length: 25, $not: { $contains: $alice.id } } }
       - as: bot
         do: read-invite
@@ -247,13 +250,13 @@ cases:
     given: { people: [alice, bob, cara], agents: [bot], crowds: { guests: 22 } }
     steps:
       - { as: bot, do: invite-people, with: { people: { $concat: [[$alice, $bob], $guests] } }, save: invite }
-      - { <<: *accept, as: alice, covers: invite.pending-accept, save: joined }
+      - { as: alice, do: accept, with: { id: $invite.id }, covers: invite.pending-accept, save: joined }
       - { value: { id: $joined.invite.conversation_id }, save: group }
       - { as: alice, do: group.add, with: { conversation_id: $group.id, participant_id: $cara.id } }
-      - { each: $guests, steps: [{ <<: *accept, as: $item }] }
-      - { <<: *refused, as: bob }
+      - { each: $guests, steps: [{ as: $item, do: accept, with: { id: $invite.id } }] }
+      - { as: bob, do: accept, with: { id: $invite.id }, expect: { status: 409 } }
       - { as: cara, do: group.leave, with: { conversation_id: $group.id } }
-      - { <<: *accept, as: bob, matches: { invite: { state: completed } } }
+      - { as: bob, do: accept, with: { id: $invite.id }, matches: { invite: { state: completed } } }
       - as: alice
         do: members
         with: { in: $group }
@@ -263,11 +266,11 @@ cases:
     covers: [invite.race-last-seat]
     given: *nearly-full
     steps:
-      - *invite-pair
-      - *add-cara
+      - { as: bot, do: invite-people, with: { people: [$alice, $bob], into: $dinner.id }, save: invite }
+      - { as: host, do: group.add, with: { conversation_id: $dinner.id, participant_id: $cara.id } }
       - race:
-          - { <<: *accept, as: alice, expect: { status: [200, 409] } }
-          - { <<: *accept, as: bob, expect: { status: [200, 409] } }
+          - { as: alice, do: accept, with: { id: $invite.id }, expect: { status: [200, 409] } }
+          - { as: bob, do: accept, with: { id: $invite.id }, expect: { status: [200, 409] } }
         matches: { $unordered: [{ status: 200 }, { status: 409 }] }
       - as: bot
         do: read-invite

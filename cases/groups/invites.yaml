@@ -1,4 +1,4 @@
-# Proposing a group: the invite, its cards and its events. The other invite files use these actions.
+# Proposing a group: the invite, its cards and its events.
 
 requirements:
   invite.create:
@@ -80,7 +80,6 @@ requirements:
     source: reference/data-and-permissions
 
 define:
-  - &card { type: data, data: { $any_of: [{ type: group_invite }, { kind: group_invite }] } }
   - &destinations
     new-group: { named: { $absent: true }, on_card: { $absent: true } }
     existing-group:
@@ -139,7 +138,11 @@ cases:
             matches: [{ conversation_id: $item.chat.id, sender: { $any_of: [{ id: $bot.id }, { kind: system }] } }]
             covers: invite.card
             save: cards
-          - { value: $cards.0.parts, where: *card, matches: { $length: 1 }, covers: invite.card, save: parts }
+          - value: $cards.0.parts
+            where: { type: data, data: { $any_of: [{ type: group_invite }, { kind: group_invite }] } }
+            matches: { $length: 1 }
+            covers: invite.card
+            save: parts
           - value: $parts.0.data
             covers: invite.card-fields
             matches:
@@ -199,8 +202,11 @@ cases:
           - as: $item
             do: decline
             with: { id: $invite.id }
-            matches: &nowhere { invite: { conversation_id: { $absent: true } } }
-          - { as: bot, do: read-invite, with: { id: $invite.id }, matches: *nowhere }
+            matches: { invite: { conversation_id: { $absent: true } } }
+          - as: bot
+            do: read-invite
+            with: { id: $invite.id }
+            matches: { invite: { conversation_id: { $absent: true } } }
       - { as: bot, no_event: conversation.* }
 
   - id: accept-returns-the-conversation
