@@ -19,35 +19,43 @@ requirements:
 
 define:
   - &dinner { people: [alice, bob], agents: [bot, rival], groups: { dinner: [alice, bob, bot, rival] } }
-  - &at-bot { start: 0, length: 3, participant_id: $bot.id }
-  - &to-bot { type: text, text: "bot, when are we free?", mentions: [*at-bot] }
-  - &to-rival { type: text, text: "rival, any ideas?", mentions: [{ start: 0, length: 5, participant_id: $rival.id }] }
-  - &say { as: bob, do: message.send, save: sent }
-  - &mention { <<: *say, with: { conversation_id: $dinner.id, parts: [*to-bot] } }
-  - &invoked { as: bot, do: invoked-by, with: { id: $sent.message_id }, save: asked }
-  - &ask { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: earlier }
-  - &answer { as: bot, do: answer-invocation, with: { to: $earlier }, save: reply }
-  - &remove { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
-  - &add { as: alice, do: add-agent, with: { agent: $bot, in: $dinner } }
-  - &hears-nothing { as: bot, no_event: message.received, where: { $mentions: $dinner.id } }
-  - &reads-nothing { as: bot, do: history, with: { in: $dinner }, matches: [] }
-  - &sixteen
-    - *at-bot
-    - { <<: *at-bot, start: 4 }
-    - { <<: *at-bot, start: 8 }
-    - { <<: *at-bot, start: 12 }
-    - { <<: *at-bot, start: 16 }
-    - { <<: *at-bot, start: 20 }
-    - { <<: *at-bot, start: 24 }
-    - { <<: *at-bot, start: 28 }
-    - { <<: *at-bot, start: 32 }
-    - { <<: *at-bot, start: 36 }
-    - { <<: *at-bot, start: 40 }
-    - { <<: *at-bot, start: 44 }
-    - { <<: *at-bot, start: 48 }
-    - { <<: *at-bot, start: 52 }
-    - { <<: *at-bot, start: 56 }
-    - { <<: *at-bot, start: 60 }
+  - &text-mentioning-bot
+    type: text
+    text: "bot, when are we free?"
+    mentions: [{ start: 0, length: 3, participant_id: $bot.id }]
+  - &text-mentioning-rival
+    type: text
+    text: "rival, any ideas?"
+    mentions: [{ start: 0, length: 5, participant_id: $rival.id }]
+  - &bob-mentions-bot
+    as: bob
+    do: message.send
+    with:
+      conversation_id: $dinner.id
+      parts:
+        - { type: text, text: "bot, when are we free?", mentions: [{ start: 0, length: 3, participant_id: $bot.id }] }
+    save: sent
+  - &invoke-earlier { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: earlier }
+  - &answer-earlier { as: bot, do: answer-invocation, with: { to: $earlier }, save: reply }
+  - &remove-bot { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
+  - &add-bot { as: alice, do: add-agent, with: { agent: $bot, in: $dinner } }
+  - &sixteen-mentions
+    - { start: 0, length: 3, participant_id: $bot.id }
+    - { start: 4, length: 3, participant_id: $bot.id }
+    - { start: 8, length: 3, participant_id: $bot.id }
+    - { start: 12, length: 3, participant_id: $bot.id }
+    - { start: 16, length: 3, participant_id: $bot.id }
+    - { start: 20, length: 3, participant_id: $bot.id }
+    - { start: 24, length: 3, participant_id: $bot.id }
+    - { start: 28, length: 3, participant_id: $bot.id }
+    - { start: 32, length: 3, participant_id: $bot.id }
+    - { start: 36, length: 3, participant_id: $bot.id }
+    - { start: 40, length: 3, participant_id: $bot.id }
+    - { start: 44, length: 3, participant_id: $bot.id }
+    - { start: 48, length: 3, participant_id: $bot.id }
+    - { start: 52, length: 3, participant_id: $bot.id }
+    - { start: 56, length: 3, participant_id: $bot.id }
+    - { start: 60, length: 3, participant_id: $bot.id }
 
 cases:
   - id: mention-invokes-like-a-pick
@@ -56,8 +64,8 @@ cases:
     rows: { json: { how: send }, stream: { how: stream } }
     given: *dinner
     steps:
-      - *mention
-      - *invoked
+      - *bob-mentions-bot
+      - { as: bot, do: invoked-by, with: { id: $sent.message_id }, save: asked }
       - value: $asked.data.message
         matches:
           conversation_id: $dinner.id
@@ -70,17 +78,21 @@ cases:
         with: { to: $asked, text: Or Friday }
         expect: { status: 403 }
         covers: invocation.single-use
-      - { <<: *reads-nothing, matches: [{ id: $reply.message_id }, { id: $sent.message_id }], covers: boundary.history }
+      - as: bot
+        do: history
+        with: { in: $dinner }
+        matches: [{ id: $reply.message_id }, { id: $sent.message_id }]
+        covers: boundary.history
 
   - id: mention-invokes-an-agent-that-came-later
     since: 2026-08-22
     covers: [invocation.by-mention]
-    rows: { added: { first: [*add] }, added-again: { first: [*add, *remove, *add] } }
-    given: { <<: *dinner, groups: { dinner: [alice, bob, rival] } }
+    rows: { added: { first: [*add-bot] }, added-again: { first: [*add-bot, *remove-bot, *add-bot] } }
+    given: { people: [alice, bob], agents: [bot, rival], groups: { dinner: [alice, bob, rival] } }
     steps:
       - $row.first
-      - *mention
-      - *invoked
+      - *bob-mentions-bot
+      - { as: bot, do: invoked-by, with: { id: $sent.message_id }, save: asked }
       - { as: bot, do: send, with: { to: $asked } }
 
   - id: invocation-by-mention-ends-with-the-membership
@@ -88,10 +100,10 @@ cases:
     covers: [invocation.ended-membership]
     given: *dinner
     steps:
-      - *mention
-      - { <<: *invoked, covers: invocation.by-mention }
-      - *remove
-      - *add
+      - *bob-mentions-bot
+      - { as: bot, do: invoked-by, with: { id: $sent.message_id }, covers: invocation.by-mention, save: asked }
+      - *remove-bot
+      - *add-bot
       - as: bot
         do: send
         with: { to: $asked }
@@ -101,18 +113,32 @@ cases:
     since: 2026-08-22
     covers: [invocation.by-mention]
     rows:
-      sixteen-mentions: { part: { type: text, text: { $repeat: ["bot ", 16] }, mentions: *sixteen } }
-      and-a-pick: { part: *to-bot, invoke: [$bot.id] }
-      and-a-reply: { part: *to-bot, first: [*ask, *answer], reply_to: $reply.message_id }
-      and-both: { part: *to-bot, first: [*ask, *answer], invoke: [$bot.id], reply_to: $reply.message_id }
+      sixteen-mentions: { part: { type: text, text: { $repeat: ["bot ", 16] }, mentions: *sixteen-mentions } }
+      and-a-pick: { part: *text-mentioning-bot, invoke: [$bot.id] }
+      and-a-reply:
+        part: *text-mentioning-bot
+        first: [*invoke-earlier, *answer-earlier]
+        reply_to: $reply.message_id
+      and-both:
+        part: *text-mentioning-bot
+        first: [*invoke-earlier, *answer-earlier]
+        invoke: [$bot.id]
+        reply_to: $reply.message_id
     given: *dinner
     steps:
       - $row.first
-      - <<: *say
+      - as: bob
+        do: message.send
         with: { conversation_id: $dinner.id, parts: [$row.part], invoke: $row.invoke, reply_to: $row.reply_to }
-      - *invoked
+        save: sent
+      - { as: bot, do: invoked-by, with: { id: $sent.message_id }, save: asked }
       - { as: bot, do: send, with: { to: $asked } }
-      - { <<: *reads-nothing, where: { id: $sent.message_id }, matches: { $length: 1 }, covers: boundary.history }
+      - as: bot
+        do: history
+        with: { in: $dinner }
+        where: { id: $sent.message_id }
+        matches: { $length: 1 }
+        covers: boundary.history
 
   - id: each-agent-gets-its-own-invocation
     since: 2026-08-22
@@ -124,17 +150,22 @@ cases:
           text: alice, bot and rival
           mentions:
             - { start: 0, length: 5, participant_id: $alice.id }
-            - { <<: *at-bot, start: 7 }
+            - { start: 7, length: 3, participant_id: $bot.id }
             - { start: 15, length: 5, participant_id: $rival.id }
-      one-picked: { part: *to-rival, invoke: [$bot.id] }
-      one-replied-to: { part: *to-rival, first: [*ask, *answer], reply_to: $reply.message_id }
+      one-picked: { part: *text-mentioning-rival, invoke: [$bot.id] }
+      one-replied-to:
+        part: *text-mentioning-rival
+        first: [*invoke-earlier, *answer-earlier]
+        reply_to: $reply.message_id
     given: *dinner
     steps:
       - $row.first
-      - <<: *say
+      - as: bob
+        do: message.send
         with: { conversation_id: $dinner.id, parts: [$row.part], invoke: $row.invoke, reply_to: $row.reply_to }
-      - *invoked
-      - { <<: *invoked, as: rival, save: theirs }
+        save: sent
+      - { as: bot, do: invoked-by, with: { id: $sent.message_id }, save: asked }
+      - { as: rival, do: invoked-by, with: { id: $sent.message_id }, save: theirs }
       - covers: invocation.per-agent
         steps:
           - { value: $theirs.data.invocation_id, matches: { $not: $asked.data.invocation_id } }
@@ -147,13 +178,15 @@ cases:
     covers: [invocation.mention-ranges]
     given: *dinner
     steps:
-      - <<: *say
+      - as: bob
+        do: message.send
         with:
           conversation_id: $dinner.id
-          parts: &parts [{ type: text, text: "🎉🍜é語 bot", mentions: [{ <<: *at-bot, start: 7 }] }]
-      - { <<: *invoked, covers: invocation.by-mention }
+          parts: &parts [{ type: text, text: "🎉🍜é語 bot", mentions: [{ start: 7, length: 3, participant_id: $bot.id }] }]
+        save: sent
+      - { as: bot, do: invoked-by, with: { id: $sent.message_id }, covers: invocation.by-mention, save: asked }
       - { value: $asked.data.message, matches: { parts: *parts } }
-      - { <<: *reads-nothing, matches: [{ parts: *parts }] }
+      - { as: bot, do: history, with: { in: $dinner }, matches: [{ parts: *parts }] }
       - { as: alice, do: transcript, with: { in: $dinner }, matches: [{ parts: *parts }] }
 
   - id: bad-mention-refuses-the-send
@@ -161,18 +194,24 @@ cases:
     covers: [invocation.bad-mention]
     rows:
       # It would fit if it were counted in bytes.
-      overrun: { text: "🎉🍜 bot", mentions: [{ <<: *at-bot, start: 6 }] }
-      overlap: { text: bot bot, mentions: [*at-bot, { <<: *at-bot, start: 2 }] }
-      unsorted: { text: bot bot, mentions: [{ <<: *at-bot, start: 4 }, *at-bot] }
-      seventeen: { text: { $repeat: ["bot ", 17] }, mentions: { $concat: [*sixteen, [{ <<: *at-bot, start: 64 }]] } }
+      overrun: { text: "🎉🍜 bot", mentions: [{ start: 6, length: 3, participant_id: $bot.id }] }
+      overlap:
+        text: bot bot
+        mentions: [{ start: 0, length: 3, participant_id: $bot.id }, { start: 2, length: 3, participant_id: $bot.id }]
+      unsorted:
+        text: bot bot
+        mentions: [{ start: 4, length: 3, participant_id: $bot.id }, { start: 0, length: 3, participant_id: $bot.id }]
+      seventeen:
+        text: { $repeat: ["bot ", 17] }
+        mentions: { $concat: [*sixteen-mentions, [{ start: 64, length: 3, participant_id: $bot.id }]] }
     given: *dinner
     steps:
-      - { value: [*to-bot, { type: text, text: $row.text, mentions: $row.mentions }], save: parts }
+      - { value: [*text-mentioning-bot, { type: text, text: $row.text, mentions: $row.mentions }], save: parts }
       - { as: bob, do: message.send, with: { conversation_id: $dinner.id, parts: $parts }, refused: true }
-      - *ask
+      - *invoke-earlier
       - { as: bot, do: send, with: { to: $earlier, parts: $parts }, expect: { status: 422 } }
       - { as: alice, do: transcript, with: { in: $dinner }, matches: [{ id: $earlier.data.message.id }] }
-      - *hears-nothing
+      - { as: bot, no_event: message.received, where: { $mentions: $dinner.id } }
       - { as: bot, do: send, with: { to: $earlier }, covers: invocation.refusal-is-harmless }
 
   - id: only-a-mention-of-the-agent-invokes-it
@@ -183,28 +222,29 @@ cases:
       a-person:
         part: { type: text, text: "alice, ask bot", mentions: [{ start: 0, length: 5, participant_id: $alice.id }] }
       no-mentions: { part: { type: text, text: "bot, when are we free?", mentions: [] } }
-      a-style: { part: { type: text, text: "bot, when are we free?", styles: [{ start: 0, length: 3, styles: [bold] }] } }
-      inside-data: { part: { type: data, data: *to-bot } }
+      a-style:
+        part: { type: text, text: "bot, when are we free?", styles: [{ start: 0, length: 3, styles: [bold] }] }
+      inside-data: { part: { type: data, data: *text-mentioning-bot } }
     given: *dinner
     steps:
-      - { <<: *say, with: { conversation_id: $dinner.id, parts: [$row.part] } }
-      - *hears-nothing
-      - *reads-nothing
+      - { as: bob, do: message.send, with: { conversation_id: $dinner.id, parts: [$row.part] }, save: sent }
+      - { as: bot, no_event: message.received, where: { $mentions: $dinner.id } }
+      - { as: bot, do: history, with: { in: $dinner }, matches: [] }
 
   - id: agents-mention-invokes-nobody
     since: 2026-08-22
     covers: [backend.cannot-invoke]
     given: *dinner
     steps:
-      - *ask
+      - *invoke-earlier
       - as: bot
         do: send
-        with: { to: $earlier, parts: [*to-rival, *to-bot] }
-        matches: { messages: [{ parts: [*to-rival] }, { parts: [*to-bot] }] }
+        with: { to: $earlier, parts: [*text-mentioning-rival, *text-mentioning-bot] }
+        matches: { messages: [{ parts: [*text-mentioning-rival] }, { parts: [*text-mentioning-bot] }] }
         covers: invocation.split-reply
-      - { <<: *hears-nothing, as: rival }
-      - { <<: *reads-nothing, as: rival, covers: boundary.other-agents }
-      - { <<: *hears-nothing, covers: boundary.no-echo }
+      - { as: rival, no_event: message.received, where: { $mentions: $dinner.id } }
+      - { as: rival, do: history, with: { in: $dinner }, matches: [], covers: boundary.other-agents }
+      - { as: bot, no_event: message.received, where: { $mentions: $dinner.id }, covers: boundary.no-echo }
 
   # The app may refuse the message or post it. The agent gets nothing either way, not even once it is in.
   - id: mentioning-an-outsider-invokes-nobody
@@ -212,15 +252,25 @@ cases:
     covers: [invocation.members-only]
     rows:
       never-added: { members: [alice, bob, rival] }
-      removed: { members: [alice, bob, rival, bot], first: [*remove] }
-    given: { <<: *dinner, direct: { chat: [bob, bot] }, groups: { dinner: $row.members, lunch: [bob, bot] } }
+      removed: { members: [alice, bob, rival, bot], first: [*remove-bot] }
+    given:
+      people: [alice, bob]
+      agents: [bot, rival]
+      groups: { dinner: $row.members, lunch: [bob, bot] }
+      direct: { chat: [bob, bot] }
     steps:
       - $row.first
-      - &try { as: bob, do: message.send, with: { conversation_id: $dinner.id, parts: [*to-bot] }, refused: either }
-      - { <<: *try, with: { conversation_id: $dinner.id, parts: [*to-rival, *to-bot] } }
-      - *add
-      - *hears-nothing
-      - { <<: *reads-nothing, covers: boundary.before-joining }
+      - as: bob
+        do: message.send
+        with: { conversation_id: $dinner.id, parts: [*text-mentioning-bot] }
+        refused: either
+      - as: bob
+        do: message.send
+        with: { conversation_id: $dinner.id, parts: [*text-mentioning-rival, *text-mentioning-bot] }
+        refused: either
+      - *add-bot
+      - { as: bot, no_event: message.received, where: { $mentions: $dinner.id } }
+      - { as: bot, do: history, with: { in: $dinner }, matches: [], covers: boundary.before-joining }
 
   - id: former-members-mention-invokes-nobody
     since: 2026-08-22
@@ -228,22 +278,32 @@ cases:
     given: *dinner
     steps:
       - { as: bob, do: group.leave, with: { conversation_id: $dinner.id } }
-      - *try
-      - *hears-nothing
+      - as: bob
+        do: message.send
+        with: { conversation_id: $dinner.id, parts: [*text-mentioning-bot] }
+        refused: either
+      - { as: bot, no_event: message.received, where: { $mentions: $dinner.id } }
 
   - id: mention-in-a-direct-conversation-is-no-invocation
     since: 2026-08-22
     covers: [invocation.groups-only]
-    given: { <<: *dinner, direct: { chat: [bob, bot], other: [bob, rival] } }
+    given:
+      people: [alice, bob]
+      agents: [bot, rival]
+      groups: { dinner: [alice, bob, bot, rival] }
+      direct: { chat: [bob, bot], other: [bob, rival] }
     steps:
-      - { <<: *say, with: { conversation_id: $chat.id, parts: [*to-bot] } }
+      - { as: bob, do: message.send, with: { conversation_id: $chat.id, parts: [*text-mentioning-bot] }, save: sent }
       - as: bot
         event: message.received
         where: { data: { message: { id: $sent.message_id } } }
-        matches: { data: { invocation_id: { $absent: true }, message: { parts: [*to-bot] } } }
+        matches: { data: { invocation_id: { $absent: true }, message: { parts: [*text-mentioning-bot] } } }
         once: true
       - { as: bot, do: send, with: { conversation_id: $chat.id } }
-      - { <<: *try, with: { conversation_id: $chat.id, parts: [*to-rival] } }
+      - as: bob
+        do: message.send
+        with: { conversation_id: $chat.id, parts: [*text-mentioning-rival] }
+        refused: either
       - { as: rival, no_event: message.received, where: { $mentions: $chat.id }, covers: invocation.members-only }
 
   - id: mention-opens-no-window
@@ -253,29 +313,31 @@ cases:
     steps:
       - { canary: gossip, hidden_from: [bot, rival] }
       - { canary: secret, hidden_from: [rival] }
-      - &gossip { as: bob, do: message.send, with: { conversation_id: $dinner.id, text: $gossip }, save: aside }
-      - <<: *say
+      - { as: bob, do: message.send, with: { conversation_id: $dinner.id, text: $gossip }, save: aside }
+      - as: bob
+        do: message.send
         with:
           conversation_id: $dinner.id
-          parts: [{ <<: *to-bot, text: "bot, ${secret}" }]
+          parts: [{ type: text, text: "bot, ${secret}", mentions: [{ start: 0, length: 3, participant_id: $bot.id }] }]
           reply_to: $aside.message_id
-      - { <<: *invoked, covers: invocation.by-mention }
-      - *gossip
+        save: sent
+      - { as: bot, do: invoked-by, with: { id: $sent.message_id }, covers: invocation.by-mention, save: asked }
+      - { as: bob, do: message.send, with: { conversation_id: $dinner.id, text: $gossip }, save: aside }
       # The mention is not passed on to an answer.
       - as: alice
         do: message.send
         with: { conversation_id: $dinner.id, text: $gossip, reply_to: $sent.message_id }
-      - *hears-nothing
-      - { <<: *reads-nothing, matches: { $each: { id: $sent.message_id } } }
-      - { <<: *hears-nothing, as: rival }
-      - { <<: *reads-nothing, as: rival }
+      - { as: bot, no_event: message.received, where: { $mentions: $dinner.id } }
+      - { as: bot, do: history, with: { in: $dinner }, matches: { $each: { id: $sent.message_id } } }
+      - { as: rival, no_event: message.received, where: { $mentions: $dinner.id } }
+      - { as: rival, do: history, with: { in: $dinner }, matches: [] }
 
   - id: mentioning-a-stranger-opens-no-lookup
     since: 2026-08-22
     covers: [group.user-lookup-ends]
-    given: { <<: *dinner, people: [alice, bob, carol] }
+    given: { people: [alice, bob, carol], agents: [bot, rival], groups: { dinner: [alice, bob, bot, rival] } }
     steps:
-      - *ask
+      - *invoke-earlier
       - as: bot
         do: send
         with:

@@ -61,54 +61,86 @@ actions:
 
 define:
   - &dinner { people: [alice, bob], agents: [bot, rival], groups: { dinner: [alice, bob, bot, rival] } }
-  - &one { type: text, text: About dinner }
-  - &two { type: data, data: { seats: 4 } }
-  - &three { type: text, text: "When are we free?" }
-  - &to-bot { type: text, text: "bot, any ideas?", mentions: [{ start: 0, length: 3, participant_id: $bot.id }] }
-  - &to-rival { type: text, text: "rival, and you?", mentions: [{ start: 0, length: 5, participant_id: $rival.id }] }
-  - &say { as: bob, do: say-batch-in-group, save: batch }
-  - &pick { <<: *say, with: { in: $dinner, parts: [*one, *two, *three], invoke: [$bot.id] } }
-  - &invoked { as: bot, do: invoked-by-batch, with: { batch: $batch }, save: asked }
-  - &ask { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: earlier }
-  - &answer { as: bot, do: answer-invocation, with: { to: $earlier }, save: reply }
-  - &history { as: bot, do: history, with: { in: $dinner } }
-  - &hears-no-more { as: bot, no_event: message.received, where: { $mentions: $dinner.id } }
-  - &none { $any_of: [{ $absent: true }, []] }
-  - &follower { reply_to: { $not: { $type: object } }, invoked_agents: *none }
+  - &text-mentioning-bot
+    type: text
+    text: "bot, any ideas?"
+    mentions: [{ start: 0, length: 3, participant_id: $bot.id }]
+  - &text-mentioning-rival
+    type: text
+    text: "rival, and you?"
+    mentions: [{ start: 0, length: 5, participant_id: $rival.id }]
+  - &bob-picks-bot-in-three-parts
+    as: bob
+    do: say-batch-in-group
+    with:
+      in: $dinner
+      parts:
+        - { type: text, text: About dinner }
+        - { type: data, data: { seats: 4 } }
+        - { type: text, text: "When are we free?" }
+      invoke: [$bot.id]
+    save: batch
+  - &bot-is-invoked { as: bot, do: invoked-by-batch, with: { batch: $batch }, save: asked }
 
 cases:
   - id: whole-send-shares-one-invocation
     since: 2026-08-22
     covers: [invocation.shared-by-batch]
     rows:
-      pick: { first: *one, last: *three, invoke: [$bot.id] }
-      reply: { first: *one, last: *three, before: [*ask, *answer], reply_to: $reply.message_id }
-      mention-first: { first: *to-bot, last: *three }
-      mention-last: { first: *one, last: *to-bot }
-      mention-in-both: { first: *to-bot, last: *to-bot }
-      pick-and-mention: { first: *one, last: *to-bot, invoke: [$bot.id] }
+      pick:
+        first: { type: text, text: About dinner }
+        last: { type: text, text: "When are we free?" }
+        invoke: [$bot.id]
+      reply:
+        first: { type: text, text: About dinner }
+        last: { type: text, text: "When are we free?" }
+        before:
+          - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: earlier }
+          - { as: bot, do: answer-invocation, with: { to: $earlier }, save: reply }
+        reply_to: $reply.message_id
+      mention-first: { first: *text-mentioning-bot, last: { type: text, text: "When are we free?" } }
+      mention-last: { first: { type: text, text: About dinner }, last: *text-mentioning-bot }
+      mention-in-both: { first: *text-mentioning-bot, last: *text-mentioning-bot }
+      pick-and-mention: { first: { type: text, text: About dinner }, last: *text-mentioning-bot, invoke: [$bot.id] }
     given: *dinner
     steps:
       - $row.before
-      - <<: *say
-        with: { in: $dinner, parts: [$row.first, *two, $row.last], invoke: $row.invoke, reply_to: $row.reply_to }
+      - as: bob
+        do: say-batch-in-group
+        with:
+          in: $dinner
+          parts: [$row.first, { type: data, data: { seats: 4 } }, $row.last]
+          invoke: $row.invoke
+          reply_to: $row.reply_to
+        save: batch
       - value: $batch
-        matches: &in-order [{ parts: [$row.last] }, { parts: [*two] }, { parts: [$row.first] }]
+        matches: &in-order
+          - { parts: [$row.last] }
+          - { parts: [{ type: data, data: { seats: 4 } }] }
+          - { parts: [$row.first] }
         covers: group.split-send
-      - *invoked
+      - *bot-is-invoked
       - { value: $asked.*.data.message, matches: *in-order, covers: invocation.payload }
       - { value: $asked.*.data.message.sequence, matches: $batch.*.sequence, covers: invocation.payload }
       - value: $asked.*.data.message
-        matches: [*follower, *follower, { invoked_agents: { $any_of: [*none, [$bot.id]] } }]
+        matches:
+          - { reply_to: { $not: { $type: object } }, invoked_agents: { $any_of: [{ $absent: true }, []] } }
+          - { reply_to: { $not: { $type: object } }, invoked_agents: { $any_of: [{ $absent: true }, []] } }
+          - { invoked_agents: { $any_of: [{ $any_of: [{ $absent: true }, []] }, [$bot.id]] } }
         covers: invocation.batch-head
-      - { <<: *history, where: { sender: { id: $bob.id } }, matches: *in-order, covers: invocation.batch-scope }
+      - as: bot
+        do: history
+        with: { in: $dinner }
+        where: { sender: { id: $bob.id } }
+        matches: *in-order
+        covers: invocation.batch-scope
       - { as: bot, do: send, with: { to: $asked.0 }, covers: invocation.reply }
       - as: bot
         each: $asked
         steps: [{ do: send, with: { to: $item, text: Or Friday }, expect: { status: 403 } }]
         covers: invocation.single-use
-      - { <<: *hears-no-more, as: rival, covers: boundary.batches }
-      - { <<: *history, as: rival, matches: [], covers: boundary.batches }
+      - { as: rival, no_event: message.received, where: { $mentions: $dinner.id }, covers: boundary.batches }
+      - { as: rival, do: history, with: { in: $dinner }, matches: [], covers: boundary.batches }
 
   - id: first-message-speaks-for-the-send
     since: 2026-08-22
@@ -116,39 +148,50 @@ cases:
     given: *dinner
     steps:
       - { as: alice, do: invoke-both, with: { first: $bot, second: $rival, in: $dinner }, save: both }
-      - <<: *say
-        with: { in: $dinner, parts: [*one, *three], invoke: [$bot.id, $rival.id], reply_to: $both.0.data.message.id }
-      - *invoked
-      - { <<: *history, where: { sender: { id: $bob.id } }, save: read }
+      - as: bob
+        do: say-batch-in-group
+        with:
+          in: $dinner
+          parts: [{ type: text, text: About dinner }, { type: text, text: "When are we free?" }]
+          invoke: [$bot.id, $rival.id]
+          reply_to: $both.0.data.message.id
+        save: batch
+      - *bot-is-invoked
+      - { as: bot, do: history, with: { in: $dinner }, where: { sender: { id: $bob.id } }, save: read }
       - each: [$asked.*.data.message, $read, $batch]
         steps:
           - value: $item
             matches:
-              - *follower
+              - { reply_to: { $not: { $type: object } }, invoked_agents: { $any_of: [{ $absent: true }, []] } }
               - reply_to: { message_id: $both.0.data.message.id }
-                invoked_agents: { $any_of: [{ $absent: true }, &picked { $unordered: [$bot.id, $rival.id] }] }
-      - { value: $asked.1.data.message, matches: { invoked_agents: *picked }, covers: invocation.batch-names-agents }
+                invoked_agents: { $any_of: [{ $absent: true }, { $unordered: [$bot.id, $rival.id] }] }
+      - value: $asked.1.data.message
+        matches: { invoked_agents: { $unordered: [$bot.id, $rival.id] } }
+        covers: invocation.batch-names-agents
 
   # A mention counts as a pick, and a pick is of the whole send.
   - id: each-agent-gets-the-whole-send
     since: 2026-08-22
     covers: [invocation.shared-by-batch]
     rows:
-      picks: { parts: [*one, *three], invoke: [$bot.id, $rival.id] }
-      a-mention-each: { parts: [*to-bot, *to-rival] }
-      pick-and-mention: { parts: [*one, *to-rival], invoke: [$bot.id] }
+      picks:
+        parts: [{ type: text, text: About dinner }, { type: text, text: "When are we free?" }]
+        invoke: [$bot.id, $rival.id]
+      a-mention-each: { parts: [*text-mentioning-bot, *text-mentioning-rival] }
+      pick-and-mention: { parts: [{ type: text, text: About dinner }, *text-mentioning-rival], invoke: [$bot.id] }
     given: *dinner
     steps:
-      - { <<: *say, with: { in: $dinner, parts: $row.parts, invoke: $row.invoke } }
-      - *invoked
-      - { <<: *invoked, as: rival, save: theirs }
+      - { as: bob, do: say-batch-in-group, with: { in: $dinner, parts: $row.parts, invoke: $row.invoke }, save: batch }
+      - *bot-is-invoked
+      - { as: rival, do: invoked-by-batch, with: { batch: $batch }, save: theirs }
       - covers: invocation.per-agent
         steps:
           - { value: $theirs.0.data.invocation_id, matches: { $not: $asked.0.data.invocation_id } }
           - { as: bot, do: send, with: { to: $asked.0 } }
           - { as: rival, do: send, with: { to: $theirs.1 }, save: reply }
-      - <<: *history
-        as: rival
+      - as: rival
+        do: history
+        with: { in: $dinner }
         matches: [{ id: $reply.message_id }, { id: $batch.0.id }, { id: $batch.1.id }]
         covers: invocation.batch-scope
 
@@ -157,16 +200,23 @@ cases:
     covers: [invocation.several-pending]
     given: *dinner
     steps:
-      - { repeat: 2, steps: [*pick, *invoked], save: sends }
+      - { repeat: 2, steps: [*bob-picks-bot-in-three-parts, *bot-is-invoked], save: sends }
       - { value: $sends.1.0.data.invocation_id, matches: { $not: $sends.0.0.data.invocation_id } }
       - { as: bot, each: [$sends.1.0, $sends.0.0], steps: [{ do: send, with: { to: $item } }] }
 
   - id: direct-send-splits-with-no-invocation
     since: 2026-08-22
     covers: [invocation.groups-only]
-    given: { <<: *dinner, direct: { chat: [bob, bot] } }
+    given:
+      people: [alice, bob]
+      agents: [bot, rival]
+      groups: { dinner: [alice, bob, bot, rival] }
+      direct: { chat: [bob, bot] }
     steps:
-      - { <<: *say, with: { in: $chat, parts: [*one, *to-bot] } }
+      - as: bob
+        do: say-batch-in-group
+        with: { in: $chat, parts: [{ type: text, text: About dinner }, *text-mentioning-bot] }
+        save: batch
       - each: $batch
         steps:
           - as: bot
@@ -183,8 +233,8 @@ cases:
       - { first: { target: $batch.2.id }, last: { target: $batch.0.id } }
     given: *dinner
     steps:
-      - *pick
-      - *invoked
+      - *bob-picks-bot-in-three-parts
+      - *bot-is-invoked
       - as: bot
         do: $row.how
         with: { to: $asked.1, reply_to: $row.target }
@@ -196,8 +246,8 @@ cases:
     needs: read-receipts
     given: *dinner
     steps:
-      - *pick
-      - *invoked
+      - *bob-picks-bot-in-three-parts
+      - *bot-is-invoked
       - { as: bot, do: agent-reads, with: { in: $dinner, id: $batch.0.id }, covers: invocation.batch-scope }
 
   - id: later-message-can-be-reacted-to
@@ -206,8 +256,8 @@ cases:
     needs: reactions
     given: *dinner
     steps:
-      - *pick
-      - *invoked
+      - *bob-picks-bot-in-three-parts
+      - *bot-is-invoked
       - as: bot
         request: POST /v1/messages/${batch.0.id}/reactions
         json: { operation: add, type: emoji, emoji: 👍 }
@@ -219,12 +269,15 @@ cases:
     rows:
       - edit: { do: edit-message, event: message.edited }
         unsend: { do: unsend-message, event: message.unsent }
-      - pick: { first: *one, invoke: [$bot.id] }
-        mention: { first: *to-bot }
+      - pick: { first: { type: text, text: About dinner }, invoke: [$bot.id] }
+        mention: { first: *text-mentioning-bot }
     given: *dinner
     steps:
-      - { <<: *say, with: { in: $dinner, parts: [$row.first, *three], invoke: $row.invoke } }
-      - *invoked
+      - as: bob
+        do: say-batch-in-group
+        with: { in: $dinner, parts: [$row.first, { type: text, text: "When are we free?" }], invoke: $row.invoke }
+        save: batch
+      - *bot-is-invoked
       - { as: bob, do: $row.do, with: { id: $batch.0.id } }
       - { as: bot, event: $row.event, where: { $mentions: $batch.0.id } }
       - { as: rival, no_event: message.*, where: { $mentions: $dinner.id }, covers: boundary.batches }
@@ -236,15 +289,26 @@ cases:
     given: *dinner
     steps:
       - { canary: gossip, hidden_from: [bot] }
-      - { <<: *say, with: { in: $dinner, parts: [&gossip { type: text, text: $gossip }, *gossip] }, save: before }
-      - *pick
-      - { <<: *say, with: { in: $dinner, parts: [*gossip, *gossip] }, save: after }
-      - { <<: *say, with: { in: $dinner, parts: [*gossip, *to-rival, *gossip] }, save: theirs }
-      - *invoked
-      - *hears-no-more
-      - { <<: *history, matches: { $each: { id: { $any_of: $batch.*.id } } } }
+      - as: bob
+        do: say-batch-in-group
+        with: { in: $dinner, parts: [{ type: text, text: $gossip }, { type: text, text: $gossip }] }
+        save: before
+      - *bob-picks-bot-in-three-parts
+      - as: bob
+        do: say-batch-in-group
+        with: { in: $dinner, parts: [{ type: text, text: $gossip }, { type: text, text: $gossip }] }
+        save: after
+      - as: bob
+        do: say-batch-in-group
+        with:
+          in: $dinner
+          parts: [{ type: text, text: $gossip }, *text-mentioning-rival, { type: text, text: $gossip }]
+        save: theirs
+      - *bot-is-invoked
+      - { as: bot, no_event: message.received, where: { $mentions: $dinner.id } }
+      - { as: bot, do: history, with: { in: $dinner }, matches: { $each: { id: { $any_of: $batch.*.id } } } }
       # A page may end inside a send.
-      - { <<: *history, with: { in: $dinner, limit: 2 }, save: read, covers: boundary.history-pages }
+      - { as: bot, do: history, with: { in: $dinner, limit: 2 }, covers: boundary.history-pages, save: read }
       - { value: $read.*.id, matches: $batch.*.id, covers: boundary.history-pages }
       - as: bot
         each: [$before.0, $after.1, $theirs.0]
@@ -258,19 +322,24 @@ cases:
   - id: sends-at-the-same-time-stay-apart
     since: 2026-08-22
     covers: [invocation.batch-race]
-    given: { <<: *dinner, people: [alice, bob, carol], groups: { dinner: [alice, bob, carol, bot] } }
+    given: { people: [alice, bob, carol], agents: [bot, rival], groups: { dinner: [alice, bob, carol, bot] } }
     steps:
       - { canary: gossip, hidden_from: [bot], covers: boundary.batches }
       - repeat: 4
         steps:
           - { value: { type: text, text: "Round ${index}" }, save: part }
           - race:
-              - &racer
-                as: alice
+              - as: alice
                 do: message.send
                 with: { conversation_id: $dinner.id, parts: [$part, $part], invoke: [$bot.id] }
-              - { <<: *racer, as: bob }
-              - { as: carol, do: message.send, with: { conversation_id: $dinner.id, parts: [*gossip, *gossip] } }
+              - as: bob
+                do: message.send
+                with: { conversation_id: $dinner.id, parts: [$part, $part], invoke: [$bot.id] }
+              - as: carol
+                do: message.send
+                with:
+                  conversation_id: $dinner.id
+                  parts: [{ type: text, text: $gossip }, { type: text, text: $gossip }]
           - each: [$alice, $alice, $bob, $bob]
             steps:
               - as: bot
@@ -280,4 +349,4 @@ cases:
             save: events
           - { value: $events.*.data.invocation_id, save: ids }
           - { value: $ids, matches: [$ids.0, $ids.0, { $not: $ids.0 }, $ids.2] }
-      - { <<: *history, matches: { $length: 16 }, covers: invocation.batch-scope }
+      - { as: bot, do: history, with: { in: $dinner }, matches: { $length: 16 }, covers: invocation.batch-scope }

@@ -28,7 +28,7 @@ actions:
   send-two-texts:
     since: 2026-08-22
     params: [to]
-    optional: &texts { first: Thursday works, second: Or Friday, reply_to: null, key: $unique }
+    optional: { first: Thursday works, second: Or Friday, reply_to: null, key: $unique }
     steps:
       - do: send
         with:
@@ -41,7 +41,7 @@ actions:
   stream-two-texts:
     since: 2026-08-22
     params: [to]
-    optional: *texts
+    optional: { first: Thursday works, second: Or Friday, reply_to: null, key: $unique }
     steps:
       - do: stream
         with:
@@ -63,25 +63,18 @@ define:
   - &dinner { people: [alice, bob], agents: [bot, rival], groups: { dinner: [alice, bob, bot, rival] } }
   - &both-paths { json: { how: send-two-texts }, stream: { how: stream-two-texts } }
   - &ask { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
-  - &thursday { sender: { kind: agent, id: $bot.id }, parts: [{ type: text, text: Thursday works }] }
-  - &friday { sender: { kind: agent, id: $bot.id }, parts: [{ type: text, text: Or Friday }] }
-  - &answer
+  - &answer-with-two-texts
     as: bot
-    do: $row.how
+    do: send-two-texts
     with: { to: $asked, key: "reply-${asked.event_id}" }
-    matches: { messages: [*thursday, *friday] }
+    matches:
+      messages:
+        - { sender: { kind: agent, id: $bot.id }, parts: [{ type: text, text: Thursday works }] }
+        - { sender: { kind: agent, id: $bot.id }, parts: [{ type: text, text: Or Friday }] }
     covers: invocation.split-reply
     save: reply
-  - &answer-by-json { <<: *answer, do: send-two-texts }
-  - &replies { as: bob, do: agent-replies, with: { in: $dinner } }
-  - &history { as: bot, do: history, with: { in: $dinner } }
-  - &spent
-    status: 403
-    body: { error: { code: forbidden, message: "invocation is invalid, completed, or belongs to another agent" } }
-  - &remove { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
-  - &add { as: alice, do: group.add, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
-  - &unsend-first { as: bot, do: unsend-message, with: { id: $reply.messages.0.id } }
-  - &no-target { $not: { $type: object } }
+  - &remove-bot { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
+  - &add-bot { as: alice, do: group.add, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
 
 cases:
   - id: one-send-spends-the-invocation
@@ -91,14 +84,37 @@ cases:
     given: *dinner
     steps:
       - *ask
-      - *answer
+      - as: bot
+        do: $row.how
+        with: { to: $asked, key: "reply-${asked.event_id}" }
+        matches:
+          messages:
+            - { sender: { kind: agent, id: $bot.id }, parts: [{ type: text, text: Thursday works }] }
+            - { sender: { kind: agent, id: $bot.id }, parts: [{ type: text, text: Or Friday }] }
+        covers: invocation.split-reply
+        save: reply
       - { value: $reply.messages.1.sequence, matches: { $gt: $reply.messages.0.sequence } }
-      - { as: bot, do: $row.how, with: { to: $asked }, expect: *spent, covers: invocation.single-use }
-      - { <<: *replies, matches: [{ <<: *friday, id: $reply.messages.1.id }, { <<: *thursday, id: $reply.messages.0.id }] }
-      - <<: *history
+      - as: bot
+        do: $row.how
+        with: { to: $asked }
+        expect:
+          status: 403
+          body: { error: { code: forbidden, message: "invocation is invalid, completed, or belongs to another agent" } }
+        covers: invocation.single-use
+      - as: bob
+        do: agent-replies
+        with: { in: $dinner }
+        matches:
+          - { sender: { kind: agent, id: $bot.id }, parts: [{ type: text, text: Or Friday }], id: $reply.messages.1.id }
+          - sender: { kind: agent, id: $bot.id }
+            parts: [{ type: text, text: Thursday works }]
+            id: $reply.messages.0.id
+      - as: bot
+        do: history
+        with: { in: $dinner }
         matches: &exchange [{ id: $reply.messages.1.id }, { id: $reply.messages.0.id }, { id: $asked.data.message.id }]
         covers: boundary.split-reply
-      - { <<: *history, with: { in: $dinner, limit: 1 }, matches: *exchange, covers: boundary.history-pages }
+      - { as: bot, do: history, with: { in: $dinner, limit: 1 }, matches: *exchange, covers: boundary.history-pages }
       - { as: bot, no_event: message.received, where: { $mentions: $dinner.id }, covers: boundary.no-echo }
 
   - id: split-reply-spends-only-its-own-invocation
@@ -106,10 +122,10 @@ cases:
     covers: [invocation.several-pending]
     given: *dinner
     steps:
-      - { <<: *ask, save: older }
+      - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: older }
       - *ask
-      - { <<: *ask, save: newer }
-      - *answer-by-json
+      - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: newer }
+      - *answer-with-two-texts
       - { as: bot, each: [$older, $newer], steps: [{ do: send, with: { to: $item } }] }
 
   - id: split-reply-stays-private
@@ -120,8 +136,11 @@ cases:
     steps:
       - { canary: secret, hidden_from: [rival] }
       - { as: alice, do: invoke-both, with: { first: $bot, second: $rival, in: $dinner }, save: both }
-      - { as: bot, do: $row.how, with: { to: $both.0, first: $secret, second: $secret }, covers: invocation.split-reply }
-      - { <<: *history, as: rival, matches: [{ id: $both.1.data.message.id }] }
+      - as: bot
+        do: $row.how
+        with: { to: $both.0, first: $secret, second: $secret }
+        covers: invocation.split-reply
+      - { as: rival, do: history, with: { in: $dinner }, matches: [{ id: $both.1.data.message.id }] }
       - { as: rival, no_event: message.received, where: { $mentions: $dinner.id } }
 
   - id: target-is-on-the-first-message
@@ -131,10 +150,21 @@ cases:
     given: *dinner
     steps:
       - *ask
-      - { <<: *answer, with: { to: $asked, reply_to: $asked.data.message.id } }
+      - as: bot
+        do: $row.how
+        with: { to: $asked, reply_to: $asked.data.message.id }
+        matches:
+          messages:
+            - { sender: { kind: agent, id: $bot.id }, parts: [{ type: text, text: Thursday works }] }
+            - { sender: { kind: agent, id: $bot.id }, parts: [{ type: text, text: Or Friday }] }
+        covers: invocation.split-reply
+        save: reply
       - value: $reply.messages
-        matches: [&threaded { reply_to: { message_id: $asked.data.message.id } }, { reply_to: *no-target }]
-      - { <<: *replies, matches: [{ reply_to: *no-target }, *threaded] }
+        matches: [{ reply_to: { message_id: $asked.data.message.id } }, { reply_to: { $not: { $type: object } } }]
+      - as: bob
+        do: agent-replies
+        with: { in: $dinner }
+        matches: [{ reply_to: { $not: { $type: object } } }, { reply_to: { message_id: $asked.data.message.id } }]
 
   - id: fallback-is-on-the-last-message
     since: 2026-08-22
@@ -153,7 +183,12 @@ cases:
           # An index is ignored, even one that the message does not have.
           reply_to: { message_id: $asked.data.message.id, part_index: 3 }
         expect: { status: 202 }
-      - { <<: *replies, matches: [{ fallback_text: Four seats }, { <<: *threaded, fallback_text: Booked }] }
+      - as: bob
+        do: agent-replies
+        with: { in: $dinner }
+        matches:
+          - { fallback_text: Four seats }
+          - { reply_to: { message_id: $asked.data.message.id }, fallback_text: Booked }
 
   - id: direction-is-the-readers
     since: 2026-08-22
@@ -161,13 +196,24 @@ cases:
     given: *dinner
     steps:
       - *ask
-      - *answer-by-json
-      - { value: $asked.data.message, matches: &theirs { is_from_me: { $not: true } } }
-      - { value: $reply.messages, matches: [&mine { is_from_me: { $not: false } }, *mine] }
-      - { <<: *history, where: { sender: { id: $bot.id } }, matches: { $each: *mine } }
-      - { <<: *history, where: { sender: { id: $alice.id } }, matches: { $each: *theirs } }
-      - { as: alice, do: transcript, with: { in: $dinner }, matches: [*theirs, *theirs, *mine] }
-      - { as: bob, do: transcript, with: { in: $dinner }, matches: { $each: *theirs } }
+      - *answer-with-two-texts
+      - { value: $asked.data.message, matches: { is_from_me: { $not: true } } }
+      - { value: $reply.messages, matches: [{ is_from_me: { $not: false } }, { is_from_me: { $not: false } }] }
+      - as: bot
+        do: history
+        with: { in: $dinner }
+        where: { sender: { id: $bot.id } }
+        matches: { $each: { is_from_me: { $not: false } } }
+      - as: bot
+        do: history
+        with: { in: $dinner }
+        where: { sender: { id: $alice.id } }
+        matches: { $each: { is_from_me: { $not: true } } }
+      - as: alice
+        do: transcript
+        with: { in: $dinner }
+        matches: [{ is_from_me: { $not: true } }, { is_from_me: { $not: true } }, { is_from_me: { $not: false } }]
+      - { as: bob, do: transcript, with: { in: $dinner }, matches: { $each: { is_from_me: { $not: true } } } }
 
   - id: bad-later-part-spends-nothing
     since: 2026-08-22
@@ -184,7 +230,7 @@ cases:
         do: send
         with: { to: $asked, parts: [{ type: text, text: Thursday works }, $row.part] }
         expect: { status: 422 }
-      - { <<: *replies, matches: [] }
+      - { as: bob, do: agent-replies, with: { in: $dinner }, matches: [] }
       - { as: bot, do: send, with: { to: $asked } }
 
   - id: retry-returns-every-message
@@ -194,9 +240,17 @@ cases:
     given: *dinner
     steps:
       - *ask
-      - *answer
+      - as: bot
+        do: $row.how
+        with: { to: $asked, key: "reply-${asked.event_id}" }
+        matches:
+          messages:
+            - { sender: { kind: agent, id: $bot.id }, parts: [{ type: text, text: Thursday works }] }
+            - { sender: { kind: agent, id: $bot.id }, parts: [{ type: text, text: Or Friday }] }
+        covers: invocation.split-reply
+        save: reply
       # A later reply is no part of it.
-      - { <<: *ask, save: again }
+      - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: again }
       - { as: bot, do: answer-invocation, with: { to: $again, text: Or never }, save: later }
       - as: bot
         do: $row.how
@@ -208,9 +262,18 @@ cases:
         with: { to: $asked, key: "reply-${asked.event_id}" }
         matches:
           messages:
-            - { <<: *thursday, id: $reply.messages.0.id, sequence: $reply.messages.0.sequence }
-            - { <<: *friday, id: $reply.messages.1.id, sequence: $reply.messages.1.sequence }
-      - { <<: *replies, matches: [{ id: $later.message_id }, { id: $reply.messages.1.id }, { id: $reply.messages.0.id }] }
+            - sender: { kind: agent, id: $bot.id }
+              parts: [{ type: text, text: Thursday works }]
+              id: $reply.messages.0.id
+              sequence: $reply.messages.0.sequence
+            - sender: { kind: agent, id: $bot.id }
+              parts: [{ type: text, text: Or Friday }]
+              id: $reply.messages.1.id
+              sequence: $reply.messages.1.sequence
+      - as: bob
+        do: agent-replies
+        with: { in: $dinner }
+        matches: [{ id: $later.message_id }, { id: $reply.messages.1.id }, { id: $reply.messages.0.id }]
 
   # Here and below, the rounds stay within an agent's 30 in a window, even if each message counts.
   - id: one-of-several-split-replies-wins-whole
@@ -225,11 +288,15 @@ cases:
           - as: bot
             race:
               # Status 0: the target hung up on a reply that had lost, or the connection was cut by chance.
-              - &racer { do: send-two-texts, with: { to: $asked, first: A, second: A }, expect: { status: [202, 4xx, 0] } }
-              - { <<: *racer, do: $row.how, with: { to: $asked, first: B, second: B } }
-              - { <<: *racer, do: $row.how, with: { to: $asked, first: C, second: C } }
+              - { do: send-two-texts, with: { to: $asked, first: A, second: A }, expect: { status: [202, 4xx, 0] } }
+              - { do: $row.how, with: { to: $asked, first: B, second: B }, expect: { status: [202, 4xx, 0] } }
+              - { do: $row.how, with: { to: $asked, first: C, second: C }, expect: { status: [202, 4xx, 0] } }
             save: responses
-          - &this-round { <<: *replies, where: { sequence: { $gt: $asked.data.message.sequence } }, save: replies }
+          - as: bob
+            do: agent-replies
+            with: { in: $dinner }
+            where: { sequence: { $gt: $asked.data.message.sequence } }
+            save: replies
           - value: $replies.*.parts.0.text
             matches: { $any_of: [[], [A, A], [B, B], [C, C]] }
           - { value: $responses, where: { status: 202 }, matches: { $length: { $lte: 1 } }, save: accepted }
@@ -247,14 +314,25 @@ cases:
           - as: bot
             race:
               - &retry
-                { do: send-two-texts, with: { to: $asked, key: "reply-${asked.event_id}" }, expect: { status: [202, 409] } }
+                do: send-two-texts
+                with: { to: $asked, key: "reply-${asked.event_id}" }
+                expect: { status: [202, 409] }
               - *retry
               - *retry
             save: responses
-          - { <<: *this-round, matches: [*friday, *thursday] }
+          - as: bob
+            do: agent-replies
+            with: { in: $dinner }
+            where: { sequence: { $gt: $asked.data.message.sequence } }
+            matches:
+              - { sender: { kind: agent, id: $bot.id }, parts: [{ type: text, text: Or Friday }] }
+              - { sender: { kind: agent, id: $bot.id }, parts: [{ type: text, text: Thursday works }] }
+            save: replies
           - value: $responses
             where: { status: 202 }
-            matches: { $length: { $gte: 1 }, $each: { body: { messages: [{ id: $replies.1.id }, { id: $replies.0.id }] } } }
+            matches:
+              $length: { $gte: 1 }
+              $each: { body: { messages: [{ id: $replies.1.id }, { id: $replies.0.id }] } }
 
   - id: removal-does-not-cut-a-reply-in-half
     since: 2026-08-22
@@ -264,12 +342,24 @@ cases:
       - repeat: 4
         steps:
           - *ask
-          - race: [{ as: bot, do: send-two-texts, with: { to: $asked }, expect: { status: [202, 403, 404] } }, *remove]
+          - race:
+              - { as: bot, do: send-two-texts, with: { to: $asked }, expect: { status: [202, 403, 404] } }
+              - *remove-bot
             save: responses
-          - *this-round
+          - as: bob
+            do: agent-replies
+            with: { in: $dinner }
+            where: { sequence: { $gt: $asked.data.message.sequence } }
+            save: replies
           - value: { status: $responses.0.status, replies: $replies }
-            matches: { $any_of: [{ status: 202, replies: [*friday, *thursday] }, { status: { $not: 202 }, replies: [] }] }
-          - *add
+            matches:
+              $any_of:
+                - status: 202
+                  replies:
+                    - { sender: { kind: agent, id: $bot.id }, parts: [{ type: text, text: Or Friday }] }
+                    - { sender: { kind: agent, id: $bot.id }, parts: [{ type: text, text: Thursday works }] }
+                - { status: { $not: 202 }, replies: [] }
+          - *add-bot
 
   - id: reaction-to-a-later-message-reaches-the-agent
     since: 2026-08-22
@@ -278,8 +368,10 @@ cases:
     given: *dinner
     steps:
       - *ask
-      - *answer-by-json
-      - { as: bob, do: message.react, with: { message_id: $reply.messages.1.id, operation: add, type: emoji, emoji: 👍 } }
+      - *answer-with-two-texts
+      - as: bob
+        do: message.react
+        with: { message_id: $reply.messages.1.id, operation: add, type: emoji, emoji: 👍 }
       - as: bot
         event: reaction.added
         where: { data: { reaction: { message_id: $reply.messages.1.id } } }
@@ -291,14 +383,18 @@ cases:
     rows:
       first-of-two: { target: $reply.messages.0.id }
       second-of-two: { target: $reply.messages.1.id }
-      beside-an-unsent-one: { target: $reply.messages.1.id, then: [*unsend-first] }
-      edited: { target: $reply.messages.0.id, then: [{ as: bot, do: edit-message, with: { id: $reply.messages.0.id } }] }
-      after-a-return: { first: [*remove, *add], target: $reply.messages.0.id }
+      beside-an-unsent-one:
+        target: $reply.messages.1.id
+        then: [{ as: bot, do: unsend-message, with: { id: $reply.messages.0.id } }]
+      edited:
+        target: $reply.messages.0.id
+        then: [{ as: bot, do: edit-message, with: { id: $reply.messages.0.id } }]
+      after-a-return: { first: [*remove-bot, *add-bot], target: $reply.messages.0.id }
     given: *dinner
     steps:
       - $row.first
       - *ask
-      - *answer-by-json
+      - *answer-with-two-texts
       - $row.then
       # One reply does not use the message up.
       - each: [$bob, $alice]
@@ -315,11 +411,13 @@ cases:
   - id: reply-to-an-inactive-message-invokes-no-other-agent
     since: 2026-08-22
     covers: [boundary.other-agents]
-    rows: { unsent: { then: [*unsend-first] }, earlier-membership: { then: [*remove, *add] } }
+    rows:
+      unsent: { then: [{ as: bot, do: unsend-message, with: { id: $reply.messages.0.id } }] }
+      earlier-membership: { then: [*remove-bot, *add-bot] }
     given: *dinner
     steps:
       - *ask
-      - *answer-by-json
+      - *answer-with-two-texts
       - $row.then
       - as: bob
         do: message.send

@@ -1,4 +1,5 @@
 # Replies that take time: streams that fail or hang, replies that overlap, and the five-minute claim.
+# Status 0 means that the target hung up on a reply that had lost, or the connection was cut by chance.
 
 requirements:
   invocation.failed-stream:
@@ -46,19 +47,23 @@ define:
   - &two-agents { people: [alice], agents: [bot, rival], groups: { dinner: [alice, bot, rival] } }
   - &both-paths { json: { how: send }, stream: { how: stream } }
   - &ask { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
-  - &request { to: $asked, key: "reply-${asked.event_id}" }
-  - &open { as: bot, do: open-stream, with: { <<: *request, text: Thursday }, save: held }
-  - &nothing-committed { as: alice, do: agent-replies, with: { in: $dinner }, matches: [] }
-  - &only-the-retry
-    as: alice
-    do: agent-replies
-    with: { in: $dinner }
-    matches: [{ id: $reply.message_id, parts: [{ text: Thursday works }] }]
+  - &open-a-stream
+    as: bot
+    do: open-stream
+    with: { to: $asked, key: "reply-${asked.event_id}", text: Thursday }
+    save: held
   - &outlast-the-claim { do: clock.advance, with: { seconds: 320 } }
-  # Status 0: the target hung up on a reply that had lost, or the connection was cut by chance.
-  - &won-or-lost { status: [202, 4xx, 0] }
-  - &finish { as: bot, do: finish-stream, with: { held: $held }, expect: *won-or-lost, save_response: slow }
-  - &one-winner { as: alice, do: at-most-one-reply, with: { in: $dinner, responses: [$slow, $quick] }, save: replies }
+  - &finish-the-stream
+    as: bot
+    do: finish-stream
+    with: { held: $held }
+    expect: { status: [202, 4xx, 0] }
+    save_response: slow
+  - &at-most-one-wins
+    as: alice
+    do: at-most-one-reply
+    with: { in: $dinner, responses: [$slow, $quick] }
+    save: replies
   # Where the two texts differ, a cut connection cannot hide that the other reply was refused and stored.
   - &winner-was-not-refused
     each: $replies
@@ -67,47 +72,98 @@ define:
         where: { text: $item.parts.0.text }
         matches: { $each: { status: { $any_of: [202, 0] } } }
 
-  - &start { type: start }
-  - &text-start { type: text-start, id: answer }
-  - &delta { type: text-delta, id: answer, delta: Thursday }
-  - &text-end { type: text-end, id: answer }
-  - &failing
-    as: bot
-    do: stream
-    expect: { status: { $not: 202 } }
-    covers: invocation.failed-stream
-    2026-08-22: { save_response: answer }
-  # Its connection may be cut by chance.
-  - &got-422
-    since: 2026-08-22
-    value: $answer
-    matches: { status: 422, body: { error: { code: invalid_request } } }
-    timing: true
-    covers: stream.unfinished-status
   - &failures
     abort:
       fail:
-        - <<: *failing
-          with: { <<: *request, frames: [*start, *text-start, *delta, *text-end, { type: abort }, "[DONE]"] }
-      status: [*got-422]
+        - as: bot
+          do: stream
+          with:
+            to: $asked
+            key: "reply-${asked.event_id}"
+            frames:
+              - { type: start }
+              - { type: text-start, id: answer }
+              - { type: text-delta, id: answer, delta: Thursday }
+              - { type: text-end, id: answer }
+              - { type: abort }
+              - "[DONE]"
+          expect: { status: { $not: 202 } }
+          covers: invocation.failed-stream
+          2026-08-22: { save_response: answer }
+      status:
+        # Its connection may be cut by chance.
+        - since: 2026-08-22
+          value: $answer
+          matches: { status: 422, body: { error: { code: invalid_request } } }
+          timing: true
+          covers: stream.unfinished-status
     error:
       fail:
-        - <<: *failing
-          with: { <<: *request, frames: [*start, *text-start, *delta, { type: error, errorText: Oops }, "[DONE]"] }
-      status: [*got-422]
+        - as: bot
+          do: stream
+          with:
+            to: $asked
+            key: "reply-${asked.event_id}"
+            frames:
+              - { type: start }
+              - { type: text-start, id: answer }
+              - { type: text-delta, id: answer, delta: Thursday }
+              - { type: error, errorText: Oops }
+              - "[DONE]"
+          expect: { status: { $not: 202 } }
+          covers: invocation.failed-stream
+          2026-08-22: { save_response: answer }
+      status:
+        # Its connection may be cut by chance.
+        - since: 2026-08-22
+          value: $answer
+          matches: { status: 422, body: { error: { code: invalid_request } } }
+          timing: true
+          covers: stream.unfinished-status
     no-finish:
       fail:
-        - <<: *failing
-          with: { <<: *request, frames: [*start, *text-start, *delta, *text-end, "[DONE]"] }
-      status: [*got-422]
+        - as: bot
+          do: stream
+          with:
+            to: $asked
+            key: "reply-${asked.event_id}"
+            frames:
+              - { type: start }
+              - { type: text-start, id: answer }
+              - { type: text-delta, id: answer, delta: Thursday }
+              - { type: text-end, id: answer }
+              - "[DONE]"
+          expect: { status: { $not: 202 } }
+          covers: invocation.failed-stream
+          2026-08-22: { save_response: answer }
+      status:
+        # Its connection may be cut by chance.
+        - since: 2026-08-22
+          value: $answer
+          matches: { status: 422, body: { error: { code: invalid_request } } }
+          timing: true
+          covers: stream.unfinished-status
     out-of-order:
       fail:
-        - <<: *failing
-          with: { <<: *request, frames: [*start, *delta, *text-start, *text-end, { type: finish }, "[DONE]"] }
+        - as: bot
+          do: stream
+          with:
+            to: $asked
+            key: "reply-${asked.event_id}"
+            frames:
+              - { type: start }
+              - { type: text-delta, id: answer, delta: Thursday }
+              - { type: text-start, id: answer }
+              - { type: text-end, id: answer }
+              - { type: finish }
+              - "[DONE]"
           expect: { status: 422 }
+          covers: invocation.failed-stream
           2026-08-22: { expect: { status: [400, 422] } }
     dropped:
-      fail: [*open, { drop: $held }]
+      fail:
+        - { as: bot, do: open-stream, with: { to: $asked, key: "reply-${asked.event_id}", text: Thursday }, save: held }
+        - { drop: $held }
 
 cases:
   - id: failed-stream-commits-nothing
@@ -117,7 +173,7 @@ cases:
     steps:
       - *ask
       - $row.fail
-      - *nothing-committed
+      - { as: alice, do: agent-replies, with: { in: $dinner }, matches: [] }
       - { as: bot, do: history, with: { in: $dinner }, where: { sender: { kind: agent } }, matches: [] }
       - $row.status
 
@@ -128,10 +184,13 @@ cases:
     steps:
       - *ask
       - $row.fail
-      - { <<: *nothing-committed, covers: invocation.failed-stream }
+      - { as: alice, do: agent-replies, with: { in: $dinner }, matches: [], covers: invocation.failed-stream }
       - *outlast-the-claim
-      - { as: bot, do: stream, with: *request, save: reply }
-      - *only-the-retry
+      - { as: bot, do: stream, with: { to: $asked, key: "reply-${asked.event_id}" }, save: reply }
+      - as: alice
+        do: agent-replies
+        with: { in: $dinner }
+        matches: [{ id: $reply.message_id, parts: [{ text: Thursday works }] }]
 
   - id: failed-stream-is-retried-at-once
     covers: [invocation.prompt-stream-retry]
@@ -140,7 +199,11 @@ cases:
     steps:
       - *ask
       - $row.fail
-      - { as: bot, do: stream, with: *request, expect: *won-or-lost, save_response: retry }
+      - as: bot
+        do: stream
+        with: { to: $asked, key: "reply-${asked.event_id}" }
+        expect: { status: [202, 4xx, 0] }
+        save_response: retry
       # The target may take a moment to notice a dropped connection.
       - { value: $retry.status, matches: 202, timing: true, covers: invocation.prompt-stream-retry }
 
@@ -154,16 +217,16 @@ cases:
         query: { stream: true, conversation_id: $dinner.id, invocation_id: $asked.data.invocation_id }
         headers: { Idempotency-Key: $unique, x-vercel-ai-ui-message-stream: v1 }
         stream:
-          - *start
-          - *text-start
-          - { <<: *delta, delta: &wide "Café, 5 € 🎉" }
-          - *text-end
+          - { type: start }
+          - { type: text-start, id: answer }
+          - { type: text-delta, id: answer, delta: "Café, 5 € 🎉" }
+          - { type: text-end, id: answer }
           - { type: finish, finishReason: stop }
           - "[DONE]"
         split: 1
-        expect: { status: 202, body: { message: { parts: [{ text: *wide }] } } }
-        2026-08-22: { expect: { status: 202, body: { messages: [{ parts: [{ text: *wide }] }] } } }
-      - { as: alice, do: agent-replies, with: { in: $dinner }, matches: [{ parts: [{ text: *wide }] }] }
+        expect: { status: 202, body: { message: { parts: [{ text: "Café, 5 € 🎉" }] } } }
+        2026-08-22: { expect: { status: 202, body: { messages: [{ parts: [{ text: "Café, 5 € 🎉" }] }] } } }
+      - { as: alice, do: agent-replies, with: { in: $dinner }, matches: [{ parts: [{ text: "Café, 5 € 🎉" }] }] }
 
   - id: refused-stream-spends-nothing
     covers: [invocation.refusal-is-harmless]
@@ -178,7 +241,10 @@ cases:
         covers: invocation.scope
       - *outlast-the-claim
       - { as: bot, do: stream, with: { to: $asked }, save: reply }
-      - *only-the-retry
+      - as: alice
+        do: agent-replies
+        with: { in: $dinner }
+        matches: [{ id: $reply.message_id, parts: [{ text: Thursday works }] }]
 
   - id: racing-replies-commit-one-message
     covers: [invocation.overlap]
@@ -192,10 +258,10 @@ cases:
       - *ask
       - as: bot
         race:
-          - &one { do: $row.one, with: { to: $asked, key: $row.key }, expect: *won-or-lost }
-          - &other { do: $row.other, with: { to: $asked, key: $row.key }, expect: *won-or-lost }
-          - *one
-          - *other
+          - { do: $row.one, with: { to: $asked, key: $row.key }, expect: { status: [202, 4xx, 0] } }
+          - { do: $row.other, with: { to: $asked, key: $row.key }, expect: { status: [202, 4xx, 0] } }
+          - { do: $row.one, with: { to: $asked, key: $row.key }, expect: { status: [202, 4xx, 0] } }
+          - { do: $row.other, with: { to: $asked, key: $row.key }, expect: { status: [202, 4xx, 0] } }
         save: responses
       - { as: alice, do: at-most-one-reply, with: { in: $dinner, responses: $responses } }
 
@@ -205,10 +271,10 @@ cases:
     given: *dinner
     steps:
       - *ask
-      - *open
-      - &overtake { as: bot, do: $row.how, with: { to: $asked }, expect: *won-or-lost, save_response: quick }
-      - *finish
-      - *one-winner
+      - *open-a-stream
+      - { as: bot, do: $row.how, with: { to: $asked }, expect: { status: [202, 4xx, 0] }, save_response: quick }
+      - *finish-the-stream
+      - *at-most-one-wins
       - *winner-was-not-refused
 
   # A client that gave up waiting sends the same stream again.
@@ -217,11 +283,11 @@ cases:
     given: *dinner
     steps:
       - *ask
-      - *open
-      - { <<: *open, save: retry }
-      - *finish
-      - { <<: *finish, with: { held: $retry }, save_response: quick }
-      - *one-winner
+      - *open-a-stream
+      - { as: bot, do: open-stream, with: { to: $asked, key: "reply-${asked.event_id}", text: Thursday }, save: retry }
+      - *finish-the-stream
+      - { as: bot, do: finish-stream, with: { held: $retry }, expect: { status: [202, 4xx, 0] }, save_response: quick }
+      - *at-most-one-wins
 
   - id: removal-stops-an-open-stream
     covers: [invocation.checked-at-commit]
@@ -232,11 +298,11 @@ cases:
     given: *two-agents
     steps:
       - *ask
-      - *open
+      - *open-a-stream
       - { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
       - $row.then
       - { as: bot, do: finish-stream, with: { held: $held }, expect: { status: [4xx, 0] } }
-      - *nothing-committed
+      - { as: alice, do: agent-replies, with: { in: $dinner }, matches: [] }
 
   - id: open-stream-holds-up-nothing-else
     covers: [limit.claim-is-per-invocation]
@@ -255,12 +321,12 @@ cases:
     given: *dinner
     steps:
       - *ask
-      - *open
+      - *open-a-stream
       # Under 2026-08-22, a stream that is silent for longer times out.
       - { do: clock.advance, with: { seconds: 280 }, 2026-08-22: { with: { seconds: 15 } } }
       # The target may not have started on the open stream yet.
       - { as: bot, do: stream, with: { to: $asked }, expect: { status: [4xx, 0] }, timing: { status: 202 } }
-      - *finish
+      - *finish-the-stream
       - { value: $slow.status, matches: { $any_of: [202, 0] }, 2026-08-22: { matches: { $any_of: [202, 408, 0] } } }
       # Its connection may be cut by chance.
       - { value: $slow.status, matches: 202, timing: true }
@@ -271,9 +337,9 @@ cases:
     given: *dinner
     steps:
       - *ask
-      - *open
+      - *open-a-stream
       - *outlast-the-claim
-      - *overtake
+      - { as: bot, do: $row.how, with: { to: $asked }, expect: { status: [202, 4xx, 0] }, save_response: quick }
       # The target may have started on the open stream only after the clock moved.
       - { value: $quick.status, matches: 202, timing: true }
       - { drop: $held }
@@ -284,11 +350,11 @@ cases:
     given: *dinner
     steps:
       - *ask
-      - *open
+      - *open-a-stream
       - *outlast-the-claim
-      - *overtake
-      - *finish
-      - *one-winner
+      - { as: bot, do: $row.how, with: { to: $asked }, expect: { status: [202, 4xx, 0] }, save_response: quick }
+      - *finish-the-stream
+      - *at-most-one-wins
       - *winner-was-not-refused
 
   - id: five-minutes-change-no-other-invocation
@@ -297,9 +363,13 @@ cases:
     given: *dinner
     steps:
       - *ask
-      - { as: bot, do: stream-to-invocation, with: *request, save: reply }
+      - { as: bot, do: stream-to-invocation, with: { to: $asked, key: "reply-${asked.event_id}" }, save: reply }
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: unanswered }
       - *outlast-the-claim
       - { as: bot, do: $row.how, with: { to: $asked, text: Or Friday }, expect: { status: 403 } }
-      - { as: bot, do: stream, with: *request, matches: { message_id: $reply.message_id }, covers: invocation.retry }
+      - as: bot
+        do: stream
+        with: { to: $asked, key: "reply-${asked.event_id}" }
+        matches: { message_id: $reply.message_id }
+        covers: invocation.retry
       - { as: bot, do: $row.how, with: { to: $unanswered } }
