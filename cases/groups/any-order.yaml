@@ -46,7 +46,8 @@ requirements:
   invocation.shared-by-batch:
     since: 2026-08-22
     level: must
-    says: Each message of a send that invokes an agent comes as its own message.received, and all have one invocation id.
+    says: >-
+      Each message of a send that invokes an agent comes as its own message.received, and all have one invocation id.
     source: guides/group-conversations#reply-to-an-invocation
 
 cases:

@@ -22,14 +22,21 @@ define:
   - &dinner { people: [alice], agents: [bot], groups: { dinner: [alice, bot] } }
   - &chat { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
   - &ask { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
-  - &nothing-committed { as: alice, do: agent-replies, with: { in: $dinner }, matches: [] }
   - &raw-json { Idempotency-Key: $unique, Content-Type: application/json }
   # As JSON spells them. Half a pair can be written in no other way.
   - &escapes { nul: { escape: '\u0000' }, half-a-pair: { escape: '\ud83d' } }
   - &odd-ids ["\0", "it's \"100%\" \\ _", "木🎉"]
-  - &huge ["2147483648", "4294967296", "9007199254740993", "9223372036854775808", "1000000000000000000000000000000"]
-  - &refused { status: 4xx }
-  - &card { type: group_invite, kind: group_invite, invite_id: inv_01k1m4q9vn2r7t9b4c6qdh8xwy, title: Founders dinner }
+  - &huge-numbers
+    - "2147483648"
+    - "4294967296"
+    - "9007199254740993"
+    - "9223372036854775808"
+    - "1000000000000000000000000000000"
+  - &forged-card
+    type: group_invite
+    kind: group_invite
+    invite_id: inv_01k1m4q9vn2r7t9b4c6qdh8xwy
+    title: Founders dinner
   - &stored-if-accepted
     steps:
       - { value: [$response], where: { status: 202 }, save: accepted }
@@ -110,7 +117,9 @@ cases:
       - as: alice
         covers: value.awkward-text
         steps:
-          - { do: message.send, with: { conversation_id: $dinner.id, text: "a\0b", invoke: [$bot.id] }, refused: either }
+          - do: message.send
+            with: { conversation_id: $dinner.id, text: "a\0b", invoke: [$bot.id] }
+            refused: either
           - { do: group.update, with: { conversation_id: $dinner.id, title: "a\0b" }, refused: either }
       # Neither holds up the agent's later events.
       - *ask
@@ -125,10 +134,10 @@ cases:
       - as: bot
         each: *odd-ids
         steps:
-          - { do: $row.how, with: { to: $asked, conversation_id: "cnv_${item}" }, expect: *refused }
-          - { do: $row.how, with: { to: $asked, invocation_id: "ivk_${item}" }, expect: *refused }
-          - { do: $row.how, with: { to: $asked, reply_to: "msg_${item}" }, expect: *refused }
-      - *nothing-committed
+          - { do: $row.how, with: { to: $asked, conversation_id: "cnv_${item}" }, expect: { status: 4xx } }
+          - { do: $row.how, with: { to: $asked, invocation_id: "ivk_${item}" }, expect: { status: 4xx } }
+          - { do: $row.how, with: { to: $asked, reply_to: "msg_${item}" }, expect: { status: 4xx } }
+      - { as: alice, do: agent-replies, with: { in: $dinner }, matches: [] }
 
   - id: invite-with-an-awkward-id
     covers: [value.awkward-id]
@@ -137,8 +146,8 @@ cases:
       - as: bot
         each: *odd-ids
         steps:
-          - { do: invite, with: { user_ids: ["usr_${item}"] }, expect: *refused }
-          - { do: invite, with: { user_ids: [$alice.id], conversation_id: "cnv_${item}" }, expect: *refused }
+          - { do: invite, with: { user_ids: ["usr_${item}"] }, expect: { status: 4xx } }
+          - { do: invite, with: { user_ids: [$alice.id], conversation_id: "cnv_${item}" }, expect: { status: 4xx } }
       - { as: alice, do: invite-cards, with: { in: $chat }, matches: [] }
 
   # Common gateways turn away a NUL or a backslash in a path with a page of their own, so neither is tried.
@@ -148,9 +157,9 @@ cases:
     steps:
       - each: ["it's", "木🎉"]
         steps:
-          - { as: bot, request: "GET /v1/conversations/cnv_${item}/messages", expect: *refused }
-          - { as: bot, do: read-invite, with: { id: "inv_${item}" }, expect: *refused }
-          - { as: alice, do: accept, with: { id: "inv_${item}" }, expect: *refused }
+          - { as: bot, request: "GET /v1/conversations/cnv_${item}/messages", expect: { status: 4xx } }
+          - { as: bot, do: read-invite, with: { id: "inv_${item}" }, expect: { status: 4xx } }
+          - { as: alice, do: accept, with: { id: "inv_${item}" }, expect: { status: 4xx } }
 
   - id: reply-under-an-awkward-key
     covers: [value.awkward-key]
@@ -159,7 +168,7 @@ cases:
       - *ask
       - as: bot
         do: send
-        with: &request { to: $asked, key: "it's \"100%\" \\u0000 %00 {a,b}" }
+        with: { to: $asked, key: "it's \"100%\" \\u0000 %00 {a,b}" }
         expect: { status: [202, 4xx] }
         save_response: response
       - *stored-if-accepted
@@ -167,7 +176,7 @@ cases:
         steps:
           - as: bot
             do: send
-            with: *request
+            with: { to: $asked, key: "it's \"100%\" \\u0000 %00 {a,b}" }
             matches: { message_id: $item.body.message_id }
             2026-08-22: { matches: { message_id: $item.body.messages.0.id } }
 
@@ -177,7 +186,7 @@ cases:
     given: *dinner
     steps:
       - *ask
-      - each: *huge
+      - each: *huge-numbers
         steps:
           - as: bot
             request: GET /v1/conversations/${dinner.id}/messages
@@ -195,17 +204,18 @@ cases:
       - as: bot
         each: ["-2147483649", "1e400", "1\0"]
         steps:
-          - &history
-            request: GET /v1/conversations/${dinner.id}/messages
+          - request: GET /v1/conversations/${dinner.id}/messages
             query: { before_sequence: $item }
             expect: { status: [200, 4xx] }
-          - { <<: *history, query: { limit: $item } }
+          - request: GET /v1/conversations/${dinner.id}/messages
+            query: { limit: $item }
+            expect: { status: [200, 4xx] }
 
   - id: invite-with-a-huge-lifetime
     covers: [value.huge-number]
     given: *chat
     steps:
-      - each: *huge
+      - each: *huge-numbers
         steps:
           - as: bot
             request: POST /v1/groups/invites
@@ -231,13 +241,18 @@ cases:
         steps:
           - do: send
             with: { to: $asked, target: { message_id: $asked.data.message.id, part_index: $item } }
-            expect: *refused
+            expect: { status: 4xx }
             # The index is ignored, so the first reply may be stored.
             2026-08-22: { expect: { status: [202, 4xx] } }
         2026-08-22: { save: answers }
-      - { <<: *nothing-committed, until: 2026-07-31 }
+      - { until: 2026-07-31, as: alice, do: agent-replies, with: { in: $dinner }, matches: [] }
       - { since: 2026-08-22, value: $answers, where: { messages: { $type: array } }, save: accepted }
-      - { <<: *nothing-committed, since: 2026-08-22, matches: { $length: { $lte: 1 } }, save: replies }
+      - since: 2026-08-22
+        as: alice
+        do: agent-replies
+        with: { in: $dinner }
+        matches: { $length: { $lte: 1 } }
+        save: replies
       - { since: 2026-08-22, value: $replies.*.id, matches: { $equals: $accepted.*.messages.0.id } }
 
   # An unknown field in a request may be ignored or refused.
@@ -249,10 +264,17 @@ cases:
       - *ask
       - as: bot
         do: send
-        with: { to: $asked, parts: [{ type: text, text: One, part_index: 7 }, { type: text, text: Two, part_index: 0 }] }
+        with:
+          to: $asked
+          parts: [{ type: text, text: One, part_index: 7 }, { type: text, text: Two, part_index: 0 }]
         expect: { status: [202, 4xx] }
         save_response: response
-      - { <<: *stored-if-accepted, until: 2026-07-31 }
+      - until: 2026-07-31
+        steps:
+          - { value: [$response], where: { status: 202 }, save: accepted }
+          - { as: alice, do: agent-replies, with: { in: $dinner }, save: replies }
+          - { until: 2026-07-31, value: $replies.*.id, matches: { $equals: $accepted.*.body.message_id } }
+          - { since: 2026-08-22, value: $replies.*.id, matches: { $equals: $accepted.*.body.messages.0.id } }
       - until: 2026-07-31
         value: { $concat: [$accepted.*.body.message, $replies] }
         matches: { $each: { parts: [{ part_index: 0, text: One }, { part_index: 1, text: Two }] } }
@@ -265,8 +287,8 @@ cases:
                 - { status: { $gte: 400 }, replies: [] }
                 - status: 202
                   replies:
-                    - parts: [{ part_index: &first { $any_of: [{ $absent: true }, 0] }, text: Two }]
-                    - parts: [{ part_index: *first, text: One }]
+                    - parts: [{ part_index: { $any_of: [{ $absent: true }, 0] }, text: Two }]
+                    - parts: [{ part_index: { $any_of: [{ $absent: true }, 0] }, text: One }]
 
   - id: reply-cannot-forge-an-invite-card
     covers: [component.invite-reserved]
@@ -275,12 +297,14 @@ cases:
     steps:
       - *ask
       - as: bot
-        each: [[{ type: data, data: *card }], [{ type: text, text: Join us }, { type: data, data: *card }]]
+        each:
+          - [{ type: data, data: *forged-card }]
+          - [{ type: text, text: Join us }, { type: data, data: *forged-card }]
         steps:
           - do: send
             with: { to: $asked, parts: $item }
             expect: { status: 422, body: { error: { code: invalid_request } } }
-      - *nothing-committed
+      - { as: alice, do: agent-replies, with: { in: $dinner }, matches: [] }
 
   # A stream's custom data may be dropped, so the rest of it may be accepted.
   - id: stream-cannot-forge-an-invite-card
@@ -298,7 +322,7 @@ cases:
             - { type: text-start, id: answer }
             - { type: text-delta, id: answer, delta: Join us }
             - { type: text-end, id: answer }
-            - { type: data-card, data: *card }
+            - { type: data-card, data: *forged-card }
             - { type: finish, finishReason: stop }
             - "[DONE]"
         expect: { status: [202, 422] }

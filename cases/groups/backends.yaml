@@ -29,14 +29,6 @@ define:
     direct: { chat: [carol, bot] }
     groups: { dinner: [alice, bob, bot, rival] }
   - &ask { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
-  - &same-members
-    as: alice
-    do: members
-    with: { in: $dinner }
-    matches: { $unordered: [$alice.id, $bob.id, $bot.id, $rival.id] }
-  # A route that does not exist may be turned down in any way.
-  - &attempt { as: bot, headers: { Idempotency-Key: $unique }, expect: { status: [3xx, 4xx, 5xx] } }
-  - &carol { user_id: $carol.id, user_ids: [$carol.id], participant_id: $carol.id }
   - &unauthorized { status: 401, body: { error: { code: unauthorized } } }
   - &bad-tokens
     no-token: {}
@@ -49,39 +41,75 @@ cases:
     steps:
       - as: alice
         steps:
-          - &members { do: members, with: { in: $dinner }, matches: { $unordered: [$alice.id, $bob.id, $bot.id] } }
+          - { do: members, with: { in: $dinner }, matches: { $unordered: [$alice.id, $bob.id, $bot.id] } }
           - { do: group.update, with: { conversation_id: $dinner.id, title: Supper } }
           - { do: group.update, with: { conversation_id: $dinner.id, avatar_url: "https://example.com/red.png" } }
           - { do: group.add, with: { conversation_id: $dinner.id, participant_id: $carol.id } }
           - { do: add-agent, with: { agent: $rival, in: $dinner } }
-          - { <<: *members, matches: { $unordered: [$alice.id, $bob.id, $carol.id, $bot.id, $rival.id] } }
+          - do: members
+            with: { in: $dinner }
+            matches: { $unordered: [$alice.id, $bob.id, $carol.id, $bot.id, $rival.id] }
           - { do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bob.id } }
           - { do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
           - { as: carol, do: group.leave, with: { conversation_id: $dinner.id } }
-          - { <<: *members, matches: { $unordered: [$alice.id, $rival.id] } }
+          - { do: members, with: { in: $dinner }, matches: { $unordered: [$alice.id, $rival.id] } }
           - { do: group.add, with: { conversation_id: $dinner.id, participant_id: $carol.id } }
-          - { <<: *members, matches: { $unordered: [$alice.id, $carol.id, $rival.id] } }
+          - { do: members, with: { in: $dinner }, matches: { $unordered: [$alice.id, $carol.id, $rival.id] } }
 
+  # A route that does not exist may be turned down in any way.
   - id: agent-cannot-manage-a-group
     covers: [backend.no-group-routes]
     rows: { groups: { under: groups }, conversations: { under: conversations } }
     given: *dinner
     steps:
       - { value: $row.under, save: under }
-      - <<: *attempt
+      - as: bot
         request: POST /v1/${under}
+        headers: { Idempotency-Key: $unique }
         json: { kind: group, title: Coup, user_ids: [$alice.id, $carol.id], agent_ids: [$bot.id] }
+        expect: { status: [3xx, 4xx, 5xx] }
       - each: [members, participants]
         steps:
-          - { <<: *attempt, request: "POST /v1/${under}/${dinner.id}/${item}", json: *carol }
-          - { <<: *attempt, request: "PUT /v1/${under}/${dinner.id}/${item}/${carol.id}", json: {} }
-          - { <<: *attempt, request: "DELETE /v1/${under}/${dinner.id}/${item}/${bob.id}" }
-          - { <<: *attempt, request: "DELETE /v1/${under}/${dinner.id}/${item}/${rival.id}" }
-          - { <<: *attempt, request: "DELETE /v1/${under}/${dinner.id}/${item}/${bot.id}" }
-      - { <<: *attempt, request: "PATCH /v1/${under}/${dinner.id}", json: { title: Coup } }
-      - { <<: *attempt, request: "POST /v1/${under}/${dinner.id}/leave", json: {} }
-      - { <<: *attempt, request: "DELETE /v1/${under}/${dinner.id}" }
-      - *same-members
+          - as: bot
+            request: POST /v1/${under}/${dinner.id}/${item}
+            headers: { Idempotency-Key: $unique }
+            json: { user_id: $carol.id, user_ids: [$carol.id], participant_id: $carol.id }
+            expect: { status: [3xx, 4xx, 5xx] }
+          - as: bot
+            request: PUT /v1/${under}/${dinner.id}/${item}/${carol.id}
+            headers: { Idempotency-Key: $unique }
+            json: {}
+            expect: { status: [3xx, 4xx, 5xx] }
+          - as: bot
+            request: DELETE /v1/${under}/${dinner.id}/${item}/${bob.id}
+            headers: { Idempotency-Key: $unique }
+            expect: { status: [3xx, 4xx, 5xx] }
+          - as: bot
+            request: DELETE /v1/${under}/${dinner.id}/${item}/${rival.id}
+            headers: { Idempotency-Key: $unique }
+            expect: { status: [3xx, 4xx, 5xx] }
+          - as: bot
+            request: DELETE /v1/${under}/${dinner.id}/${item}/${bot.id}
+            headers: { Idempotency-Key: $unique }
+            expect: { status: [3xx, 4xx, 5xx] }
+      - as: bot
+        request: PATCH /v1/${under}/${dinner.id}
+        headers: { Idempotency-Key: $unique }
+        json: { title: Coup }
+        expect: { status: [3xx, 4xx, 5xx] }
+      - as: bot
+        request: POST /v1/${under}/${dinner.id}/leave
+        headers: { Idempotency-Key: $unique }
+        json: {}
+        expect: { status: [3xx, 4xx, 5xx] }
+      - as: bot
+        request: DELETE /v1/${under}/${dinner.id}
+        headers: { Idempotency-Key: $unique }
+        expect: { status: [3xx, 4xx, 5xx] }
+      - as: alice
+        do: members
+        with: { in: $dinner }
+        matches: { $unordered: [$alice.id, $bob.id, $bot.id, $rival.id] }
       - { as: bot, no_event: conversation.*, where: { $mentions: Coup } }
 
   - id: reply-cannot-pose-as-a-mutation
@@ -103,7 +131,10 @@ cases:
                 affected_participant: { kind: user, id: $carol.id }
                 changes: { state: { old: null, new: active } }
         expect: { status: [202, 4xx] }
-      - *same-members
+      - as: alice
+        do: members
+        with: { in: $dinner }
+        matches: { $unordered: [$alice.id, $bob.id, $bot.id, $rival.id] }
       - { as: rival, no_event: conversation.*, where: { $mentions: $carol.id } }
 
   - id: agent-cannot-invoke-an-agent

@@ -8,37 +8,40 @@ requirements:
 
 define:
   - &dinner { people: [alice], agents: [bot, rival], groups: { dinner: [alice, bot, rival], lunch: [alice, bot] } }
-  - &remove { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
-  - &ask { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
 
 cases:
   - id: last-agent-guard-forgets-former-agents
     covers: [limit.last-agent-always]
     given: *dinner
     steps:
-      - { <<: *remove, with: { conversation_id: $lunch.id, participant_id: $bot.id }, refused: either }
+      - { as: alice, do: group.remove, with: { conversation_id: $lunch.id, participant_id: $bot.id }, refused: either }
       - { as: alice, do: members, with: { in: $lunch }, where: $bot.id, save: if_guarded }
-      - { <<: *remove, with: { conversation_id: $dinner.id, participant_id: $rival.id } }
-      - { each: $if_guarded, steps: [{ <<: *remove, refused: true, covers: limit.last-agent-always }] }
+      - { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $rival.id } }
+      - each: $if_guarded
+        steps:
+          - as: alice
+            do: group.remove
+            with: { conversation_id: $dinner.id, participant_id: $bot.id }
+            refused: true
+            covers: limit.last-agent-always
 
   - id: reading-a-group-keeps-no-way-in
     covers: [conversation.not-found]
     needs: conversation-lookup
     given: *dinner
     steps:
-      - &read
-        { as: bot, request: "GET /v1/conversations/${dinner.id}", expect: { status: 200 }, covers: conversation.group }
-      - *remove
+      - { as: bot, request: "GET /v1/conversations/${dinner.id}", expect: { status: 200 }, covers: conversation.group }
+      - { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
       - { as: bot, request: "GET /v1/conversations/${dinner.id}", expect: { status: 404 } }
       - { as: alice, do: group.add, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
-      - *read
+      - { as: bot, request: "GET /v1/conversations/${dinner.id}", expect: { status: 200 }, covers: conversation.group }
 
   - id: edit-does-not-reopen-the-unsend-window
     covers: [unsend.window]
     needs: [unsends, edits]
     given: *dinner
     steps:
-      - *ask
+      - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
       - { as: bot, do: answer-invocation, with: { to: $asked }, save: reply }
       - { do: clock.advance, with: { seconds: 140 } }
       - each: [{ by: $alice, id: $asked.data.message.id }, { by: $bot, id: $reply.message_id }]
@@ -52,8 +55,8 @@ cases:
     needs: read-receipts
     given: *dinner
     steps:
-      - { repeat: 3, steps: [{ <<: *ask, with: { agent: $bot, in: $lunch } }], save: asked }
+      - { repeat: 3, steps: [{ as: alice, do: invoke, with: { agent: $bot, in: $lunch }, save: asked }], save: asked }
       - { as: bot, do: agent-reads, with: { in: $lunch, id: $asked.2.data.message.id }, covers: receipt.accepted }
-      - { do: statuses-in-both-views, with: &views { person: $alice, agent: $bot, in: $lunch }, save: before }
+      - { do: statuses-in-both-views, with: { person: $alice, agent: $bot, in: $lunch }, save: before }
       - { as: bot, do: agent-reads, with: { in: $lunch, id: $asked.0.data.message.id }, covers: receipt.accepted }
-      - { do: statuses-in-both-views, with: *views, matches: $before }
+      - { do: statuses-in-both-views, with: { person: $alice, agent: $bot, in: $lunch }, matches: $before }

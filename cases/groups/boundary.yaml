@@ -75,15 +75,18 @@ define:
   - &dinner { people: [alice, bob], agents: [bot], groups: { dinner: [alice, bob, bot] } }
   - &two-agents { people: [alice, bob], agents: [bot, rival], groups: { dinner: [alice, bob, bot, rival] } }
   - &bot-outside { people: [alice, bob], agents: [bot, rival], groups: { dinner: [alice, bob, rival] } }
-  - &gossip { as: bob, do: message.send, with: { conversation_id: $dinner.id, text: $gossip }, save: aside }
+  - &bob-gossips { as: bob, do: message.send, with: { conversation_id: $dinner.id, text: $gossip }, save: aside }
   - &ask { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
   - &answer { as: bot, do: answer-invocation, with: { to: $asked }, save: reply }
-  - &exchange [{ id: $reply.message_id }, { id: $asked.data.message.id }]
   # Too much in the history breaks the case's own rule, and too little breaks another.
   - &only-that-exchange
     steps:
-      - { as: bot, do: history, with: { in: $dinner }, matches: { $each: { $any_of: *exchange } }, save: seen }
-      - { value: $seen, matches: *exchange, covers: boundary.history }
+      - as: bot
+        do: history
+        with: { in: $dinner }
+        matches: { $each: { $any_of: [{ id: $reply.message_id }, { id: $asked.data.message.id }] } }
+        save: seen
+      - { value: $seen, matches: [{ id: $reply.message_id }, { id: $asked.data.message.id }], covers: boundary.history }
   - &nothing-else-arrives { as: bot, no_event: message.received, where: { $mentions: $dinner.id } }
   - &shut-out { status: [403, 404], body: { error: { code: { $any_of: [forbidden, not_found] } } } }
 
@@ -94,7 +97,7 @@ cases:
     steps:
       - { canary: gossip, hidden_from: [bot] }
       - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: $gossip } }
-      - *gossip
+      - *bob-gossips
       - *nothing-else-arrives
       - { as: bot, do: history, with: { in: $dinner }, matches: [] }
 
@@ -103,7 +106,7 @@ cases:
     given: *dinner
     steps:
       - { canary: gossip, hidden_from: [bot] }
-      - *gossip
+      - *bob-gossips
       - *ask
       - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: $gossip } }
       - { as: bot, do: history, with: { in: $dinner }, matches: [{ id: $asked.data.message.id }] }
@@ -183,7 +186,7 @@ cases:
     given: *bot-outside
     steps:
       - { canary: gossip, hidden_from: [bot] }
-      - *gossip
+      - *bob-gossips
       - { as: alice, do: invoke, with: { agent: $rival, in: $dinner, text: $gossip }, save: theirs }
       - { as: rival, do: answer-invocation, with: { to: $theirs, text: $gossip } }
       # Renaming twice leaves the text in system messages only.
@@ -206,7 +209,7 @@ cases:
       - *ask
       - *answer
       - { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
-      - *gossip
+      - *bob-gossips
       - as: bob
         do: message.send
         with: { conversation_id: $dinner.id, text: $gossip, reply_to: $reply.message_id }
@@ -246,13 +249,14 @@ cases:
             parts: [{ part_index: 0, type: text, text: Thursday works }]
             fallback_text: Thursday works
             created_at: { $after: { time: $reply.message.created_at } }
-          - &oldest { id: $asked.data.message.id, sender: { kind: user, id: $alice.id } }
+          - { id: $asked.data.message.id, sender: { kind: user, id: $alice.id } }
         2026-08-22:
           matches:
             - <<: *newest
-              parts: [{ part_index: &first { $any_of: [{ $absent: true }, 0] }, type: text, text: And where }]
-            - { <<: *its-own, parts: [{ part_index: *first, type: text, text: Thursday works }] }
-            - *oldest
+              parts: [{ part_index: { $any_of: [{ $absent: true }, 0] }, type: text, text: And where }]
+            - <<: *its-own
+              parts: [{ part_index: { $any_of: [{ $absent: true }, 0] }, type: text, text: Thursday works }]
+            - { id: $asked.data.message.id, sender: { kind: user, id: $alice.id } }
 
   - id: history-keeps-conversations-apart
     covers: [boundary.history]
@@ -276,7 +280,9 @@ cases:
     given: *dinner
     steps:
       - { canary: gossip, hidden_from: [bot], covers: boundary.ambient }
-      - &chatter { repeat: 3, steps: [*gossip] }
+      - &chatter
+        repeat: 3
+        steps: [{ as: bob, do: message.send, with: { conversation_id: $dinner.id, text: $gossip }, save: aside }]
       - *ask
       - *chatter
       - *answer
@@ -301,7 +307,10 @@ cases:
           - as: $item
             repeat: 13
             steps: [{ do: message.send, with: { conversation_id: $dinner.id, text: $gossip } }]
-      - { as: bot, do: history, with: { in: $dinner }, matches: *exchange }
+      - as: bot
+        do: history
+        with: { in: $dinner }
+        matches: [{ id: $reply.message_id }, { id: $asked.data.message.id }]
 
   - id: history-has-no-system-messages
     covers: [boundary.no-system-messages]
@@ -326,12 +335,12 @@ cases:
     given: *bot-outside
     steps:
       - { canary: gossip, hidden_from: [bot] }
-      - *gossip
+      - *bob-gossips
       - { as: alice, do: add-and-notify, with: { agent: $bot, in: $dinner } }
-      - *gossip
+      - *bob-gossips
       - { as: alice, do: rename-and-notify, with: { agent: $bot, in: $dinner, title: Supper } }
       - { as: bot, do: history, with: { in: $dinner }, matches: [] }
-      - *gossip
+      - *bob-gossips
       - { as: bob, do: group.leave, with: { conversation_id: $dinner.id } }
       - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: $gossip } }
       - { as: alice, do: remove-and-notify, with: { agent: $bot, in: $dinner } }
@@ -342,7 +351,7 @@ cases:
     given: *dinner
     steps:
       - { canary: gossip, hidden_from: [bot] }
-      - *gossip
+      - *bob-gossips
       - as: alice
         do: message.send
         with: { conversation_id: $dinner.id, text: Is that so, invoke: [$bot.id], reply_to: $aside.message_id }
@@ -357,7 +366,11 @@ cases:
 
   - id: outsider-is-shut-out
     covers: [boundary.members-only]
-    given: { <<: *bot-outside, direct: { chat: [alice, bot] } }
+    given:
+      people: [alice, bob]
+      agents: [bot, rival]
+      groups: { dinner: [alice, bob, rival] }
+      direct: { chat: [alice, bot] }
     steps:
       - { as: bot, request: "GET /v1/conversations/${dinner.id}/messages", expect: *shut-out }
       - { as: bot, do: send, with: { conversation_id: $dinner.id }, expect: *shut-out }

@@ -16,15 +16,10 @@ requirements:
     says: An agent that is reading its events while several groups invoke it at the same time misses none.
     source: guides/group-conversations#receive-an-invocation
 
-define:
-  - &dinner { people: [alice, bob], agents: [bot, rival], groups: { dinner: [alice, bob, bot, rival] } }
-  - &bot { conversation_id: $dinner.id, participant_id: $bot.id }
-  - &rival { conversation_id: $dinner.id, participant_id: $rival.id }
-
 cases:
   - id: two-removals-leave-an-agent
     covers: [limit.last-agent-always]
-    given: { <<: *dinner, groups: { dinner: [alice, bot, rival], lunch: [alice, bot] } }
+    given: { people: [alice, bob], agents: [bot, rival], groups: { dinner: [alice, bot, rival], lunch: [alice, bot] } }
     steps:
       - { as: alice, do: group.remove, with: { conversation_id: $lunch.id, participant_id: $bot.id }, refused: either }
       - { as: alice, do: members, with: { in: $lunch }, where: $bot.id, save: if_guarded }
@@ -32,25 +27,25 @@ cases:
         as: alice
         steps:
           - race:
-              - { do: group.remove, with: *bot, refused: either }
-              - { do: group.remove, with: *rival, refused: either }
+              - { do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id }, refused: either }
+              - { do: group.remove, with: { conversation_id: $dinner.id, participant_id: $rival.id }, refused: either }
           - { do: members, with: { in: $dinner }, matches: { $length: { $gte: 2 } } }
-          - { do: group.add, with: *bot, refused: either }
-          - { do: group.add, with: *rival, refused: either }
+          - { do: group.add, with: { conversation_id: $dinner.id, participant_id: $bot.id }, refused: either }
+          - { do: group.add, with: { conversation_id: $dinner.id, participant_id: $rival.id }, refused: either }
 
   - id: invocation-that-loses-to-a-removal-is-not-delivered
     covers: [lifecycle.race-removal]
-    given: *dinner
+    given: { people: [alice, bob], agents: [bot, rival], groups: { dinner: [alice, bob, bot, rival] } }
     steps:
       - repeat: 8
         steps:
           - race:
-              - { as: alice, do: group.remove, with: *bot }
+              - { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
               - as: bob
                 do: message.send
                 with: { conversation_id: $dinner.id, text: Quick, invoke: [$bot.id] }
                 refused: either
-          - { as: alice, do: group.add, with: *bot }
+          - { as: alice, do: group.add, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
           - as: bot
             event: conversation.removed
             where: { data: { affected_participant: { id: $bot.id } } }
@@ -72,7 +67,7 @@ cases:
   # The app may refuse a rename that meets another, so the events are read up to that of a last one.
   - id: each-title-is-replaced-once
     covers: [lifecycle.race-updates]
-    given: *dinner
+    given: { people: [alice, bob], agents: [bot, rival], groups: { dinner: [alice, bob, bot, rival] } }
     steps:
       - repeat: 4
         as: alice
@@ -97,7 +92,7 @@ cases:
     given:
       people: [alice]
       agents: [bot]
-      groups: { a: &pair [alice, bot], b: *pair, c: *pair, d: *pair, e: *pair, f: *pair }
+      groups: { a: [alice, bot], b: [alice, bot], c: [alice, bot], d: [alice, bot], e: [alice, bot], f: [alice, bot] }
     steps:
       - repeat: 14
         steps:

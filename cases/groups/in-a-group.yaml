@@ -50,30 +50,41 @@ define:
   - &dinner { people: [alice], agents: [bot], groups: { dinner: [alice, bot] } }
   - &two-agents { people: [alice, bob], agents: [bot, rival], groups: { dinner: [alice, bob, bot, rival] } }
   - &ask { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
-  - &remove { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
-  - &typing { as: bot, request: "POST /v1/conversations/${dinner.id}/typing" }
-  - &yes { id: "yes", label: Book it }
-  - &no { id: "no", label: Not now }
-  - &find-bob { as: bot, request: "GET /v1/users/${bob.id}", expect: { status: 200 }, covers: group.user-lookup }
+  - &remove-bot { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
   - &not-found { status: 404, body: { error: { code: not_found } } }
+  - &components
+    buttons:
+      data:
+        kind: buttons
+        prompt: Shall I book
+        options: [{ id: "yes", label: Book it }, { id: "no", label: Not now }]
+    select:
+      data:
+        kind: select
+        prompt: Pick
+        button_label: View
+        sections: [{ title: Now, options: [{ id: "yes", label: Book it }] }]
+    card: { data: { kind: card, title: Osteria, options: [{ id: "yes", label: Book it }] } }
+    confirm:
+      data:
+        kind: confirm
+        prompt: Shall I book
+        confirm: { id: "yes", label: Book it }
+        deny: { id: "no", label: Not now }
+    permission:
+      data:
+        kind: agent_permission_request
+        request_id: perm_1
+        tool_name: Calendar
+        options:
+          - { id: allow, label: Allow, origin: { kind: agent_permission, request_id: perm_1 } }
+          - { id: deny, label: Deny, origin: { kind: agent_permission, request_id: perm_1 } }
 
 cases:
   - id: component-is-refused
     until: 2026-07-31
     covers: [group.no-components]
-    rows: &components
-      buttons: { data: { kind: buttons, prompt: Shall I book, options: [*yes, *no] } }
-      select: { data: { kind: select, prompt: Pick, button_label: View, sections: [{ title: Now, options: [*yes] }] } }
-      card: { data: { kind: card, title: Osteria, options: [*yes] } }
-      confirm: { data: { kind: confirm, prompt: Shall I book, confirm: *yes, deny: *no } }
-      permission:
-        data:
-          kind: agent_permission_request
-          request_id: perm_1
-          tool_name: Calendar
-          options:
-            - { id: allow, label: Allow, origin: &origin { kind: agent_permission, request_id: perm_1 } }
-            - { id: deny, label: Deny, origin: *origin }
+    rows: *components
     given: *dinner
     steps:
       - *ask
@@ -101,8 +112,11 @@ cases:
       - as: bot
         do: send
         with: { to: $asked, parts: [{ type: data, data: $row.data }] }
-        matches: { messages: [&as-sent { parts: [{ type: data, data: { $equals: $row.data } }] }] }
-      - { as: alice, do: agent-replies, with: { in: $dinner }, matches: [*as-sent] }
+        matches: { messages: [{ parts: [{ type: data, data: { $equals: $row.data } }] }] }
+      - as: alice
+        do: agent-replies
+        with: { in: $dinner }
+        matches: [{ parts: [{ type: data, data: { $equals: $row.data } }] }]
 
   - id: data-of-an-unknown-kind-is-no-component
     covers: [invocation.reply]
@@ -111,8 +125,8 @@ cases:
       - *ask
       - as: bot
         do: send
-        with: { to: $asked, parts: &parts [{ type: data, data: { kind: seating_plan, seats: 4 } }] }
-        matches: { message: { parts: *parts } }
+        with: { to: $asked, parts: [{ type: data, data: { kind: seating_plan, seats: 4 } }] }
+        matches: { message: { parts: [{ type: data, data: { kind: seating_plan, seats: 4 } }] } }
 
   - id: typing-leaves-the-invocation-pending
     covers: [group.typing]
@@ -121,7 +135,8 @@ cases:
       - *ask
       - each: [true, false, true]
         steps:
-          - <<: *typing
+          - as: bot
+            request: POST /v1/conversations/${dinner.id}/typing
             json: { started: $item, invocation_id: $asked.data.invocation_id }
             expect: { status: 204 }
       - { as: bot, do: send, with: { to: $asked }, save: reply }
@@ -139,21 +154,30 @@ cases:
       another-groups:
         id: $other.data.invocation_id
         first: [{ as: alice, do: invoke, with: { agent: $bot, in: $lunch }, save: other }]
-      removed: { id: $asked.data.invocation_id, first: [*remove] }
+      removed: { id: $asked.data.invocation_id, first: [*remove-bot] }
       added-again:
         id: $asked.data.invocation_id
-        first: [*remove, { as: alice, do: group.add, with: { conversation_id: $dinner.id, participant_id: $bot.id } }]
+        first:
+          - *remove-bot
+          - { as: alice, do: group.add, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
     given: { people: [alice], agents: [bot, rival], groups: { dinner: [alice, bot, rival], lunch: [alice, bot] } }
     steps:
       - *ask
       - $row.first
-      - { <<: *typing, json: { started: true, invocation_id: $row.id }, expect: { status: 4xx } }
+      - as: bot
+        request: POST /v1/conversations/${dinner.id}/typing
+        json: { started: true, invocation_id: $row.id }
+        expect: { status: 4xx }
 
   - id: group-members-can-be-looked-up
     covers: [group.user-lookup]
     given: { people: [alice, bob, carol], agents: [bot], groups: { dinner: [alice, bob, bot] } }
     steps:
-      - { <<: *find-bob, matches: { user: { id: $bob.id, name: $bob.name } } }
+      - as: bot
+        request: GET /v1/users/${bob.id}
+        expect: { status: 200 }
+        matches: { user: { id: $bob.id, name: $bob.name } }
+        covers: group.user-lookup
       - { as: bot, request: "GET /v1/users/${carol.id}", expect: *not-found, covers: group.user-lookup-ends }
       - { as: alice, do: group.add, with: { conversation_id: $dinner.id, participant_id: $carol.id } }
       - { as: bot, request: "GET /v1/users/${carol.id}", matches: { user: { id: $carol.id, name: $carol.name } } }
@@ -161,30 +185,30 @@ cases:
   - id: lookup-ends-with-the-shared-group
     covers: [group.user-lookup-ends]
     rows:
-      person-leaves: &leaves { part: [{ as: bob, do: group.leave, with: { conversation_id: $dinner.id } }] }
-      person-removed: &is-removed
-        { part: [{ <<: *remove, with: { conversation_id: $dinner.id, participant_id: $bob.id } }] }
-      agent-removed: { part: [*remove] }
+      person-leaves: { part: [{ as: bob, do: group.leave, with: { conversation_id: $dinner.id } }] }
+      person-removed:
+        part: [{ as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bob.id } }]
+      agent-removed: { part: [*remove-bot] }
     given: *two-agents
     steps:
       - { as: bob, do: invoke, with: { agent: $bot, in: $dinner } }
-      - *find-bob
+      - { as: bot, request: "GET /v1/users/${bob.id}", expect: { status: 200 }, covers: group.user-lookup }
       - $row.part
-      - { <<: *find-bob, expect: *not-found, covers: group.user-lookup-ends }
+      - { as: bot, request: "GET /v1/users/${bob.id}", expect: *not-found, covers: group.user-lookup-ends }
 
   - id: lookup-lasts-while-any-group-is-shared
     covers: [group.user-lookup]
     given: { people: [alice, bob], agents: [bot], groups: { dinner: [alice, bob, bot], lunch: [alice, bob, bot] } }
     steps:
       - { as: bob, do: group.leave, with: { conversation_id: $dinner.id } }
-      - *find-bob
+      - { as: bot, request: "GET /v1/users/${bob.id}", expect: { status: 200 }, covers: group.user-lookup }
 
   # The app may refuse the message or deliver it to the people only. The agent gets nothing either way.
   - id: picking-an-outsider-invokes-nobody
     covers: [invocation.members-only]
     rows:
       never-added: { members: [alice, rival] }
-      removed: { members: [alice, rival, bot], first: [*remove] }
+      removed: { members: [alice, rival, bot], first: [*remove-bot] }
     given: { people: [alice], agents: [bot, rival], direct: { chat: [alice, bot] }, groups: { dinner: $row.members } }
     steps:
       - $row.first
@@ -200,7 +224,7 @@ cases:
     steps:
       - *ask
       - { as: bot, do: answer-invocation, with: { to: $asked }, save: reply }
-      - *remove
+      - *remove-bot
       - as: bob
         do: message.send
         with: { conversation_id: $dinner.id, text: Why, reply_to: $reply.message_id }
@@ -209,7 +233,10 @@ cases:
 
   - id: former-member-invokes-nobody
     covers: [invocation.by-members]
-    rows: { left: *leaves, removed: *is-removed }
+    rows:
+      left: { part: [{ as: bob, do: group.leave, with: { conversation_id: $dinner.id } }] }
+      removed:
+        part: [{ as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bob.id } }]
     given: *two-agents
     steps:
       - $row.part

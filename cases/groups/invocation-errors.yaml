@@ -65,14 +65,12 @@ define:
   - &two-agents { people: [alice, bob], agents: [bot, rival], groups: { dinner: [alice, bob, bot, rival] } }
   - &both-paths { json: { how: send }, stream: { how: stream } }
   - &ask { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
-  - &remove { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
-  - &add-again { as: alice, do: group.add, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
+  - &remove-bot { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
+  - &add-bot-again { as: alice, do: group.add, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
   - &nothing-committed
     { as: alice, do: agent-replies, with: { in: $dinner }, matches: [], covers: invocation.refusal-is-harmless }
   - &still-answerable { as: bot, do: $row.how, with: { to: $asked }, covers: invocation.refusal-is-harmless }
 
-  - &reply-needs-id { code: forbidden, message: group agent replies require invocation_id }
-  - &stream-needs-id { code: forbidden, message: group agent streams require invocation_id }
   - &not-yours { code: forbidden, message: "invocation is invalid, completed, or belongs to another agent" }
   - &ended { code: forbidden, message: invocation belongs to an ended membership period }
   - &out-of-scope { code: forbidden, message: message is outside this agent's invocation scope }
@@ -81,21 +79,31 @@ define:
 cases:
   - id: reply-without-an-id-is-refused
     covers: [invocation.required]
-    rows: { json: { how: send, error: *reply-needs-id }, stream: { how: stream, error: *stream-needs-id } }
+    rows:
+      json: { how: send, error: { code: forbidden, message: group agent replies require invocation_id } }
+      stream: { how: stream, error: { code: forbidden, message: group agent streams require invocation_id } }
     given: *dinner
     steps:
-      - &no-id
-        as: bot
+      - as: bot
         do: $row.how
         with: { conversation_id: $dinner.id }
         expect: { status: 403, body: { error: $row.error } }
       # Neither a pending invocation nor a target that names its message stands in for the id.
       - *ask
-      - *no-id
-      - { <<: *no-id, with: { conversation_id: $dinner.id, reply_to: $asked.data.message.id } }
+      - as: bot
+        do: $row.how
+        with: { conversation_id: $dinner.id }
+        expect: { status: 403, body: { error: $row.error } }
+      - as: bot
+        do: $row.how
+        with: { conversation_id: $dinner.id, reply_to: $asked.data.message.id }
+        expect: { status: 403, body: { error: $row.error } }
       - *nothing-committed
       - *still-answerable
-      - *no-id
+      - as: bot
+        do: $row.how
+        with: { conversation_id: $dinner.id }
+        expect: { status: 403, body: { error: $row.error } }
 
   - id: stream-cannot-carry-the-id-in-its-body
     covers: [invocation.required]
@@ -113,7 +121,9 @@ cases:
             - { type: text-end, id: answer }
             - { type: finish, finishReason: stop }
             - "[DONE]"
-        expect: { status: 403, body: { error: *stream-needs-id } }
+        expect:
+          status: 403
+          body: { error: { code: forbidden, message: group agent streams require invocation_id } }
       - *nothing-committed
 
   # Empty may count as missing or as malformed.
@@ -177,7 +187,7 @@ cases:
     rows: *both-paths
     given: *dinner
     steps:
-      - &made-up
+      - &try-made-up-ids
         as: bot
         each: [ivk_01k1m4q9vn2r7t9b4c6qdh8xwy, inv_01JZC7INVOKE]
         2026-08-22: { each: [ivk_01k1m4q9vn2r7t9b4c6qdh8xwy] }
@@ -185,11 +195,15 @@ cases:
           - do: $row.how
             with: { conversation_id: $dinner.id, invocation_id: $item }
             expect: { status: [403, 422] }
-            2026-08-22: { expect: { status: 403, body: { error: *not-yours } } }
+            2026-08-22:
+              expect:
+                status: 403
+                body:
+                  error: { code: forbidden, message: "invocation is invalid, completed, or belongs to another agent" }
       # Nor does it stand for an invocation that is pending.
       - *ask
-      - *made-up
-      - { <<: *nothing-committed, covers: invocation.never-issued }
+      - *try-made-up-ids
+      - { as: alice, do: agent-replies, with: { in: $dinner }, matches: [], covers: invocation.never-issued }
       - *still-answerable
 
   - id: id-that-is-not-text-is-refused
@@ -209,18 +223,18 @@ cases:
     given: *two-agents
     steps:
       - *ask
-      - &steal { as: rival, do: $row.how, with: { to: $asked }, expect: { status: 403, body: { error: *not-yours } } }
+      - { as: rival, do: $row.how, with: { to: $asked }, expect: { status: 403, body: { error: *not-yours } } }
       # Nor does it help to be invoked by the same message.
       - { as: alice, do: invoke-both, with: { first: $bot, second: $rival, in: $dinner }, save: both }
-      - { <<: *steal, with: { to: $both.0 } }
+      - { as: rival, do: $row.how, with: { to: $both.0 }, expect: { status: 403, body: { error: *not-yours } } }
       - *nothing-committed
       - *still-answerable
-      - { <<: *still-answerable, as: rival, with: { to: $both.1 } }
+      - { as: rival, do: $row.how, with: { to: $both.1 }, covers: invocation.refusal-is-harmless }
 
   - id: another-groups-invocation-is-refused
     covers: [invocation.own-group]
     rows: *both-paths
-    given: { <<: *dinner, groups: { dinner: [alice, bot], lunch: [alice, bot] } }
+    given: { people: [alice], agents: [bot], groups: { dinner: [alice, bot], lunch: [alice, bot] } }
     steps:
       - *ask
       - { as: alice, do: invoke, with: { agent: $bot, in: $lunch } }
@@ -229,7 +243,7 @@ cases:
         do: $row.how
         with: { to: $asked, conversation_id: $lunch.id }
         expect: { status: 403, body: { error: { $any_of: [*not-yours, *out-of-scope] } } }
-      - { <<: *nothing-committed, with: { in: $lunch } }
+      - { as: alice, do: agent-replies, with: { in: $lunch }, matches: [], covers: invocation.refusal-is-harmless }
       - *nothing-committed
       - *still-answerable
 
@@ -239,7 +253,7 @@ cases:
     given: *two-agents
     steps:
       - *ask
-      - *remove
+      - *remove-bot
       - as: bot
         do: $row.how
         with: { to: $asked }
@@ -252,11 +266,11 @@ cases:
     given: *two-agents
     steps:
       - { repeat: 2, steps: [*ask], save: old }
-      - *remove
-      - *add-again
-      - &dead { as: bot, do: $row.how, with: { to: $old.0 }, expect: { status: 403, body: { error: *ended } } }
+      - *remove-bot
+      - *add-bot-again
+      - { as: bot, do: $row.how, with: { to: $old.0 }, expect: { status: 403, body: { error: *ended } } }
       - *ask
-      - { <<: *dead, with: { to: $old.1 } }
+      - { as: bot, do: $row.how, with: { to: $old.1 }, expect: { status: 403, body: { error: *ended } } }
       - *nothing-committed
       - { as: bot, do: $row.how, with: { to: $asked } }
 
@@ -264,11 +278,11 @@ cases:
     covers: [invocation.ended-membership]
     given: *two-agents
     steps:
-      - *remove
-      - *add-again
+      - *remove-bot
+      - *add-bot-again
       - *ask
-      - *remove
-      - *add-again
+      - *remove-bot
+      - *add-bot-again
       - { as: bot, do: send, with: { to: $asked }, expect: { status: 403, body: { error: *ended } } }
 
   - id: invocation-outlasts-other-changes
@@ -289,13 +303,13 @@ cases:
           - { do: group.remove, with: { conversation_id: $lunch.id, participant_id: $bot.id } }
       - { as: bob, do: group.leave, with: { conversation_id: $dinner.id } }
       # Adding an agent that is there already starts no new membership period.
-      - { <<: *add-again, refused: either }
+      - { as: alice, do: group.add, with: { conversation_id: $dinner.id, participant_id: $bot.id }, refused: either }
       - { as: bot, do: $row.how, with: { to: $asked } }
 
   - id: target-outside-the-invocation-is-refused
     covers: [invocation.scope]
     rows:
-      json: { how: send, then: [{ <<: *still-answerable, do: send }] }
+      json: { how: send, then: [{ as: bot, do: send, with: { to: $asked }, covers: invocation.refusal-is-harmless }] }
       # A refused stream may keep its claim for a while. See streams.yaml.
       stream: { how: stream }
     given: *two-agents
@@ -337,7 +351,7 @@ cases:
   - id: talk-from-before-joining-is-out-of-scope
     covers: [invocation.scope]
     rows: *both-paths
-    given: { <<: *two-agents, groups: { dinner: [alice, rival] } }
+    given: { people: [alice, bob], agents: [bot, rival], groups: { dinner: [alice, rival] } }
     steps:
       - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: Hello }, save: aside }
       - { as: alice, do: add-agent, with: { agent: $bot, in: $dinner } }

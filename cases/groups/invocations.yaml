@@ -66,7 +66,11 @@ requirements:
 define:
   - &dinner { people: [alice, bob], agents: [bot], groups: { dinner: [alice, bob, bot] } }
   - &two-agents { people: [alice, bob], agents: [bot, rival], groups: { dinner: [alice, bob, bot, rival] } }
-  - &with-chat { <<: *dinner, direct: { chat: [alice, bot] } }
+  - &with-chat
+    people: [alice, bob]
+    agents: [bot]
+    groups: { dinner: [alice, bob, bot] }
+    direct: { chat: [alice, bot] }
   - &ask { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
   - &only-that-reply { as: alice, do: agent-replies, with: { in: $dinner }, matches: [{ id: $reply.message_id }] }
   - &both-paths
@@ -76,8 +80,6 @@ define:
     status: 403
     body: { error: { code: forbidden, message: "invocation is invalid, completed, or belongs to another agent" } }
   - &conflict { status: 409, body: { error: { code: idempotency_conflict } } }
-  # Where a text part need not have its index.
-  - &first { $any_of: [{ $absent: true }, 0] }
 
 cases:
   - id: anyone-in-the-group-can-invoke
@@ -94,26 +96,31 @@ cases:
     given: *dinner
     steps:
       - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: Hello } }
-      - { as: bob, do: invoke, with: { agent: $bot, in: $dinner, text: &text "Café at \"7\"? 🍜" }, save: asked }
+      - { as: bob, do: invoke, with: { agent: $bot, in: $dinner, text: "Café at \"7\"? 🍜" }, save: asked }
       - { as: bob, do: transcript, with: { in: $dinner }, where: { id: $asked.data.message.id }, save: stored }
       - value: $asked
-        matches: &event
+        matches:
           agent_id: $bot.id
           created_at: { $after: { time: $stored.0.created_at, within: 60 } }
           data:
             message: &message
               sequence: $stored.0.sequence
               sender: { kind: user, id: $bob.id }
-              parts: [{ part_index: 0, type: text, text: *text }]
-              fallback_text: *text
+              parts: [{ part_index: 0, type: text, text: "Café at \"7\"? 🍜" }]
+              fallback_text: "Café at \"7\"? 🍜"
               reply_to: { $not: { $type: object } }
               invoked_agents: { $any_of: [{ $absent: true }, [$bot.id]] }
               status: { $any_of: [sent, delivered, read, completed] }
               created_at: { $after: { time: $stored.0.created_at } }
+        # A text part need not have its index.
         2026-08-22:
           matches:
-            <<: *event
-            data: { message: { <<: *message, parts: [{ part_index: *first, type: text, text: *text }] } }
+            agent_id: $bot.id
+            created_at: { $after: { time: $stored.0.created_at, within: 60 } }
+            data:
+              message:
+                <<: *message
+                parts: [{ part_index: { $any_of: [{ $absent: true }, 0] }, type: text, text: "Café at \"7\"? 🍜" }]
 
   - id: one-message-is-one-invocation
     covers: [invocation.one-event]
@@ -177,20 +184,32 @@ cases:
           fallback_text: "Jeudi, à 16 h"
           status: { $any_of: [sent, delivered, read, completed] }
           created_at: { $after: { time: $reply.message.created_at } }
+        # A text part need not have its index.
         2026-08-22:
-          matches: &any-index { <<: *reply, parts: [{ part_index: *first, type: text, text: "Jeudi, à 16 h" }] }
-      - &seen
-        as: alice
+          matches: &reply-with-optional-index
+            id: $reply.message_id
+            conversation_id: $dinner.id
+            sequence: { $gt: $asked.data.message.sequence, $equals: $reply.message.sequence }
+            sender: { kind: agent, id: $bot.id }
+            parts: [{ part_index: { $any_of: [{ $absent: true }, 0] }, type: text, text: "Jeudi, à 16 h" }]
+            fallback_text: "Jeudi, à 16 h"
+            status: { $any_of: [sent, delivered, read, completed] }
+            created_at: { $after: { time: $reply.message.created_at } }
+      - as: alice
         do: agent-replies
         with: { in: $dinner }
         matches: [*reply]
-        2026-08-22: { matches: [*any-index] }
-      - { <<: *seen, as: bob }
+        2026-08-22: { matches: [*reply-with-optional-index] }
+      - as: bob
+        do: agent-replies
+        with: { in: $dinner }
+        matches: [*reply]
+        2026-08-22: { matches: [*reply-with-optional-index] }
       - as: bot
         do: history
         with: { in: $dinner }
         matches: { $contains: *reply }
-        2026-08-22: { matches: { $contains: *any-index } }
+        2026-08-22: { matches: { $contains: *reply-with-optional-index } }
         covers: boundary.history
 
   - id: reply-can-target-the-invoking-message
@@ -202,8 +221,11 @@ cases:
       - as: bot
         do: $row.how
         with: { to: $asked, reply_to: $asked.data.message.id }
-        matches: { message: &threaded { reply_to: { message_id: $asked.data.message.id } } }
-      - { as: bob, do: agent-replies, with: { in: $dinner }, matches: [*threaded] }
+        matches: { message: { reply_to: { message_id: $asked.data.message.id } } }
+      - as: bob
+        do: agent-replies
+        with: { in: $dinner }
+        matches: [{ reply_to: { message_id: $asked.data.message.id } }]
 
   - id: reply-can-have-several-parts
     covers: [invocation.reply]
@@ -215,15 +237,23 @@ cases:
         do: send
         with:
           to: $asked
-          parts: &parts
-            - &words { type: text, text: Try this one }
-            - &link { type: link_preview, url: "https://example.com/menu" }
-            - &seats { type: data, data: { seats: 4 } }
+          parts:
+            - { type: text, text: Try this one }
+            - { type: link_preview, url: "https://example.com/menu" }
+            - { type: data, data: { seats: 4 } }
       - as: bob
         do: agent-replies
         with: { in: $dinner }
-        matches: [{ parts: *parts }]
-        2026-08-22: { matches: [{ parts: [*seats] }, { parts: [*link] }, { parts: [*words] }] }
+        matches:
+          - parts:
+              - { type: text, text: Try this one }
+              - { type: link_preview, url: "https://example.com/menu" }
+              - { type: data, data: { seats: 4 } }
+        2026-08-22:
+          matches:
+            - { parts: [{ type: data, data: { seats: 4 } }] }
+            - { parts: [{ type: link_preview, url: "https://example.com/menu" }] }
+            - { parts: [{ type: text, text: Try this one }] }
 
   - id: replying-to-an-agent-invokes-only-it
     covers: [invocation.by-reply]
@@ -239,13 +269,13 @@ cases:
         save: sent
       - as: bot
         event: message.received
-        where: &why { data: { message: { id: $sent.message_id } } }
+        where: { data: { message: { id: $sent.message_id } } }
         matches:
           data:
             invocation_id: { $type: string, $not: $both.1.data.invocation_id }
             message: { sender: { id: $bob.id }, reply_to: { message_id: $reply.message_id } }
         save: again
-      - { as: rival, no_event: message.received, where: *why }
+      - { as: rival, no_event: message.received, where: { data: { message: { id: $sent.message_id } } } }
       - { as: bot, do: history, with: { in: $dinner }, matches: { $contains: { id: $sent.message_id } } }
       - { as: bot, do: $row.how, with: { to: $again } }
 
@@ -259,8 +289,14 @@ cases:
         do: message.send
         with: { conversation_id: $dinner.id, text: Agreed, invoke: [$rival.id], reply_to: $reply.message_id }
         save: sent
-      - { as: rival, event: message.received, where: *why, covers: invocation.delivered }
-      - { as: bot, event: message.received, where: *why, matches: { data: { invocation_id: { $type: string } } } }
+      - as: rival
+        event: message.received
+        where: { data: { message: { id: $sent.message_id } } }
+        covers: invocation.delivered
+      - as: bot
+        event: message.received
+        where: { data: { message: { id: $sent.message_id } } }
+        matches: { data: { invocation_id: { $type: string } } }
 
   - id: one-message-invokes-two-agents
     covers: [invocation.per-agent]
@@ -271,8 +307,8 @@ cases:
       - { value: $both.1.data.invocation_id, matches: { $not: $both.0.data.invocation_id } }
       - { value: $both.1.event_id, matches: { $not: $both.0.event_id }, covers: group.event-ids }
       # Two backends may well derive the same key.
-      - { as: bot, do: $row.first, with: { to: $both.0, key: &shared "reply-${both.0.data.message.id}" } }
-      - { as: rival, do: $row.how, with: { to: $both.1, key: *shared } }
+      - { as: bot, do: $row.first, with: { to: $both.0, key: "reply-${both.0.data.message.id}" } }
+      - { as: rival, do: $row.how, with: { to: $both.1, key: "reply-${both.0.data.message.id}" } }
       - as: alice
         do: agent-replies
         with: { in: $dinner }
@@ -321,11 +357,11 @@ cases:
     given: *dinner
     steps:
       - *ask
-      - { as: bot, do: $row.first, with: &request { to: $asked, key: "reply-${asked.event_id}" }, save: reply }
+      - { as: bot, do: $row.first, with: { to: $asked, key: "reply-${asked.event_id}" }, save: reply }
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: again }
       - as: bot
         do: $row.how
-        with: *request
+        with: { to: $asked, key: "reply-${asked.event_id}" }
         matches:
           message_id: $reply.message_id
           message: { id: $reply.message_id, sequence: $reply.message.sequence, parts: [{ text: Thursday works }] }
@@ -338,10 +374,17 @@ cases:
     given: *dinner
     steps:
       - *ask
-      - { as: bot, do: $row.first, with: *request, save: reply }
-      - { as: bot, do: $row.how, with: { <<: *request, text: Or Friday }, expect: *conflict }
+      - { as: bot, do: $row.first, with: { to: $asked, key: "reply-${asked.event_id}" }, save: reply }
+      - as: bot
+        do: $row.how
+        with: { to: $asked, key: "reply-${asked.event_id}", text: Or Friday }
+        expect: *conflict
       - { as: alice, do: agent-replies, with: { in: $dinner }, matches: [{ parts: [{ text: Thursday works }] }] }
-      - { as: bot, do: $row.how, with: *request, matches: { message_id: $reply.message_id }, covers: invocation.retry }
+      - as: bot
+        do: $row.how
+        with: { to: $asked, key: "reply-${asked.event_id}" }
+        matches: { message_id: $reply.message_id }
+        covers: invocation.retry
 
   - id: used-key-with-another-invocation-conflicts
     rows:
@@ -357,6 +400,10 @@ cases:
     steps:
       - *ask
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: again }
-      - { as: bot, do: $row.first, with: *request }
-      - { as: bot, do: $row.how, with: { <<: *request, to: $again }, expect: *conflict, covers: $row.rule }
+      - { as: bot, do: $row.first, with: { to: $asked, key: "reply-${asked.event_id}" } }
+      - as: bot
+        do: $row.how
+        with: { to: $again, key: "reply-${asked.event_id}" }
+        expect: *conflict
+        covers: $row.rule
       - $row.then

@@ -96,32 +96,45 @@ actions:
 define:
   # A group's first agents may or may not get conversation.added, so `bot` joins later.
   - &dinner { people: [alice, bob, carol], agents: [bot, rival, host], groups: { dinner: [alice, bob, host] } }
-  - &join { as: alice, do: add-and-notify, with: { agent: $bot, in: $dinner }, save: added }
-  - &rival-joins { as: alice, do: add-and-notify, with: { agent: $rival, in: $dinner }, save: before }
-  - &remove { as: alice, do: remove-and-notify, with: { agent: $bot, in: $dinner }, save: removed }
-  - &rename { as: alice, do: rename-and-notify, with: { agent: $bot, in: $dinner, title: $unique }, save: renamed }
-  - &alice { kind: user, id: $alice.id }
-  - &bot { kind: agent, id: $bot.id }
-  - &here { data: { conversation_id: $dinner.id } }
-  - &update { data: { conversation_id: $dinner.id, system_mutation: { mutation: metadata.updated } } }
-  - &red https://example.com/red.png
-  - &blue https://example.com/blue.png
+  - &add-bot { as: alice, do: add-and-notify, with: { agent: $bot, in: $dinner }, save: added }
+  - &add-rival { as: alice, do: add-and-notify, with: { agent: $rival, in: $dinner }, save: before }
+  - &remove-bot { as: alice, do: remove-and-notify, with: { agent: $bot, in: $dinner }, save: removed }
+  - &rename-group
+    as: alice
+    do: rename-and-notify
+    with: { agent: $bot, in: $dinner, title: $unique }
+    save: renamed
+  - &people-changes
+    person-added:
+      change: [{ as: alice, do: group.add, with: { conversation_id: $dinner.id, participant_id: $carol.id } }]
+      actor: { kind: user, id: $alice.id }
+      who: { kind: user, id: $carol.id }
+    person-removed:
+      change: [{ as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bob.id } }]
+      actor: { kind: user, id: $alice.id }
+      who: { kind: user, id: $bob.id }
+    person-leaves:
+      change: [{ as: bob, do: group.leave, with: { conversation_id: $dinner.id } }]
+      actor: { kind: user, id: $bob.id }
+      who: { kind: user, id: $bob.id }
 
 cases:
   - id: added-agent-is-told
     covers: [lifecycle.added]
     given: *dinner
     steps:
-      - *rival-joins
-      - *join
+      - *add-rival
+      - *add-bot
       - value: $added
-        matches: &about-bot { agent_id: $bot.id, data: { actor: *alice, affected_participant: *bot } }
+        matches:
+          agent_id: $bot.id
+          data: { actor: { kind: user, id: $alice.id }, affected_participant: { kind: agent, id: $bot.id } }
         covers: lifecycle.payload
       - value: $added.data.system_mutation
         matches: &addition
           mutation: membership.added
-          actor: *alice
-          affected_participant: *bot
+          actor: { kind: user, id: $alice.id }
+          affected_participant: { kind: agent, id: $bot.id }
           changes:
             state: { old: null, new: active }
             membership_version: { old: $before.data.membership_version, new: $added.data.membership_version }
@@ -130,20 +143,26 @@ cases:
         matches: { $contains: { data: { <<: *addition, type: group.mutation } } }
         covers: lifecycle.system-message
       - { as: alice, do: check-system-message, with: { event: $added, in: $dinner } }
-      - { as: bot, no_event: [conversation.added, conversation.removed], where: *here }
+      - as: bot
+        no_event: [conversation.added, conversation.removed]
+        where: { data: { conversation_id: $dinner.id } }
 
   - id: removed-agent-is-told
     covers: [lifecycle.removed]
     given: *dinner
     steps:
-      - *join
-      - *remove
-      - { value: $removed, matches: *about-bot, covers: lifecycle.payload }
+      - *add-bot
+      - *remove-bot
+      - value: $removed
+        matches:
+          agent_id: $bot.id
+          data: { actor: { kind: user, id: $alice.id }, affected_participant: { kind: agent, id: $bot.id } }
+        covers: lifecycle.payload
       - value: $removed.data.system_mutation
         matches: &removal
           mutation: membership.removed
-          actor: *alice
-          affected_participant: *bot
+          actor: { kind: user, id: $alice.id }
+          affected_participant: { kind: agent, id: $bot.id }
           changes:
             # No page names the state of a removed participant.
             state: { old: active, new: { $any_of: [null, { $type: string, $not: active }] } }
@@ -153,29 +172,40 @@ cases:
         matches: { $contains: { data: { <<: *removal, type: group.mutation } } }
         covers: lifecycle.system-message
       - { as: alice, do: check-system-message, with: { event: $removed, in: $dinner } }
-      - { as: bot, no_event: conversation.removed, where: *here }
+      - { as: bot, no_event: conversation.removed, where: { data: { conversation_id: $dinner.id } } }
 
   - id: first-agent-is-told-of-its-removal
     covers: [lifecycle.removed]
     given: { people: [alice], agents: [bot, host], groups: { dinner: [alice, bot, host] } }
     steps:
-      - *remove
-      - { value: $removed, matches: *about-bot, covers: lifecycle.payload }
+      - *remove-bot
+      - value: $removed
+        matches:
+          agent_id: $bot.id
+          data: { actor: { kind: user, id: $alice.id }, affected_participant: { kind: agent, id: $bot.id } }
+        covers: lifecycle.payload
 
   - id: returning-agent-is-told-again
     covers: [lifecycle.added]
     given: *dinner
     steps:
-      - *join
-      - *remove
-      - *join
-      - { value: $added, matches: *about-bot, covers: lifecycle.payload }
+      - *add-bot
+      - *remove-bot
+      - *add-bot
+      - value: $added
+        matches:
+          agent_id: $bot.id
+          data: { actor: { kind: user, id: $alice.id }, affected_participant: { kind: agent, id: $bot.id } }
+        covers: lifecycle.payload
       - value: $added.data.system_mutation
         matches: { mutation: membership.added, changes: { state: { old: { $not: active }, new: active } } }
         covers: lifecycle.mutation
-      - *rename
-      - { as: bot, no_event: conversation.updated, where: *update, covers: lifecycle.updated }
-      - *remove
+      - *rename-group
+      - as: bot
+        no_event: conversation.updated
+        where: { data: { conversation_id: $dinner.id, system_mutation: { mutation: metadata.updated } } }
+        covers: lifecycle.updated
+      - *remove-bot
 
   - id: every-active-agent-is-told-of-an-update
     covers: [lifecycle.updated]
@@ -183,15 +213,20 @@ cases:
       title:
         title: Supper
         changes:
-          title: &new-title { old: $dinner.title, new: Supper }
+          title: { old: $dinner.title, new: Supper }
           avatar_url: { $any_of: [{ $absent: true }, { old: null, new: null }] }
       avatar:
-        avatar_url: *red
+        avatar_url: "https://example.com/red.png"
         changes:
           title: { $any_of: [{ $absent: true }, { old: $dinner.title, new: $dinner.title }] }
-          avatar_url: &new-avatar { old: null, new: *red }
-      both: { title: Supper, avatar_url: *red, changes: { title: *new-title, avatar_url: *new-avatar } }
-    given: { <<: *dinner, groups: { dinner: [alice, bob, host, rival] } }
+          avatar_url: { old: null, new: "https://example.com/red.png" }
+      both:
+        title: Supper
+        avatar_url: "https://example.com/red.png"
+        changes:
+          title: { old: $dinner.title, new: Supper }
+          avatar_url: { old: null, new: "https://example.com/red.png" }
+    given: { people: [alice, bob, carol], agents: [bot, rival, host], groups: { dinner: [alice, bob, host, rival] } }
     steps:
       - { as: alice, do: add-agent, with: { agent: $bot, in: $dinner } }
       - as: alice
@@ -199,12 +234,21 @@ cases:
         with: { conversation_id: $dinner.id, title: $row.title, avatar_url: $row.avatar_url }
       - each: [$host, $rival, $bot]
         steps:
-          - { as: $item, event: conversation.updated, where: *update, once: true, save: updated }
+          - as: $item
+            event: conversation.updated
+            where: { data: { conversation_id: $dinner.id, system_mutation: { mutation: metadata.updated } } }
+            once: true
+            save: updated
           - value: $updated
-            matches: { agent_id: $item.id, data: { actor: *alice, affected_participant: { $absent: true } } }
+            matches:
+              agent_id: $item.id
+              data: { actor: { kind: user, id: $alice.id }, affected_participant: { $absent: true } }
             covers: lifecycle.payload
           - value: $updated.data.system_mutation
-            matches: &change { actor: *alice, affected_participant: { $absent: true }, changes: $row.changes }
+            matches: &change
+              actor: { kind: user, id: $alice.id }
+              affected_participant: { $absent: true }
+              changes: $row.changes
             covers: lifecycle.mutation
           - value: $updated.data.message.parts
             matches: { $contains: { data: { <<: *change, type: group.mutation, mutation: metadata.updated } } }
@@ -224,7 +268,7 @@ cases:
     covers: [lifecycle.updated]
     given: { people: [alice], agents: [bot, rival], groups: { dinner: [alice, bot], lunch: [alice, rival] } }
     steps:
-      - *rename
+      - *rename-group
       - { as: rival, no_event: conversation.updated, where: { $mentions: metadata.updated } }
 
   - id: old-values-are-the-latest-ones
@@ -234,59 +278,50 @@ cases:
       - as: alice
         steps:
           - { do: rename-and-notify, with: { agent: $bot, in: $dinner, title: Supper } }
-          - { do: rename-and-notify, with: { agent: $bot, in: $dinner, avatar_url: *red } }
+          - { do: rename-and-notify, with: { agent: $bot, in: $dinner, avatar_url: "https://example.com/red.png" } }
           - { do: rename-and-notify, with: { agent: $bot, in: $dinner, title: Brunch }, save: title }
-          - { do: rename-and-notify, with: { agent: $bot, in: $dinner, avatar_url: *blue }, save: avatar }
+          - do: rename-and-notify
+            with: { agent: $bot, in: $dinner, avatar_url: "https://example.com/blue.png" }
+            save: avatar
       - value: $title.data.system_mutation.changes
         matches:
           title: { old: Supper, new: Brunch }
-          avatar_url: { $any_of: [{ $absent: true }, { old: *red, new: *red }] }
+          avatar_url:
+            $any_of: [{ $absent: true }, { old: "https://example.com/red.png", new: "https://example.com/red.png" }]
       - value: $avatar.data.system_mutation.changes
         matches:
           title: { $any_of: [{ $absent: true }, { old: Brunch, new: Brunch }] }
-          avatar_url: { old: *red, new: *blue }
+          avatar_url: { old: "https://example.com/red.png", new: "https://example.com/blue.png" }
 
   - id: version-follows-the-agent
     covers: [lifecycle.version]
     given: *dinner
     steps:
-      - *rival-joins
-      - *join
+      - *add-rival
+      - *add-bot
       - { value: $added.data.membership_version, matches: { $gt: $before.data.membership_version } }
-      - *rename
+      - *rename-group
       - { value: $renamed.data.membership_version, matches: { $gte: $added.data.membership_version } }
-      - *remove
+      - *remove-bot
       - value: $removed.data
         matches:
           membership_version: { $gt: $renamed.data.membership_version }
           system_mutation: { changes: { membership_version: { old: $renamed.data.membership_version } } }
-      - *join
+      - *add-bot
       - { value: $added.data.membership_version, matches: { $gt: $removed.data.membership_version } }
 
   # A rename may raise the version too, so the next addition shows what the change did.
   - id: version-counts-people-too
     covers: [lifecycle.version]
-    rows: &people-changes
-      person-added:
-        change: [{ as: alice, do: group.add, with: { conversation_id: $dinner.id, participant_id: $carol.id } }]
-        actor: *alice
-        who: { kind: user, id: $carol.id }
-      person-removed:
-        change: [{ as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bob.id } }]
-        actor: *alice
-        who: &bob { kind: user, id: $bob.id }
-      person-leaves:
-        change: [{ as: bob, do: group.leave, with: { conversation_id: $dinner.id } }]
-        actor: *bob
-        who: *bob
+    rows: *people-changes
     given: *dinner
     steps:
-      - *join
+      - *add-bot
       - $row.change
-      - *rival-joins
+      - *add-rival
       - value: $before.data.system_mutation
         matches: { changes: { membership_version: { old: { $gt: $added.data.membership_version } } } }
-      - *rename
+      - *rename-group
       - { value: $renamed.data.membership_version, matches: { $gte: $before.data.membership_version } }
 
   # Such events are optional, so the case can only rule out false ones.
@@ -296,15 +331,15 @@ cases:
       <<: *people-changes
       agent-added:
         change: [{ as: alice, do: add-agent, with: { agent: $rival, in: $dinner } }]
-        actor: *alice
+        actor: { kind: user, id: $alice.id }
         who: { kind: agent, id: $rival.id }
       agent-removed:
         change: [{ as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $host.id } }]
-        actor: *alice
+        actor: { kind: user, id: $alice.id }
         who: { kind: agent, id: $host.id }
     given: *dinner
     steps:
-      - *join
+      - *add-bot
       - $row.change
       - as: bot
         no_event: conversation.*
@@ -321,9 +356,13 @@ cases:
       added: { do: group.add, who: $rival.id, told: rival }
       updated: { do: group.update, title: Supper, told: bot }
       removed: { do: group.remove, who: $bot.id, told: bot }
-    given: { <<: *dinner, direct: { chat: [bob, rival] } }
+    given:
+      people: [alice, bob, carol]
+      agents: [bot, rival, host]
+      groups: { dinner: [alice, bob, host] }
+      direct: { chat: [bob, rival] }
     steps:
-      - *join
+      - *add-bot
       - as: bob
         do: $row.do
         with: { conversation_id: $dinner.id, participant_id: $row.who, title: $row.title }
@@ -334,30 +373,30 @@ cases:
           data:
             conversation_id: $dinner.id
             message: { id: { $not: $added.data.message.id } }
-            $not: { actor: *bob, system_mutation: { actor: *bob } }
+            $not: { actor: { kind: user, id: $bob.id }, system_mutation: { actor: { kind: user, id: $bob.id } } }
 
   - id: events-are-dated-by-the-change
     covers: [lifecycle.time]
     given: *dinner
     steps:
-      - *rival-joins
+      - *add-rival
       - { do: clock.advance, with: { seconds: 150 } }
-      - *join
-      - *rename
-      - *remove
+      - *add-bot
+      - *rename-group
+      - *remove-bot
       - value: [$added, $renamed, $removed]
         matches:
           $each:
-            created_at: &later { $after: { time: $before.created_at, seconds: 180, within: 60 } }
-            data: { message: { created_at: *later } }
+            created_at: { $after: { time: $before.created_at, seconds: 180, within: 60 } }
+            data: { message: { created_at: { $after: { time: $before.created_at, seconds: 180, within: 60 } } } }
 
   - id: people-see-the-system-messages
     covers: [lifecycle.system-message-shown]
     given: *dinner
     steps:
-      - *join
-      - *rename
-      - *remove
+      - *add-bot
+      - *rename-group
+      - *remove-bot
       - { as: bob, do: message.list, with: { conversation_id: $dinner.id }, save: seen }
       - each: [$added.data.message, $renamed.data.message, $removed.data.message]
         steps: [{ value: $seen.messages, matches: { $contains: { id: $item.id, sender: { id: system } } } }]
@@ -367,12 +406,12 @@ cases:
     covers: [lifecycle.silence-after-removal]
     given: *dinner
     steps:
-      - *join
-      - *remove
+      - *add-bot
+      - *remove-bot
       - as: alice
         steps:
           - { do: group.update, with: { conversation_id: $dinner.id, title: Supper } }
-          - { do: group.update, with: { conversation_id: $dinner.id, avatar_url: *red } }
+          - { do: group.update, with: { conversation_id: $dinner.id, avatar_url: "https://example.com/red.png" } }
           - { do: group.add, with: { conversation_id: $dinner.id, participant_id: $carol.id } }
           - { do: add-agent, with: { agent: $rival, in: $dinner } }
           - { do: invoke, with: { agent: $host, in: $dinner } }

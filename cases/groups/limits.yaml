@@ -34,8 +34,6 @@ requirements:
 define:
   - &dinner { people: [alice], agents: [bot], groups: { dinner: [alice, bot] } }
   - &installed { people: [alice, bob], agents: [bot], direct: { chat: [alice, bot] } }
-  - &full { do: members, with: { in: $dinner }, matches: { $length: 25 } }
-  - &add { as: alice, do: group.add, refused: either }
   - &good-titles
     one-character: { title: x }
     100-characters: { title: { $repeat: [x, 100] } }
@@ -63,7 +61,7 @@ cases:
             refused: true
           - { as: bot, no_event: conversation.* }
           - { do: group.create, with: { title: Feast, user_ids: $fewer.*.id, agent_ids: [$bot.id] }, save: made }
-          - { <<: *full, with: { in: { id: $made.conversation_id } } }
+          - { do: members, with: { in: { id: $made.conversation_id } }, matches: { $length: 25 } }
 
   - id: group-grows-to-25
     covers: [limit.participants]
@@ -83,14 +81,18 @@ cases:
           - { do: group.add, with: { conversation_id: $dinner.id, participant_id: $row.last } }
           - { do: group.add, with: { conversation_id: $dinner.id, participant_id: $carol.id }, refused: true }
           - { do: group.add, with: { conversation_id: $dinner.id, participant_id: $rival.id }, refused: true }
-          - *full
+          - { do: members, with: { in: $dinner }, matches: { $length: 25 } }
       - { as: rival, no_event: conversation.* }
 
   - id: race-for-the-25th-seat
     covers: [limit.race-last-seat]
     rows:
       additions:
-        carol: [{ <<: *add, with: { conversation_id: $dinner.id, participant_id: $carol.id } }]
+        carol:
+          - as: alice
+            do: group.add
+            with: { conversation_id: $dinner.id, participant_id: $carol.id }
+            refused: either
       addition-and-accept:
         first: [{ as: bot, do: invite-people, with: { people: [$carol], into: $dinner.id }, save: invite }]
         carol: [{ as: carol, do: accept, with: { id: $invite.id }, expect: { status: [200, 409] } }]
@@ -105,8 +107,14 @@ cases:
       - covers: limit.race-last-seat
         race:
           - $row.carol
-          - { <<: *add, with: { conversation_id: $dinner.id, participant_id: $bob.id } }
-          - { <<: *add, with: { conversation_id: $dinner.id, participant_id: $rival.id } }
+          - as: alice
+            do: group.add
+            with: { conversation_id: $dinner.id, participant_id: $bob.id }
+            refused: either
+          - as: alice
+            do: group.add
+            with: { conversation_id: $dinner.id, participant_id: $rival.id }
+            refused: either
       - { as: alice, do: members, with: { in: $dinner }, matches: { $length: { $any_of: [24, 25] } }, save: seated }
       - { value: [$seated], where: { $not: { $contains: $rival.id } }, save: if_it_lost }
       - { each: $if_it_lost, steps: [{ as: rival, no_event: conversation.* }] }
@@ -131,11 +139,11 @@ cases:
         each: [$bob, $rival]
         steps: [{ do: group.add, with: { conversation_id: $dinner.id, participant_id: $item.id }, refused: true }]
         covers: limit.participants
-      - { <<: *full, as: alice }
+      - { as: alice, do: members, with: { in: $dinner }, matches: { $length: 25 } }
 
   - id: hundred-participants-pass-through
     covers: [limit.historical-participants]
-    given: { <<: *dinner, crowds: { visitors: 98 } }
+    given: { people: [alice], agents: [bot], groups: { dinner: [alice, bot] }, crowds: { visitors: 98 } }
     steps:
       - each: $visitors
         steps:
@@ -202,7 +210,7 @@ cases:
 
   - id: group-needs-an-agent
     covers: [limit.first-agent]
-    given: { <<: *installed, people: [alice, bob, carol] }
+    given: { people: [alice, bob, carol], agents: [bot], direct: { chat: [alice, bot] } }
     steps:
       - as: alice
         do: group.create

@@ -36,27 +36,38 @@ actions:
 
 define:
   - &dinner { people: [alice], agents: [bot], groups: { dinner: [alice, bot] } }
-  - &one-seat-left { people: [alice], agents: [bot], groups: { dinner: [alice, guests, bot] } }
   - &pair { people: [alice, bob], agents: [bot], direct: { chat: [alice, bot], other: [bob, bot] } }
   - &ask { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
-  - &add { as: alice, do: group.add, refused: either }
-  - &try-to-accept { do: accept, expect: { status: [200, 409] } }
-  - &answer { with: { id: $made.invite.id } }
-  - &reported { as: bot, do: invite-reported, with: { invite: $current } }
 
 cases:
   - id: additions-never-pass-25
     covers: [limit.race-last-seat]
-    given: { <<: *one-seat-left, crowds: { guests: 22, rivals: 4 } }
+    given:
+      people: [alice]
+      agents: [bot]
+      groups: { dinner: [alice, guests, bot] }
+      crowds: { guests: 22, rivals: 4 }
     steps:
       - repeat: 12
         covers: limit.race-last-seat
         steps:
           - race:
-              - { <<: *add, with: { conversation_id: $dinner.id, participant_id: $rivals.0.id } }
-              - { <<: *add, with: { conversation_id: $dinner.id, participant_id: $rivals.1.id } }
-              - { <<: *add, with: { conversation_id: $dinner.id, participant_id: $rivals.2.id } }
-              - { <<: *add, with: { conversation_id: $dinner.id, participant_id: $rivals.3.id } }
+              - as: alice
+                do: group.add
+                with: { conversation_id: $dinner.id, participant_id: $rivals.0.id }
+                refused: either
+              - as: alice
+                do: group.add
+                with: { conversation_id: $dinner.id, participant_id: $rivals.1.id }
+                refused: either
+              - as: alice
+                do: group.add
+                with: { conversation_id: $dinner.id, participant_id: $rivals.2.id }
+                refused: either
+              - as: alice
+                do: group.add
+                with: { conversation_id: $dinner.id, participant_id: $rivals.3.id }
+                refused: either
           - { as: alice, do: free-the-last-seat, with: { in: $dinner, rivals: $rivals } }
 
   # Each person has an invite of their own, so a lock on the invite does not put them in order.
@@ -64,8 +75,17 @@ cases:
     covers: [limit.race-last-seat]
     rows:
       alone: {}
-      with-an-addition: { third: { <<: *add, with: { conversation_id: $dinner.id, participant_id: $bob.id } } }
-    given: { <<: *one-seat-left, people: [alice, bob], crowds: { guests: 22, left: 6, right: 6 } }
+      with-an-addition:
+        third:
+          as: alice
+          do: group.add
+          with: { conversation_id: $dinner.id, participant_id: $bob.id }
+          refused: either
+    given:
+      people: [alice, bob]
+      agents: [bot]
+      groups: { dinner: [alice, guests, bot] }
+      crowds: { guests: 22, left: 6, right: 6 }
     steps:
       - each:
           - [$left.0, $right.0]
@@ -78,8 +98,8 @@ cases:
           - { as: bot, do: invite-people, with: { people: [$item.0], into: $dinner.id }, save: one }
           - { as: bot, do: invite-people, with: { people: [$item.1], into: $dinner.id }, save: other }
           - race:
-              - { <<: *try-to-accept, as: $item.0, with: { id: $one.id } }
-              - { <<: *try-to-accept, as: $item.1, with: { id: $other.id } }
+              - { as: $item.0, do: accept, with: { id: $one.id }, expect: { status: [200, 409] } }
+              - { as: $item.1, do: accept, with: { id: $other.id }, expect: { status: [200, 409] } }
               - $row.third
             save: answers
           - as: alice
@@ -95,15 +115,27 @@ cases:
   - id: one-participant-is-added-once
     covers: [group.race-additions]
     rows: { person: { who: $bob.id }, agent: { who: $rival.id } }
-    given: { <<: *dinner, people: [alice, bob], agents: [bot, rival], direct: { chat: [alice, rival] } }
+    given:
+      people: [alice, bob]
+      agents: [bot, rival]
+      groups: { dinner: [alice, bot] }
+      direct: { chat: [alice, rival] }
     steps:
       - repeat: 4
         as: alice
         covers: group.race-additions
         steps:
-          - race: [&again { <<: *add, with: { conversation_id: $dinner.id, participant_id: $row.who } }, *again, *again]
+          - race:
+              - &again
+                as: alice
+                do: group.add
+                with: { conversation_id: $dinner.id, participant_id: $row.who }
+                refused: either
+              - *again
+              - *again
           - { do: members, with: { in: $dinner }, where: $row.who, matches: { $length: { $lte: 1 } }, save: added }
-          - { each: $added, steps: [{ do: group.remove, with: { conversation_id: $dinner.id, participant_id: $item } }] }
+          - each: $added
+            steps: [{ do: group.remove, with: { conversation_id: $dinner.id, participant_id: $item } }]
           - { do: members, with: { in: $dinner }, matches: { $unordered: [$alice.id, $bot.id] } }
 
   # Here and below, the rounds stay within an agent's 30 sends and a person's 15 in a window.
@@ -121,10 +153,10 @@ cases:
           - as: bot
             race:
               # Status 0: the target hung up on a reply that had lost, or the connection was cut by chance.
-              - &one { do: $row.one, with: { to: $asked, text: "Round ${index}" }, expect: { status: [202, 4xx, 0] } }
-              - &other { <<: *one, do: $row.other }
-              - *one
-              - *other
+              - { do: $row.one, with: { to: $asked, text: "Round ${index}" }, expect: { status: [202, 4xx, 0] } }
+              - { do: $row.other, with: { to: $asked, text: "Round ${index}" }, expect: { status: [202, 4xx, 0] } }
+              - { do: $row.one, with: { to: $asked, text: "Round ${index}" }, expect: { status: [202, 4xx, 0] } }
+              - { do: $row.other, with: { to: $asked, text: "Round ${index}" }, expect: { status: [202, 4xx, 0] } }
             save: responses
           - as: alice
             do: agent-replies
@@ -171,7 +203,7 @@ cases:
   # In two groups, so that a lock on the conversation does not put them in order.
   - id: one-key-admits-one-reply
     covers: [invocation.race-key]
-    given: { <<: *dinner, groups: { dinner: [alice, bot], lunch: [alice, bot] } }
+    given: { people: [alice], agents: [bot], groups: { dinner: [alice, bot], lunch: [alice, bot] } }
     steps:
       - repeat: 5
         steps:
@@ -216,9 +248,9 @@ cases:
         steps:
           - { as: bot, do: invite, with: { user_ids: $guests.*.id }, covers: invite.again-once-closed, save: made }
           - race:
-              - { <<: *answer, as: $guests.0, do: accept }
-              - { <<: *answer, as: $guests.1, do: accept }
-              - { <<: *answer, as: $guests.2, do: accept }
+              - { as: $guests.0, do: accept, with: { id: $made.invite.id } }
+              - { as: $guests.1, do: accept, with: { id: $made.invite.id } }
+              - { as: $guests.2, do: accept, with: { id: $made.invite.id } }
             save: answers
           - as: bot
             do: invite-stands
@@ -232,7 +264,7 @@ cases:
             covers: invite.race-accepts
             save: current
           - { value: $answers, matches: { $each: { body: { invite: { conversation_id: $current.conversation_id } } } } }
-          - *reported
+          - { as: bot, do: invite-reported, with: { invite: $current } }
 
   - id: last-answers-all-count
     covers: [invite.race-last-answers]
@@ -240,9 +272,14 @@ cases:
     steps:
       - repeat: 4
         steps:
-          - &invite-pair
-            { as: bot, do: invite, with: { user_ids: [$alice.id, $bob.id] }, covers: invite.again-once-closed, save: made }
-          - race: [{ <<: *answer, as: alice, do: decline }, { <<: *answer, as: bob, do: decline }]
+          - as: bot
+            do: invite
+            with: { user_ids: [$alice.id, $bob.id] }
+            covers: invite.again-once-closed
+            save: made
+          - race:
+              - { as: alice, do: decline, with: { id: $made.invite.id } }
+              - { as: bob, do: decline, with: { id: $made.invite.id } }
           - as: bot
             do: invite-stands
             with:
@@ -250,7 +287,7 @@ cases:
               state: expired
               members: [{ user_id: $alice.id, state: declined }, { user_id: $bob.id, state: declined }]
             save: current
-          - *reported
+          - { as: bot, do: invite-reported, with: { invite: $current } }
 
   - id: repeated-answer-counts-once
     covers: [invite.race-repeat]
@@ -259,9 +296,13 @@ cases:
     steps:
       - repeat: 3
         steps:
-          - *invite-pair
-          - race: [&same { <<: *answer, as: alice, do: $row.do }, *same, *same]
-          - { <<: *answer, as: bob, do: decline }
+          - as: bot
+            do: invite
+            with: { user_ids: [$alice.id, $bob.id] }
+            covers: invite.again-once-closed
+            save: made
+          - race: [&same { as: alice, do: $row.do, with: { id: $made.invite.id } }, *same, *same]
+          - { as: bob, do: decline, with: { id: $made.invite.id } }
           - as: bot
             do: invite-stands
             with:
@@ -269,7 +310,7 @@ cases:
               state: $row.to
               members: [{ user_id: $alice.id, state: $row.is }, { user_id: $bob.id, state: declined }]
             save: current
-          - *reported
+          - { as: bot, do: invite-reported, with: { invite: $current } }
 
   - id: accept-or-decline-wins
     covers: [invite.race-change-of-mind]
@@ -277,10 +318,10 @@ cases:
     steps:
       - repeat: 5
         steps:
-          - { <<: *invite-pair, with: { user_ids: [$alice.id] } }
+          - { as: bot, do: invite, with: { user_ids: [$alice.id] }, covers: invite.again-once-closed, save: made }
           - race:
-              - { <<: *answer, as: alice, do: accept, expect: { status: [200, 409] } }
-              - { <<: *answer, as: alice, do: decline, expect: { status: [200, 409] } }
+              - { as: alice, do: accept, with: { id: $made.invite.id }, expect: { status: [200, 409] } }
+              - { as: alice, do: decline, with: { id: $made.invite.id }, expect: { status: [200, 409] } }
             matches: { $unordered: [{ status: 200 }, { status: 409 }] }
             save: answers
           - value:
@@ -292,7 +333,7 @@ cases:
             do: invite-stands
             with: { invite: $made.invite, state: $won.0.to, members: [{ user_id: $alice.id, state: $won.0.is }] }
             save: current
-          - *reported
+          - { as: bot, do: invite-reported, with: { invite: $current } }
 
   - id: one-proposal-makes-one-invite
     covers: [invite.race-proposals]
