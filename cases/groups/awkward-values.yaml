@@ -273,11 +273,9 @@ cases:
         steps:
           - { value: [$response], where: { status: 202 }, save: accepted }
           - { as: alice, do: agent-replies, with: { in: $dinner }, save: replies }
-          - { until: 2026-07-31, value: $replies.*.id, matches: { $equals: $accepted.*.body.message_id } }
-          - { since: 2026-08-22, value: $replies.*.id, matches: { $equals: $accepted.*.body.messages.0.id } }
-      - until: 2026-07-31
-        value: { $concat: [$accepted.*.body.message, $replies] }
-        matches: { $each: { parts: [{ part_index: 0, text: One }, { part_index: 1, text: Two }] } }
+          - { value: $replies.*.id, matches: { $equals: $accepted.*.body.message_id } }
+          - value: { $concat: [$accepted.*.body.message, $replies] }
+            matches: { $each: { parts: [{ part_index: 0, text: One }, { part_index: 1, text: Two }] } }
       - since: 2026-08-22
         steps:
           - { as: alice, do: agent-replies, with: { in: $dinner }, save: replies }

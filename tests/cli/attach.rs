@@ -9,7 +9,9 @@ use serde_json::json;
 use crate::acme;
 use crate::support::layers::without_action;
 use crate::support::proxy::{Reply, on_call, on_reply};
-use crate::support::{Folder, json_answer, listen, mock, project_file, reference, variant};
+use crate::support::{
+    Folder, json_answer, listen, mock, project_file, reference, unused_address, variant,
+};
 
 const PING: &str =
     "cases: [{ id: ping, steps: [{ request: GET /ping, expect: { status: 200 } }] }]";
@@ -177,7 +179,7 @@ async fn a_target_with_only_webhooks_is_read_by_them_and_left_with_none() {
         }),
     ];
     let (target, folder) = (variant(layers).await, Folder::new());
-    let address = listen().await.1;
+    let (_reserved, address) = unused_address();
     let flags = format!(
         "--webhook-listen {} --webhook-url {address}/behind/a/tunnel",
         address.trim_start_matches("http://")

@@ -9,14 +9,16 @@ use tokio::io::AsyncWriteExt;
 use wiremock::ResponseTemplate;
 
 use crate::support::proxy::{on_events, on_reply};
-use crate::support::{Folder, REPORTS, answer_ok, listen, mock, raw_server, reference, variant};
+use crate::support::{
+    Folder, REPORTS, answer_ok, listen, mock, raw_server, reference, unused_address, variant,
+};
 
 const ME: &str =
     "cases: [{ id: me, steps: [{ request: GET /v1/agents/me, expect: { status: 200 } }] }]";
 
 #[tokio::test]
 async fn a_target_that_is_down_gets_one_message() {
-    let (folder, url) = (Folder::new(), listen().await.1);
+    let (folder, (_reserved, url)) = (Folder::new(), unused_address());
     let ran = folder.cli(&format!("run --target {url}")).await.exits(3);
     assert_eq!(
         ran.said.matches("cannot connect").count(),

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::support::layers::{missing_field, reworded};
 use crate::support::proxy::{Layer, Reply, on_call, on_reply};
-use crate::support::{Folder, json_answer, mock, variant};
+use crate::support::{Folder, json_answer, mock, unused_address, variant};
 
 const TWO: &str = "requirements: { rule: { level: must, says: A rule. } }
 cases:
@@ -131,7 +131,7 @@ async fn what_an_entry_excuses_and_what_it_does_not() {
             .says(words);
     }
     folder.write("known.txt", "mine/bad");
-    let down = crate::support::listen().await.1;
+    let (_reserved, down) = unused_address();
     folder
         .mine(
             &down,
