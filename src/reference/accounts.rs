@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use super::clock::{Time, WorldId};
-use super::conversations::{Conversation, Kind, Member};
+use super::conversations::{Conversation, ConversationKind, Member};
 use super::error::{Outcome, forbidden, not_found, unauthorized};
 use super::events::EventLog;
 use super::idempotency::Ledger;
 use super::ids::{Actor, AgentId, ConversationId, InviteId, MessageId, UserId, new_token};
-use super::input::check_wording;
+use super::input::check_display_text;
 use super::state::Relay;
 use super::webhooks::Webhook;
 
@@ -31,7 +31,7 @@ pub(super) struct Agent {
     handle: String,
     token: String,
     created_at: Time,
-    /// Those in which it is active.
+    /// The conversations in which it is active.
     pub(super) conversations: BTreeSet<ConversationId>,
     pub(super) open_invites: BTreeSet<InviteId>,
     pub(super) log: EventLog,
@@ -43,7 +43,7 @@ pub(super) struct Agent {
 
 impl Relay {
     pub(super) fn create_user(&mut self, world: WorldId, name: &str) -> Outcome {
-        check_wording("name", name, MAX_NAME_LENGTH)?;
+        check_display_text("name", name, MAX_NAME_LENGTH)?;
         let user = self.users.add(User {
             world,
             name: name.to_owned(),
@@ -58,7 +58,7 @@ impl Relay {
     }
 
     pub(super) fn create_agent(&mut self, world: WorldId, name: &str) -> Outcome {
-        check_wording("name", name, MAX_NAME_LENGTH)?;
+        check_display_text("name", name, MAX_NAME_LENGTH)?;
         let handle = format!("agent_{}", self.tokens.len());
         let agent = self.agents.add(Agent {
             world,
@@ -124,8 +124,12 @@ impl Relay {
         forbidden("the agent is blocked").unless(!person.blocked.contains(&agent))?;
         let direct = *person.directs.entry(agent).or_insert_with(|| {
             let now = self.clock.now(world);
-            self.conversations
-                .add(Conversation::new(world, now, Kind::Direct(user), user))
+            self.conversations.add(Conversation::new(
+                world,
+                now,
+                ConversationKind::Direct(user),
+                user,
+            ))
         });
         let members = &mut self.conversations[direct].members;
         members
@@ -167,15 +171,12 @@ impl Relay {
     }
 
     pub(super) fn user_profile(&self, agent: AgentId, id: &str) -> Outcome {
-        let is_known = |&user: &UserId| {
-            let mut shared = self.agents[agent].conversations.iter();
-            shared.any(|&id| self.conversations[id].has(Actor::User(user)))
-        };
-        let id = self
-            .users
-            .find(id)
-            .filter(is_known)
-            .ok_or(not_found("user not found"))?;
+        let id = self.users.find(id).ok_or(not_found("user not found"))?;
+        let shares_a_conversation = self.agents[agent]
+            .conversations
+            .iter()
+            .any(|&shared| self.conversations[shared].has(Actor::User(id)));
+        not_found("user not found").unless(shares_a_conversation)?;
         let user = &self.users[id];
         let (first_name, last_name) = user.name.split_once(' ').unwrap_or((&user.name, ""));
         Ok(json!({ "user": {

@@ -26,7 +26,7 @@ pub(super) struct Attachment {
 }
 
 impl Attachment {
-    pub(super) fn is_of_family(&self, prefix: &str) -> bool {
+    pub(super) fn has_type_prefix(&self, prefix: &str) -> bool {
         self.upload
             .content_type
             .to_ascii_lowercase()
@@ -35,8 +35,8 @@ impl Attachment {
 
     pub(super) fn dimensions(&self) -> Option<(usize, usize)> {
         let size = imagesize::blob_size(&self.upload.bytes).ok()?;
-        let size = [size.width, size.height];
-        (self.is_of_family("image/") && !size.contains(&0)).then_some(size.into())
+        let is_image = self.has_type_prefix("image/") && size.width > 0 && size.height > 0;
+        is_image.then_some((size.width, size.height))
     }
 }
 
@@ -82,7 +82,8 @@ impl Relay {
     }
 
     pub(super) fn own_attachment(&self, uploader: Actor, id: &str) -> Option<&Attachment> {
-        Some(&self.attachments[self.attachments.find(id)?]).filter(|it| it.uploader == uploader)
+        let attachment = &self.attachments[self.attachments.find(id)?];
+        (attachment.uploader == uploader).then_some(attachment)
     }
 
     pub(super) fn get_attachment(&self, uploader: Actor, id: &str) -> Outcome {

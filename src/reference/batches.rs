@@ -44,16 +44,21 @@ impl Relay {
         } else {
             vec![send.parts]
         };
-        let mut drafts = Vec::from_iter(runs.into_iter().enumerate().map(|(index, parts)| Draft {
-            invoked: send.invoked.clone(),
-            continues_batch: index > 0,
-            ..Draft::of(Content::of(parts))
-        }));
+        let mut drafts = Vec::new();
+        for (index, parts) in runs.into_iter().enumerate() {
+            drafts.push(Draft {
+                invoked: send.invoked.clone(),
+                continues_batch: index > 0,
+                ..Draft::of(Content::of(parts))
+            });
+        }
         if let Some(first) = drafts.first_mut() {
             first.reply_to = send.reply_to;
             first.suggestions = send.suggestions;
         }
-        if let Some((last, text)) = drafts.last_mut().zip(send.fallback_text) {
+        if let Some(last) = drafts.last_mut()
+            && let Some(text) = send.fallback_text
+        {
             last.content.fallback_text = text;
         }
         let append = |draft| self.append(to, Some(sender), draft);

@@ -52,10 +52,8 @@ impl Call {
 
     /// The bearer token, or empty.
     pub(super) fn token(&self) -> &str {
-        match self
-            .header("authorization")
-            .and_then(|value| value.split_once(' '))
-        {
+        let authorization = self.header("authorization").unwrap_or_default();
+        match authorization.split_once(' ') {
             Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => token,
             _ => "",
         }
@@ -67,12 +65,12 @@ impl Call {
         Ok(key)
     }
 
-    pub(super) fn text(&self, name: &str) -> Option<&str> {
+    pub(super) fn query_text(&self, name: &str) -> Option<&str> {
         self.query.get(name).map(String::as_str)
     }
 
-    pub(super) fn parsed<T: FromStr>(&self, name: &str) -> Outcome<Option<T>> {
-        let value = self.text(name).map(str::parse).transpose();
+    pub(super) fn parsed_query<T: FromStr>(&self, name: &str) -> Outcome<Option<T>> {
+        let value = self.query_text(name).map(str::parse).transpose();
         value.map_err(|_| invalid(format!("the query parameter {name} is invalid")))
     }
 }

@@ -7,9 +7,8 @@ use jiff::Timestamp;
 use serde::{Serialize, Serializer};
 use tokio::sync::watch;
 
-use super::deliveries::Delivery;
 use super::error::{Outcome, invalid};
-use super::ids::InviteId;
+use super::ids::{AgentId, InviteId, WebhookId};
 
 /// A hundred years, which keeps every moment within 64 bits of nanoseconds.
 const MAX_OFFSET: Duration = Duration::from_hours(876_000);
@@ -47,6 +46,17 @@ pub(super) struct WorldId(usize);
 pub(super) enum Timer {
     CloseInvite(InviteId),
     Deliver(Delivery),
+}
+
+/// One event on its way to one endpoint.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Delivery {
+    pub(super) agent: AgentId,
+    /// An index into the agent's log.
+    pub(super) event: usize,
+    pub(super) webhook: WebhookId,
+    /// Counted from 1.
+    pub(super) attempt: u32,
 }
 
 #[derive(Default)]

@@ -4,7 +4,9 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::error::{Outcome, invalid};
-use super::input::{check_distinct, check_length, check_public_url, check_range, parse};
+use super::input::{
+    check_distinct, check_length, check_public_url, check_range, is_alphanumeric_or, parse,
+};
 
 const KINDS: [&str; 5] = [
     "buttons",
@@ -95,15 +97,19 @@ pub(super) fn complete_component(
         return Ok(());
     }
     let Common { prompt, fallback } = parse(data)?;
-    check_optional("prompt", &prompt, 1024)?;
+    check_max_length("prompt", &prompt, 1024)?;
     let mut component: Component = parse(data)?;
     let mut heading = prompt;
     if let Component::Card { title, media, .. } = &mut component {
-        media.as_mut().map(check_media).transpose()?;
+        if let Some(media) = media {
+            check_media(media)?;
+        }
         heading = Some(title.clone());
     }
     let choices = component.into_choices()?;
-    choices.iter().try_for_each(Choice::check)?;
+    for choice in &choices {
+        choice.check()?;
+    }
     check_distinct("option ids", choices.iter().map(|choice| &choice.id))?;
     let primaries = choices
         .iter()
@@ -111,22 +117,31 @@ pub(super) fn complete_component(
     check_range("the number of primary options", primaries.count(), 0..=1)?;
 
     if fallback.is_none() {
-        let enabled = choices.iter().filter(|choice| !choice.disabled);
-        let numbered = (1..)
-            .zip(enabled)
-            .map(|(n, choice)| format!("{n}. {}", choice.label));
-        data["fallback"] = json!(Vec::from_iter(heading.into_iter().chain(numbered)).join("\n"));
+        data["fallback"] = json!(default_fallback(heading, &choices));
     }
     Ok(())
 }
 
+/// The heading, and under it a numbered line for each option that can be chosen.
+fn default_fallback(heading: Option<String>, choices: &[Choice]) -> String {
+    let mut lines = Vec::new();
+    if let Some(heading) = heading {
+        lines.push(heading);
+    }
+    let enabled = choices.iter().filter(|choice| !choice.disabled);
+    for (index, choice) in enabled.enumerate() {
+        lines.push(format!("{}. {}", index + 1, choice.label));
+    }
+    lines.join("\n")
+}
+
 impl Component {
-    /// Applies the rules of this kind alone.
+    /// Checks the rules that only this kind of component has, and returns its options.
     fn into_choices(self) -> Outcome<Vec<Choice>> {
         match self {
             Self::Buttons { options } => {
                 check_range("the number of options", options.len(), 1..=5)?;
-                undescribed(options)
+                refuse_descriptions(options)
             }
             Self::Select {
                 button_label,
@@ -136,7 +151,7 @@ impl Component {
                 check_range("the number of sections", sections.len(), 1..=5)?;
                 let mut options = Vec::new();
                 for section in sections {
-                    check_optional("a section title", &section.title, 24)?;
+                    check_max_length("a section title", &section.title, 24)?;
                     invalid("a section needs an option").unless(!section.options.is_empty())?;
                     options.extend(section.options);
                 }
@@ -153,26 +168,27 @@ impl Component {
                 ..
             } => {
                 check_length("title", &title, 1..=60)?;
-                check_optional("subtitle", &subtitle, 60)?;
-                check_optional("caption", &caption, 60)?;
-                check_optional("trailing_caption", &trailing_caption, 60)?;
-                url.as_deref().map(check_public_url).transpose()?;
+                check_max_length("subtitle", &subtitle, 60)?;
+                check_max_length("caption", &caption, 60)?;
+                check_max_length("trailing_caption", &trailing_caption, 60)?;
+                if let Some(url) = &url {
+                    check_public_url(url)?;
+                }
                 check_range("the number of options", options.len(), 0..=2)?;
                 Ok(options)
             }
-            Self::Confirm { confirm, deny } => undescribed(vec![confirm, deny]),
+            Self::Confirm { confirm, deny } => refuse_descriptions(vec![confirm, deny]),
             Self::AgentPermissionRequest {
                 request_id,
                 options,
             } => {
                 invalid("request_id must not be empty").unless(!request_id.is_empty())?;
                 invalid("options must not be empty").unless(!options.is_empty())?;
-                invalid("a permission option has an origin and no url").unless(
-                    options
-                        .iter()
-                        .all(|it| it.origin.is_some() && it.url.is_none()),
-                )?;
-                undescribed(options)
+                for option in &options {
+                    invalid("a permission option has an origin and no url")
+                        .unless(option.origin.is_some() && option.url.is_none())?;
+                }
+                refuse_descriptions(options)
             }
         }
     }
@@ -181,23 +197,20 @@ impl Component {
 impl Choice {
     fn check(&self) -> Outcome<()> {
         check_length("an option id", &self.id, 1..=200)?;
-        invalid("an option id holds only letters, digits and _.:-").unless(
-            self.id
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || "_.:-".contains(c)),
-        )?;
+        invalid("an option id holds only letters, digits and _.:-")
+            .unless(is_alphanumeric_or(&self.id, "_.:-"))?;
         check_length("an option label", &self.label, 1..=24)?;
-        check_optional("an option description", &self.description, 72)?;
+        check_max_length("an option description", &self.description, 72)?;
         self.url.as_deref().map_or(Ok(()), check_public_url)
     }
 }
 
-fn undescribed(options: Vec<Choice>) -> Outcome<Vec<Choice>> {
+fn refuse_descriptions(options: Vec<Choice>) -> Outcome<Vec<Choice>> {
     invalid("only select and card options take a description")
         .unless(options.iter().all(|option| option.description.is_none()))?;
     Ok(options)
 }
 
-fn check_optional(field: &str, text: &Option<String>, max: usize) -> Outcome<()> {
+fn check_max_length(field: &str, text: &Option<String>, max: usize) -> Outcome<()> {
     check_length(field, text.as_deref().unwrap_or_default(), 0..=max)
 }

@@ -1,5 +1,6 @@
 //! The control API: what a person would do in the app, and the clock.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -37,7 +38,7 @@ const ACTIONS: &[(&str, Action)] = &[
     }),
     ("group.create", create_group),
     ("group.add", |relay, args| {
-        done(relay.add_to_group(
+        empty_answer(relay.add_to_group(
             args.user(relay)?,
             args.conversation()?,
             args.participant(relay)?,
@@ -45,10 +46,10 @@ const ACTIONS: &[(&str, Action)] = &[
     }),
     ("group.remove", |relay, args| {
         let member = args.participant(relay)?;
-        done(relay.remove_from_group(args.user(relay)?, args.conversation()?, member))
+        empty_answer(relay.remove_from_group(args.user(relay)?, args.conversation()?, member))
     }),
     ("group.leave", |relay, args| {
-        done(relay.leave_group(args.user(relay)?, args.conversation()?))
+        empty_answer(relay.leave_group(args.user(relay)?, args.conversation()?))
     }),
     ("group.update", update_group),
     ("group.members", list_members),
@@ -58,7 +59,7 @@ const ACTIONS: &[(&str, Action)] = &[
         Ok(relay.history_page(viewer, relay.transcript(viewer, args.conversation()?)?))
     }),
     ("message.react", |relay, args| {
-        done(relay.react(
+        empty_answer(relay.react(
             Actor::User(args.user(relay)?),
             args.get("message_id")?,
             args.body,
@@ -66,15 +67,20 @@ const ACTIONS: &[(&str, Action)] = &[
     }),
     ("message.mark", |relay, args| {
         let reader = Actor::User(args.user(relay)?);
-        done(relay.mark(reader, args.conversation()?, args.get("state")?, args.body))
+        empty_answer(relay.send_receipt(
+            reader,
+            args.conversation()?,
+            args.get("state")?,
+            args.body,
+        ))
     }),
     // An act logs its events before it answers, so there is nothing to wait for.
     ("settle", |_, _| Ok(json!({}))),
     ("clock.advance", |relay, args| {
         let span = Duration::try_from_secs_f64(args.get("seconds")?);
-        done(relay.clock.advance(
+        empty_answer(relay.clock.advance(
             args.world,
-            span.map_err(|error| malformed("seconds", error))?,
+            span.map_err(|error| bad_call("seconds", error))?,
         ))
     }),
 ];
@@ -95,22 +101,22 @@ pub(super) fn capabilities(relay: &mut Relay) -> Value {
 
 pub(super) fn perform(relay: &mut Relay, name: &str, body: &[u8]) -> Outcome {
     let action = ACTIONS.iter().find(|(known, _)| *known == name);
-    let (_, action) = action.ok_or_else(|| malformed(name, "no such action"))?;
-    let body = &serde_json::from_slice(body).map_err(|error| malformed("body", error))?;
+    let (_, action) = action.ok_or_else(|| bad_call(name, "no such action"))?;
+    let body = &serde_json::from_slice(body).map_err(|error| bad_call("body", error))?;
     let world = relay.clock.world(argument(body, "world")?);
     action(relay, &Arguments { world, body })
 }
 
 /// A 400, since the caller would take a 404 or a 422 for the app's refusal of a well-formed act.
-fn malformed(what: &str, why: impl std::fmt::Display) -> Refusal {
+fn bad_call(what: &str, why: impl std::fmt::Display) -> Refusal {
     Refusal::new(400, "invalid_request", format!("{what}: {why}"))
 }
 
 fn argument<'a, T: Deserialize<'a>>(body: &'a Value, name: &str) -> Outcome<T> {
-    T::deserialize(&body[name]).map_err(|error| malformed(name, error))
+    T::deserialize(&body[name]).map_err(|error| bad_call(name, error))
 }
 
-fn done<T>(outcome: Outcome<T>) -> Outcome {
+fn empty_answer<T>(outcome: Outcome<T>) -> Outcome {
     outcome.map(|_| json!({}))
 }
 
@@ -153,23 +159,26 @@ fn find_agent(relay: &Relay, id: &str) -> Outcome<AgentId> {
 }
 
 fn create_group(relay: &mut Relay, args: &Arguments) -> Outcome {
-    let (users, agents): (Vec<&str>, Vec<&str>) = (args.get("user_ids")?, args.get("agent_ids")?);
-    let users = users.iter().map(|id| find_user(relay, id).map(Actor::User));
-    let agents = agents
-        .iter()
-        .map(|id| find_agent(relay, id).map(Actor::Agent));
-    let others: Vec<_> = users.chain(agents).collect::<Outcome<_>>()?;
+    let user_ids: Vec<&str> = args.get("user_ids")?;
+    let agent_ids: Vec<&str> = args.get("agent_ids")?;
+    let mut others = Vec::new();
+    for id in user_ids {
+        others.push(Actor::User(find_user(relay, id)?));
+    }
+    for id in agent_ids {
+        others.push(Actor::Agent(find_agent(relay, id)?));
+    }
     let id = relay.create_group(args.world, args.user(relay)?, args.get("title")?, &others)?;
     Ok(json!({ "conversation_id": id }))
 }
 
 fn update_group(relay: &mut Relay, args: &Arguments) -> Outcome {
-    let avatar_url = args
-        .body
-        .get("avatar_url")
-        .map(|_| args.get("avatar_url"))
-        .transpose()?;
-    done(relay.update_group(
+    // A null clears the avatar, so it is not the same as no argument.
+    let avatar_url = match args.body.get("avatar_url") {
+        Some(_) => Some(args.get("avatar_url")?),
+        None => None,
+    };
+    empty_answer(relay.update_group(
         args.user(relay)?,
         args.conversation()?,
         args.get("title")?,
@@ -178,7 +187,7 @@ fn update_group(relay: &mut Relay, args: &Arguments) -> Outcome {
 }
 
 fn list_members(relay: &mut Relay, args: &Arguments) -> Outcome {
-    let id = relay.joined(Actor::User(args.user(relay)?), args.conversation()?)?;
+    let id = relay.joined_conversation(Actor::User(args.user(relay)?), args.conversation()?)?;
     let members = relay.conversations[id]
         .members
         .keys()
@@ -188,11 +197,10 @@ fn list_members(relay: &mut Relay, args: &Arguments) -> Outcome {
 
 fn send_message(relay: &mut Relay, args: &Arguments) -> Outcome {
     let invoke: Option<Vec<&str>> = args.get("invoke")?;
-    let invoked = invoke
-        .iter()
-        .flatten()
-        .map(|id| find_agent(relay, id))
-        .collect::<Outcome<_>>()?;
+    let mut invoked = BTreeSet::new();
+    for id in invoke.unwrap_or_default() {
+        invoked.insert(find_agent(relay, id)?);
+    }
     let reply_to: Option<String> = args.get("reply_to")?;
     let reply_to = reply_to.map(|message_id| ReplyTo {
         message_id,
@@ -213,7 +221,7 @@ fn parts_to_send(relay: &Relay, args: &Arguments) -> Outcome<Vec<Part>> {
     if parts.is_null() || !relay.revision.lets_people_send_parts() {
         return Ok(vec![Part::plain_text(args.get("text")?)]);
     }
-    malformed("text", "give text or parts, not both").unless(args.body["text"].is_null())?;
+    bad_call("text", "give text or parts, not both").unless(args.body["text"].is_null())?;
     // Parts are Relay's own input, so a bad one is the app's to refuse.
     Vec::deserialize(parts).map_err(|error| invalid(error.to_string()))
 }

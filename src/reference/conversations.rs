@@ -8,7 +8,6 @@ use serde_json::{Value, json};
 
 use super::clock::{Time, WorldId};
 use super::error::{Outcome, forbidden, invalid, not_found};
-use super::groups::Group;
 use super::ids::{Actor, AgentId, ConversationId, Id, MessageId, UserId};
 use super::input::check_range;
 use super::rates::RateWindow;
@@ -18,14 +17,21 @@ use super::state::Relay;
 const DEFAULT_PAGE: usize = 50;
 const MAX_PAGE: usize = 100;
 
-pub(super) enum Kind {
+pub(super) enum ConversationKind {
     Direct(UserId),
     Group(Group),
 }
 
+pub(super) struct Group {
+    pub(super) title: String,
+    pub(super) avatar_url: Option<String>,
+    pub(super) creator: UserId,
+    pub(super) membership_version: u64,
+}
+
 pub(super) struct Conversation {
     pub(super) world: WorldId,
-    pub(super) kind: Kind,
+    pub(super) kind: ConversationKind,
     pub(super) members: BTreeMap<Actor, Member>,
     pub(super) former_members: BTreeSet<Actor>,
     /// In order of sequence, which starts at 1.
@@ -52,7 +58,12 @@ impl Member {
 }
 
 impl Conversation {
-    pub(super) fn new(world: WorldId, created_at: Time, kind: Kind, founder: UserId) -> Self {
+    pub(super) fn new(
+        world: WorldId,
+        created_at: Time,
+        kind: ConversationKind,
+        founder: UserId,
+    ) -> Self {
         Self {
             world,
             kind,
@@ -64,7 +75,7 @@ impl Conversation {
     }
 
     pub(super) fn is_group(&self) -> bool {
-        matches!(self.kind, Kind::Group(_))
+        matches!(self.kind, ConversationKind::Group(_))
     }
 
     pub(super) fn has(&self, actor: Actor) -> bool {
@@ -97,7 +108,7 @@ impl Relay {
     }
 
     /// The conversation with this id, if the actor is active in it.
-    pub(super) fn joined(&self, actor: Actor, id: &str) -> Outcome<ConversationId> {
+    pub(super) fn joined_conversation(&self, actor: Actor, id: &str) -> Outcome<ConversationId> {
         let found = self
             .conversations
             .find(id)
@@ -120,7 +131,7 @@ impl Relay {
 
     pub(super) fn get_conversation(&self, agent: AgentId, id: &str) -> Outcome {
         let id = self
-            .joined(Actor::Agent(agent), id)
+            .joined_conversation(Actor::Agent(agent), id)
             .or(Err(not_found("conversation not found")))?;
         Ok(json!({ "conversation": self.conversation_view(id) }))
     }
@@ -133,12 +144,14 @@ impl Relay {
     ) -> Outcome {
         let limit = limit.unwrap_or(DEFAULT_PAGE);
         check_range("limit", limit, 1..=MAX_PAGE)?;
-        let start = cursor.map(|text| parse_cursor(text).ok_or(invalid("cursor is invalid")));
-        let start = start.transpose()?;
-        let mut positions: Vec<Position> = (self.agents[agent].conversations.iter())
-            .map(|&id| (Reverse(self.last_message_at(id).unwrap_or_default()), id))
-            .filter(|&position| Some(position) >= start)
-            .collect();
+        let mut positions: Vec<Position> = Vec::new();
+        for &id in &self.agents[agent].conversations {
+            positions.push((Reverse(self.last_message_at(id).unwrap_or_default()), id));
+        }
+        if let Some(cursor) = cursor {
+            let start = parse_cursor(cursor).ok_or(invalid("cursor is invalid"))?;
+            positions.retain(|&position| position >= start);
+        }
         positions.sort();
         let page = positions
             .iter()
@@ -161,8 +174,8 @@ impl Relay {
     fn conversation_view(&self, id: ConversationId) -> Value {
         let conversation = &self.conversations[id];
         let (kind, title, counterpart) = match &conversation.kind {
-            Kind::Group(group) => ("group", Some(&group.title), None),
-            &Kind::Direct(user) => {
+            ConversationKind::Group(group) => ("group", Some(&group.title), None),
+            &ConversationKind::Direct(user) => {
                 let name = &self.users[user].name;
                 let user = json!({ "id": user, "display_name": name, "avatar_url": null });
                 ("direct", None, Some(user))

@@ -7,7 +7,7 @@ use base64::engine::general_purpose::STANDARD;
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 
-use super::clock::{Time, Timer};
+use super::clock::{Delivery, Time, Timer};
 use super::ids::{AgentId, Secret, WebhookId};
 use super::input::is_loopback_url;
 use super::state::Relay;
@@ -17,15 +17,6 @@ pub(super) const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_ATTEMPTS: u32 = 10;
 const REPLAY_SPAN: Duration = Duration::from_hours(24);
 const MAX_REPLAYED: usize = 1000;
-
-/// One event on its way to one endpoint.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Delivery {
-    agent: AgentId,
-    event: usize,
-    webhook: WebhookId,
-    attempt: u32,
-}
 
 pub(super) struct Attempt {
     delivery: Delivery,
@@ -49,14 +40,10 @@ fn backoff(attempt: u32) -> Duration {
 }
 
 impl Relay {
-    pub(super) fn fan_out(&mut self, agent: AgentId, event: usize) {
-        for webhook in Vec::from_iter(self.agents[agent].webhooks.iter().map(|it| it.id)) {
-            self.attempt_delivery(Delivery {
-                agent,
-                event,
-                webhook,
-                attempt: 1,
-            });
+    pub(super) fn deliver_to_webhooks(&mut self, agent: AgentId, event: usize) {
+        let webhooks = Vec::from_iter(self.agents[agent].webhooks.iter().map(|webhook| webhook.id));
+        for webhook in webhooks {
+            self.start_delivery(agent, event, webhook);
         }
     }
 
@@ -65,28 +52,30 @@ impl Relay {
         let recent = log.count_older_than(REPLAY_SPAN, self.agent_time(agent))..log.events.len();
         let wanted = Vec::from_iter(recent.filter(|&event| webhook.wants(log.events[event].kind)));
         for &event in &wanted[wanted.len().saturating_sub(MAX_REPLAYED)..] {
-            self.attempt_delivery(Delivery {
-                agent,
-                event,
-                webhook: webhook.id,
-                attempt: 1,
-            });
+            self.start_delivery(agent, event, webhook.id);
         }
+    }
+
+    fn start_delivery(&mut self, agent: AgentId, event: usize, webhook: WebhookId) {
+        self.attempt_delivery(Delivery {
+            agent,
+            event,
+            webhook,
+            attempt: 1,
+        });
     }
 
     /// Goes by the endpoint as it is now, which may have changed since the last attempt.
     pub(super) fn attempt_delivery(&mut self, delivery: Delivery) {
         let agent = &self.agents[delivery.agent];
         let event = &agent.log.events[delivery.event];
-        let webhook = agent
-            .webhooks
-            .iter()
-            .find(|webhook| webhook.id == delivery.webhook);
-        // A test server must never call out, so other endpoints are registered and left alone.
-        let Some(webhook) = webhook.filter(|it| it.wants(event.kind) && is_loopback_url(&it.url))
-        else {
+        let Some(webhook) = agent.webhooks.iter().find(|it| it.id == delivery.webhook) else {
             return;
         };
+        // A test server must never call out, so other endpoints are registered and left alone.
+        if !webhook.wants(event.kind) || !is_loopback_url(&webhook.url) {
+            return;
+        }
         let signed_at = self.agent_time(delivery.agent);
         let timestamp = signed_at.0.as_secs();
         let content = format!("{}.{timestamp}.{}", event.id, event.body);
@@ -99,13 +88,12 @@ impl Relay {
             ("webhook-timestamp", timestamp.to_string()),
             ("webhook-signature", Vec::from_iter(signatures).join(" ")),
         ];
-        let (url, body) = (webhook.url.clone(), event.body.clone());
         self.outbox.push(Attempt {
             delivery,
             signed_at,
-            url,
+            url: webhook.url.clone(),
             headers,
-            body,
+            body: event.body.clone(),
         });
     }
 

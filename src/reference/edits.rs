@@ -15,7 +15,7 @@ use super::state::Relay;
 
 const EDIT_WINDOW: Duration = Duration::from_mins(15);
 const UNSEND_WINDOW: Duration = Duration::from_mins(2);
-const MAX_REVISIONS: usize = 5;
+const MAX_EDITS: usize = 5;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -35,7 +35,7 @@ impl Relay {
         let id = self.own_recent_message(sender, id, EDIT_WINDOW)?;
         let message = &self.messages[id];
         conflict("the message has no edits left")
-            .unless(message.revisions.len() < MAX_REVISIONS)?;
+            .unless(message.earlier_versions.len() < MAX_EDITS)?;
         self.check_part_fields(&request["parts"])?;
         let Edit { parts } = parse(request)?;
         check_editable(&message.body.content.parts)?;
@@ -47,8 +47,8 @@ impl Relay {
         let now = self.conversation_time(message.conversation);
         let message = &mut self.messages[id];
         let replaced = std::mem::replace(&mut message.body.content, content);
-        message.revisions.push((replaced, now));
-        let count = message.revisions.len();
+        message.earlier_versions.push((replaced, now));
+        let count = message.earlier_versions.len();
         for agent in self.audience(id) {
             let view = self.history_view(Actor::Agent(agent), id);
             let data = json!({ "message": view, "revision_count": count });
@@ -74,7 +74,7 @@ impl Relay {
     }
 
     fn own_recent_message(&self, sender: Actor, id: &str, window: Duration) -> Outcome<MessageId> {
-        let id = self.standing_message(sender, id)?;
+        let id = self.visible_message(sender, id)?;
         let message = &self.messages[id];
         not_found("message not found").unless(message.sender == Some(sender))?;
         let age = self

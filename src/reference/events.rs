@@ -1,4 +1,4 @@
-//! Each agent's event log, and reading it by long poll.
+//! Each agent's event log, which polls and webhooks both read.
 
 use std::time::Duration;
 
@@ -7,15 +7,10 @@ use serde_json::{Value, json};
 use tokio::sync::watch;
 
 use super::clock::Time;
-use super::error::{Outcome, Refusal, conflict, invalid};
-use super::ids::{Actor, AgentId, EventId, Id, MessageId};
-use super::input::check_range;
-use super::receipts::Receipt;
+use super::ids::{AgentId, EventId, Id, MessageId};
 use super::state::Relay;
 
 const RETENTION: Duration = Duration::from_hours(168);
-const MAX_PAGE: usize = 100;
-const MAX_HOLD_SECONDS: usize = 30;
 
 macro_rules! event_types {
     ($($variant:ident $name:literal,)*) => {
@@ -54,7 +49,7 @@ pub(super) struct Event {
     pub(super) body: String,
     created_at: Time,
     /// The message that counts as delivered once the agent has this event.
-    carries: Option<MessageId>,
+    pub(super) carries: Option<MessageId>,
 }
 
 /// A cursor is the number of events that lie behind it.
@@ -64,8 +59,9 @@ pub(super) struct EventLog {
     pub(super) highest_delivered_cursor: usize,
     /// The highest cursor that the consumer has sent back, or reconciled up to.
     pub(super) acknowledged_cursor: usize,
-    newest_poll: u64,
-    changed: watch::Sender<()>,
+    /// The number of the latest poll. Any other that is still held has been taken over.
+    pub(super) newest_poll: u64,
+    pub(super) changed: watch::Sender<()>,
 }
 
 impl EventLog {
@@ -84,19 +80,6 @@ impl EventLog {
     }
 }
 
-pub(super) struct Poll {
-    number: u64,
-    cursor: usize,
-    limit: usize,
-    pub(super) hold: Duration,
-    pub(super) changed: watch::Receiver<()>,
-}
-
-pub(super) struct Page {
-    pub(super) is_empty: bool,
-    pub(super) json: String,
-}
-
 impl Relay {
     pub(super) fn emit(&mut self, agent: AgentId, kind: EventType, data: &Value) {
         self.log_event(agent, kind, data, None);
@@ -106,93 +89,6 @@ impl Relay {
         self.log_event(agent, EventType::MessageReceived, data, Some(message));
     }
 
-    /// Starts a poll, which ends the one before it.
-    pub(super) fn begin_poll(
-        &mut self,
-        agent: AgentId,
-        cursor: Option<usize>,
-        timeout: Option<usize>,
-        limit: Option<usize>,
-    ) -> Outcome<Poll> {
-        let timeout = timeout.ok_or(invalid("timeout is required"))?;
-        check_range("timeout", timeout, 0..=MAX_HOLD_SECONDS)?;
-        let limit = limit.unwrap_or(MAX_PAGE);
-        check_range("limit", limit, 1..=MAX_PAGE)?;
-        let cursor = cursor.unwrap_or_default();
-        let now = self.agent_time(agent);
-        let log = &mut self.agents[agent].log;
-        let details = json!({ "highest_delivered_cursor": log.highest_delivered_cursor });
-        invalid("cursor is ahead of what was delivered")
-            .with_details(details.clone())
-            .unless(cursor <= log.highest_delivered_cursor)?;
-        // Zero means the start of whatever is retained.
-        if cursor != 0 && cursor < log.count_expired(now) {
-            let message = "events after this cursor are no longer retained";
-            let expired = Refusal::new(410, "cursor_expired", message);
-            return Err(if self.revision.reconciles_cursors() {
-                expired.with_details(details)
-            } else {
-                expired
-            });
-        }
-
-        log.newest_poll += 1;
-        log.wake();
-        let hold = Duration::from_secs(timeout as u64);
-        Ok(Poll {
-            number: log.newest_poll,
-            cursor,
-            limit,
-            hold,
-            changed: log.changed.subscribe(),
-        })
-    }
-
-    pub(super) fn read_page(&mut self, agent: AgentId, poll: &Poll) -> Outcome<Page> {
-        conflict("a webhook is enabled; disable or delete it to poll").unless(
-            !self.agents[agent]
-                .webhooks
-                .iter()
-                .any(|webhook| webhook.is_enabled),
-        )?;
-        let now = self.agent_time(agent);
-        let log = &mut self.agents[agent].log;
-        Refusal::new(
-            409,
-            "terminated_by_other_consumer",
-            "a newer poll took over",
-        )
-        .unless(log.newest_poll == poll.number)?;
-
-        let start = poll.cursor.max(log.count_expired(now));
-        let page = start..log.events.len().min(start + poll.limit);
-        let is_empty = page.is_empty();
-        let next_cursor = if is_empty { poll.cursor } else { page.end };
-        log.highest_delivered_cursor = log.highest_delivered_cursor.max(next_cursor);
-        let events = Vec::from_iter(log.events[page.clone()].iter().map(|event| &*event.body));
-        let json = format!(
-            r#"{{"events":[{}],"next_cursor":{next_cursor}}}"#,
-            events.join(",")
-        );
-        let acknowledged = log.acknowledged_cursor..poll.cursor;
-        log.acknowledged_cursor = log.acknowledged_cursor.max(poll.cursor);
-        let handed_over = if self.revision.delivers_on_acknowledgement() {
-            acknowledged
-        } else {
-            page
-        };
-        handed_over.for_each(|event| self.note_handed_over(agent, event));
-        Ok(Page { is_empty, json })
-    }
-
-    pub(super) fn note_handed_over(&mut self, agent: AgentId, event: usize) {
-        let reader = Actor::Agent(agent);
-        let message = self.agents[agent].log.events[event].carries;
-        if let Some(message) = message.filter(|&message| self.can_see(reader, message)) {
-            self.advance_watermark(reader, message, Receipt::Delivered);
-        }
-    }
-
     fn log_event(
         &mut self,
         agent: AgentId,
@@ -200,7 +96,8 @@ impl Relay {
         data: &Value,
         carries: Option<MessageId>,
     ) {
-        let (id, created_at) = (EventId::random(), self.agent_time(agent));
+        let id = EventId::random();
+        let created_at = self.agent_time(agent);
         let envelope = json!({
             "event_id": id,
             "event_type": kind,
@@ -218,6 +115,6 @@ impl Relay {
             carries,
         });
         log.wake();
-        self.fan_out(agent, index);
+        self.deliver_to_webhooks(agent, index);
     }
 }

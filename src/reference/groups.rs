@@ -3,11 +3,11 @@
 use serde_json::{Map, Value, json};
 
 use super::clock::WorldId;
-use super::conversations::{Conversation, Kind, Member};
+use super::conversations::{Conversation, ConversationKind, Group, Member};
 use super::error::{Outcome, conflict, forbidden, invalid, limit_exceeded, not_found};
 use super::events::EventType;
 use super::ids::{Actor, AgentId, ConversationId, UserId};
-use super::input::{check_distinct, check_public_url, check_range, check_wording};
+use super::input::{check_display_text, check_distinct, check_public_url, check_range};
 use super::messages::{Content, Draft};
 use super::parts::Part;
 use super::state::Relay;
@@ -15,13 +15,6 @@ use super::state::Relay;
 pub(super) const MAX_PARTICIPANTS: usize = 25;
 const MAX_HISTORICAL_PARTICIPANTS: usize = 100;
 const MAX_TITLE_LENGTH: usize = 100;
-
-pub(super) struct Group {
-    pub(super) title: String,
-    avatar_url: Option<String>,
-    creator: UserId,
-    membership_version: u64,
-}
 
 /// A change to a group, as its system message and its event tell it.
 struct Mutation {
@@ -33,14 +26,14 @@ struct Mutation {
 }
 
 #[derive(Clone, Copy)]
-enum Movement {
+enum MembershipChange {
     Added,
     Removed,
     Left,
 }
 
 pub(super) fn check_title(title: &str) -> Outcome<()> {
-    check_wording("title", title, MAX_TITLE_LENGTH)
+    check_display_text("title", title, MAX_TITLE_LENGTH)
 }
 
 impl Relay {
@@ -60,12 +53,12 @@ impl Relay {
         )?;
         check_distinct("participants", everyone)?;
         invalid("a group needs an agent").unless(others.iter().any(|it| it.agent().is_some()))?;
-        others
-            .iter()
-            .try_for_each(|&other| self.check_may_bring(creator, other))?;
+        for &other in others {
+            self.check_may_add(creator, other)?;
+        }
 
         let title = title.to_owned();
-        let kind = Kind::Group(Group {
+        let kind = ConversationKind::Group(Group {
             title,
             avatar_url: None,
             creator,
@@ -75,15 +68,15 @@ impl Relay {
         let id = self
             .conversations
             .add(Conversation::new(world, now, kind, creator));
-        others
-            .iter()
-            .try_for_each(|&other| self.admit(id, creator, other))?;
+        for &other in others {
+            self.admit(id, creator, other)?;
+        }
         Ok(id)
     }
 
     pub(super) fn add_to_group(&mut self, by: UserId, group: &str, newcomer: Actor) -> Outcome<()> {
         let id = self.managed_group(by, group)?;
-        self.check_may_bring(by, newcomer)?;
+        self.check_may_add(by, newcomer)?;
         self.admit(id, by, newcomer)
     }
 
@@ -92,12 +85,9 @@ impl Relay {
         let group = &mut self.conversations[id];
         conflict("already a participant").unless(!group.has(newcomer))?;
         limit_exceeded("the group is full").unless(group.members.len() < MAX_PARTICIPANTS)?;
-        let others_ever = group.members.len()
-            + group
-                .former_members
-                .iter()
-                .filter(|&&former| former != newcomer)
-                .count();
+        let is_returning = group.former_members.contains(&newcomer);
+        let others_ever =
+            group.members.len() + group.former_members.len() - usize::from(is_returning);
         limit_exceeded("the group has had too many participants")
             .unless(others_ever < MAX_HISTORICAL_PARTICIPANTS)?;
 
@@ -108,7 +98,7 @@ impl Relay {
         if let Actor::Agent(agent) = newcomer {
             self.agents[agent].conversations.insert(id);
         }
-        self.announce_movement(id, by, newcomer, Movement::Added)
+        self.announce_membership_change(id, by, newcomer, MembershipChange::Added)
     }
 
     pub(super) fn remove_from_group(
@@ -123,14 +113,14 @@ impl Relay {
         conflict("a group keeps at least one agent")
             .unless(group.agents().any(|agent| Actor::Agent(agent) != member))?;
         self.end_membership(id, member);
-        self.announce_movement(id, by, member, Movement::Removed)
+        self.announce_membership_change(id, by, member, MembershipChange::Removed)
     }
 
     pub(super) fn leave_group(&mut self, user: UserId, group: &str) -> Outcome<()> {
-        let id = self.joined(Actor::User(user), group)?;
+        let id = self.joined_conversation(Actor::User(user), group)?;
         self.group(id)?;
         self.end_membership(id, Actor::User(user));
-        self.announce_movement(id, user, Actor::User(user), Movement::Left)
+        self.announce_membership_change(id, user, Actor::User(user), MembershipChange::Left)
     }
 
     /// An `avatar_url` of `Some(None)` clears the avatar.
@@ -142,16 +132,24 @@ impl Relay {
         avatar_url: Option<Option<&str>>,
     ) -> Outcome<()> {
         let id = self.managed_group(by, group)?;
-        title.map(check_title).transpose()?;
-        avatar_url.flatten().map(check_public_url).transpose()?;
+        if let Some(title) = title {
+            check_title(title)?;
+        }
+        if let Some(Some(url)) = avatar_url {
+            check_public_url(url)?;
+        }
 
         let group = self.group(id)?;
         let mut changes = Map::new();
-        if let Some(new) = title.filter(|&new| new != group.title) {
+        if let Some(new) = title
+            && new != group.title
+        {
             let old = std::mem::replace(&mut group.title, new.to_owned());
             changes.insert("title".into(), json!({ "old": old, "new": new }));
         }
-        if let Some(new) = avatar_url.filter(|&new| new != group.avatar_url.as_deref()) {
+        if let Some(new) = avatar_url
+            && new != group.avatar_url.as_deref()
+        {
             let old = std::mem::replace(&mut group.avatar_url, new.map(str::to_owned));
             changes.insert("avatar_url".into(), json!({ "old": old, "new": new }));
         }
@@ -171,56 +169,42 @@ impl Relay {
 
     pub(super) fn group(&mut self, id: ConversationId) -> Outcome<&mut Group> {
         match &mut self.conversations[id].kind {
-            Kind::Group(group) => Ok(group),
-            Kind::Direct(_) => Err(invalid("the conversation is not a group")),
+            ConversationKind::Group(group) => Ok(group),
+            ConversationKind::Direct(_) => Err(invalid("the conversation is not a group")),
         }
     }
 
     fn managed_group(&mut self, user: UserId, group: &str) -> Outcome<ConversationId> {
-        let id = self.joined(Actor::User(user), group)?;
+        let id = self.joined_conversation(Actor::User(user), group)?;
         forbidden("only its creator changes a group").unless(self.group(id)?.creator == user)?;
         Ok(id)
     }
 
-    fn check_may_bring(&self, user: UserId, newcomer: Actor) -> Outcome<()> {
-        forbidden("install the agent before adding it to a group").unless(
-            newcomer
-                .agent()
-                .is_none_or(|agent| self.installation(user, agent).is_some()),
-        )
+    fn check_may_add(&self, user: UserId, newcomer: Actor) -> Outcome<()> {
+        if let Actor::Agent(agent) = newcomer {
+            forbidden("install the agent before adding it to a group")
+                .unless(self.installation(user, agent).is_some())?;
+        }
+        Ok(())
     }
 
-    fn announce_movement(
+    fn announce_membership_change(
         &mut self,
         id: ConversationId,
         by: UserId,
         member: Actor,
-        movement: Movement,
+        change: MembershipChange,
     ) -> Outcome<()> {
-        use EventType::{ConversationAdded, ConversationRemoved};
-        let active = Some("active");
-        let (name, old, new, verb, event) = match movement {
-            Movement::Added => (
-                "membership.added",
-                None,
-                "active",
-                "was added",
-                ConversationAdded,
-            ),
-            Movement::Removed => (
-                "membership.removed",
-                active,
-                "removed",
-                "was removed",
-                ConversationRemoved,
-            ),
-            Movement::Left => (
-                "membership.left",
-                active,
-                "left",
-                "left",
-                ConversationRemoved,
-            ),
+        let (name, new, verb) = match change {
+            MembershipChange::Added => ("membership.added", "active", "was added"),
+            MembershipChange::Removed => ("membership.removed", "removed", "was removed"),
+            MembershipChange::Left => ("membership.left", "left", "left"),
+        };
+        let (old, event) = match change {
+            MembershipChange::Added => (None, EventType::ConversationAdded),
+            MembershipChange::Removed | MembershipChange::Left => {
+                (Some("active"), EventType::ConversationRemoved)
+            }
         };
         let version = &mut self.group(id)?.membership_version;
         let old_version = *version;
@@ -240,6 +224,7 @@ impl Relay {
         self.announce(id, mutation, event, Vec::from_iter(member.agent()))
     }
 
+    /// Posts the system message of a change, and sends its event to these agents.
     fn announce(
         &mut self,
         id: ConversationId,

@@ -31,8 +31,8 @@ pub(super) fn check_length(field: &str, text: &str, range: RangeInclusive<usize>
     )
 }
 
-/// Text for people to read, which blanks alone do not make.
-pub(super) fn check_wording(field: &str, text: &str, max: usize) -> Outcome<()> {
+/// A name, a title or the like. People read it, so it must not be blank.
+pub(super) fn check_display_text(field: &str, text: &str, max: usize) -> Outcome<()> {
     invalid(format!("{field} must not be blank")).unless(!text.trim().is_empty())?;
     check_length(field, text, 1..=max)
 }
@@ -43,6 +43,12 @@ pub(super) fn check_distinct<T: Ord>(
 ) -> Outcome<()> {
     let mut seen = BTreeSet::new();
     invalid(format!("{what} must be distinct")).unless(items.into_iter().all(|it| seen.insert(it)))
+}
+
+/// Whether the text has only ASCII letters, digits and these symbols.
+pub(super) fn is_alphanumeric_or(text: &str, symbols: &str) -> bool {
+    text.chars()
+        .all(|c| c.is_ascii_alphanumeric() || symbols.contains(c))
 }
 
 pub(super) fn check_public_url(text: &str) -> Outcome<()> {
@@ -67,20 +73,19 @@ pub(super) fn is_loopback_url(text: &str) -> bool {
 /// The host of a well-formed URL that has this scheme and no credentials.
 fn host_of(text: &str, scheme: &str) -> Option<Host> {
     let authority = text.strip_prefix(scheme)?.split(['/', '?', '#']).next()?;
-    let url = Url::parse(text).ok().filter(|_| is_uri(text))?;
-    let is_plain = !authority.is_empty() && !authority.contains('@');
-    url.host().filter(|_| is_plain).map(|host| host.to_owned())
+    if !is_uri(text) || authority.is_empty() || authority.contains('@') {
+        return None;
+    }
+    Some(Url::parse(text).ok()?.host()?.to_owned())
 }
 
 /// URLs are served as they came, so what `Url::parse` would repair has to be refused.
 fn is_uri(text: &str) -> bool {
-    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "-._~:/?#@!$&'()*+,;=%".contains(c);
     let is_escape = |rest: &str| rest.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
+    // The IPv6 loopback address is the one place for brackets.
+    let unbracketed = text.trim_start_matches("http://[::1]");
     text.len() <= MAX_URL_LENGTH
-        && text
-            .trim_start_matches("http://[::1]")
-            .chars()
-            .all(is_allowed)
+        && is_alphanumeric_or(unbracketed, "-._~:/?#@!$&'()*+,;=%")
         && text.split('%').skip(1).all(is_escape)
         && text.matches('#').count() <= 1
 }

@@ -11,17 +11,16 @@ use super::error::{Outcome, conflict, forbidden, invalid, not_found};
 use super::events::EventType;
 use super::groups::{MAX_PARTICIPANTS, check_title};
 use super::ids::{Actor, AgentId, ConversationId, InviteId, UserId};
-use super::input::{check_distinct, check_range, check_wording, parse};
+use super::input::{check_display_text, check_distinct, check_range, parse};
 use super::messages::{Content, Draft};
-use super::parts::Part;
+use super::parts::{INVITE_CARD_TYPE, Part};
 use super::state::Relay;
 
-pub(super) const CARD_TYPE: &str = "group_invite";
 const MAX_TARGETS: usize = 24;
 const MAX_REASON_LENGTH: usize = 200;
-const MIN_TTL: i64 = 600;
-const DEFAULT_TTL: i64 = 259_200;
-const MAX_TTL: i64 = 604_800;
+const MIN_TTL_SECONDS: i64 = 600;
+const DEFAULT_TTL_SECONDS: i64 = 259_200;
+const MAX_TTL_SECONDS: i64 = 604_800;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -47,8 +46,8 @@ pub(super) struct Invite {
     reason: Option<String>,
     /// The existing group that it leads to. Without one, it proposes a new group.
     destination: Option<ConversationId>,
-    /// Set once somebody has joined.
-    live: Option<ConversationId>,
+    /// The group that its targets have joined, once one has.
+    joined_group: Option<ConversationId>,
     members: Vec<(UserId, Answer)>,
     created_at: Time,
     expires_at: Time,
@@ -58,13 +57,18 @@ impl Invite {
     fn targets(&self) -> BTreeSet<UserId> {
         self.members.iter().map(|&(user, _)| user).collect()
     }
+
+    fn answer_of(&self, user: UserId) -> Option<Answer> {
+        let &(_, answer) = self.members.iter().find(|&&(member, _)| member == user)?;
+        Some(answer)
+    }
 }
 
 impl Proposal {
     fn check(&self) -> Outcome<()> {
         check_title(&self.title)?;
         if let Some(reason) = &self.reason {
-            check_wording("reason", reason, MAX_REASON_LENGTH)?;
+            check_display_text("reason", reason, MAX_REASON_LENGTH)?;
         }
         check_range(
             "the number of user_ids",
@@ -84,35 +88,7 @@ impl Relay {
         if let Some(response) = self.agents[agent].proposals.replay(key, request)? {
             return Ok(response.clone());
         }
-        let proposal: Proposal = parse(request)?;
-        proposal.check()?;
-        let (mut members, mut directs) = (Vec::new(), Vec::new());
-        for id in &proposal.user_ids {
-            let (user, direct) = (self.users.find(id))
-                .and_then(|user| Some((user, self.installation(user, agent)?)))
-                .ok_or(forbidden("every target must have this agent installed"))?;
-            members.push((user, Answer::Invited));
-            directs.push(direct);
-        }
-        let destination = proposal
-            .conversation_id
-            .map(|id| self.joined(Actor::Agent(agent), &id));
-        let ttl = proposal
-            .ttl_seconds
-            .unwrap_or(DEFAULT_TTL)
-            .clamp(MIN_TTL, MAX_TTL);
-        let created_at = self.agent_time(agent);
-        let expires_at = created_at.plus(Duration::from_secs(ttl.unsigned_abs()));
-        let invite = Invite {
-            agent,
-            title: proposal.title,
-            reason: proposal.reason,
-            destination: destination.transpose()?,
-            live: None,
-            members,
-            created_at,
-            expires_at,
-        };
+        let invite = self.draft_invite(agent, parse(request)?)?;
         let destination = self.check_destination(&invite)?;
         let is_duplicate = self.agents[agent].open_invites.iter().any(|&open| {
             let open = &self.invites[open];
@@ -120,11 +96,12 @@ impl Relay {
         });
         conflict("an open invite has the same targets and destination").unless(!is_duplicate)?;
 
+        let expires_at = invite.expires_at;
         let id = self.invites.add(invite);
         self.agents[agent].open_invites.insert(id);
         self.clock
             .schedule(self.agents[agent].world, expires_at, Timer::CloseInvite(id));
-        for direct in directs {
+        for direct in self.directs_with_targets(id) {
             for content in self.invite_messages(id, destination.as_ref()) {
                 self.append(direct, Some(Actor::Agent(agent)), Draft::of(content));
             }
@@ -148,13 +125,13 @@ impl Relay {
         let (id, is_repeat) = self.check_answer(user, id, Answer::Accepted)?;
         if !is_repeat {
             let group = self.join_by_invite(id, user)?;
-            self.invites[id].live = Some(group);
+            self.invites[id].joined_group = Some(group);
             let data = json!({ "invite_id": id, "conversation_id": group, "user_id": user });
             self.emit(self.invites[id].agent, EventType::InviteJoined, &data);
             self.record_answer(id, user, Answer::Accepted);
         }
         let mut response = self.invite_view(id);
-        response["conversation_id"] = json!(self.invites[id].live);
+        response["conversation_id"] = json!(self.invites[id].joined_group);
         Ok(response)
     }
 
@@ -169,18 +146,65 @@ impl Relay {
     }
 
     pub(super) fn close_invite(&mut self, id: InviteId) {
-        let Invite { agent, live, .. } = self.invites[id];
+        let Invite {
+            agent,
+            joined_group,
+            ..
+        } = self.invites[id];
         // The deadline also comes for an invite that its last answer has closed.
         if !self.agents[agent].open_invites.remove(&id) {
             return;
         }
-        match live {
+        match joined_group {
             Some(group) => {
                 let data = json!({ "invite_id": id, "conversation_id": group });
                 self.emit(agent, EventType::InviteCompleted, &data);
             }
             None => self.emit(agent, EventType::InviteExpired, &json!({ "invite_id": id })),
         }
+    }
+
+    /// The invite that a proposal asks for, if the agent may make it. Nothing is stored yet.
+    fn draft_invite(&self, agent: AgentId, proposal: Proposal) -> Outcome<Invite> {
+        proposal.check()?;
+        let mut members = Vec::new();
+        for id in &proposal.user_ids {
+            let user = self
+                .users
+                .find(id)
+                .filter(|&user| self.installation(user, agent).is_some())
+                .ok_or(forbidden("every target must have this agent installed"))?;
+            members.push((user, Answer::Invited));
+        }
+        let destination = match &proposal.conversation_id {
+            Some(id) => Some(self.joined_conversation(Actor::Agent(agent), id)?),
+            None => None,
+        };
+        let ttl = proposal
+            .ttl_seconds
+            .unwrap_or(DEFAULT_TTL_SECONDS)
+            .clamp(MIN_TTL_SECONDS, MAX_TTL_SECONDS);
+        let created_at = self.agent_time(agent);
+        Ok(Invite {
+            agent,
+            title: proposal.title,
+            reason: proposal.reason,
+            destination,
+            joined_group: None,
+            members,
+            created_at,
+            expires_at: created_at.plus(Duration::from_secs(ttl.unsigned_abs())),
+        })
+    }
+
+    /// The direct conversations between an invite's agent and its targets.
+    fn directs_with_targets(&self, id: InviteId) -> Vec<ConversationId> {
+        let invite = &self.invites[id];
+        invite
+            .members
+            .iter()
+            .filter_map(|&(user, _)| self.installation(user, invite.agent))
+            .collect()
     }
 
     /// Returns the destination as a card names it.
@@ -190,12 +214,9 @@ impl Relay {
         };
         let named = json!({ "id": id, "title": self.group(id)?.title });
         let group = &self.conversations[id];
-        invalid("a target is already in the group").unless(
-            !invite
-                .members
-                .iter()
-                .any(|&(user, _)| group.has(Actor::User(user))),
-        )?;
+        for user in invite.targets() {
+            invalid("a target is already in the group").unless(!group.has(Actor::User(user)))?;
+        }
         invalid("the group has no room for every target")
             .unless(group.members.len() + invite.members.len() <= MAX_PARTICIPANTS)?;
         Ok(Some(named))
@@ -203,14 +224,10 @@ impl Relay {
 
     /// Finds the invite, and tells whether the person has given this answer before.
     fn check_answer(&self, user: UserId, id: &str, answer: Answer) -> Outcome<(InviteId, bool)> {
-        let found = self.invites.find(id).and_then(|id| {
-            let member = self.invites[id]
-                .members
-                .iter()
-                .find(|member| member.0 == user)?;
-            Some((id, member.1))
-        });
-        let (id, earlier) = found.ok_or(not_found("invite not found"))?;
+        let id = self.invites.find(id).ok_or(not_found("invite not found"))?;
+        let earlier = self.invites[id]
+            .answer_of(user)
+            .ok_or(not_found("invite not found"))?;
         let is_repeat = earlier == answer;
         if !is_repeat {
             conflict("the invite was answered already").unless(earlier == Answer::Invited)?;
@@ -224,7 +241,7 @@ impl Relay {
         let agent = Actor::Agent(invite.agent);
         conflict("the agent is no longer installed")
             .unless(self.installation(user, invite.agent).is_some())?;
-        let Some(group) = invite.live.or(invite.destination) else {
+        let Some(group) = invite.joined_group.or(invite.destination) else {
             let (world, title) = (self.agents[invite.agent].world, invite.title.clone());
             return self.create_group(world, user, &title, &[agent]);
         };
@@ -236,10 +253,12 @@ impl Relay {
 
     fn record_answer(&mut self, id: InviteId, user: UserId, answer: Answer) {
         let members = &mut self.invites[id].members;
-        for member in members.iter_mut().filter(|member| member.0 == user) {
-            member.1 = answer;
+        for (member, given) in members.iter_mut() {
+            if *member == user {
+                *given = answer;
+            }
         }
-        if members.iter().all(|member| member.1 != Answer::Invited) {
+        if members.iter().all(|&(_, given)| given != Answer::Invited) {
             self.close_invite(id);
         }
     }
@@ -278,7 +297,7 @@ impl Relay {
     fn card(&self, id: InviteId, reason: Option<&str>, destination: Option<&Value>) -> Content {
         let invite = &self.invites[id];
         let mut data = self.invite_terms(invite, reason);
-        data["type"] = json!(CARD_TYPE);
+        data["type"] = json!(INVITE_CARD_TYPE);
         data["invite_id"] = json!(id);
         if let Some(destination) = destination {
             data["conversation"] = destination.clone();
@@ -292,11 +311,11 @@ impl Relay {
 
     fn invite_view(&self, id: InviteId) -> Value {
         let invite = &self.invites[id];
-        let (state, conversation) = match (self.is_open(id), invite.live) {
+        let (state, conversation) = match (self.is_open(id), invite.joined_group) {
             (true, None) => ("pending", invite.destination),
-            (true, live) => ("active", live),
+            (true, Some(group)) => ("active", Some(group)),
             (false, None) => ("expired", None),
-            (false, live) => ("completed", live),
+            (false, Some(group)) => ("completed", Some(group)),
         };
         let mut view = self.invite_terms(invite, invite.reason.as_deref());
         view["id"] = json!(id);

@@ -2,14 +2,9 @@
 
 use std::time::Duration;
 
-use serde::Deserialize;
-use serde_json::Value;
-
 use super::clock::Time;
 use super::error::{Outcome, Refusal, forbidden, invalid};
 use super::ids::{Actor, AgentId, ConversationId, Id, InvocationId, MessageId};
-use super::input::parse;
-use super::rates::Budget;
 use super::state::Relay;
 
 const CLAIM_LIFETIME: Duration = Duration::from_mins(5);
@@ -29,16 +24,6 @@ pub(super) struct Claim {
     /// A retry under this key may take over, as the server may not yet know that the stream died.
     key: String,
     lapses_at: Time,
-}
-
-/// Typing is only checked: no device is connected that could show it.
-#[derive(Deserialize)]
-struct Typing {
-    #[serde(rename = "started")]
-    _started: Option<bool>,
-    #[serde(rename = "label")]
-    _label: Option<String>,
-    invocation_id: Option<String>,
 }
 
 fn unusable() -> Refusal {
@@ -107,27 +92,10 @@ impl Relay {
     }
 
     pub(super) fn release(&mut self, claim: &Claim) {
-        self.invocations[claim.invocation]
-            .claim
-            .take_if(|held| held == claim);
-    }
-
-    pub(super) fn set_typing(
-        &mut self,
-        agent: AgentId,
-        conversation: &str,
-        request: &Value,
-    ) -> Outcome {
-        let conversation = self.joined(Actor::Agent(agent), conversation)?;
-        let typing: Typing = parse(request)?;
-        let if_missing = "group typing requires invocation_id";
-        self.pending_invocation(
-            agent,
-            conversation,
-            typing.invocation_id.as_deref(),
-            if_missing,
-        )?;
-        self.spend(Actor::Agent(agent), &[Budget::Typing], 1)?;
-        Ok(Value::Null)
+        let invocation = &mut self.invocations[claim.invocation];
+        // Another stream may have taken the invocation over since.
+        if invocation.claim.as_ref() == Some(claim) {
+            invocation.claim = None;
+        }
     }
 }

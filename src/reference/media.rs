@@ -7,7 +7,7 @@ use url::Url;
 
 use super::attachments::{Attachment, MAX_UPLOAD_BYTES, Upload};
 use super::error::{Outcome, invalid};
-use super::input::{check_length, check_range};
+use super::input::{check_length, check_range, is_alphanumeric_or};
 
 const MAX_PIXELS: usize = 100_000;
 const MAX_FILENAME_LENGTH: usize = 180;
@@ -44,7 +44,7 @@ pub(super) struct Media {
     #[serde(skip_serializing_if = "Option::is_none")]
     content_type: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    media_kind: Option<Kind>,
+    media_kind: Option<MediaKind>,
     #[serde(skip_serializing_if = "Option::is_none")]
     filename: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -55,14 +55,14 @@ pub(super) struct Media {
 
 #[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Kind {
+enum MediaKind {
     Image,
     Video,
     Audio,
     File,
 }
 
-impl Kind {
+impl MediaKind {
     /// None for a type that leaves the kind to the sender.
     fn of(content_type: &str) -> Option<Self> {
         match essence(content_type).split_once('/')?.0 {
@@ -95,14 +95,17 @@ impl Media {
         if let Some(hash) = &self.blur_hash {
             check_length("blur_hash", hash, 6..=96)?;
             invalid("blur_hash must be base83")
-                .unless(is_made_of(hash, "#$%*+,-.:;=?@[]^_{|}~"))?;
+                .unless(is_alphanumeric_or(hash, "#$%*+,-.:;=?@[]^_{|}~"))?;
         }
         Ok(())
     }
 
     pub(super) fn fill_dimensions(&mut self, attachment: Option<&Attachment>) {
-        if self.width.is_none() {
-            (self.width, self.height) = attachment.and_then(Attachment::dimensions).unzip();
+        if self.width.is_none()
+            && let Some((width, height)) = attachment.and_then(Attachment::dimensions)
+        {
+            self.width = Some(width);
+            self.height = Some(height);
         }
     }
 
@@ -114,13 +117,13 @@ impl Media {
                 self.blur_hash.get_or_insert(GREY_BLUR_HASH.to_owned());
             }
         }
-        self.filename = self.filename.as_deref().and_then(display_name);
+        self.filename = self.filename.as_deref().and_then(clean_filename);
         let guess = self.guess_type().unwrap_or(GENERIC_TYPE);
         let content_type = self.content_type.get_or_insert(guess.to_owned());
         invalid("media_kind contradicts content_type")
-            .unless(fits(self.media_kind, content_type))?;
+            .unless(kind_fits_type(self.media_kind, content_type))?;
         self.media_kind
-            .get_or_insert(Kind::of(content_type).unwrap_or(Kind::File));
+            .get_or_insert(MediaKind::of(content_type).unwrap_or(MediaKind::File));
         Ok(())
     }
 
@@ -140,13 +143,15 @@ impl Media {
         let (_, guess) = TYPES_BY_EXTENSION
             .into_iter()
             .find(|(known, _)| known.eq_ignore_ascii_case(extension))?;
-        fits(self.media_kind, guess).then_some(guess)
+        kind_fits_type(self.media_kind, guess).then_some(guess)
     }
 }
 
-fn fits(kind: Option<Kind>, content_type: &str) -> bool {
-    let both = kind.zip(Kind::of(content_type));
-    both.is_none_or(|(given, implied)| given == implied)
+fn kind_fits_type(kind: Option<MediaKind>, content_type: &str) -> bool {
+    match (kind, MediaKind::of(content_type)) {
+        (Some(given), Some(implied)) => given == implied,
+        _ => true,
+    }
 }
 
 /// A type in lower case, without its parameters.
@@ -157,20 +162,16 @@ fn essence(content_type: &str) -> String {
 
 fn is_mime_type(text: &str) -> bool {
     let is_name = |name: &str| {
-        name.starts_with(|c: char| c.is_ascii_alphanumeric()) && is_made_of(name, "!#$&^_.+-")
+        name.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && is_alphanumeric_or(name, "!#$&^_.+-")
     };
     text.split_once('/')
         .is_some_and(|(family, subtype)| is_name(family) && is_name(subtype))
 }
 
-/// Whether the text has only letters, digits and these symbols.
-fn is_made_of(text: &str, symbols: &str) -> bool {
-    text.chars()
-        .all(|c| c.is_ascii_alphanumeric() || symbols.contains(c))
-}
-
 /// An upload may have any name, so it is made to fit a part.
-fn display_name(filename: &str) -> Option<String> {
+fn clean_filename(filename: &str) -> Option<String> {
     let printable = filename.trim().chars().filter(|c| !c.is_control());
-    Some(String::from_iter(printable.take(MAX_FILENAME_LENGTH))).filter(|name| !name.is_empty())
+    let name: String = printable.take(MAX_FILENAME_LENGTH).collect();
+    (!name.is_empty()).then_some(name)
 }

@@ -8,11 +8,11 @@ use super::components::{complete_component, is_component};
 use super::error::{Outcome, invalid};
 use super::ids::{Actor, ConversationId};
 use super::input::{check_length, check_public_url, check_range};
-use super::invites::CARD_TYPE;
 use super::media::Media;
 use super::state::Relay;
 use super::text::Text;
 
+pub(super) const INVITE_CARD_TYPE: &str = "group_invite";
 const MAX_PARTS: usize = 32;
 const MAX_COMPONENTS: usize = 4;
 const MAX_DATA_BYTES: usize = 16_384;
@@ -67,7 +67,7 @@ impl Part {
     }
 }
 
-/// The first part of the most telling type speaks for the message.
+/// The text of the first part of the best type: text, then a link, then data, then a voice memo.
 pub(super) fn fallback_text(parts: &[Part]) -> &str {
     let ranked = parts.iter().filter_map(|part| match part {
         Part::Text(part) => Some((0, part.text.as_str())),
@@ -121,7 +121,7 @@ impl Relay {
                 title,
                 description,
             } => {
-                for text in title.iter().chain(&*description) {
+                for text in [title, description].into_iter().flatten() {
                     check_length("title and description", text, 0..=MAX_LINK_TEXT_LENGTH)?;
                 }
                 check_public_url(url)
@@ -141,7 +141,7 @@ impl Relay {
             } => {
                 let upload = self.resolve_source(sender, url, attachment_id)?;
                 invalid("a voice memo must be audio")
-                    .unless(upload.is_none_or(|upload| upload.is_of_family("audio/")))
+                    .unless(upload.is_none_or(|upload| upload.has_type_prefix("audio/")))
             }
         }
     }
@@ -154,14 +154,14 @@ impl Relay {
         )?;
         let markers = self.revision.invite_card_markers();
         invalid("only the invite endpoint commits an invite card")
-            .unless(markers.iter().all(|&key| data[key] != CARD_TYPE))?;
+            .unless(markers.iter().all(|&key| data[key] != INVITE_CARD_TYPE))?;
         if self.revision.has_contact_cards() {
             self.complete_contact_card(data)?;
         }
         if self.revision.has_components() {
             complete_component(data, |media| {
-                self.resolve_source(sender, &mut media.url, &media.attachment_id)
-                    .map(drop)
+                self.resolve_source(sender, &mut media.url, &media.attachment_id)?;
+                Ok(())
             })?;
         }
         Ok(())

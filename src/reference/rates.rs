@@ -73,7 +73,7 @@ impl RateWindow {
 }
 
 impl Relay {
-    /// A batch counts once, or one of 32 messages could never be sent.
+    /// A batch counts once. If each message counted, a batch of 32 would always be over the limit.
     pub(super) fn count_send(&mut self, sender: Actor, to: ConversationId) -> Outcome<()> {
         let now = self.conversation_time(to);
         let member = self.conversations[to].member_mut(sender);

@@ -16,7 +16,7 @@ use super::state::Relay;
 struct ReactionRequest {
     operation: Operation,
     #[serde(rename = "type")]
-    kind: Kind,
+    kind: ReactionKind,
     emoji: Option<String>,
     part_index: Option<usize>,
 }
@@ -30,7 +30,7 @@ enum Operation {
 
 #[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Kind {
+enum ReactionKind {
     Love,
     Like,
     Dislike,
@@ -44,7 +44,7 @@ enum Kind {
 pub(super) struct Reaction {
     part_index: Option<usize>,
     #[serde(rename = "type")]
-    kind: Kind,
+    kind: ReactionKind,
     #[serde(skip_serializing_if = "Option::is_none")]
     emoji: Option<String>,
     actor: Actor,
@@ -54,18 +54,22 @@ impl Reaction {
     /// The shape in history, which has no `type` and so shows a tapback as its glyph.
     pub(super) fn view(&self, revision: Revision) -> Value {
         let emoji = match self.kind {
-            Kind::Love => "❤️",
-            Kind::Like => "👍",
-            Kind::Dislike => "👎",
-            Kind::Laugh => "😂",
-            Kind::Emphasize => "‼️",
-            Kind::Question => "❓",
-            Kind::Emoji => self.emoji.as_deref().unwrap_or_default(),
+            ReactionKind::Love => "❤️",
+            ReactionKind::Like => "👍",
+            ReactionKind::Dislike => "👎",
+            ReactionKind::Laugh => "😂",
+            ReactionKind::Emphasize => "‼️",
+            ReactionKind::Question => "❓",
+            ReactionKind::Emoji => self.emoji.as_deref().unwrap_or_default(),
+        };
+        let actor_kind = match self.actor {
+            Actor::User(_) => "user",
+            Actor::Agent(_) => revision.reacting_agent_kind(),
         };
         json!({
             "part_index": self.part_index,
             "emoji": emoji,
-            "actor_kind": self.actor.agent().map_or("user", |_| revision.reacting_agent_kind()),
+            "actor_kind": actor_kind,
             "actor_id": self.actor.id(),
         })
     }
@@ -97,9 +101,9 @@ impl Relay {
             part_index,
         } = parse(request)?;
         invalid("type must be emoji")
-            .unless(kind == Kind::Emoji || self.revision.has_tapbacks())?;
+            .unless(kind == ReactionKind::Emoji || self.revision.has_tapbacks())?;
         invalid("emoji is required if and only if type is emoji")
-            .unless(emoji.is_some() == (kind == Kind::Emoji))?;
+            .unless(emoji.is_some() == (kind == ReactionKind::Emoji))?;
         invalid("emoji must be a single emoji")
             .unless(emoji.as_deref().is_none_or(is_single_emoji))?;
         self.check_reacted_part(id, part_index)?;
@@ -115,10 +119,8 @@ impl Relay {
         let mut data = json!({ "reaction": reaction });
         data["reaction"]["message_id"] = json!(id);
         data["reaction"]["operation"] = json!(operation);
-        let event = match (
-            operation,
-            message.reactions.iter().position(|it| *it == reaction),
-        ) {
+        let position = message.reactions.iter().position(|it| *it == reaction);
+        let event = match (operation, position) {
             (Operation::Add, None) => {
                 if self.revision.replaces_reactions() {
                     message
@@ -134,10 +136,8 @@ impl Relay {
             }
             _ => return Ok(data),
         };
-        let author = message.sender.filter(|&author| author != actor);
-        if let Some(agent) = author
-            .filter(|&it| self.can_see(it, id))
-            .and_then(Actor::agent)
+        if let Some(agent) = self.author_to_notify(id)
+            && Actor::Agent(agent) != actor
         {
             self.emit(agent, event, &data);
         }
@@ -149,9 +149,9 @@ impl Relay {
             && let Some(id) = self.messages.find(id)
         {
             forbidden("the message is outside this participant's membership")
-                .unless(self.is_in_period(actor, id))?;
+                .unless(self.is_in_membership_period(actor, id))?;
         }
-        self.standing_message(actor, id)
+        self.visible_message(actor, id)
     }
 
     fn check_reacted_part(&self, id: MessageId, part_index: Option<usize>) -> Outcome<()> {

@@ -8,8 +8,9 @@ use serde_json::{Value, json};
 use super::clock::Time;
 use super::error::{Outcome, invalid, not_found};
 use super::events::EventType;
-use super::ids::{Actor, ConversationId, MessageId};
+use super::ids::{Actor, AgentId, ConversationId, MessageId};
 use super::input::parse;
+use super::messages::Message;
 use super::rates::Budget;
 use super::state::Relay;
 
@@ -36,7 +37,7 @@ struct Watermark {
 }
 
 #[derive(Deserialize)]
-struct Mark {
+struct ReceiptRequest {
     message_id: String,
 }
 
@@ -80,19 +81,19 @@ pub(super) fn check_message_id(id: &str) -> Outcome<()> {
 }
 
 impl Relay {
-    pub(super) fn mark(
+    pub(super) fn send_receipt(
         &mut self,
         reader: Actor,
         conversation: &str,
         receipt: Receipt,
         request: &Value,
     ) -> Outcome {
-        let Mark { message_id } = parse(request)?;
+        let ReceiptRequest { message_id } = parse(request)?;
         check_message_id(&message_id)?;
         if self.revision.finds_receipt_conversation_first() {
             self.check_conversation_exists(conversation)?;
         }
-        let conversation = self.joined(reader, conversation)?;
+        let conversation = self.joined_conversation(reader, conversation)?;
         let id = self.receipt_target(reader, conversation, &message_id)?;
         not_found("message not found").unless(self.can_see(reader, id))?;
         let budget = match receipt {
@@ -110,7 +111,9 @@ impl Relay {
         conversation: ConversationId,
         id: &str,
     ) -> Outcome<MessageId> {
-        let id = (self.messages.find(id))
+        let id = self
+            .messages
+            .find(id)
             .filter(|&id| self.messages[id].conversation == conversation)
             .ok_or(not_found("message not found"))?;
         let is_own = self.messages[id].sender == Some(reader) && self.can_see(reader, id);
@@ -128,7 +131,7 @@ impl Relay {
         let advanced = self.advance_watermark(reader, id, receipt);
         let conversation = self.messages[id].conversation;
         let marks = &self.conversations[conversation].members[&reader].watermarks;
-        if !self.revision.details_receipts() {
+        if !self.revision.has_detailed_receipts() {
             return json!({ "receipt": {
                 "delivered_through_sequence": marks.sequence(Receipt::Delivered),
                 "read_through_sequence": marks.sequence(Receipt::Read),
@@ -140,12 +143,22 @@ impl Relay {
                 "conversation_id": conversation,
                 "through_sequence": mark.sequence,
                 "recipient": reader,
-                "status": mark.read_at.map_or("delivered", |_| "read"),
+                "status": if mark.read_at.is_some() { "read" } else { "delivered" },
                 "delivered_at": mark.delivered_at,
                 "read_at": mark.read_at,
             })
         });
         json!({ "receipt": view, "advanced": advanced })
+    }
+
+    /// An event has reached its agent, so the message in it counts as delivered.
+    pub(super) fn note_handed_over(&mut self, agent: AgentId, event: usize) {
+        let reader = Actor::Agent(agent);
+        if let Some(message) = self.agents[agent].log.events[event].carries
+            && self.can_see(reader, message)
+        {
+            self.advance_watermark(reader, message, Receipt::Delivered);
+        }
     }
 
     /// The reader must see `through`. Tells whether the watermark moved.
@@ -155,33 +168,31 @@ impl Relay {
         through: MessageId,
         receipt: Receipt,
     ) -> bool {
-        let (conversation, sequence) = (
-            self.messages[through].conversation,
-            self.messages[through].sequence,
-        );
+        let Message {
+            conversation,
+            sequence,
+            ..
+        } = self.messages[through];
         let now = self.conversation_time(conversation);
         let thread = &mut self.conversations[conversation];
         let before = thread
             .member_mut(reader)
             .watermarks
             .raise(receipt, through, sequence, now);
-        let covered = thread
-            .messages
-            .get(before..sequence)
-            .unwrap_or_default()
-            .to_vec();
+        if sequence <= before {
+            return false;
+        }
+        let covered = thread.messages[before..sequence].to_vec();
 
-        // An agent hears of its own newest message only, so that a receipt names nothing ambient.
+        // An agent hears of its own newest message only, so that the event names none hidden from it.
         let mut newest = BTreeMap::new();
         for id in covered {
-            let sender = self.messages[id].sender;
-            if sender == Some(reader) || !self.can_see(reader, id) {
+            if self.messages[id].sender == Some(reader) || !self.can_see(reader, id) {
                 continue;
             }
-            let author = sender
-                .filter(|&sender| self.can_see(sender, id))
-                .and_then(Actor::agent);
-            newest.extend(author.map(|agent| (agent, id)));
+            if let Some(agent) = self.author_to_notify(id) {
+                newest.insert(agent, id);
+            }
             let message = &mut self.messages[id];
             message.delivered_at.get_or_insert(now);
             if receipt == Receipt::Read {
@@ -202,6 +213,6 @@ impl Relay {
             });
             self.emit(agent, event, &data);
         }
-        sequence > before
+        true
     }
 }

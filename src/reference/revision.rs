@@ -151,7 +151,7 @@ impl Revision {
     }
 
     /// A receipt is answered with one watermark and whether it moved, and not with two sequences.
-    pub(super) fn details_receipts(self) -> bool {
+    pub(super) fn has_detailed_receipts(self) -> bool {
         self >= Self::August22
     }
 

@@ -52,27 +52,31 @@ pub(super) fn router(app: Arc<App>) -> Router {
 
 fn conversation_routes() -> Router<Arc<App>> {
     let by_agent = Relay::authenticate_agent;
-    let me = rule(GET, by_agent, |relay, agent, _, _| {
+    let me = handler(GET, by_agent, |relay, agent, _, _| {
         Ok(relay.agent_profile(agent))
     });
-    let user = rule(GET, by_agent, |relay, agent, call, _| {
+    let user = handler(GET, by_agent, |relay, agent, call, _| {
         relay.user_profile(agent, &call.id)
     });
-    let list = rule(GET, by_agent, |relay, agent, call, _| {
-        relay.list_conversations(agent, call.text("cursor"), call.parsed("limit")?)
+    let list = handler(GET, by_agent, |relay, agent, call, _| {
+        relay.list_conversations(
+            agent,
+            call.query_text("cursor"),
+            call.parsed_query("limit")?,
+        )
     });
-    let one = rule(GET, by_agent, |relay, agent, call, _| {
+    let one = handler(GET, by_agent, |relay, agent, call, _| {
         relay.get_conversation(agent, &call.id)
     });
-    let history = rule(GET, by_agent, |relay, agent, call, _| {
+    let history = handler(GET, by_agent, |relay, agent, call, _| {
         relay.history(
             agent,
             &call.id,
-            call.parsed("before_sequence")?,
-            call.parsed("limit")?,
+            call.parsed_query("before_sequence")?,
+            call.parsed_query("limit")?,
         )
     });
-    let typing = rule(POST_204, by_agent, |relay, agent, call, body| {
+    let typing = handler(POST_204, by_agent, |relay, agent, call, body| {
         relay.set_typing(agent, &call.id, &body.json()?)
     });
     Router::new()
@@ -86,18 +90,18 @@ fn conversation_routes() -> Router<Arc<App>> {
 
 fn receipt_routes(revision: Revision) -> Router<Arc<App>> {
     let by_agent = Relay::authenticate_agent;
-    let read = rule(POST, by_agent, |relay, agent, call, body| {
-        relay.mark(Actor::Agent(agent), &call.id, Receipt::Read, &body.json()?)
+    let read = handler(POST, by_agent, |relay, agent, call, body| {
+        relay.send_receipt(Actor::Agent(agent), &call.id, Receipt::Read, &body.json()?)
     });
     let routes = Router::new().route("/v1/conversations/{id}/read", read);
     if !revision.has_receipt_routes() {
         return routes;
     }
-    let delivered = rule(POST, by_agent, |relay, agent, call, body| {
+    let delivered = handler(POST, by_agent, |relay, agent, call, body| {
         let reader = Actor::Agent(agent);
-        relay.mark(reader, &call.id, Receipt::Delivered, &body.json()?)
+        relay.send_receipt(reader, &call.id, Receipt::Delivered, &body.json()?)
     });
-    let responding = rule(POST, by_agent, |relay, agent, call, body| {
+    let responding = handler(POST, by_agent, |relay, agent, call, body| {
         relay.begin_responding(agent, &call.id, &body.json()?)
     });
     routes
@@ -107,18 +111,18 @@ fn receipt_routes(revision: Revision) -> Router<Arc<App>> {
 
 fn message_routes() -> Router<Arc<App>> {
     let by_anyone = Relay::authenticate;
-    let edit = rule(PATCH, by_anyone, |relay, sender, call, body| {
+    let edit = handler(PATCH, by_anyone, |relay, sender, call, body| {
         relay.edit_message(sender, &call.id, &body.json()?)
     });
-    let unsend = rule(DELETE, by_anyone, |relay, sender, call, _| {
+    let unsend = handler(DELETE, by_anyone, |relay, sender, call, _| {
         relay.unsend_message(sender, &call.id)
     });
-    let react = rule(
+    let react = handler(
         POST,
         Relay::authenticate_agent,
         |relay, agent, call, body| relay.react(Actor::Agent(agent), &call.id, &body.json()?),
     );
-    let attachment = rule(GET, by_anyone, |relay, owner, call, _| {
+    let attachment = handler(GET, by_anyone, |relay, owner, call, _| {
         relay.get_attachment(owner, &call.id)
     });
     Router::new()
@@ -135,16 +139,16 @@ fn message_routes() -> Router<Arc<App>> {
 
 fn invite_routes() -> Router<Arc<App>> {
     let (by_agent, by_user) = (Relay::authenticate_agent, Relay::authenticate_user);
-    let propose = rule(POST_201, by_agent, |relay, agent, call, body| {
+    let propose = handler(POST_201, by_agent, |relay, agent, call, body| {
         relay.propose_group(agent, call.idempotency_key()?, &body.json()?)
     });
-    let one = rule(GET, by_agent, |relay, agent, call, _| {
+    let one = handler(GET, by_agent, |relay, agent, call, _| {
         relay.get_invite(agent, &call.id)
     });
-    let accept = rule(POST, by_user, |relay, user, call, _| {
+    let accept = handler(POST, by_user, |relay, user, call, _| {
         relay.accept_invite(user, &call.id)
     });
-    let decline = rule(POST, by_user, |relay, user, call, _| {
+    let decline = handler(POST, by_user, |relay, user, call, _| {
         relay.decline_invite(user, &call.id)
     });
     Router::new()
@@ -156,19 +160,19 @@ fn invite_routes() -> Router<Arc<App>> {
 
 fn event_routes() -> Router<Arc<App>> {
     let by_agent = Relay::authenticate_agent;
-    let list = rule(GET, by_agent, |relay, agent, _, _| {
+    let list = handler(GET, by_agent, |relay, agent, _, _| {
         Ok(relay.list_webhooks(agent))
     });
-    let register = rule(POST_201, by_agent, |relay, agent, _, body| {
+    let register = handler(POST_201, by_agent, |relay, agent, _, body| {
         relay.register_webhook(agent, &body.json()?)
     });
-    let update = rule(PATCH, by_agent, |relay, agent, call, body| {
+    let update = handler(PATCH, by_agent, |relay, agent, call, body| {
         relay.update_webhook(agent, &call.id, &body.json()?)
     });
-    let delete = rule(DELETE_204, by_agent, |relay, agent, call, _| {
+    let delete = handler(DELETE_204, by_agent, |relay, agent, call, _| {
         relay.delete_webhook(agent, &call.id)
     });
-    let rotate = rule(POST, by_agent, |relay, agent, call, _| {
+    let rotate = handler(POST, by_agent, |relay, agent, call, _| {
         relay.rotate_webhook_secret(agent, &call.id)
     });
     Router::new()
@@ -183,14 +187,14 @@ fn reconcile_routes(revision: Revision) -> Router<Arc<App>> {
         return Router::new();
     }
     let by_agent = Relay::authenticate_agent;
-    let reconcile = rule(POST, by_agent, |relay, agent, call, body| {
+    let reconcile = handler(POST, by_agent, |relay, agent, call, body| {
         relay.reconcile(agent, call.idempotency_key()?, &body.json()?)
     });
     Router::new().route("/v1/events/reconcile", reconcile)
 }
 
 /// A route that reads its request whole and answers it in one step.
-fn rule<Caller: 'static>(
+fn handler<Caller: 'static>(
     (method, status): Verb,
     authenticate: fn(&Relay, &str) -> Outcome<Caller>,
     apply: fn(&mut Relay, Caller, &Call, &Payload) -> Outcome,

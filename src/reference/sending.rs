@@ -69,30 +69,43 @@ impl Relay {
         reply_to: Option<ReplyTo>,
     ) -> Outcome {
         let sender = Actor::User(user);
-        let to = self.joined(sender, conversation)?;
+        let to = self.joined_conversation(sender, conversation)?;
         let agents: BTreeSet<_> = self.conversations[to].agents().collect();
         forbidden("the agent is not installed").unless(!agents.is_empty())?;
         invalid("only a participant can be invoked").unless(invoked.is_subset(&agents))?;
         if let Some(reply_to) = &reply_to {
-            let author = self.agent_invoked_by_reply(self.reply_target(sender, to, reply_to)?);
-            invoked.extend(author.filter(|agent| agents.contains(agent)));
+            let target = self.reply_target(sender, to, reply_to)?;
+            if let Some(author) = self.agent_invoked_by_reply(target)
+                && agents.contains(&author)
+            {
+                invoked.insert(author);
+            }
         }
         let parts = self.accept_parts(sender, to, parts)?;
         let texts = parts.iter().filter_map(Part::as_text);
         invoked.extend(texts.flat_map(Text::mentioned_agents));
-        let is_group = self.conversations[to].is_group();
+        if !self.conversations[to].is_group() {
+            // In a direct conversation the agent sees everything, and nothing is an invocation.
+            invoked.clear();
+        }
         let send = AcceptedSend {
             parts,
             reply_to,
-            invoked: invoked.into_iter().filter(|_| is_group).collect(),
+            invoked: invoked.into_iter().collect(),
             ..AcceptedSend::default()
         };
         let batch = self.commit(to, sender, send)?;
+        self.announce_received(to, &batch);
+        Ok(json!({ "message_id": batch[0] }))
+    }
+
+    /// Tells each agent that sees a person's batch. In a group, each gets one invocation for all of it.
+    fn announce_received(&mut self, to: ConversationId, batch: &[MessageId]) {
+        let is_group = self.conversations[to].is_group();
         // A send has a part, and so a message. All of its messages have the same audience.
-        let first = batch[0];
-        for agent in self.audience(first) {
-            let invocation = is_group.then(|| self.invoke(agent, batch.clone()));
-            for &id in &batch {
+        for agent in self.audience(batch[0]) {
+            let invocation = is_group.then(|| self.invoke(agent, batch.to_vec()));
+            for &id in batch {
                 let mut data = json!({ "message": self.message_view(Actor::Agent(agent), id) });
                 if let Some(invocation) = invocation {
                     data["invocation_id"] = json!(invocation);
@@ -100,13 +113,13 @@ impl Relay {
                 self.emit_received(agent, id, &data);
             }
         }
-        Ok(json!({ "message_id": first }))
     }
 
     fn agent_invoked_by_reply(&self, target: MessageId) -> Option<AgentId> {
         let author = self.messages[target].sender?;
-        let invokes = self.is_in_period(author, target) || self.revision.invokes_by_old_messages();
-        author.agent().filter(|_| invokes)
+        let invokes =
+            self.is_in_membership_period(author, target) || self.revision.invokes_by_old_messages();
+        if invokes { author.agent() } else { None }
     }
 
     /// Drops what this revision ignores first, so that no value of it is refused.
@@ -172,7 +185,7 @@ impl Relay {
         let id = &request.conversation_id;
         invalid("conversation_id must be a conversation id").unless(id.starts_with("cnv_"))?;
         self.check_conversation_exists(id)?;
-        let to = self.joined(Actor::Agent(agent), id)?;
+        let to = self.joined_conversation(Actor::Agent(agent), id)?;
         let invocation = request.invocation_id.as_deref();
         let invocation = self.pending_invocation(agent, to, invocation, if_missing)?;
         if let Some(invocation) = invocation {
@@ -190,7 +203,9 @@ impl Relay {
         conversation: ConversationId,
         reply_to: &ReplyTo,
     ) -> Outcome<MessageId> {
-        let id = (self.messages.find(&reply_to.message_id))
+        let id = self
+            .messages
+            .find(&reply_to.message_id)
             .filter(|&id| self.messages[id].conversation == conversation)
             .ok_or(invalid("reply_to must name a message in this conversation"))?;
         out_of_scope().unless(self.can_see(sender, id))?;

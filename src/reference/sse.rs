@@ -1,6 +1,7 @@
 //! Server-sent events, from bytes that may be split anywhere.
 
 use super::error::{Outcome, Refusal, invalid, too_large};
+use super::input::is_alphanumeric_or;
 use super::revision::Revision;
 
 const MAX_BODY_BYTES: usize = 8_388_608;
@@ -76,7 +77,11 @@ impl SseDecoder {
         let line = std::mem::take(&mut self.line);
         if line.is_empty() {
             let mut data = std::mem::take(&mut self.data);
-            return Ok(data.pop().map(|_line_feed| data));
+            if data.is_empty() {
+                return Ok(None);
+            }
+            data.pop(); // The line feed after the last line is no part of the data.
+            return Ok(Some(data));
         }
         if self.revision.has_malformed_stream_error() {
             malformed(
@@ -95,11 +100,9 @@ impl SseDecoder {
 
 /// A comment is a field with no name.
 fn is_field_or_comment(line: &[u8]) -> bool {
-    let field = str::from_utf8(line)
-        .ok()
-        .and_then(|line| line.split_once(':'));
-    field.is_some_and(|(name, _)| {
-        name.chars()
-            .all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
-    })
+    let Ok(line) = str::from_utf8(line) else {
+        return false;
+    };
+    line.split_once(':')
+        .is_some_and(|(name, _)| is_alphanumeric_or(name, "-_"))
 }

@@ -81,11 +81,14 @@ pub(super) async fn read_stream(
     let mut deadlines = revision
         .has_stream_deadlines()
         .then(|| app.with(|relay| Deadlines::start(relay, agent)));
-    let (mut decoder, mut stream) = (SseDecoder::new(revision), UiStream::new(revision));
-    while let Some(bytes) = match &mut deadlines {
-        Some(deadlines) => deadlines.next(app, body).await?,
-        None => next_bytes(body).await?,
-    } {
+    let mut decoder = SseDecoder::new(revision);
+    let mut stream = UiStream::new(revision);
+    loop {
+        let bytes = match &mut deadlines {
+            Some(deadlines) => deadlines.next(app, body).await?,
+            None => next_bytes(body).await?,
+        };
+        let Some(bytes) = bytes else { break };
         for &byte in &bytes {
             if let Some(data) = decoder.feed(byte)?
                 && let Some(finished) = stream.accept(&data)?

@@ -21,10 +21,11 @@ use super::invocations::Claim;
 use super::stream_body::read_stream;
 use super::ui_stream::Finished;
 
+/// How long the rest of a body is read after its request has been answered.
 const LINGER: Duration = Duration::from_secs(5);
 
 pub(super) async fn send_message(call: Call, body: Body) -> Outcome<Response> {
-    let answer = if call.text("stream") == Some("true") {
+    let answer = if call.query_text("stream") == Some("true") {
         let mut body = body.into_data_stream();
         let answer = send_stream(&call, &mut body).await;
         discard(body);
@@ -33,7 +34,7 @@ pub(super) async fn send_message(call: Call, body: Body) -> Outcome<Response> {
         let body = Payload::read(body).await;
         call.app.with(|relay| {
             let agent = relay.authenticate_agent(call.token())?;
-            call.parsed::<bool>("stream")?;
+            call.parsed_query::<bool>("stream")?;
             relay.send_as_agent(agent, call.idempotency_key()?, &body.json()?)
         })?
     };
@@ -41,11 +42,14 @@ pub(super) async fn send_message(call: Call, body: Body) -> Outcome<Response> {
 }
 
 /// Releases the claim however the stream ends, even if its handler is dropped.
-struct HeldClaim<'a>(&'a Arc<App>, Claim);
+struct HeldClaim<'a> {
+    app: &'a Arc<App>,
+    claim: Claim,
+}
 
 impl Drop for HeldClaim<'_> {
     fn drop(&mut self) {
-        self.0.with(|relay| relay.release(&self.1));
+        self.app.with(|relay| relay.release(&self.claim));
     }
 }
 
@@ -54,32 +58,14 @@ async fn send_stream(call: &Call, body: &mut BodyDataStream) -> Outcome {
         .app
         .with(|relay| relay.authenticate_agent(call.token()))?;
     let key = call.idempotency_key()?;
-    let content_type = call
-        .header("content-type")
-        .unwrap_or_default()
-        .to_ascii_lowercase();
-    invalid("a stream is sent as text/event-stream")
-        .unless(content_type.starts_with("text/event-stream"))?;
-    invalid("x-vercel-ai-ui-message-stream must be v1")
-        .unless(call.header("x-vercel-ai-ui-message-stream") == Some("v1"))?;
-    let part_index = if call.app.with(|relay| relay.revision.has_replies_to_parts()) {
-        call.parsed::<usize>("reply_to_part_index")?
-    } else {
-        None
-    };
-    let reply_to = match (call.text("reply_to"), part_index) {
-        (None, None) => None,
-        (message, part) => Some(json!({ "message_id": message, "part_index": part })),
-    };
-    let mut request = json!({
-        "conversation_id": call.text("conversation_id").unwrap_or_default(),
-        "invocation_id": call.text("invocation_id"),
-        "reply_to": reply_to,
-    });
+    let mut request = stream_request(call)?;
     let claim = call
         .app
         .with(|relay| relay.open_stream(agent, key, &request))?;
-    let _held = claim.map(|claim| HeldClaim(&call.app, claim));
+    let _held = claim.map(|claim| HeldClaim {
+        app: &call.app,
+        claim,
+    });
 
     let Finished { parts, summary } = read_stream(&call.app, agent, body).await?;
     request["parts"] = parts;
@@ -89,6 +75,32 @@ async fn send_stream(call: &Call, body: &mut BodyDataStream) -> Outcome {
     })?;
     answer["stream"] = summary;
     Ok(answer)
+}
+
+/// What the headers and the query of a stream ask for, as the JSON of a send that has no parts yet.
+fn stream_request(call: &Call) -> Outcome {
+    let content_type = call
+        .header("content-type")
+        .unwrap_or_default()
+        .to_ascii_lowercase();
+    invalid("a stream is sent as text/event-stream")
+        .unless(content_type.starts_with("text/event-stream"))?;
+    invalid("x-vercel-ai-ui-message-stream must be v1")
+        .unless(call.header("x-vercel-ai-ui-message-stream") == Some("v1"))?;
+    let part_index = if call.app.with(|relay| relay.revision.has_replies_to_parts()) {
+        call.parsed_query::<usize>("reply_to_part_index")?
+    } else {
+        None
+    };
+    let reply_to = match (call.query_text("reply_to"), part_index) {
+        (None, None) => None,
+        (message, part) => Some(json!({ "message_id": message, "part_index": part })),
+    };
+    Ok(json!({
+        "conversation_id": call.query_text("conversation_id").unwrap_or_default(),
+        "invocation_id": call.query_text("invocation_id"),
+        "reply_to": reply_to,
+    }))
 }
 
 /// Closing a socket with unread bytes resets it, which could cost the client an early answer.
@@ -102,8 +114,8 @@ fn discard(body: BodyDataStream) {
 pub(super) async fn poll_events(call: Call) -> Outcome<Response> {
     let mut poll = call.app.with(|relay| {
         let agent = relay.authenticate_agent(call.token())?;
-        let (cursor, limit) = (call.parsed("cursor")?, call.parsed("limit")?);
-        relay.begin_poll(agent, cursor, call.parsed("timeout")?, limit)
+        let (cursor, limit) = (call.parsed_query("cursor")?, call.parsed_query("limit")?);
+        relay.begin_poll(agent, cursor, call.parsed_query("timeout")?, limit)
     })?;
     let deadline = Instant::now() + poll.hold;
     loop {
@@ -145,14 +157,9 @@ pub(super) async fn upload(call: Call, body: Body) -> Outcome<Response> {
             .to_owned(),
         filename: call.header("x-relay-filename").map(str::to_owned),
     };
-    let reached_at = Url::parse(&format!(
-        "http://{}",
-        call.header("host").unwrap_or_default()
-    ));
-    let origin = reached_at
-        .or(Err(invalid("Host is invalid")))?
-        .origin()
-        .ascii_serialization();
+    let host = call.header("host").unwrap_or_default();
+    let reached_at = Url::parse(&format!("http://{host}")).or(Err(invalid("Host is invalid")))?;
+    let origin = reached_at.origin().ascii_serialization();
     let answer = call
         .app
         .with(|relay| relay.store_attachment(uploader, &origin, upload))?;

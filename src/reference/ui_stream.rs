@@ -79,8 +79,9 @@ impl UiStream {
     }
 
     fn close(&mut self) -> Outcome<Finished> {
-        let ends = self.start.as_ref().zip(self.finish.as_ref());
-        let (start, finish) = ends.ok_or(invalid("the stream closed without start or finish"))?;
+        let (Some(start), Some(finish)) = (&self.start, &self.finish) else {
+            return Err(invalid("the stream closed without start or finish"));
+        };
         out_of_order().unless(self.open_texts.is_empty())?;
         let mut summary = json!({ "protocol": "vercel-ai-ui-message-stream-v1" });
         if let Some(id) = start["messageId"].as_str() {
@@ -133,23 +134,7 @@ impl UiStream {
             | "tool-output-available"
             | "tool-output-error"
             | "tool-output-denied" => self.update_tool_call(kind, chunk),
-            "source-url" | "file" => {
-                let url = field(chunk, "url")?;
-                // One that no client could open, such as a data URL, is left out.
-                if check_public_url(url).is_ok() {
-                    let link = Part::LinkPreview {
-                        url: url.to_owned(),
-                        title: None,
-                        description: None,
-                    };
-                    self.push(if kind == "file" {
-                        artifact(chunk)
-                    } else {
-                        link
-                    });
-                }
-                Ok(())
-            }
+            "source-url" | "file" => self.accept_link(kind, chunk),
             "source-document" => {
                 self.push(artifact(chunk));
                 Ok(())
@@ -162,6 +147,24 @@ impl UiStream {
             | "tool-approval-response" => Ok(()),
             _ => Err(invalid("a stream chunk has an unknown type")),
         }
+    }
+
+    /// A URL that no client could open, such as a data URL, is left out.
+    fn accept_link(&mut self, kind: &str, chunk: &Value) -> Outcome<()> {
+        let url = field(chunk, "url")?;
+        if check_public_url(url).is_err() {
+            return Ok(());
+        }
+        let part = match kind {
+            "file" => artifact(chunk),
+            _ => Part::LinkPreview {
+                url: url.to_owned(),
+                title: None,
+                description: None,
+            },
+        };
+        self.push(part);
+        Ok(())
     }
 
     fn open_tool_call(&mut self, chunk: &Value) -> Outcome<()> {
@@ -207,7 +210,9 @@ impl UiStream {
             Some(&place) => self.parts[place] = part,
             None => {
                 let place = self.push(part);
-                self.custom_data.extend(key.map(|key| (key, place)));
+                if let Some(key) = key {
+                    self.custom_data.insert(key, place);
+                }
             }
         }
     }

@@ -56,7 +56,8 @@ impl Webhook {
         std::iter::once(self.secret).chain(previous.map(|(secret, _)| secret))
     }
 
-    fn check_beside(&self, all: &[Self]) -> Outcome<()> {
+    /// `all` is every webhook of the agent, and may hold the old form of this one.
+    fn check(&self, all: &[Self]) -> Outcome<()> {
         // Plain HTTP on loopback is this deployment's allowance for a test receiver.
         if !is_loopback_url(&self.url) {
             check_public_url(&self.url)?;
@@ -92,7 +93,8 @@ impl Webhook {
 
 impl Relay {
     pub(super) fn list_webhooks(&self, agent: AgentId) -> Value {
-        json!({ "webhooks": Value::from_iter(self.agents[agent].webhooks.iter().map(Webhook::view)) })
+        let views = self.agents[agent].webhooks.iter().map(Webhook::view);
+        json!({ "webhooks": Value::from_iter(views) })
     }
 
     pub(super) fn register_webhook(&mut self, agent: AgentId, request: &Value) -> Outcome {
@@ -109,7 +111,7 @@ impl Relay {
             updated_at: now,
         };
         let owner = &mut self.agents[agent];
-        webhook.check_beside(&owner.webhooks)?;
+        webhook.check(&owner.webhooks)?;
         owner.webhooks.push(webhook.clone());
         owner.log.wake();
         self.replay_recent_events(agent, &webhook);
@@ -130,7 +132,7 @@ impl Relay {
             updated_at,
             ..old
         };
-        new.check_beside(&owner.webhooks)?;
+        new.check(&owner.webhooks)?;
         owner.webhooks[position] = new;
         owner.log.wake();
         Ok(json!({ "webhook": owner.webhooks[position].view() }))

@@ -1,4 +1,4 @@
-//! An agent takes a message up: a read receipt and typing, in one call.
+//! Typing, and `/responding`, which is a read receipt and typing in one call.
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -11,6 +11,16 @@ use super::rates::Budget;
 use super::receipts::{Receipt, check_message_id};
 use super::state::Relay;
 
+/// Typing is only checked: no device is connected that could show it.
+#[derive(Deserialize)]
+struct Typing {
+    #[serde(rename = "started")]
+    _started: Option<bool>,
+    #[serde(rename = "label")]
+    _label: Option<String>,
+    invocation_id: Option<String>,
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Responding {
@@ -22,6 +32,25 @@ struct Responding {
 }
 
 impl Relay {
+    pub(super) fn set_typing(
+        &mut self,
+        agent: AgentId,
+        conversation: &str,
+        request: &Value,
+    ) -> Outcome {
+        let conversation = self.joined_conversation(Actor::Agent(agent), conversation)?;
+        let typing: Typing = parse(request)?;
+        let if_missing = "group typing requires invocation_id";
+        self.pending_invocation(
+            agent,
+            conversation,
+            typing.invocation_id.as_deref(),
+            if_missing,
+        )?;
+        self.spend(Actor::Agent(agent), &[Budget::Typing], 1)?;
+        Ok(Value::Null)
+    }
+
     /// Leaves the invocation pending, for the reply that follows.
     pub(super) fn begin_responding(
         &mut self,
@@ -33,7 +62,7 @@ impl Relay {
         let request: Responding = parse(request)?;
         check_message_id(&request.message_id)?;
         self.check_conversation_exists(conversation)?;
-        let conversation = self.joined(reader, conversation)?;
+        let conversation = self.joined_conversation(reader, conversation)?;
         let invocation = request.invocation_id.as_deref();
         let if_missing = "group responses require invocation_id";
         let invocation = self.pending_invocation(agent, conversation, invocation, if_missing)?;
