@@ -1,34 +1,22 @@
 //! What people and agents can do in a walk.
 
+use super::actors::{Actor, Agent, Person};
 use super::shape::Shape;
 
 /// Names an act, and the group, message or invite that it makes. It stays when other acts are dropped.
 /// The later messages of a batch take the numbers that follow, which no act has.
 pub type Label = usize;
 
-pub type Person = &'static str;
-pub type Agent = &'static str;
-
-pub const PEOPLE: [Person; 4] = ["alice", "bob", "cara", "dan"];
-pub const AGENTS: [Agent; 2] = ["bot", "rival"];
-
-/// A person or an agent.
-pub type Actor = &'static str;
-
 pub type Emoji = &'static str;
 
 pub const EMOJIS: [Emoji; 2] = ["🔥", "👍"];
 
-pub fn is_agent(actor: Actor) -> bool {
-    AGENTS.contains(&actor)
-}
-
 #[derive(Clone)]
 pub enum Act {
     /// Plants the canary for what only this agent may read, or for what none may.
-    Hide(Option<Agent>),
+    PlantCanary(Option<Agent>),
     /// From here on, events are also checked against this rule.
-    Mind(Detail),
+    EnableDetail(Detail),
     Install(Person, Agent),
     Uninstall(Person, Agent),
     Block(Person, Agent),
@@ -43,20 +31,20 @@ pub enum Act {
     Add(Label, Actor),
     Remove(Label, Actor),
     Leave(Label, Person),
-    Update(Label, Change),
+    Update(Label, GroupUpdate),
     Say(Say),
     Reply(Reply),
     FinishStream(Label),
     Retry(Label, Retry),
-    Type {
+    ShowTyping {
         agent: Agent,
-        asked: Invocation,
+        invocation: Invocation,
     },
     Edit(Actor, Label),
     Unsend(Actor, Label),
     React(Reaction),
     Propose(Proposal),
-    /// A proposal under the key of an earlier one.
+    /// A proposal under the idempotency key of an earlier one.
     ProposeAgain {
         invite: Label,
         is_same: bool,
@@ -92,7 +80,7 @@ impl Detail {
 }
 
 #[derive(Clone, Copy)]
-pub enum Change {
+pub enum GroupUpdate {
     Title,
     Avatar,
     EmptyTitle,
@@ -102,6 +90,7 @@ pub enum Change {
 pub struct Say {
     pub group: Label,
     pub person: Person,
+    /// The agents that the person picks in the app, which invokes them.
     pub picks: Vec<Agent>,
     pub reply_to: Option<Label>,
     pub shape: Shape,
@@ -116,20 +105,39 @@ pub struct Reaction {
 }
 
 /// A message, and one of the agents that it invoked.
-pub type Invocation = (Label, Agent);
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Invocation {
+    pub message: Label,
+    pub agent: Agent,
+}
 
 #[derive(Clone)]
 pub struct Reply {
+    /// Not always the agent that was invoked.
     pub agent: Agent,
-    pub asked: Invocation,
-    pub way: Way,
+    pub invocation: Invocation,
+    pub mode: SendMode,
     pub reply_to: Option<Label>,
-    pub slip: Option<Slip>,
+    pub mistake: Option<Mistake>,
     pub shape: Shape,
 }
 
+impl Reply {
+    /// One text part as JSON, from the agent that was invoked.
+    pub fn plain(invocation: Invocation) -> Self {
+        Self {
+            agent: invocation.agent,
+            invocation,
+            mode: SendMode::Json,
+            reply_to: None,
+            mistake: None,
+            shape: Shape::PLAIN,
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
-pub enum Way {
+pub enum SendMode {
     Json,
     Stream,
     AbortedStream,
@@ -137,15 +145,14 @@ pub enum Way {
     OpenStream,
 }
 
-/// A mistake in a reply.
 #[derive(Clone, Copy)]
-pub enum Slip {
+pub enum Mistake {
     NoInvocation,
     NoParts,
     OtherGroup(Label),
 }
 
-/// A request under the key of a reply.
+/// A second request under the idempotency key of a reply.
 #[derive(Clone, Copy)]
 pub enum Retry {
     Same,
@@ -159,7 +166,8 @@ pub enum Retry {
 pub struct Proposal {
     pub agent: Agent,
     pub targets: Vec<Person>,
-    pub into: Option<Label>,
+    /// The group that it leads into. Without one, it proposes a new group.
+    pub destination: Option<Label>,
     pub is_short_lived: bool,
     pub has_reason: bool,
 }
@@ -179,13 +187,13 @@ pub enum Check {
     Cards(Person, Agent),
     Lookup(Agent, Person),
     /// The agent got no event of this kind but those that the walk has awaited.
-    NoOtherEvents(Agent, Events),
+    NoOtherEvents(Agent, EventKind),
 }
 
 #[derive(Clone, Copy)]
-pub enum Events {
+pub enum EventKind {
     Messages,
-    Changes,
+    EditsAndUnsends,
     Reactions,
     Updates,
     Membership,
@@ -193,102 +201,14 @@ pub enum Events {
     Invites,
 }
 
-impl Events {
+impl EventKind {
     pub const ALL: [Self; 7] = [
         Self::Messages,
-        Self::Changes,
+        Self::EditsAndUnsends,
         Self::Reactions,
         Self::Updates,
         Self::Membership,
         Self::OfOtherGroups,
         Self::Invites,
     ];
-}
-
-impl Act {
-    /// The same act with one thing less to it.
-    pub fn simpler(&self) -> Vec<Self> {
-        let mut simpler = Vec::new();
-        match self.clone() {
-            Self::Create {
-                creator,
-                others,
-                crowd,
-            } => {
-                let create = |others, crowd| Self::Create {
-                    creator,
-                    others,
-                    crowd,
-                };
-                simpler.extend(one_fewer(&others).map(|others| create(others, crowd)));
-                simpler.extend(crowd.then(|| create(others, false)));
-            }
-            Self::Say(say) => {
-                let fewer = one_fewer(&say.picks).map(|picks| Say {
-                    picks,
-                    ..say.clone()
-                });
-                simpler.extend(fewer.map(Self::Say));
-                for shape in say.shape.simpler() {
-                    simpler.push(Self::Say(Say {
-                        shape,
-                        ..say.clone()
-                    }));
-                }
-                if say.reply_to.is_some() {
-                    simpler.push(Self::Say(Say {
-                        reply_to: None,
-                        ..say
-                    }));
-                }
-            }
-            Self::Reply(reply) => {
-                for shape in reply.shape.simpler() {
-                    simpler.push(Self::Reply(Reply { shape, ..reply }));
-                }
-                if reply.reply_to.is_some() {
-                    simpler.push(Self::Reply(Reply {
-                        reply_to: None,
-                        ..reply.clone()
-                    }));
-                }
-                if reply.way != Way::Json {
-                    simpler.push(Self::Reply(Reply {
-                        way: Way::Json,
-                        ..reply
-                    }));
-                }
-            }
-            Self::Propose(proposal) => {
-                let fewer = one_fewer(&proposal.targets).map(|targets| Proposal {
-                    targets,
-                    ..proposal
-                });
-                simpler.extend(fewer.map(Self::Propose));
-                if proposal.into.is_some() {
-                    simpler.push(Self::Propose(Proposal {
-                        into: None,
-                        ..proposal
-                    }));
-                }
-            }
-            Self::Check(Check::History {
-                agent,
-                group,
-                is_paged: true,
-            }) => {
-                simpler.push(Self::Check(Check::History {
-                    agent,
-                    group,
-                    is_paged: false,
-                }));
-            }
-            _ => {}
-        }
-        simpler
-    }
-}
-
-pub fn one_fewer(actors: &[Actor]) -> impl Iterator<Item = Vec<Actor>> {
-    (0..actors.len()).map(|index| [&actors[..index], &actors[index + 1..]].concat())
 }

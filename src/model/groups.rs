@@ -1,112 +1,12 @@
-//! What people do to groups and to agents.
-
-use std::collections::BTreeSet;
+//! What people do to groups, and the lifecycle events that follow.
 
 use serde_json::{Value, json};
 
-use super::act::{Actor, Agent, Change, Detail, Label, Person, is_agent};
-use super::state::{
-    Answer, GUESTS, Group, Invoked, MOVE_SECONDS, SEATS, TEN_MINUTES, Tie, World, id_of, ids_of,
-    require,
-};
-
-impl Group {
-    pub fn new(id: String, title: String, creator: Person, others: &[Actor]) -> Self {
-        let agents: BTreeSet<_> = others
-            .iter()
-            .copied()
-            .filter(|actor| is_agent(actor))
-            .collect();
-        Self {
-            id,
-            creator,
-            title,
-            avatar: None,
-            members: [&[creator], others].concat(),
-            has_crowd: false,
-            known_to: agents.clone(),
-            maybe_welcomed: agents,
-            version: None,
-            absences: Vec::new(),
-        }
-    }
-
-    fn note_change_of_members(&mut self) {
-        if let Some((_, has_changed)) = &mut self.version {
-            *has_changed = true;
-        }
-    }
-}
+use super::act::{Detail, GroupUpdate, Label};
+use super::actors::{Actor, Agent, Person, id_of, ids_of, is_agent};
+use super::state::{Absence, Answer, GUESTS, Group, MOST_MEMBERS, World, require};
 
 impl World {
-    pub fn install(&mut self, person: Person, agent: Agent) -> Option<()> {
-        require(matches!(
-            self.tie(person, agent),
-            None | Some(Tie::Uninstalled)
-        ))?;
-        self.ties.insert((person, agent), Tie::Installed);
-        let step = json!({ "as": person, "do": "agent.install", "with": { "agent_id": id_of(agent) }, "save": format!("{person}_{agent}") });
-        self.act("install", None, step);
-        Some(())
-    }
-
-    pub fn uninstall(&mut self, person: Person, agent: Agent) -> Option<()> {
-        self.part(person, agent, "agent.uninstall", Tie::Uninstalled)
-    }
-
-    pub fn block(&mut self, person: Person, agent: Agent) -> Option<()> {
-        self.part(person, agent, "agent.block", Tie::Blocked)
-    }
-
-    fn part(&mut self, person: Person, agent: Agent, action: &'static str, tie: Tie) -> Option<()> {
-        require(self.tie(person, agent) == Some(Tie::Installed))?;
-        self.ties.insert((person, agent), tie);
-        self.doubt_invocations(|message, invoked| message.sender == person && invoked == agent);
-        self.act(
-            action,
-            None,
-            json!({ "as": person, "do": action, "with": { "agent_id": id_of(agent) } }),
-        );
-        Some(())
-    }
-
-    pub fn rotate_token(&mut self, agent: Agent) -> Option<()> {
-        require(
-            self.open_streams
-                .values()
-                .all(|(.., reply)| reply.agent != agent),
-        )?;
-        self.features.insert("token-rotation");
-        self.act("rotate", None, json!({ "do": "agent.rotate_token", "with": { "agent_id": id_of(agent) }, "save": "fresh" }));
-        self.steps.extend([
-            json!({ "as": agent, "request": "GET /v1/users/${as.id}", "expect": { "status": 401 }, "covers": "auth.rotation-revokes" }),
-            json!({ "value": { "id": id_of(agent), "name": agent, "token": "$fresh.token" }, "save": agent }),
-        ]);
-        Some(())
-    }
-
-    pub fn move_clock(&mut self) -> Option<()> {
-        require(self.open_streams.is_empty() || self.revision.ends_idle_streams())?;
-        self.now += 1;
-        self.act(
-            "clock",
-            None,
-            json!({ "do": "clock.advance", "with": { "seconds": MOVE_SECONDS } }),
-        );
-        self.time_out_streams()?;
-        let invocations = self
-            .messages
-            .iter_mut()
-            .flat_map(|message| message.invocations.values_mut());
-        for state in invocations.filter(|state| **state == Invoked::Claimed) {
-            *state = Invoked::Pending;
-        }
-        let now = self.now;
-        self.doubt_invocations(|message, _| now - message.sent_at >= TEN_MINUTES);
-        self.close_overdue_invites();
-        Some(())
-    }
-
     pub fn create(
         &mut self,
         label: Label,
@@ -118,77 +18,61 @@ impl World {
             others.iter().partition(|actor| is_agent(actor));
         let everyone = [&[creator], others].concat();
         require(!agents.is_empty() && !others.contains(&creator))?;
-        require(
-            !everyone
-                .iter()
-                .any(|actor| self.has_a_block_with(actor, &everyone)),
-        )?;
-        require(!crowd || everyone.len() + GUESTS <= SEATS)?;
+        for actor in &everyone {
+            require(!self.has_a_block_with(actor, &everyone))?;
+        }
+        require(!crowd || everyone.len() + GUESTS <= MOST_MEMBERS)?;
         for agent in &agents {
             self.install(creator, agent);
         }
-        let name = self.name("group");
+        let name = self.new_name("group");
         let mut user_ids = json!(ids_of(&people));
         if crowd {
             user_ids = json!({ "$concat": [user_ids, "$guests.*.id"] });
         }
         let with = json!({ "title": name, "user_ids": user_ids, "agent_ids": ids_of(&agents) });
-        self.act(
+        self.write_act(
             "create",
             Some(label),
             json!({ "as": creator, "do": "group.create", "with": with, "save": name }),
         );
-        let group = Group::new(format!("${name}.conversation_id"), name, creator, others);
-        self.groups.insert(
-            label,
-            Group {
-                has_crowd: crowd,
-                ..group
-            },
-        );
+        let mut group = Group::new(format!("${name}.conversation_id"), name, creator, others);
+        group.has_crowd = crowd;
+        self.groups.insert(label, group);
         Some(())
-    }
-
-    /// The docs do not say whether a person and an agent that they have blocked can be put together.
-    pub fn has_a_block_with(&self, actor: Actor, others: &[Actor]) -> bool {
-        let is_blocked = |person, agent| self.tie(person, agent) == Some(Tie::Blocked);
-        others
-            .iter()
-            .any(|other| is_blocked(actor, other) || is_blocked(other, actor))
     }
 
     pub fn add(&mut self, label: Label, member: Actor) -> Option<()> {
         let group = self.groups.get(&label)?;
         require(!self.has_a_block_with(member, &group.members))?;
-        let (creator, is_in, is_full) = (group.creator, group.has(member), group.size() == SEATS);
-        let mut step = group_step(group, "group.add", member);
+        let creator = group.creator;
+        let is_in = group.has(member);
+        let is_full = group.size() == MOST_MEMBERS;
+        let mut step = member_step(group, "group.add", member);
         if is_agent(member) {
             self.install(creator, member);
         }
         if is_in {
             step["refused"] = "either".into();
-            self.act("add-again", Some(label), step);
-            self.group_mut(label)
-                .maybe_welcomed
-                .extend(is_agent(member).then_some(member));
+            self.write_act("add-again", Some(label), step);
+            if is_agent(member) {
+                self.group_mut(label).maybe_told_of_joining.insert(member);
+            }
         } else if is_full {
             step["refused"] = true.into();
-            self.act_under("limit.participants", Some(label), step);
+            self.write_act_covering("limit.participants", Some(label), step);
         } else if is_agent(member) {
-            let is_back = self.groups[&label].known_to.contains(member);
-            self.act(
-                if is_back {
-                    "agent-returns"
-                } else {
-                    "add-agent"
-                },
-                Some(label),
-                step,
-            );
+            let is_back = self.groups[&label].agents_ever_in.contains(member);
+            let outcome = if is_back {
+                "agent-returns"
+            } else {
+                "add-agent"
+            };
+            self.write_act(outcome, Some(label), step);
             self.admit(label, member);
-            self.await_membership_event(label, member, true);
+            self.await_added(label, member);
         } else {
-            self.act("add-person", Some(label), step);
+            self.write_act("add-person", Some(label), step);
             self.admit(label, member);
         }
         Some(())
@@ -197,8 +81,10 @@ impl World {
     pub fn admit(&mut self, label: Label, member: Actor) {
         let group = self.group_mut(label);
         group.members.push(member);
-        group.known_to.extend(is_agent(member).then_some(member));
-        group.note_change_of_members();
+        if is_agent(member) {
+            group.agents_ever_in.insert(member);
+        }
+        group.members_have_changed = true;
         for invite in self.invites_into(label) {
             if invite.is_open() != Some(false)
                 && invite.answers.get(member) == Some(&Answer::Invited)
@@ -211,19 +97,13 @@ impl World {
     pub fn remove(&mut self, label: Label, member: Actor) -> Option<()> {
         let group = self.groups.get(&label)?;
         require(group.has(member) && member != group.creator && group.agents() != [member])?;
-        let step = group_step(group, "group.remove", member);
-        self.act(
-            if is_agent(member) {
-                "remove-agent"
-            } else {
-                "remove-person"
-            },
-            Some(label),
-            step,
-        );
+        let step = member_step(group, "group.remove", member);
         self.dismiss(label, member);
         if is_agent(member) {
-            self.await_membership_event(label, member, false);
+            self.write_act("remove-agent", Some(label), step);
+            self.await_removed(label, member);
+        } else {
+            self.write_act("remove-person", Some(label), step);
         }
         Some(())
     }
@@ -234,7 +114,7 @@ impl World {
         require(group.has(person) && person != group.creator)?;
         let step =
             json!({ "as": person, "do": "group.leave", "with": { "conversation_id": group.id } });
-        self.act("leave", Some(label), step);
+        self.write_act("leave", Some(label), step);
         self.dismiss(label, person);
         Some(())
     }
@@ -242,90 +122,94 @@ impl World {
     fn dismiss(&mut self, label: Label, member: Actor) {
         let group = self.group_mut(label);
         group.members.retain(|other| *other != member);
-        group.note_change_of_members();
-        for message in self
-            .messages
-            .iter_mut()
-            .filter(|message| message.group == label)
-        {
-            message.witnesses.retain(|other| *other != member);
+        group.members_have_changed = true;
+        for message in &mut self.messages {
+            if message.group == label {
+                message.witnesses.retain(|other| *other != member);
+            }
         }
-        self.doubt_invocations(|message, _| message.group == label && message.sender == member);
+        self.mark_invocations_unsure(|message, _| {
+            message.group == label && message.sender == member
+        });
         for invite in self.invites_into(label) {
             invite.is_orphaned |= invite.proposal.agent == member;
         }
     }
 
-    fn await_membership_event(&mut self, label: Label, agent: Agent, is_added: bool) {
-        let (event, rule, mutation) = if is_added {
-            ("conversation.added", "lifecycle.added", "membership.added")
-        } else {
-            (
-                "conversation.removed",
-                "lifecycle.removed",
-                "membership.removed",
-            )
-        };
-        let name = self.name("change");
-        let version = format!("${name}.data.membership_version");
+    fn await_added(&mut self, label: Label, agent: Agent) {
+        let name = self.new_name("change");
         let group = self.group_mut(label);
-        let mut about =
-            json!({ "conversation_id": group.id, "affected_participant": { "id": id_of(agent) } });
-        if !is_added {
-            group.absences.push((agent, version, None));
-        } else if let Some((_, removal, back)) = group
-            .absences
-            .iter_mut()
-            .rfind(|absence| absence.0 == agent)
-        {
+        let mut about = about_member(group, agent);
+        if let Some(absence) = group.absences.iter_mut().rfind(|it| it.agent == agent) {
             // An event for its first arrival may still be unread.
-            if group.maybe_welcomed.contains(agent) {
-                about["membership_version"] = json!({ "$gt": removal });
+            if group.maybe_told_of_joining.contains(agent) {
+                about["membership_version"] = json!({ "$gt": absence.removed_at });
             }
-            *back = Some(version);
+            absence.returned_at = Some(version_in(&name));
         }
-        self.steps.push(json!({ "as": agent, "event": event, "where": { "data": about }, "save": name, "covers": rule }));
-        self.check_lifecycle_event(label, &name, json!({ "mutation": mutation }));
+        self.steps.push(json!({
+            "as": agent,
+            "event": "conversation.added",
+            "where": { "data": about },
+            "save": name,
+            "covers": "lifecycle.added",
+        }));
+        self.check_lifecycle_event(label, &name, json!({ "mutation": "membership.added" }));
     }
 
-    pub fn update(&mut self, label: Label, change: Change) -> Option<()> {
+    fn await_removed(&mut self, label: Label, agent: Agent) {
+        let name = self.new_name("change");
+        let group = self.group_mut(label);
+        let about = about_member(group, agent);
+        group.absences.push(Absence {
+            agent,
+            removed_at: version_in(&name),
+            returned_at: None,
+        });
+        self.steps.push(json!({
+            "as": agent,
+            "event": "conversation.removed",
+            "where": { "data": about },
+            "save": name,
+            "covers": "lifecycle.removed",
+        }));
+        self.check_lifecycle_event(label, &name, json!({ "mutation": "membership.removed" }));
+    }
+
+    pub fn update(&mut self, label: Label, change: GroupUpdate) -> Option<()> {
         let group = self.groups.get(&label)?;
-        let (id, creator, agents) = (group.id.clone(), group.creator, group.agents());
-        let step = |field: &str, new: &str| json!({ "as": creator, "do": "group.update", "with": { "conversation_id": id, field: new } });
+        let (id, agents) = (group.id.clone(), group.agents());
         let (field, old, new) = match change {
-            Change::EmptyTitle => {
-                let mut step = step("title", "");
+            GroupUpdate::EmptyTitle => {
+                let mut step = update_step(group, "title", "");
                 step["refused"] = true.into();
-                self.act_under("limit.title", Some(label), step);
+                self.write_act_covering("limit.title", Some(label), step);
                 return Some(());
             }
-            Change::Title => {
-                let new = self.name("title");
-                (
-                    "title",
-                    Some(std::mem::replace(
-                        &mut self.group_mut(label).title,
-                        new.clone(),
-                    )),
-                    new,
-                )
+            GroupUpdate::Title => {
+                let new = self.new_name("title");
+                let old = std::mem::replace(&mut self.group_mut(label).title, new.clone());
+                ("title", Some(old), new)
             }
-            Change::Avatar => {
-                let new = format!("https://example.com/{}.png", self.name("avatar"));
-                (
-                    "avatar_url",
-                    self.group_mut(label).avatar.replace(new.clone()),
-                    new,
-                )
+            GroupUpdate::Avatar => {
+                let new = format!("https://example.com/{}.png", self.new_name("avatar"));
+                let old = self.group_mut(label).avatar.replace(new.clone());
+                ("avatar_url", old, new)
             }
         };
-        self.act(field, Some(label), step(field, &new));
+        let step = update_step(&self.groups[&label], field, &new);
+        self.write_act(field, Some(label), step);
         for agent in agents {
-            let name = self.name("change");
+            let name = self.new_name("change");
             self.steps.push(json!({
                 "as": agent,
                 "event": "conversation.updated",
-                "where": { "data": { "conversation_id": id, "system_mutation": { "mutation": "metadata.updated" } } },
+                "where": {
+                    "data": {
+                        "conversation_id": id,
+                        "system_mutation": { "mutation": "metadata.updated" },
+                    },
+                },
                 "save": name,
                 "covers": "lifecycle.updated",
             }));
@@ -350,18 +234,42 @@ impl World {
             format!("${event}.data.system_mutation"),
             mutation,
         );
-        let version = format!("${event}.data.membership_version");
-        if let Some((before, has_changed)) = self
-            .group_mut(label)
-            .version
-            .replace((version.clone(), false))
-        {
-            let matcher = if has_changed { "$gt" } else { "$gte" };
+        let version = version_in(event);
+        let group = self.group_mut(label);
+        let matcher = if group.members_have_changed {
+            "$gt"
+        } else {
+            "$gte"
+        };
+        group.members_have_changed = false;
+        if let Some(before) = group.last_version.replace(version.clone()) {
             self.check_detail(Detail::Version, version, json!({ matcher: before }));
         }
     }
 }
 
-fn group_step(group: &Group, action: &str, member: Actor) -> Value {
-    json!({ "as": group.creator, "do": action, "with": { "conversation_id": group.id, "participant_id": id_of(member) } })
+fn member_step(group: &Group, action: &str, member: Actor) -> Value {
+    json!({
+        "as": group.creator,
+        "do": action,
+        "with": { "conversation_id": group.id, "participant_id": id_of(member) },
+    })
+}
+
+fn update_step(group: &Group, field: &str, new: &str) -> Value {
+    json!({
+        "as": group.creator,
+        "do": "group.update",
+        "with": { "conversation_id": group.id, field: new },
+    })
+}
+
+/// A pattern for the data of the event about an agent's arrival or removal.
+fn about_member(group: &Group, agent: Agent) -> Value {
+    json!({ "conversation_id": group.id, "affected_participant": { "id": id_of(agent) } })
+}
+
+/// The variable that holds the `membership_version` of a saved event.
+fn version_in(event: &str) -> String {
+    format!("${event}.data.membership_version")
 }

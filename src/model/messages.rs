@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::act::{AGENTS, Actor, Agent, Invocation, Label};
-use super::state::{Invoked, Message, World, id_of};
+use super::act::{Invocation, Label};
+use super::actors::{AGENTS, Actor, Agent, id_of};
+use super::state::{InvocationState, Message, World};
 
 /// A person may send 15 in 10 seconds, and an agent twice as many.
 const MOST_MESSAGES_OF_A_SENDER: usize = 12;
@@ -58,28 +59,32 @@ impl World {
 
     /// A pattern for a message that has just been sent.
     pub fn as_stored(&self, message: &Message) -> Value {
-        json!({ "conversation_id": self.groups[&message.group].id, "sender": { "id": id_of(message.sender) }, "fallback_text": message.text })
+        json!({
+            "conversation_id": self.groups[&message.group].id,
+            "sender": { "id": id_of(message.sender) },
+            "fallback_text": message.text,
+        })
     }
 
     /// Every message of a batch holds the state of their one invocation.
-    pub fn set_invoked(&mut self, (label, agent): Invocation, state: Invoked) {
-        let batch = self.message_mut(label).batch;
+    pub fn set_invocation_state(&mut self, invocation: Invocation, state: InvocationState) {
+        let batch = self.message_mut(invocation.message).batch;
         for message in &mut self.messages {
             if message.batch == batch {
-                message.invocations.insert(agent, state);
+                message.invocations.insert(invocation.agent, state);
             }
         }
     }
 
-    /// Gives up on the unspent invocations that `is_affected` picks.
-    pub fn doubt_invocations(&mut self, is_affected: impl Fn(&Message, Agent) -> bool) {
+    /// For an act after which the docs do not say whether these invocations live. A spent one stays spent.
+    pub fn mark_invocations_unsure(&mut self, is_affected: impl Fn(&Message, Agent) -> bool) {
         for message in &mut self.messages {
             for agent in AGENTS {
                 if is_affected(message, agent)
                     && let Some(state) = message.invocations.get_mut(agent)
-                    && *state != Invoked::Spent
+                    && *state != InvocationState::Spent
                 {
-                    *state = Invoked::Unsure;
+                    *state = InvocationState::Unsure;
                 }
             }
         }

@@ -3,19 +3,29 @@
 //! `pick` chooses acts at random. `World::apply` works out what the docs promise for each, and writes the steps that
 //! check it. An act whose outcome the docs leave open is left out. This shares no code with the reference.
 //! `revision.rs` has all that differs between the revisions of the docs.
+//!
+//! Throughout, a method that does an act returns `None` to leave it out, mostly by way of `require(..)?`.
 
+mod accounts;
 mod act;
-mod changes;
+mod actors;
+mod answers;
 mod checks;
+mod clock;
+mod edits;
 mod groups;
 mod invites;
 mod messages;
+mod other_events;
+mod patterns;
 mod pick;
 mod reactions;
 mod replies;
+mod retries;
 mod revision;
 mod seeds;
 mod shape;
+mod simplify;
 mod state;
 mod streams;
 mod talk;
@@ -108,21 +118,18 @@ impl Walk {
     /// The walk as an item of `cases`. `None` if it checks nothing.
     pub fn to_yaml(&self, id: &str, purpose: Purpose) -> Option<String> {
         let world = self.play();
-        let checks = |step: &Value| {
-            ["matches", "expect", "event", "no_event", "canary"]
-                .iter()
-                .any(|key| step.get(key).is_some())
-        };
-        if !world.steps.iter().any(checks) {
+
+        if !world.steps.iter().any(is_a_check) {
             return None;
         }
         let mut case = Map::new();
         case.insert("id".into(), id.into());
-        let (date, [oldest, .., newest]) = (self.revision.date(), Revision::ALL);
+        let date = self.revision.date();
+        let [oldest, .., newest] = Revision::ALL;
         if self.revision != oldest {
             case.insert("since".into(), date.into());
         }
-        // What a walk has shown stays a test until its owner says otherwise.
+        // A case that shows a finding has no `until`, so that it stays a test under later revisions.
         if self.revision != newest && matches!(purpose, Purpose::Search) {
             case.insert("until".into(), date.into());
         }
@@ -138,11 +145,12 @@ impl Walk {
         if !world.needs().is_empty() {
             case.insert("needs".into(), json!(world.needs()));
         }
-        case.insert("given".into(), world.cast());
+        case.insert("given".into(), world.given());
         let steps = match purpose {
             Purpose::Show(_) => world.steps.into(),
             Purpose::Search => {
-                json!([{ "timing": { "slower_than": LONGEST_WALK_SECONDS }, "steps": world.steps_with_idle_limits() }])
+                let steps = world.steps_with_idle_limits();
+                json!([{ "timing": { "slower_than": LONGEST_WALK_SECONDS }, "steps": steps }])
             }
         };
         case.insert("steps".into(), steps);
@@ -150,12 +158,18 @@ impl Walk {
     }
 }
 
+fn is_a_check(step: &Value) -> bool {
+    ["matches", "expect", "event", "no_event", "canary"]
+        .iter()
+        .any(|key| step.get(key).is_some())
+}
+
 impl World {
     /// Does an act, and adds the steps that check it. `None` leaves the world as it was.
     fn apply(&mut self, label: Label, act: &Act) -> Option<()> {
         match *act {
-            Act::Hide(secret) => self.hide(secret),
-            Act::Mind(detail) => require(self.details.insert(detail)),
+            Act::PlantCanary(reader) => self.plant_canary(reader),
+            Act::EnableDetail(detail) => require(self.details.insert(detail)),
             Act::Install(person, agent) => self.install(person, agent),
             Act::Uninstall(person, agent) => self.uninstall(person, agent),
             Act::Block(person, agent) => self.block(person, agent),
@@ -174,7 +188,7 @@ impl World {
             Act::Reply(ref reply) => self.reply(label, reply),
             Act::FinishStream(opened) => self.finish_stream(opened),
             Act::Retry(reply, retry) => self.retry(reply, retry),
-            Act::Type { agent, asked } => self.show_typing(agent, asked),
+            Act::ShowTyping { agent, invocation } => self.show_typing(agent, invocation),
             Act::Edit(actor, message) => self.edit(actor, message),
             Act::Unsend(actor, message) => self.unsend(actor, message),
             Act::React(reaction) => self.react(reaction),

@@ -2,8 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::act::{Reaction, is_agent};
-use super::state::{Message, World, id_of, require, status};
+use super::act::Reaction;
+use super::actors::{Agent, id_of, is_agent};
+use super::patterns::any_status;
+use super::state::{Message, World, require};
 
 impl World {
     pub fn react(&mut self, reaction: Reaction) -> Option<()> {
@@ -13,7 +15,8 @@ impl World {
         let message = self.message(reaction.message)?;
         require(!message.is_unsent && message.edits == 0 && message.sender != actor)?;
         require(
-            !self.have_parted(actor, message.sender) && !self.have_parted(message.sender, actor),
+            !self.has_uninstalled_or_blocked(actor, message.sender)
+                && !self.has_uninstalled_or_blocked(message.sender, actor),
         )?;
         let held = message.reactions.get(actor);
         let replaces = held.is_some_and(|held| *held != emoji);
@@ -24,35 +27,38 @@ impl World {
 
         if is_agent(actor) {
             let request = format!("POST {}/reactions", message.path());
-            let mut step = json!({ "as": actor, "request": request, "json": body_of(reaction), "expect": { "status": 200 } });
-            let refusal = self.refusal_of_reaction(reaction, message);
+            let mut step = json!({
+                "as": actor,
+                "request": request,
+                "json": with_reaction(json!({}), reaction),
+                "expect": { "status": 200 },
+            });
+            let refusal = self.refusal_of_reaction(actor, message);
             require(refusal.is_some() || message.is_witnessed_by(actor))?;
             self.features.insert("reactions");
             if let Some(statuses) = refusal {
-                step["expect"] = status(statuses);
-                self.act_under("reaction.visible-only", group, step);
+                step["expect"] = any_status(statuses);
+                self.write_act_covering("reaction.visible-only", group, step);
                 return Some(());
             }
-            self.act_under("reaction.accepted", group, step);
+            self.write_act_covering("reaction.accepted", group, step);
         } else {
             require(message.is_witnessed_by(actor))?;
             let author = message.sender;
             let is_heard = changes && is_agent(author) && message.is_witnessed_by(author);
             let event = is_heard.then(|| self.reaction_event(reaction, message));
-            let mut with = json!({ "message_id": message.id() });
-            with.as_object_mut()?
-                .append(body_of(reaction).as_object_mut()?);
+            let with = with_reaction(json!({ "message_id": message.id() }), reaction);
+            let step = json!({ "as": actor, "do": "message.react", "with": with });
             self.features.insert("person-reactions");
-            self.act(
-                if changes { "react" } else { "react-again" },
-                group,
-                json!({ "as": actor, "do": "message.react", "with": with }),
-            );
-            self.steps.extend(event);
+            self.write_act(if changes { "react" } else { "react-again" }, group, step);
+            if let Some(event) = event {
+                self.steps.push(event);
+            }
         }
 
-        self.trail
-            .extend(replaces.then_some(("replace-reaction", group)));
+        if replaces {
+            self.outcomes.push(("replace-reaction", group));
+        }
         let message = self.message_mut(reaction.message);
         message.was_reacted_to = true;
         message.had_a_reaction_replaced |= replaces;
@@ -65,11 +71,7 @@ impl World {
     }
 
     /// The statuses with which an agent's reaction is refused, if it is.
-    fn refusal_of_reaction(
-        &self,
-        Reaction { actor, .. }: Reaction,
-        message: &Message,
-    ) -> Option<&'static [u16]> {
+    fn refusal_of_reaction(&self, actor: Agent, message: &Message) -> Option<&'static [u16]> {
         let is_member = self.groups[&message.group].has(actor);
         let is_exact = self.revision.tells_refused_reactions_apart();
         match (is_member, message.concerns(actor)) {
@@ -84,24 +86,29 @@ impl World {
     fn reaction_event(&self, reaction: Reaction, message: &Message) -> Value {
         let actor = json!({ "id": id_of(reaction.actor) });
         let mut about = json!({ "message_id": message.id() });
-        let mut told = json!({ "actor": actor });
+        let mut expected = json!({ "actor": actor });
         if self.revision.has_reaction_slots() {
-            told["emoji"] = reaction.emoji.into();
+            expected["emoji"] = reaction.emoji.into();
         }
         // A replacement may have left a `reaction.removed` unread.
         if message.had_a_reaction_replaced {
-            (about["actor"], about["emoji"]) = (actor, reaction.emoji.into());
+            about["actor"] = actor;
+            about["emoji"] = reaction.emoji.into();
         }
         json!({
             "as": message.sender,
             "event": if reaction.adds { "reaction.added" } else { "reaction.removed" },
             "where": { "data": { "reaction": about } },
-            "matches": { "data": { "reaction": told } },
+            "matches": { "data": { "reaction": expected } },
             "covers": "reaction.event",
         })
     }
 }
 
-fn body_of(Reaction { adds, emoji, .. }: Reaction) -> Value {
-    json!({ "operation": if adds { "add" } else { "remove" }, "type": "emoji", "emoji": emoji })
+/// Adds the fields of a reaction, which are the same in an agent's request and in a person's action.
+fn with_reaction(mut fields: Value, reaction: Reaction) -> Value {
+    fields["operation"] = json!(if reaction.adds { "add" } else { "remove" });
+    fields["type"] = json!("emoji");
+    fields["emoji"] = json!(reaction.emoji);
+    fields
 }

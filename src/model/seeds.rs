@@ -59,16 +59,19 @@ mod tests {
     use crate::source::Source;
     use crate::suite::{Inputs, Suite};
 
+    /// Up to three outcomes. A shorter one starts with empty strings.
+    type Sequence = [&'static str; 3];
+
     fn play(revision: Revision, seed: u64) -> World {
         Walk::from_seed(seed, revision, Abilities::OF_FIXED_WALKS).play()
     }
 
     /// The outcomes of one, two or three acts in that order, with no act in another group among them.
-    fn sequences(revision: Revision, seed: u64) -> HashSet<[&'static str; 3]> {
-        let trail = play(revision, seed).trail;
+    fn sequences(revision: Revision, seed: u64) -> HashSet<Sequence> {
+        let outcomes = play(revision, seed).outcomes;
         let mut found = HashSet::new();
-        for (end, (last, group)) in trail.iter().enumerate() {
-            let earlier = trail[..end]
+        for (end, (last, group)) in outcomes.iter().enumerate() {
+            let earlier = outcomes[..end]
                 .iter()
                 .filter(|(_, other)| other.is_none() || other == group);
             let earlier: Vec<_> = earlier.map(|(outcome, _)| *outcome).collect();
@@ -99,7 +102,7 @@ mod tests {
             .into_par_iter()
             .map(|seed| (seed, sequences(revision, seed)))
             .collect();
-        let worth = |sequence: &[&str; 3]| match sequence {
+        let worth = |sequence: &Sequence| match sequence {
             ["", "", _] => 5000,
             ["", _, _] => 30,
             _ => 1,
@@ -127,27 +130,34 @@ mod tests {
                 }
             }
         }
-        let all: HashSet<_> = candidates.iter().flat_map(|(_, found)| found).collect();
+        let all = candidates
+            .iter()
+            .flat_map(|(_, found)| found)
+            .copied()
+            .collect();
         for length in 1..=3 {
-            let has_length = |sequence: &&[&str; 3]| {
-                sequence
-                    .iter()
-                    .filter(|outcome| !outcome.is_empty())
-                    .count()
-                    == length
-            };
             let (some, all) = (
-                covered.iter().filter(has_length).count(),
-                all.iter().copied().filter(has_length).count(),
+                count_of_length(&covered, length),
+                count_of_length(&all, length),
             );
             println!("{some} of {all} sequences of {length}");
         }
         println!("{}: {seeds:?}", revision.date());
     }
 
+    fn count_of_length(sequences: &HashSet<Sequence>, length: usize) -> usize {
+        let length_of = |sequence: &Sequence| sequence.iter().filter(|it| !it.is_empty()).count();
+        sequences
+            .iter()
+            .filter(|it| length_of(it) == length)
+            .count()
+    }
+
     #[test]
     fn any_walk_and_any_part_of_it_is_a_valid_case() {
-        Revision::ALL.into_iter().for_each(read_parts_of_walks);
+        for revision in Revision::ALL {
+            read_parts_of_walks(revision);
+        }
     }
 
     fn read_parts_of_walks(revision: Revision) {
@@ -181,7 +191,7 @@ mod tests {
             let outcomes = |seeds: Vec<u64>| -> BTreeSet<_> {
                 let trails = seeds
                     .into_iter()
-                    .flat_map(|seed| play(revision, seed).trail);
+                    .flat_map(|seed| play(revision, seed).outcomes);
                 trails.map(|(outcome, _)| outcome).collect()
             };
             let missed: Vec<_> = outcomes((5000..5200).collect())

@@ -2,8 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::act::{Actor, one_fewer};
-use super::state::id_of;
+use super::actors::{Actor, id_of};
 
 pub const MOST_PARTS: usize = 3;
 
@@ -27,7 +26,9 @@ impl Shape {
             let mut pieces: Vec<&str> = self.mentioned_in(part).collect();
             let number = format!("part {}", part + 1);
             pieces.push(words);
-            pieces.extend((part > 0).then_some(number.as_str()));
+            if part > 0 {
+                pieces.push(&number);
+            }
             pieces.join(" ")
         };
         (0..self.parts).map(text).collect()
@@ -38,22 +39,28 @@ impl Shape {
         if *self == Self::PLAIN {
             return ("text", words.into());
         }
-        let part = |(index, text)| {
-            let (mut start, mut mentions) = (0, Vec::new());
-            for name in self.mentioned_in(index) {
-                mentions.push(
-                    json!({ "start": start, "length": name.len(), "participant_id": id_of(name) }),
-                );
-                start += name.len() + 1;
-            }
+        let mut parts = Vec::new();
+        for (index, text) in self.texts(words).into_iter().enumerate() {
             let mut part = json!({ "type": "text", "text": text });
+            let mentions = self.mention_ranges(index);
             if !mentions.is_empty() {
                 part["mentions"] = mentions.into();
             }
-            part
-        };
-        let texts = self.texts(words).into_iter();
-        ("parts", texts.enumerate().map(part).collect())
+            parts.push(part);
+        }
+        ("parts", parts.into())
+    }
+
+    /// The names stand at the start of a part's text, each with a space after it.
+    fn mention_ranges(&self, part: usize) -> Vec<Value> {
+        let mut ranges = Vec::new();
+        let mut start = 0;
+        for name in self.mentioned_in(part) {
+            let length = name.len();
+            ranges.push(json!({ "start": start, "length": length, "participant_id": id_of(name) }));
+            start += length + 1;
+        }
+        ranges
     }
 
     /// The same for `stream`, which cannot mention anyone.
@@ -73,19 +80,6 @@ impl Shape {
         frames.push(json!({ "type": "finish", "finishReason": "stop" }));
         frames.push(json!("[DONE]"));
         ("frames", frames.into())
-    }
-
-    /// The shapes with one mention or one part less.
-    pub fn simpler(&self) -> Vec<Self> {
-        let parts = self.parts;
-        let mut simpler: Vec<_> = one_fewer(&self.mentions)
-            .map(|mentions| Self { parts, mentions })
-            .collect();
-        simpler.extend((parts > 1).then(|| Self {
-            parts: parts - 1,
-            ..self.clone()
-        }));
-        simpler
     }
 
     fn mentioned_in(&self, part: usize) -> impl Iterator<Item = Actor> {

@@ -5,17 +5,15 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 
-use super::act::{
-    AGENTS, Actor, Agent, Detail, Emoji, Invocation, Label, PEOPLE, Person, Proposal, Reply,
-};
+use super::act::{Detail, Emoji, Invocation, Label, Proposal, Reply};
+use super::actors::{AGENTS, Actor, Agent, PEOPLE, Person, is_agent};
+use super::patterns::inside_text;
 use super::revision::Revision;
-use super::yaml::inside_text;
 
-/// One move of the clock. It outlasts a stream's claim, and two outlast the shortest invite.
-pub const MOVE_SECONDS: u32 = 330;
-/// After this many moves an invocation or an idempotency key may be gone, and a short-lived invite is.
-pub const TEN_MINUTES: u32 = 2;
-pub const SEATS: usize = 25;
+/// After this many moves of the clock an invocation or an idempotency key may be gone, and a short-lived invite is.
+pub const MOVES_IN_TEN_MINUTES: u32 = 2;
+pub const MOST_MEMBERS: usize = 25;
+/// The people in a crowd. They fill most of a group, so that a walk can reach its limit.
 pub const GUESTS: usize = 20;
 
 #[derive(Default)]
@@ -23,12 +21,11 @@ pub struct World {
     pub revision: Revision,
     /// How often the clock has moved.
     pub now: u32,
-    pub ties: BTreeMap<(Person, Agent), Tie>,
+    pub installations: BTreeMap<(Person, Agent), Installation>,
     pub groups: BTreeMap<Label, Group>,
     /// In the order in which they were stored.
     pub messages: Vec<Message>,
-    /// Each with the name and the text of the message that it will make.
-    pub open_streams: BTreeMap<Label, (String, String, Reply)>,
+    pub open_streams: BTreeMap<Label, OpenStream>,
     /// The step from which some stream has been open.
     pub streaming_since: Option<usize>,
     /// The earlier runs of such steps.
@@ -37,19 +34,21 @@ pub struct World {
     pub timed_out: BTreeSet<Invocation>,
     /// A group that is born of an invite has that invite's label.
     pub invites: BTreeMap<Label, Invite>,
+    /// For each canary that has been planted, the one agent that may read it, or `None` if none may.
     pub canaries: BTreeSet<Option<Agent>>,
+    /// The rules about the fields of events that this walk checks.
     pub details: BTreeSet<Detail>,
     pub steps: Vec<Value>,
     /// The features that the steps use, of those that are optional in some revision.
     pub features: BTreeSet<&'static str>,
     /// The outcome of each act, with the group or invite that it touched.
-    pub trail: Vec<(&'static str, Option<Label>)>,
+    pub outcomes: Vec<(&'static str, Option<Label>)>,
     names: BTreeMap<&'static str, usize>,
 }
 
 /// Between a person and an agent that they have installed at some time.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Tie {
+pub enum Installation {
     Installed,
     Uninstalled,
     Blocked,
@@ -64,13 +63,28 @@ pub struct Group {
     pub members: Vec<Actor>,
     pub has_crowd: bool,
     /// Every agent that has been in it.
-    pub known_to: BTreeSet<Agent>,
+    pub agents_ever_in: BTreeSet<Agent>,
     /// Agents that may have got a `conversation.added` which the docs do not promise.
-    pub maybe_welcomed: BTreeSet<Agent>,
-    /// The `membership_version` of the last event seen, and whether the members have changed since.
-    pub version: Option<(String, bool)>,
-    /// For each time that an agent was out: the versions at its removal and at its return.
-    pub absences: Vec<(Agent, String, Option<String>)>,
+    pub maybe_told_of_joining: BTreeSet<Agent>,
+    /// The variable that holds the `membership_version` of the last event seen.
+    pub last_version: Option<String>,
+    /// Whether the members have changed since that event.
+    pub members_have_changed: bool,
+    pub absences: Vec<Absence>,
+}
+
+/// A time for which an agent was out of a group. It is bounded by variables that hold a `membership_version`.
+pub struct Absence {
+    pub agent: Agent,
+    pub removed_at: String,
+    pub returned_at: Option<String>,
+}
+
+/// A reply that has been started, with the name and the words of the message that it will make.
+pub struct OpenStream {
+    pub name: String,
+    pub words: String,
+    pub reply: Reply,
 }
 
 pub struct Message {
@@ -86,7 +100,7 @@ pub struct Message {
     pub sent_at: u32,
     /// Those who have been in the group ever since.
     pub witnesses: Vec<Actor>,
-    pub invocations: BTreeMap<Agent, Invoked>,
+    pub invocations: BTreeMap<Agent, InvocationState>,
     /// For an agent's message: the request that made it, and the words in that.
     pub request: Option<(Reply, String)>,
     pub edits: usize,
@@ -96,9 +110,8 @@ pub struct Message {
     pub had_a_reaction_replaced: bool,
 }
 
-/// The state of an invocation.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Invoked {
+pub enum InvocationState {
     Pending,
     /// A stream is open.
     Streaming,
@@ -110,6 +123,8 @@ pub enum Invoked {
 }
 
 pub struct Invite {
+    pub label: Label,
+    /// The variable that holds it, and its title too.
     pub name: String,
     pub proposal: Proposal,
     pub made_at: u32,
@@ -129,6 +144,27 @@ pub enum Answer {
 }
 
 impl Group {
+    pub fn new(id: String, title: String, creator: Person, others: &[Actor]) -> Self {
+        let agents: BTreeSet<_> = others
+            .iter()
+            .copied()
+            .filter(|actor| is_agent(actor))
+            .collect();
+        Self {
+            id,
+            creator,
+            title,
+            avatar: None,
+            members: [&[creator], others].concat(),
+            has_crowd: false,
+            agents_ever_in: agents.clone(),
+            maybe_told_of_joining: agents,
+            last_version: None,
+            members_have_changed: false,
+            absences: Vec::new(),
+        }
+    }
+
     pub fn has(&self, actor: Actor) -> bool {
         self.members.contains(&actor)
     }
@@ -156,6 +192,7 @@ impl Message {
         format!("{}_{agent}", self.name)
     }
 
+    /// Whether the agent wrote it or was invoked by it, which is all that an agent may see.
     pub fn concerns(&self, agent: Agent) -> bool {
         self.sender == agent || self.invocations.contains_key(agent)
     }
@@ -170,15 +207,25 @@ impl Invite {
         format!("${}.invite.id", self.name)
     }
 
+    /// The group that it leads into, or that is born when someone accepts it.
+    pub fn group(&self) -> Label {
+        self.proposal.destination.unwrap_or(self.label)
+    }
+
     pub fn has(&self, answer: Answer) -> bool {
         self.answers.values().any(|given| *given == answer)
     }
 
     /// `None` if that depends on an unsure answer.
     pub fn is_open(&self) -> Option<bool> {
-        match (self.is_overdue, self.has(Answer::Invited)) {
-            (false, false) if self.has(Answer::Unsure) => None,
-            (is_overdue, awaits_someone) => Some(awaits_someone && !is_overdue),
+        if self.is_overdue {
+            Some(false)
+        } else if self.has(Answer::Invited) {
+            Some(true)
+        } else if self.has(Answer::Unsure) {
+            None
+        } else {
+            Some(false)
         }
     }
 
@@ -227,20 +274,20 @@ impl World {
             .expect("the act has looked the group up")
     }
 
-    pub fn tie(&self, person: Person, agent: Agent) -> Option<Tie> {
-        self.ties.get(&(person, agent)).copied()
+    pub fn installation(&self, person: Person, agent: Agent) -> Option<Installation> {
+        self.installations.get(&(person, agent)).copied()
     }
 
     /// The docs do not say what an uninstall or a block does between these two inside a group.
-    pub fn have_parted(&self, person: Person, agent: Agent) -> bool {
+    pub fn has_uninstalled_or_blocked(&self, person: Person, agent: Agent) -> bool {
         matches!(
-            self.tie(person, agent),
-            Some(Tie::Uninstalled | Tie::Blocked)
+            self.installation(person, agent),
+            Some(Installation::Uninstalled | Installation::Blocked)
         )
     }
 
     /// A new variable's name, such as `reply2`.
-    pub fn name(&mut self, stem: &'static str) -> String {
+    pub fn new_name(&mut self, stem: &'static str) -> String {
         let count = self.names.entry(stem).or_default();
         *count += 1;
         format!("{stem}{count}")
@@ -257,18 +304,23 @@ impl World {
     }
 
     /// Writes an act's own step, and notes its outcome.
-    pub fn act(&mut self, outcome: &'static str, about: Option<Label>, step: Value) {
-        self.trail.push((outcome, about));
+    pub fn write_act(&mut self, outcome: &'static str, about: Option<Label>, step: Value) {
+        self.outcomes.push((outcome, about));
         self.steps.push(step);
     }
 
     /// The same for a step that is blamed on `rule`.
-    pub fn act_under(&mut self, rule: &'static str, about: Option<Label>, mut step: Value) {
+    pub fn write_act_covering(
+        &mut self,
+        rule: &'static str,
+        about: Option<Label>,
+        mut step: Value,
+    ) {
         step["covers"] = rule.into();
-        self.act(rule, about, step);
+        self.write_act(rule, about, step);
     }
 
-    /// Checks a field of a saved event, if the walk minds that detail.
+    /// Checks a field of a saved event, if this walk checks that detail.
     pub fn check_detail(&mut self, detail: Detail, value: String, pattern: Value) {
         if self.details.contains(&detail) {
             self.steps
@@ -276,10 +328,10 @@ impl World {
         }
     }
 
-    /// The `given` of the steps.
-    pub fn cast(&self) -> Value {
+    /// The case's `given`: the actors that the steps use.
+    pub fn given(&self) -> Value {
         let appearing = |actors: &[Actor]| -> Vec<Actor> {
-            let appears = |actor: &Actor| self.steps.iter().any(|step| mentions(step, actor));
+            let appears = |actor: &Actor| self.steps.iter().any(|step| refers_to(step, actor));
             actors.iter().copied().filter(appears).collect()
         };
         let mut given = json!({ "people": appearing(&PEOPLE), "agents": appearing(&AGENTS) });
@@ -290,11 +342,11 @@ impl World {
     }
 }
 
-fn mentions(value: &Value, actor: Actor) -> bool {
+fn refers_to(value: &Value, actor: Actor) -> bool {
     match value {
         Value::String(text) => text == actor || text.contains(&format!("{actor}.id")),
-        Value::Array(items) => items.iter().any(|item| mentions(item, actor)),
-        Value::Object(fields) => fields.values().any(|field| mentions(field, actor)),
+        Value::Array(items) => items.iter().any(|item| refers_to(item, actor)),
+        Value::Object(fields) => fields.values().any(|field| refers_to(field, actor)),
         _ => false,
     }
 }
@@ -303,23 +355,7 @@ pub fn canary_name(reader: Option<Agent>) -> String {
     reader.map_or("gossip".to_owned(), |agent| format!("for_{agent}"))
 }
 
-pub fn id_of(actor: Actor) -> String {
-    format!("${actor}.id")
-}
-
-pub fn ids_of(actors: &[Actor]) -> Vec<String> {
-    actors.iter().copied().map(id_of).collect()
-}
-
 /// Leaves an act out unless this holds.
 pub fn require(condition: bool) -> Option<()> {
     condition.then_some(())
-}
-
-/// An `expect` of any of these statuses.
-pub fn status(statuses: &[u16]) -> Value {
-    match statuses {
-        [only] => json!({ "status": only }),
-        _ => json!({ "status": statuses }),
-    }
 }

@@ -2,24 +2,24 @@
 
 use serde_json::{Value, json};
 
-use super::act::{Label, Reply};
-use super::state::{Invoked, World};
+use super::act::{Invocation, Label, Reply};
+use super::state::{InvocationState, OpenStream, World};
 
 /// Within the 30 s for which a stream may be silent.
 const LONGEST_SILENCE_SECONDS: u32 = 25;
 
 impl World {
     pub fn finish_stream(&mut self, opened: Label) -> Option<()> {
-        let (name, words, reply) = self.open_streams.remove(&opened)?;
-        let asked = self.message(reply.asked.0)?;
+        let OpenStream { name, words, reply } = self.open_streams.remove(&opened)?;
+        let invoking = self.message(reply.invocation.message)?;
         let mut step = finishing_step(&name, &reply);
-        let group = Some(asked.group);
-        if !asked.is_witnessed_by(reply.agent) {
+        let group = Some(invoking.group);
+        if !invoking.is_witnessed_by(reply.agent) {
             step["expect"] = json!({ "status": ["4xx", 0] });
-            self.act_under("invocation.checked-at-commit", group, step);
-        } else if asked.invocations[reply.agent] == Invoked::Unsure {
+            self.write_act_covering("invocation.checked-at-commit", group, step);
+        } else if invoking.invocations[reply.agent] == InvocationState::Unsure {
             let step = json!({ "drop": step["with"]["held"] });
-            self.act("drop-stream", group, step);
+            self.write_act("drop-stream", group, step);
         } else {
             let rule = "invocation.streamed-reply";
             self.commit(opened, name, &reply, words, rule, step)?;
@@ -30,14 +30,12 @@ impl World {
 
     /// Once the clock has moved, each open stream has been silent too long, and its claim has lapsed.
     pub fn time_out_streams(&mut self) -> Option<()> {
-        for (name, _, reply) in std::mem::take(&mut self.open_streams).into_values() {
-            let asked = self.message(reply.asked.0)?;
-            let (group, is_live) = (
-                asked.group,
-                asked.invocations[reply.agent] == Invoked::Streaming,
-            );
+        for OpenStream { name, reply, .. } in std::mem::take(&mut self.open_streams).into_values() {
+            let invoking = self.message(reply.invocation.message)?;
+            let group = invoking.group;
+            let is_live = invoking.invocations[reply.agent] == InvocationState::Streaming;
             let mut step = finishing_step(&name, &reply);
-            step["expect"] = if is_live && asked.is_witnessed_by(reply.agent) {
+            step["expect"] = if is_live && invoking.is_witnessed_by(reply.agent) {
                 json!({ "status": [408, 0] })
             } else {
                 json!({ "status": ["4xx", 0] })
@@ -45,10 +43,13 @@ impl World {
             // The target may not have started on the stream before the clock moved.
             step["timing"] = json!({ "status": 202 });
             step["covers"] = "stream.idle-deadline".into();
-            self.timed_out.insert((asked.batch, reply.agent));
-            self.act("idle-stream", Some(group), step);
+            self.timed_out.insert(Invocation {
+                message: invoking.batch,
+                agent: reply.agent,
+            });
+            self.write_act("idle-stream", Some(group), step);
             if is_live {
-                self.set_invoked(reply.asked, Invoked::Pending);
+                self.set_invocation_state(reply.invocation, InvocationState::Pending);
             }
         }
         self.note_end_of_stream();
@@ -68,7 +69,10 @@ impl World {
         let mut steps = self.steps.clone();
         if self.revision.ends_idle_streams() {
             for span in self.streaming_spans.iter().rev() {
-                let limited = json!({ "timing": { "slower_than": LONGEST_SILENCE_SECONDS }, "steps": self.steps[span.clone()] });
+                let limited = json!({
+                    "timing": { "slower_than": LONGEST_SILENCE_SECONDS },
+                    "steps": self.steps[span.clone()],
+                });
                 steps.splice(span.clone(), [limited]);
             }
         }
@@ -77,5 +81,9 @@ impl World {
 }
 
 fn finishing_step(name: &str, reply: &Reply) -> Value {
-    json!({ "as": reply.agent, "do": "finish-stream", "with": { "held": format!("${name}_stream") } })
+    json!({
+        "as": reply.agent,
+        "do": "finish-stream",
+        "with": { "held": format!("${name}_stream") },
+    })
 }

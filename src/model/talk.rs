@@ -4,14 +4,15 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::act::{AGENTS, Agent, Detail, Label, Say, is_agent};
-use super::state::{Invoked, Message, World, canary_name, ids_of, require};
+use super::act::{Detail, Label, Say};
+use super::actors::{AGENTS, Agent, ids_of, is_agent};
+use super::state::{InvocationState, Message, World, canary_name, require};
 
-/// Begins a message that the app may refuse or post.
+/// The text of a message that the app may refuse or post. The check of a transcript passes over it.
 pub const STRAY: &str = "stray";
 
 impl World {
-    pub fn hide(&mut self, reader: Option<Agent>) -> Option<()> {
+    pub fn plant_canary(&mut self, reader: Option<Agent>) -> Option<()> {
         require(self.canaries.insert(reader))?;
         let others: Vec<_> = AGENTS
             .into_iter()
@@ -38,41 +39,39 @@ impl World {
 
         if !outsiders.is_empty() || !group.has(say.person) || !mentions_members {
             require(invoked.is_empty())?;
-            let outcome = match (group.has(say.person), mentions_members) {
-                (false, _) => "outsider-says",
-                (true, false) => "mention-outsider",
-                (true, true) => "call-outsider",
+            let outcome = if !group.has(say.person) {
+                "outsider-says"
+            } else if !mentions_members {
+                "mention-outsider"
+            } else {
+                "call-outsider"
             };
             let mut step = self.say_step(say, &self.text_for(&[], STRAY))?;
             step["refused"] = "either".into();
-            self.act(outcome, Some(say.group), step);
+            self.write_act(outcome, Some(say.group), step);
             return Some(());
         }
 
-        let (outcome, rule) = match (say.picks.len(), invoked.len()) {
-            (_, 0) if say.shape.mentions.is_empty() => ("talk", ""),
-            (_, 0) => ("mention-person", ""),
-            (0, _) => ("invoke-by-reply", "invocation.by-reply"),
-            (_, 1) => ("invoke", "invocation.delivered"),
-            _ => ("invoke-both", "invocation.per-agent"),
-        };
-        let name = self.name("said");
+        let name = self.new_name("said");
         let words = self.text_for(&invoked, &name);
         let mut step = self.say_step(say, &words)?;
         step["save"] = name.clone().into();
-        let outcome = self.outcome_of_mentions(say).unwrap_or(outcome);
-        self.act(outcome, Some(say.group), step);
+        self.write_act(self.outcome_of_say(say, &invoked), Some(say.group), step);
 
         let texts = say.shape.texts(&words);
         let mut batch = self.new_batch(label, &name, say.group, say.person, texts);
         if batch.len() > 1 {
             self.look_up_ids(&mut batch, !invoked.is_empty());
         }
-        for agent in invoked {
+        for &agent in &invoked {
             let rule = if say.shape.mentions.contains(&agent) {
                 "invocation.by-mention"
+            } else if say.picks.is_empty() {
+                "invocation.by-reply"
+            } else if invoked.len() == 1 {
+                "invocation.delivered"
             } else {
-                rule
+                "invocation.per-agent"
             };
             self.await_invocation(&mut batch, agent, rule);
         }
@@ -95,9 +94,22 @@ impl World {
             called.push(target.sender);
         }
         called.retain(|actor| is_agent(actor));
-        let has_parted = |agent: &Agent| self.have_parted(say.person, agent);
-        require(!called.iter().any(has_parted))?;
+        let is_unwanted = |agent: &Agent| self.has_uninstalled_or_blocked(say.person, agent);
+        require(!called.iter().any(is_unwanted))?;
         Some(called.into_iter().collect())
+    }
+
+    fn outcome_of_say(&self, say: &Say, invoked: &[Agent]) -> &'static str {
+        if let Some(outcome) = self.outcome_of_mentions(say) {
+            return outcome;
+        }
+        match invoked {
+            [] if say.shape.mentions.is_empty() => "talk",
+            [] => "mention-person",
+            _ if say.picks.is_empty() => "invoke-by-reply",
+            [_] => "invoke",
+            _ => "invoke-both",
+        }
     }
 
     /// `None` if it mentions no agent.
@@ -152,7 +164,7 @@ impl World {
         } else {
             "split-talk"
         };
-        self.act(outcome, Some(first.group), step);
+        self.write_act(outcome, Some(first.group), step);
         for (index, message) in batch[1..].iter_mut().rev().enumerate() {
             message.id = format!("${seen}.{index}.id");
         }
@@ -162,7 +174,7 @@ impl World {
     fn await_invocation(&mut self, batch: &mut [Message], agent: Agent, rule: &'static str) {
         let shared = format!("${}.data.invocation_id", batch[0].event_for(agent));
         for (index, message) in batch.iter_mut().enumerate() {
-            message.invocations.insert(agent, Invoked::Pending);
+            message.invocations.insert(agent, InvocationState::Pending);
             let (invocation_id, rule) = match index {
                 0 => (json!({ "$type": "string" }), rule),
                 _ => (json!(shared), "invocation.shared-by-batch"),

@@ -4,11 +4,6 @@ use serde_json::Value;
 
 const WIDTH: usize = 120;
 
-/// `$a.b` as `${a.b}`.
-pub fn inside_text(variable: &str) -> String {
-    format!("${{{}}}", variable.trim_start_matches('$'))
-}
-
 /// An item of a block list, at this depth of indentation.
 pub fn list_item(item: &Value, depth: usize) -> String {
     let indent = "  ".repeat(depth);
@@ -18,15 +13,26 @@ pub fn list_item(item: &Value, depth: usize) -> String {
 
 fn block(value: &Value, depth: usize) -> String {
     let indent = "  ".repeat(depth);
-    let field = |(key, value): (&String, &Value)| {
-        let line = on_one_line(format!("{indent}{key}: "), value).filter(|_| key != "steps");
-        line.unwrap_or_else(|| format!("{indent}{key}:\n{}", block(value, depth + 1)))
-    };
+
     match value {
         Value::Array(items) => items.iter().map(|item| list_item(item, depth)).collect(),
-        Value::Object(fields) => fields.iter().map(field).collect(),
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(key, field)| block_field(key, field, depth))
+            .collect(),
         _ => format!("{indent}{value}\n"),
     }
+}
+
+/// Steps go one to a line even if they would all fit on one.
+fn block_field(key: &str, value: &Value, depth: usize) -> String {
+    let indent = "  ".repeat(depth);
+    if key != "steps"
+        && let Some(line) = on_one_line(format!("{indent}{key}: "), value)
+    {
+        return line;
+    }
+    format!("{indent}{key}:\n{}", block(value, depth + 1))
 }
 
 /// `None` if it does not fit.
@@ -36,14 +42,8 @@ fn on_one_line(mut line: String, value: &Value) -> Option<String> {
 }
 
 fn append(line: &mut String, value: &Value) -> Option<()> {
-    let is_plain = |text: &str| {
-        text.starts_with(|first: char| first.is_ascii_alphabetic() || first == '$')
-            && text
-                .bytes()
-                .all(|byte| byte.is_ascii_alphanumeric() || b"$._-* ".contains(&byte))
-    };
     match value {
-        Value::String(text) if is_plain(text) => line.push_str(text),
+        Value::String(text) if needs_no_quotes(text) => line.push_str(text),
         Value::Array(items) => {
             line.push('[');
             for (index, item) in items.iter().enumerate() {
@@ -63,4 +63,11 @@ fn append(line: &mut String, value: &Value) -> Option<()> {
         _ => line.push_str(&value.to_string()),
     }
     (line.len() <= WIDTH).then_some(())
+}
+
+fn needs_no_quotes(text: &str) -> bool {
+    text.starts_with(|first: char| first.is_ascii_alphabetic() || first == '$')
+        && text
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"$._-* ".contains(&byte))
 }

@@ -1,14 +1,13 @@
 //! Choosing acts at random. Each walk favours a few kinds, and reuses few entities, so that they collide.
 
-mod ideas;
+mod audit;
+mod generators;
 
-use super::act::{
-    AGENTS, Act, Actor, Agent, Change, Check, Detail, Events, Invocation, Label, PEOPLE, Person,
-    Reply, Retry, Way,
-};
+use super::act::{Act, Detail, Invocation, Label};
+use super::actors::{AGENTS, Actor, Agent, PEOPLE, Person};
 use super::revision::Revision;
-use super::shape::{MOST_PARTS, Shape};
-use super::state::{Invoked, Message, World};
+use super::shape::MOST_PARTS;
+use super::state::{InvocationState, Message, World};
 
 /// How many acts a walk has, beside its checks.
 const ACTS: usize = 48;
@@ -44,8 +43,8 @@ impl Abilities {
     };
 }
 
-/// Proposes one kind of act.
-type Idea = fn(&mut Picker) -> Option<Act>;
+/// Draws one kind of act, if the world allows one.
+type Generator = fn(&mut Picker) -> Option<Act>;
 
 struct Picker {
     random: fastrand::Rng,
@@ -62,106 +61,109 @@ pub fn walk(seed: u64, revision: Revision, abilities: Abilities) -> Vec<(Label, 
         acts: Vec::new(),
     };
     let has_invites = picker.chance(65);
-    let ideas = picker.theme(has_invites);
+    let generators = picker.choose_generators(has_invites);
     picker.set_the_scene(has_invites);
-    for half in [1, 2] {
-        let mut done = 0;
-        // Most ideas apply. The bound is for a world in which none does.
-        for _ in 0..ACTS * 20 {
-            let Some(act) = picker
-                .one_of(ideas.iter().copied())
-                .and_then(|idea| idea(&mut picker))
-            else {
-                continue;
-            };
-            let is_check = matches!(act, Act::Check(_));
-            done += usize::from(picker.add(act) && !is_check);
-            if done == ACTS / 2 {
-                break;
-            }
-        }
-        picker.audit(half == 2);
-    }
+    picker.add_random_acts(&generators, ACTS / 2);
+    picker.audit_halfway();
+    picker.add_random_acts(&generators, ACTS / 2);
+    picker.audit_at_the_end();
     picker.acts
 }
 
 impl Picker {
+    /// Tells whether the act applied, and so became part of the walk.
     fn add(&mut self, act: Act) -> bool {
+        // The labels in between are for the later messages of a batch.
         let label = self.acts.len() * MOST_PARTS;
         let applies = self.world.apply(label, &act).is_some();
-        self.acts.extend(applies.then_some((label, act)));
+        if applies {
+            self.acts.push((label, act));
+        }
         applies
     }
 
-    /// The ideas of this walk, each as often as its weight.
-    fn theme(&mut self, has_invites: bool) -> Vec<Idea> {
-        let can = self.abilities;
+    /// Checks do not count towards `wanted`.
+    fn add_random_acts(&mut self, generators: &[Generator], wanted: usize) {
+        let mut added = 0;
+        // Most draws apply. The bound is for a world in which none does.
+        for _ in 0..ACTS * 20 {
+            if let Some(generate) = self.one_of(generators)
+                && let Some(act) = generate(self)
+            {
+                let is_check = matches!(act, Act::Check(_));
+                if self.add(act) && !is_check {
+                    added += 1;
+                }
+            }
+            if added == wanted {
+                break;
+            }
+        }
+    }
+
+    /// The generators of this walk, each as often as its weight.
+    fn choose_generators(&mut self, has_invites: bool) -> Vec<Generator> {
         // Most walks use no optional feature, so that they run on any target.
-        let is_rich = self.chance(35);
-        let has_talk = !has_invites || is_rich || self.chance(60);
-        let has_partings = self.chance(50);
-        let revision = self.world.revision;
-        let uses = |feature, is_served| !revision.is_optional(feature) || (is_rich && is_served);
-        let weights: [(bool, usize, Idea); 18] = [
-            (true, 1, |picker| picker.create(false)),
-            (true, 7, Self::change_members),
-            (true, 2, Self::update),
-            (true, 2, Self::look),
-            (true, if has_talk { 8 } else { 1 }, Self::say),
-            (true, if has_talk { 9 } else { 1 }, Self::reply),
-            (has_talk, 3, Self::retry),
-            (has_talk, 1, Self::show_typing),
-            (has_invites, 5, Self::propose),
-            (has_invites, 10, Self::answer),
-            (has_partings, 3, Self::change_tie),
-            (self.chance(40), 2, |picker| {
-                (picker.world.now < picker.abilities.clock_moves).then_some(Act::MoveClock)
-            }),
-            (self.chance(60) && uses("edits", can.edits), 4, |picker| {
-                picker.change_message(Act::Edit)
-            }),
-            (
-                self.chance(60) && uses("unsends", can.unsends),
-                2,
-                |picker| picker.change_message(Act::Unsend),
-            ),
-            (
-                self.chance(50) && uses("reactions", can.reactions),
-                2,
-                |picker| picker.react(&AGENTS),
-            ),
-            (
-                self.chance(50) && uses("person-reactions", can.person_reactions),
-                4,
-                |picker| picker.react(&PEOPLE),
-            ),
-            (
-                self.chance(50) && uses("token-rotation", can.token_rotation),
-                1,
-                |picker| Some(Act::RotateToken(picker.agent())),
-            ),
-            (
-                self.chance(60) && uses("conversation-lookup", can.conversation_lookup),
-                5,
-                |picker| {
-                    Some(Act::Check(Check::Conversation(
-                        picker.agent(),
-                        picker.group()?,
-                    )))
-                },
-            ),
-        ];
-        let used = weights.into_iter().filter(|(is_used, ..)| *is_used);
-        used.flat_map(|(_, weight, idea)| std::iter::repeat_n(idea, weight))
-            .collect()
+        let uses_optional = self.chance(35);
+        let has_talk = !has_invites || uses_optional || self.chance(60);
+        let mut generators = Vec::new();
+        let mut offer = |weight, generator: Generator| {
+            generators.extend(std::iter::repeat_n(generator, weight))
+        };
+        offer(1, |picker| picker.create(false));
+        offer(7, Self::change_members);
+        offer(2, Self::update);
+        offer(2, Self::look);
+        if has_talk {
+            offer(8, Self::say);
+            offer(9, Self::reply);
+            offer(3, Self::retry);
+            offer(1, Self::show_typing);
+        } else {
+            offer(1, Self::say);
+            offer(1, Self::reply);
+        }
+        if has_invites {
+            offer(5, Self::propose);
+            offer(10, Self::answer);
+        }
+        if self.chance(50) {
+            offer(3, Self::change_installation);
+        }
+        if self.chance(40) {
+            offer(2, Self::move_clock);
+        }
+
+        let (can, revision) = (self.abilities, self.world.revision);
+        let may_use =
+            |feature, is_served| !revision.is_optional(feature) || (uses_optional && is_served);
+        if self.chance(60) && may_use("edits", can.edits) {
+            offer(4, |picker| picker.change_message(Act::Edit));
+        }
+        if self.chance(60) && may_use("unsends", can.unsends) {
+            offer(2, |picker| picker.change_message(Act::Unsend));
+        }
+        if self.chance(50) && may_use("reactions", can.reactions) {
+            offer(2, |picker| picker.react(&AGENTS));
+        }
+        if self.chance(50) && may_use("person-reactions", can.person_reactions) {
+            offer(4, |picker| picker.react(&PEOPLE));
+        }
+        if self.chance(50) && may_use("token-rotation", can.token_rotation) {
+            offer(1, |picker| Some(Act::RotateToken(picker.agent())));
+        }
+        if self.chance(60) && may_use("conversation-lookup", can.conversation_lookup) {
+            offer(5, Self::look_up_conversation);
+        }
+        generators
     }
 
     fn set_the_scene(&mut self, has_invites: bool) {
         for reader in [None, Some(AGENTS[0]), Some(AGENTS[1])] {
-            self.add(Act::Hide(reader));
+            self.add(Act::PlantCanary(reader));
         }
         for detail in Detail::ALL {
-            self.add(Act::Mind(detail));
+            self.add(Act::EnableDetail(detail));
         }
         for (person, agent) in pairs() {
             if self.chance(if has_invites { 85 } else { 20 }) {
@@ -169,87 +171,11 @@ impl Picker {
             }
         }
         let crowd = self.chance(12);
-        while !self.create(crowd).is_some_and(|act| self.add(act)) {}
-    }
-
-    /// Checks every history, member list and invite. The last audit also checks what only needs checking once.
-    fn audit(&mut self, is_last: bool) {
-        for opened in self.world.open_streams.keys().copied().collect::<Vec<_>>() {
-            self.add(Act::FinishStream(opened));
-        }
-        if is_last {
-            self.bring_out_hidden_state();
-        }
-        let mut checks = Vec::new();
-        for group in self.world.groups.keys().copied() {
-            checks.push(Check::Members(group));
-            checks.extend(AGENTS.map(|agent| Check::History {
-                agent,
-                group,
-                is_paged: false,
-            }));
-            checks.extend(is_last.then_some(Check::Transcript(group)));
-        }
-        checks.extend(
-            self.world
-                .invites
-                .iter()
-                .map(|(label, invite)| Check::Invite(invite.proposal.agent, *label)),
-        );
-        if is_last {
-            let was_proposed_to = |(person, agent): &(Person, Agent)| {
-                self.acts.iter().any(|(_, act)| matches!(act, Act::Propose(made) if made.agent == *agent && made.targets.contains(person)))
-            };
-            checks.extend(
-                pairs()
-                    .filter(was_proposed_to)
-                    .map(|(person, agent)| Check::Cards(person, agent)),
-            );
-            checks.extend(
-                AGENTS.into_iter().flat_map(|agent| {
-                    Events::ALL.map(|events| Check::NoOtherEvents(agent, events))
-                }),
-            );
-        }
-        for check in checks {
-            self.add(Act::Check(check));
-        }
-    }
-
-    /// A title, a version, an invocation and a key show their state only when they are used.
-    fn bring_out_hidden_state(&mut self) {
-        let mut acts = Vec::new();
-        for message in &self.world.messages {
-            let pending = message
-                .invocations
-                .iter()
-                .filter(|(_, state)| **state == Invoked::Pending);
-            // The later messages of a batch find the invocation spent, and are refused.
-            acts.extend(pending.map(|(agent, _)| {
-                Act::Reply(Reply {
-                    agent,
-                    asked: (message.label, agent),
-                    way: Way::Json,
-                    reply_to: None,
-                    slip: None,
-                    shape: Shape::PLAIN,
-                })
-            }));
-        }
-        let first_reply = self
-            .world
-            .messages
-            .iter()
-            .find(|message| message.request.is_some());
-        acts.extend(first_reply.map(|reply| Act::Retry(reply.label, Retry::Same)));
-        acts.extend(
-            self.world
-                .groups
-                .keys()
-                .map(|group| Act::Update(*group, Change::Title)),
-        );
-        for act in acts {
-            self.add(act);
+        // A draw may name no agent, and every walk needs a first group.
+        while self.world.groups.is_empty() {
+            if let Some(act) = self.create(crowd) {
+                self.add(act);
+            }
         }
     }
 
@@ -260,16 +186,21 @@ impl Picker {
     /// It draws a `u32`, so that a seed gives the same walk on every platform.
     fn one_of<T>(&mut self, items: impl IntoIterator<Item = T>) -> Option<T> {
         let mut items: Vec<_> = items.into_iter().collect();
-        (!items.is_empty())
-            .then(|| items.swap_remove(self.random.u32(..items.len() as u32) as usize))
+        if items.is_empty() {
+            return None;
+        }
+        let index = self.random.u32(..items.len() as u32);
+        Some(items.swap_remove(index as usize))
     }
 
     fn some_of(&mut self, actors: &[Actor], percent: u32) -> Vec<Actor> {
-        actors
-            .iter()
-            .copied()
-            .filter(|_| self.chance(percent))
-            .collect()
+        let mut chosen = Vec::new();
+        for &actor in actors {
+            if self.chance(percent) {
+                chosen.push(actor);
+            }
+        }
+        chosen
     }
 
     fn person(&mut self) -> Person {
@@ -280,8 +211,12 @@ impl Picker {
         AGENTS[usize::from(self.chance(40))]
     }
 
+    fn group_labels(&self) -> Vec<Label> {
+        self.world.groups.keys().copied().collect()
+    }
+
     fn group(&mut self) -> Option<Label> {
-        self.one_of(self.world.groups.keys().copied().collect::<Vec<_>>())
+        self.one_of(self.group_labels())
     }
 
     /// One of the latest few that fit.
@@ -300,16 +235,25 @@ impl Picker {
         )
     }
 
-    fn invocation(&mut self) -> Option<Invocation> {
-        let must_be_pending = self.chance(75);
+    /// Oldest first.
+    fn invocations(&self, must_be_pending: bool) -> Vec<Invocation> {
         let mut invocations = Vec::new();
         for message in &self.world.messages {
-            let fitting = message
-                .invocations
-                .iter()
-                .filter(|(_, state)| !must_be_pending || **state == Invoked::Pending);
-            invocations.extend(fitting.map(|(agent, _)| (message.label, *agent)));
+            for (&agent, &state) in &message.invocations {
+                if !must_be_pending || state == InvocationState::Pending {
+                    invocations.push(Invocation {
+                        message: message.label,
+                        agent,
+                    });
+                }
+            }
         }
+        invocations
+    }
+
+    fn invocation(&mut self) -> Option<Invocation> {
+        let must_be_pending = self.chance(75);
+        let invocations = self.invocations(must_be_pending);
         // One that a removal has ended stays pending for ever, so later ones are favoured.
         let skipped = if self.chance(50) {
             invocations.len().saturating_sub(2)
