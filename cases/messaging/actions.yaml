@@ -5,31 +5,16 @@ define:
   - &elsewhere { $type: string, $not: { $regex: '^https://example\.com/' } }
 
 actions:
-  # As an agent: `send`, where it only sets the scene, with the same result. This and the next two each blame a failure
-  # on another rule.
-  direct-send:
+  # As an agent: `send` in a direct conversation, where that only sets the scene. Like `person-says`, it gives the
+  # stored message, or the first of several.
+  agent-says:
     covers: send.accepted
     params: [in]
-    optional: { text: Hello, parts: [{ type: text, text: $text }], key: $unique }
+    optional: { text: null, parts: null, reply_to: null, key: $unique }
     steps:
-      - { do: send, with: { conversation_id: $in.id, parts: $parts, key: $key } }
-
-  # As an agent: write in a direct conversation, under the same rule as `person-says`. The result is the stored message.
-  agent-says:
-    covers: direct.stored
-    params: [in]
-    optional: { text: null, parts: null, reply_to: null }
-    steps:
-      - { do: send, with: { conversation_id: $in.id, text: $text, parts: $parts, reply_to: $reply_to }, save: sent }
-    result: $sent.message
-
-  # As an agent: reply to an invocation. The result is the stored message.
-  agent-answers:
-    covers: history.replies
-    params: [to]
-    optional: { text: null }
-    steps:
-      - { do: send, with: { to: $to, text: $text }, save: sent }
+      - do: send
+        with: { conversation_id: $in.id, text: $text, parts: $parts, reply_to: $reply_to, key: $key }
+        save: sent
     result: $sent.message
 
   # As an agent: `send` parts, and check that they come back with every field that they had.
@@ -198,13 +183,8 @@ actions:
     steps:
       - { as: $agent, do: history, with: { in: { id: $in } }, where: &own { sender: { id: $agent.id } }, save: its }
       - { as: $person, do: transcript, with: { in: { id: $in } }, where: *own, save: theirs }
-      - { each: [$its, $theirs], steps: [{ do: reversed, with: { list: $item } }] }
-
-  # With no actor: the list, last item first.
-  reversed:
-    since: 2026-08-22
-    params: [list]
-    steps:
-      - { value: [], save: done }
-      - { each: $list, steps: [{ value: { $concat: [[$item], $done] }, save: done }] }
-    result: $done
+      - each: [$its, $theirs]
+        steps:
+          - { value: [], save: oldest_first }
+          - { each: $item, steps: [{ value: { $concat: [[$item], $oldest_first] }, save: oldest_first }] }
+          - value: $oldest_first

@@ -180,7 +180,7 @@ cases:
     covers: [attachment.metadata]
     given: *chat
     steps:
-      - { as: bot, do: direct-send, with: { in: $chat }, save: earlier }
+      - { as: bot, do: agent-says, with: { in: $chat }, save: earlier }
       - { as: bot, do: upload-attachment, save: file }
       - { as: bot, do: upload-attachment, with: { type: application/pdf, bytes: JVBERi0= } }
       - as: bot
@@ -195,7 +195,7 @@ cases:
               size_bytes: 69
               url: { $regex: "^https?://" }
               created_at:
-                $any_of: [{ $after: { time: $earlier.message.created_at, within: 120 } }, { $absent: true }]
+                $any_of: [{ $after: { time: $earlier.created_at, within: 120 } }, { $absent: true }]
         save: read
       - { value: $read.attachment.url, matches: $file.url, covers: attachment.stable-url }
 
@@ -204,7 +204,7 @@ cases:
     given: { people: [alice], agents: [bot, rival], direct: { chat: [alice, bot] } }
     steps:
       - { as: bot, do: upload-attachment, save: file }
-      - { as: bot, do: direct-send, with: { in: $chat, parts: [{ type: media, attachment_id: $file.id }] } }
+      - { as: bot, do: agent-says, with: { in: $chat, parts: [{ type: media, attachment_id: $file.id }] } }
       - { as: alice, request: "GET /v1/attachments/${file.id}", expect: { status: [401, 403, 404] } }
       - each: [$file.id, *unknown]
         steps:

@@ -107,12 +107,12 @@ cases:
     given: { people: [alice, bob], agents: [bot], groups: { chat: [alice, bob, bot] } }
     steps:
       - { as: alice, do: invoke, with: { agent: $bot, in: $chat }, save: asked }
-      - { as: bot, do: agent-answers, with: { to: $asked }, save: reply }
-      - { value: [$reply, $asked.data.message], matches: [*mine, *theirs] }
+      - { as: bot, do: answer-invocation, with: { to: $asked }, save: reply }
+      - { value: [$reply.message, $asked.data.message], matches: [*mine, *theirs] }
       - { <<: *history, matches: [*mine, *theirs] }
       - { as: alice, do: transcript, with: { in: $chat }, matches: [*theirs, *mine] }
       - { as: bob, do: transcript, with: { in: $chat }, matches: [*theirs, *theirs] }
-      - { <<: *stated, value: [$reply, $asked.data.message, $history.0, $history.1] }
+      - { <<: *stated, value: [$reply.message, $asked.data.message, $history.0, $history.1] }
 
   - id: tombstone-tells-when-it-was-unsent
     since: 2026-08-22

@@ -78,10 +78,10 @@ features:
     given: { people: [alice], agents: [bot, rival], groups: { dinner: [alice, bot, rival] } }
     steps:
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
-      - { as: bot, do: agent-answers, with: { to: $asked }, save: reply }
+      - { as: bot, do: answer-invocation, with: { to: $asked }, save: reply }
     probe:
-      - { as: bot, do: edit-message, with: { id: $reply.id } }
-      - { as: rival, do: edit-message, with: { id: $reply.id } }
+      - { as: bot, do: edit-message, with: { id: $reply.message.id } }
+      - { as: rival, do: edit-message, with: { id: $reply.message.id } }
       - { as: bot, do: edit-message, with: { id: $asked.data.message.id } }
 
 define:
@@ -249,18 +249,18 @@ cases:
     given: *group
     steps:
       - { as: bob, do: invoke, with: { agent: $bot, in: $dinner, text: Monday }, save: asked }
-      - { as: bot, do: agent-answers, with: { to: $asked, text: Monday }, save: reply }
+      - { as: bot, do: answer-invocation, with: { to: $asked, text: Monday }, save: reply }
       - each:
           - { by: $alice, id: $asked.data.message.id }
           - { by: $bot, id: $asked.data.message.id }
-          - { by: $bob, id: $reply.id }
-          - { by: $rival, id: $reply.id }
+          - { by: $bob, id: $reply.message.id }
+          - { by: $rival, id: $reply.message.id }
           - { by: $bot, id: msg_01k1m4q9vn2r7t9b4c6qdh8xwy }
         steps: [{ as: $item.by, do: edit-message, with: { id: $item.id }, expect: *not-found }]
         covers: edit.sender-only
       - { as: alice, do: transcript, with: { in: $dinner }, matches: [*unedited, *unedited] }
       - { as: bot, no_event: message.edited }
-      - { as: bot, do: edit-message, with: { id: $reply.id } }
+      - { as: bot, do: edit-message, with: { id: $reply.message.id } }
 
   - id: bad-replacement-is-refused
     rows:
@@ -353,9 +353,12 @@ cases:
     given: *group
     steps:
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
-      - { as: bot, do: agent-answers, with: { to: $asked, text: Monday }, save: reply }
-      - { as: bot, request: "PATCH /v1/messages/${reply.id}", json: { parts: [*text, *card] }, expect: *invalid }
-      - { as: alice, do: transcript, with: { in: $dinner }, where: { id: $reply.id }, matches: [*unedited] }
+      - { as: bot, do: answer-invocation, with: { to: $asked, text: Monday }, save: reply }
+      - as: bot
+        request: PATCH /v1/messages/${reply.message.id}
+        json: { parts: [*text, *card] }
+        expect: *invalid
+      - { as: alice, do: transcript, with: { in: $dinner }, where: { id: $reply.message.id }, matches: [*unedited] }
 
   - id: edit-reaches-the-agent
     covers: [edit.event]
@@ -400,7 +403,7 @@ cases:
         with: { conversation_id: $dinner.id, text: Monday, invoke: [$bot.id, $rival.id] }
         save: sent
       - { as: bot, event: message.received, save: asked, covers: invocation.delivered }
-      - { as: bot, do: agent-answers, with: { to: $asked } }
+      - { as: bot, do: answer-invocation, with: { to: $asked } }
       - { as: bob, do: edit-message, with: { id: $sent.message_id, text: Friday }, save: answer }
       - each: [$bot, $rival]
         steps:
@@ -418,13 +421,16 @@ cases:
     given: *group
     steps:
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
-      - { as: bot, do: agent-answers, with: { to: $asked }, save: reply }
-      - { as: bob, do: message.send, with: { conversation_id: $dinner.id, text: Ok, reply_to: $reply.id }, save: sent }
+      - { as: bot, do: answer-invocation, with: { to: $asked }, save: reply }
+      - as: bob
+        do: message.send
+        with: { conversation_id: $dinner.id, text: Ok, reply_to: $reply.message.id }
+        save: sent
       - { as: bot, event: message.received, where: { $mentions: $sent.message_id }, covers: invocation.delivered }
       - { as: bob, do: edit-message, with: { id: $sent.message_id } }
       - as: bot
         event: message.edited
-        matches: { data: { message: { id: $sent.message_id, reply_to: { message_id: $reply.id } } } }
+        matches: { data: { message: { id: $sent.message_id, reply_to: { message_id: $reply.message.id } } } }
 
   - id: edits-of-other-messages-stay-private
     covers: [edit.group-scope]
@@ -436,10 +442,10 @@ cases:
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner } }
       - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: Between us }, save: ambient }
       - { as: alice, do: invoke, with: { agent: $rival, in: $dinner }, save: asked }
-      - { as: rival, do: agent-answers, with: { to: $asked }, save: reply }
+      - { as: rival, do: answer-invocation, with: { to: $asked }, save: reply }
       - { as: alice, do: edit-message, with: { id: $ambient.message_id, text: $secret } }
       - { as: alice, do: edit-message, with: { id: $asked.data.message.id, text: $secret } }
-      - { as: rival, do: edit-message, with: { id: $reply.id, text: $secret } }
+      - { as: rival, do: edit-message, with: { id: $reply.message.id, text: $secret } }
       - { as: bot, no_event: message.edited }
       - { as: bot, do: history, with: { in: $dinner } }
 

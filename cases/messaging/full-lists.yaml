@@ -14,16 +14,6 @@ actions:
     # A text part need not be numbered.
     2026-08-22: { result: { sent: $parts.*.sent, stored: $parts.*.sent } }
 
-  # With no actor: one message, in the agent's history and as the person sees it. Unlike `sent-in-both-views`, it goes
-  # by the message's id, whoever is named as its sender.
-  message-in-both-views:
-    params: [person, agent, message]
-    steps:
-      - { value: { id: $message.conversation_id }, save: in }
-      - { as: $agent, do: history, with: { in: $in }, where: { id: $message.id }, save: its }
-      - { as: $person, do: transcript, with: { in: $in }, where: { id: $message.id }, save: theirs }
-    result: { $concat: [$its, $theirs] }
-
 define:
   - &chat { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
   - &places
@@ -35,7 +25,6 @@ define:
       invocation: $asked.data.invocation_id
       start: [{ as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }]
   - &there { conversation_id: $row.in, invocation_id: $row.invocation }
-  - &views { do: message-in-both-views, with: { person: $alice, agent: $bot, message: $sent.message } }
 
 cases:
   - id: thirty-two-parts-keep-their-order
@@ -54,7 +43,12 @@ cases:
         with: { <<: *there, parts: $parts.sent, key: $key }
         save: sent
       - { value: $sent.message, matches: &in-order { parts: $parts.stored, fallback_text: $parts.sent.0.text } }
-      - { <<: *views, matches: [*in-order, *in-order] }
+      - { as: bot, do: history, with: { in: { id: $row.in } }, where: { id: $sent.message.id }, matches: [*in-order] }
+      - as: alice
+        do: transcript
+        with: { in: { id: $row.in } }
+        where: { id: $sent.message.id }
+        matches: [*in-order]
       - { <<: *send, matches: { message: *in-order }, covers: idempotency.replay }
 
   # Blocks may be joined into one part, which has no order of parts to check.
@@ -81,8 +75,19 @@ cases:
           <<: *there
           frames: { $concat: [[{ type: start }], $chunks, [{ type: finish, finishReason: stop }, "[DONE]"]] }
         save: sent
-      - { <<: *views, matches: { $length: 2 }, save: views }
-      - value: [$sent.message, $views.0, $views.1]
+      - as: bot
+        do: history
+        with: { in: { id: $row.in } }
+        where: { id: $sent.message.id }
+        matches: { $length: 1 }
+        save: its
+      - as: alice
+        do: transcript
+        with: { in: { id: $row.in } }
+        where: { id: $sent.message.id }
+        matches: { $length: 1 }
+        save: theirs
+      - value: [$sent.message, $its.0, $theirs.0]
         matches: { $each: { parts: { $any_of: [$parts.stored, [{ $mentions: $parts.sent.-1.text }]] } } }
 
   # Only media still share a message. Their heights tell them apart, since their URLs may be rewritten.
@@ -104,7 +109,8 @@ cases:
       - { value: $unique, save: key }
       - &send-photos { as: bot, do: send, with: { <<: *there, parts: $photos.*.sent, key: $key }, save: sent }
       - { value: $sent.messages, matches: [&album { parts: $photos.*.stored }] }
-      - { <<: *views, matches: [*album, *album] }
+      - { as: bot, do: history, with: { in: { id: $row.in } }, where: { id: $sent.message.id }, matches: [*album] }
+      - { as: alice, do: transcript, with: { in: { id: $row.in } }, where: { id: $sent.message.id }, matches: [*album] }
       - { <<: *send-photos, matches: { messages: [*album] }, covers: idempotency.replay }
 
   # This is over the rate limit if each message counts, so a 429 that stores nothing is right too.
@@ -160,9 +166,19 @@ cases:
       - { do: thirty-two-parts, save: new }
       - { as: bot, do: send, with: { <<: *there, parts: $old.sent }, save: sent, covers: part.count }
       - { as: bot, do: edit-message, with: { id: $sent.message_id, parts: $new.sent }, save: edited }
-      - { <<: *views, matches: [{ parts: $new.stored }, { parts: $new.stored }], save: views }
+      - as: bot
+        do: history
+        with: { in: { id: $row.in } }
+        where: { id: $sent.message.id }
+        matches: [{ parts: $new.stored }]
+        save: its
+      - as: alice
+        do: transcript
+        with: { in: { id: $row.in } }
+        where: { id: $sent.message.id }
+        matches: [{ parts: $new.stored }]
       - { value: $edited.message.parts, matches: $new.stored }
-      - value: [$edited.message, $views.0]
+      - value: [$edited.message, $its.0]
         matches: { $each: { revisions: [{ parts: $old.stored }] } }
         covers: edit.revisions
 
@@ -203,7 +219,8 @@ cases:
         with: { json: { conversation_id: $chat.id, parts: [{ type: text, text: Pick one }], suggestions: $chips } }
         matches: { message: &offered { suggestions: $chips } }
         save: sent
-      - { <<: *views, matches: [*offered, *offered] }
+      - { as: bot, do: history, with: { in: $chat }, where: { id: $sent.message.id }, matches: [*offered] }
+      - { as: alice, do: transcript, with: { in: $chat }, where: { id: $sent.message.id }, matches: [*offered] }
 
   - id: four-full-components-keep-their-order
     until: 2026-07-31
@@ -227,8 +244,19 @@ cases:
           - { type: data, data: { kind: card, title: Osteria, options: $options.0..2 } }
         save: parts
       - { as: bot, do: send, with: { conversation_id: $chat.id, parts: $parts }, save: sent }
-      - { <<: *views, matches: { $length: 2 }, save: views }
-      - each: [$sent.message.parts, $views.0.parts, $views.1.parts]
+      - as: bot
+        do: history
+        with: { in: $chat }
+        where: { id: $sent.message.id }
+        matches: { $length: 1 }
+        save: its
+      - as: alice
+        do: transcript
+        with: { in: $chat }
+        where: { id: $sent.message.id }
+        matches: { $length: 1 }
+        save: theirs
+      - each: [$sent.message.parts, $its.0.parts, $theirs.0.parts]
         steps:
           - { value: $item.*.data.kind, matches: [select, buttons, select, card] }
           - { value: $item.0.data.sections.0.options.*.id, matches: $options.*.id }

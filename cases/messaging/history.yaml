@@ -126,8 +126,12 @@ cases:
     given: { people: [alice], agents: [bot], groups: { dinner: [alice, bot] } }
     steps:
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
-      - { as: bot, do: agent-answers, with: { to: $asked }, save: reply }
-      - { as: bot, do: history, with: { in: $dinner }, matches: { $contains: { id: $reply.id } }, save: history }
+      - { as: bot, do: answer-invocation, with: { to: $asked }, save: reply, covers: history.replies }
+      - as: bot
+        do: history
+        with: { in: $dinner }
+        matches: { $contains: { id: $reply.message.id } }
+        save: history
       - { value: $history, matches: { $each: { reactions: [], revisions: [] } }, covers: history.projections }
       - value: $history
         where: { id: $asked.data.message.id }
@@ -143,7 +147,7 @@ cases:
       - &empty { as: bot, do: one-history-page, with: { in: $dinner }, matches: { messages: [] } }
       - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: Hello } }
       - { as: alice, do: invoke, with: { agent: $rival, in: $dinner }, save: asked }
-      - { as: rival, do: agent-answers, with: { to: $asked } }
+      - { as: rival, do: answer-invocation, with: { to: $asked } }
       - *empty
 
   # A target may tie only the first or the last message of a send to its invocation.

@@ -68,7 +68,7 @@ define:
   - &text { type: text, text: Thursday works }
   - &seats { type: data, data: { table: { seats: 2 } } }
   - &chart https://example.com/chart.png
-  - &first-again { status: 202, body: { messages: [{ id: $first.message_id }] } }
+  - &first-again { status: 202, body: { messages: [{ id: $first.id }] } }
 
 cases:
   - id: key-is-required
@@ -112,7 +112,7 @@ cases:
     steps:
       - *new-key
       - { <<: *send, save: first }
-      - { as: bot, do: direct-send, with: { in: $chat, text: Or Friday }, save: later }
+      - { as: bot, do: agent-says, with: { in: $chat, text: Or Friday }, save: later }
       - repeat: 2
         steps:
           - <<: *send
@@ -129,7 +129,7 @@ cases:
       - as: alice
         do: transcript
         with: { in: $chat }
-        matches: [{ id: $later.message_id }, { id: $first.message_id }]
+        matches: [{ id: $later.id }, { id: $first.message_id }]
 
   # The target adds a fallback, a URL and a size to these parts, which must not make the retry look different.
   - id: retry-of-a-message-that-was-filled-in
@@ -166,13 +166,13 @@ cases:
     given: *chat
     steps:
       - *new-key
-      - { as: bot, do: direct-send, with: { in: $chat, key: $key }, save: first }
-      - { as: bot, do: $row.do, with: { id: $first.message_id } }
+      - { as: bot, do: agent-says, with: { in: $chat, key: $key, text: Hello }, save: first }
+      - { as: bot, do: $row.do, with: { id: $first.id } }
       - as: bot
         do: send
         with: { conversation_id: $chat.id, key: $key, text: Hello }
-        matches: { message_id: $first.message_id }
-      - { as: bot, do: history, with: { in: $chat }, matches: [{ id: $first.message_id }] }
+        matches: { message_id: $first.id }
+      - { as: bot, do: history, with: { in: $chat }, matches: [{ id: $first.id }] }
 
   # No page gives a key a lifetime.
   - id: retry-ten-minutes-later
@@ -189,12 +189,12 @@ cases:
     given: *chat
     steps:
       - *new-key
-      - { as: bot, do: direct-send, with: { in: $chat, text: Hello, key: $key }, save: first }
+      - { as: bot, do: agent-says, with: { in: $chat, text: Hello, key: $key }, save: first }
       - as: bot
         request: POST /v1/messages
         headers: { Idempotency-Key: $key, Content-Type: application/json }
         body: '{ "parts": [ { "text": "Hello", "type": "text" } ], "conversation_id": "${chat.id}" }'
-        expect: { status: 202, body: { message_id: $first.message_id } }
+        expect: { status: 202, body: { message_id: $first.id } }
         2026-08-22: { expect: *first-again }
 
   - id: different-request-conflicts
@@ -208,14 +208,14 @@ cases:
     given: *chat
     steps:
       - *new-key
-      - { as: bot, do: direct-send, with: { in: $chat, key: $key, parts: [*text, *seats] }, save: first }
+      - { as: bot, do: agent-says, with: { in: $chat, key: $key, parts: [*text, *seats] }, save: first }
       - as: bot
         do: send-body
         with: { key: $key, json: { conversation_id: $chat.id, parts: $row.parts, suggestions: $row.suggestions } }
         expect: *conflict
       - <<: *only-the-first
-        matches: [{ id: $first.message_id, parts: [*text, *seats] }]
-        2026-08-22: { matches: [{ parts: [*seats] }, { id: $first.message_id, parts: [*text] }] }
+        matches: [{ id: $first.id, parts: [*text, *seats] }]
+        2026-08-22: { matches: [{ parts: [*seats] }, { id: $first.id, parts: [*text] }] }
 
   # A fingerprint of only the words, or of only the first message, misses these.
   - id: different-presentation-conflicts
@@ -233,12 +233,12 @@ cases:
     given: *chat
     steps:
       - *new-key
-      - { as: bot, do: direct-send, with: { in: $chat, key: $key, parts: [*name, *link] }, save: first }
+      - { as: bot, do: agent-says, with: { in: $chat, key: $key, parts: [*name, *link] }, save_response: first }
       - as: bot
         do: send-body
         with: { key: $key, json: { conversation_id: $chat.id, parts: $row.parts, fallback_text: $row.fallback_text } }
         expect: *conflict
-      - { <<: *only-the-first, matches: [{ id: $first.messages.1.id }, { id: $first.message_id }] }
+      - { <<: *only-the-first, matches: [{ id: $first.body.messages.1.id }, { id: $first.body.messages.0.id }] }
 
   - id: conflict-leaves-the-key-with-the-first
     rows: [*either-way, { then-json: { then: send }, then-stream: { then: stream } }]
@@ -333,12 +333,12 @@ cases:
     given: *chat
     steps:
       - *new-key
-      - { as: bot, do: direct-send, with: { in: $chat, parts: [*text], key: $key }, save: first }
+      - { as: bot, do: agent-says, with: { in: $chat, parts: [*text], key: $key }, save: first }
       - { do: agent.rotate_token, with: { agent_id: $bot.id }, save: rotated }
       - request: POST /v1/messages
         headers: { Authorization: "Bearer ${rotated.token}", Idempotency-Key: $key }
         json: { conversation_id: $chat.id, parts: [*text] }
-        expect: { status: 202, body: { message_id: $first.message_id } }
+        expect: { status: 202, body: { message_id: $first.id } }
         2026-08-22: { expect: *first-again }
 
   - id: corrected-request-may-keep-its-key

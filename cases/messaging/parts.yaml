@@ -418,8 +418,8 @@ cases:
         matches: { message: &offered { parts: [*text], suggestions: *days } }
       - { as: alice, do: transcript, with: { in: $chat }, matches: [*offered] }
       - { as: bot, do: history, with: { in: $chat }, matches: [*offered] }
-      - { as: bot, do: direct-send, with: { in: $chat }, save: next }
-      - { value: $next.message, matches: { suggestions: { $any_of: [{ $absent: true }, []] } } }
+      - { as: bot, do: agent-says, with: { in: $chat }, save: next }
+      - { value: $next, matches: { suggestions: { $any_of: [{ $absent: true }, []] } } }
 
   - id: suggestion-limits
     until: 2026-07-31

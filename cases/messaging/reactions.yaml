@@ -285,8 +285,8 @@ cases:
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: mine }
       - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: Between us }, save: ambient }
       - { as: alice, do: invoke, with: { agent: $rival, in: $dinner }, save: asked }
-      - { as: rival, do: agent-answers, with: { to: $asked }, save: reply }
-      - each: [$ambient.message_id, $asked.data.message.id, $reply.id]
+      - { as: rival, do: answer-invocation, with: { to: $asked }, save: reply }
+      - each: [$ambient.message_id, $asked.data.message.id, $reply.message.id]
         steps: [{ as: bot, do: agent-reacts, with: { id: $item }, <<: *unseen }]
       - { as: alice, do: transcript, with: { in: $dinner }, matches: *untouched }
       - { as: bot, do: agent-reacts, with: { id: $mine.data.message.id }, covers: reaction.accepted }
@@ -337,14 +337,14 @@ cases:
       - { as: alice, do: invoke, with: { agent: $rival, in: $dinner } }
       - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: Between us }, save: ambient }
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
-      - { as: bot, do: agent-answers, with: { to: $asked }, save: reply }
-      - each: [$ambient.message_id, $asked.data.message.id, $reply.id]
+      - { as: bot, do: answer-invocation, with: { to: $asked }, save: reply }
+      - each: [$ambient.message_id, $asked.data.message.id, $reply.message.id]
         steps:
           - { as: bob, do: person-likes, with: { id: $item } }
           - { as: bob, do: person-likes, with: { id: $item, operation: remove } }
       - as: bot
         event: reaction.added
-        where: { $mentions: $reply.id }
+        where: { $mentions: $reply.message.id }
         matches: { data: { reaction: { actor: { kind: user, id: $bob.id } } } }
         covers: reaction.event
       - { as: bot, no_event: reaction.*, where: { $mentions: $ambient.message_id } }
@@ -357,11 +357,11 @@ cases:
     given: *group
     steps:
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
-      - { as: bot, do: agent-answers, with: { to: $asked }, save: reply }
+      - { as: bot, do: answer-invocation, with: { to: $asked }, save: reply }
       - { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
       - covers: reaction.participants-only
         steps:
           - { as: bot, do: agent-reacts, with: { id: $asked.data.message.id }, <<: *outside }
           - { as: alice, do: transcript, with: { in: $dinner }, matches: *untouched }
-      - { as: bob, do: person-likes, with: { id: $reply.id } }
+      - { as: bob, do: person-likes, with: { id: $reply.message.id } }
       - { as: bot, no_event: reaction.* }

@@ -233,14 +233,17 @@ cases:
     given: *group
     steps:
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
-      - { as: bot, do: agent-answers, with: { to: $asked }, save: reply }
+      - { as: bot, do: answer-invocation, with: { to: $asked }, save: reply }
       - each: [$bob, $alice]
         steps:
-          - { as: $item, do: person-marks, with: { message: $reply, state: read } }
+          - { as: $item, do: person-marks, with: { message: $reply.message, state: read } }
           - as: bot
             event: message.read
             matches:
-              data: { message_id: $reply.id, through_sequence: $reply.sequence, participant: { id: $item.id } }
+              data:
+                message_id: $reply.message.id
+                through_sequence: $reply.message.sequence
+                participant: { id: $item.id }
         covers: receipt.group-event
 
   - id: receipts-of-other-messages-stay-private
@@ -250,9 +253,9 @@ cases:
     given: *group
     steps:
       - { as: alice, do: invoke, with: { agent: $rival, in: $dinner }, save: asked }
-      - { as: rival, do: agent-answers, with: { to: $asked }, save: reply }
+      - { as: rival, do: answer-invocation, with: { to: $asked }, save: reply }
       - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: Between us }, save: ambient }
-      - each: [$reply.id, $ambient.message_id]
+      - each: [$reply.message.id, $ambient.message_id]
         steps:
           - { as: bob, do: message.mark, with: { conversation_id: $dinner.id, message_id: $item, state: delivered } }
           - { as: bob, do: message.mark, with: { conversation_id: $dinner.id, message_id: $item, state: read } }
@@ -280,10 +283,10 @@ cases:
     given: *group
     steps:
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
-      - { as: bot, do: agent-answers, with: { to: $asked }, save: reply }
+      - { as: bot, do: answer-invocation, with: { to: $asked }, save: reply }
       - { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
-      - { as: bob, do: person-marks, with: { message: $reply, state: delivered } }
-      - { as: bob, do: person-marks, with: { message: $reply, state: read } }
+      - { as: bob, do: person-marks, with: { message: $reply.message, state: delivered } }
+      - { as: bob, do: person-marks, with: { message: $reply.message, state: read } }
       - { as: bot, no_event: [message.delivered, message.read], where: { $mentions: $bob.id } }
       - as: bot
         do: agent-reads

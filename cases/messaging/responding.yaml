@@ -177,7 +177,7 @@ cases:
     <<: *group
     covers: [responding.needs-invocation]
     rows:
-      spent: { then: [{ as: bot, do: agent-answers, with: { to: $asked } }], expect: *forbidden }
+      spent: { then: [{ as: bot, do: answer-invocation, with: { to: $asked } }], expect: *forbidden }
       removed: { then: [*remove], expect: *forbidden-or-hidden }
       added-again:
         then: [*remove, { as: alice, do: add-agent, with: { agent: $bot, in: $dinner } }]

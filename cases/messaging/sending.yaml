@@ -107,46 +107,23 @@ define:
   - &hello [{ type: text, text: Hello }]
   - &zero-if-given { $any_of: [0, { $absent: true }] }
   - &either-way { json: { how: send }, stream: { how: stream } }
-  - &either-reply { json: { how: direct-reply }, stream: { how: direct-stream-reply } }
-  - &reply-params
-    params: [in, message_id]
-    optional: { part_index: null }
-  # The same value as `send` has.
-  - &first-message
-    result: { message_id: $sent.messages.0.id, message: $sent.messages.0, messages: $sent.messages }
-
-actions:
-  # As an agent: reply to a message or one of its parts. The result is like that of `send`.
-  direct-reply:
-    <<: *reply-params
-    steps:
-      - request: POST /v1/messages
-        headers: { Idempotency-Key: $unique }
-        json:
-          conversation_id: $in.id
-          parts: *hello
-          reply_to: { message_id: $message_id, part_index: $part_index }
-        expect: { status: 202 }
-        2026-08-22: { save: sent }
-    2026-08-22: *first-message
-
-  # As an agent: the same as a stream. `stream` cannot name a part.
-  direct-stream-reply:
-    <<: *reply-params
-    steps:
-      - request: POST /v1/messages
-        query: { stream: true, conversation_id: $in.id, reply_to: $message_id, reply_to_part_index: $part_index }
-        headers: { Idempotency-Key: $unique, x-vercel-ai-ui-message-stream: v1 }
-        stream:
-          - { type: start }
-          - { type: text-start, id: answer }
-          - { type: text-delta, id: answer, delta: Hello }
-          - { type: text-end, id: answer }
-          - { type: finish, finishReason: stop }
-          - "[DONE]"
-        expect: { status: 202 }
-        2026-08-22: { save: sent }
-    2026-08-22: *first-message
+  # The two requests that reply to the part `$row.index` of the message `$target`. The helper `stream` names no part.
+  - &either-reply-to-a-part
+    json:
+      json:
+        conversation_id: $chat.id
+        parts: [{ type: text, text: Hello }]
+        reply_to: { message_id: $target, part_index: $row.index }
+    stream:
+      query: { stream: true, conversation_id: $chat.id, reply_to: $target, reply_to_part_index: $row.index }
+      version: v1
+      frames:
+        - { type: start }
+        - { type: text-start, id: answer }
+        - { type: text-delta, id: answer, delta: Hello }
+        - { type: text-end, id: answer }
+        - { type: finish, finishReason: stop }
+        - "[DONE]"
 
 cases:
   - id: answer-is-the-stored-message
@@ -154,10 +131,10 @@ cases:
     given: *chat
     steps:
       - { as: alice, do: message.send, with: { conversation_id: $chat.id, text: Hi } }
-      - { as: bot, do: direct-send, with: { in: $chat, text: Tomorrow works }, save: sent }
+      - { as: bot, do: agent-says, with: { in: $chat, text: Tomorrow works }, save: sent, save_response: answer }
       - { as: alice, do: transcript, with: { in: $chat }, save: seen }
       - { value: $seen, matches: { $length: 2 }, covers: send.committed }
-      - value: $sent
+      - value: $answer.body
         matches:
           message_id: $seen.0.id
           message: &stored
@@ -175,7 +152,7 @@ cases:
             messages:
               - <<: *stored
                 parts: [{ part_index: *zero-if-given, type: text, text: Tomorrow works }]
-      - value: $sent.message
+      - value: $sent
         matches: { status: sent, delivered_at: { $absent: true }, read_at: { $absent: true } }
         covers: send.starts-as-sent
 
@@ -183,13 +160,13 @@ cases:
     covers: [send.committed]
     given: { people: [alice, bob], agents: [bot], direct: { chat: [alice, bot], other: [bob, bot] } }
     steps:
-      - { as: bot, do: direct-send, with: { in: $chat, text: For Alice }, save: sent }
+      - { as: bot, do: agent-says, with: { in: $chat, text: For Alice }, save: sent }
       - as: alice
         do: transcript
         with: { in: $chat }
         matches:
           - &for-alice
-            id: $sent.message_id
+            id: $sent.id
             conversation_id: $chat.id
             sender: { kind: agent, id: $bot.id }
             parts: [{ part_index: 0, type: text, text: For Alice }]
@@ -212,9 +189,9 @@ cases:
     covers: [send.sequence]
     given: { people: [alice, bob], agents: [bot], direct: { chat: [alice, bot], other: [bob, bot] } }
     steps:
-      - &next { as: bot, do: direct-send, with: { in: $chat } }
+      - &next { as: bot, do: agent-says, with: { in: $chat } }
       - { as: alice, do: message.send, with: { conversation_id: $chat.id, text: Hi } }
-      - { as: bot, do: direct-send, with: { in: $other } }
+      - { as: bot, do: agent-says, with: { in: $other } }
       - { as: bot, do: agent-types, with: { in: $chat }, covers: typing.accepted }
       - as: bot
         do: send
@@ -276,7 +253,7 @@ cases:
             - { status: 403, body: { error: { code: forbidden } } }
             - { status: 404, body: { error: { code: not_found } } }
       - { as: alice, do: nothing-stored, with: { in: $chat } }
-      - { as: rival, do: direct-send, with: { in: $own } }
+      - { as: rival, do: agent-says, with: { in: $own } }
 
   - id: unknown-conversation-is-refused
     rows: *either-way
@@ -293,7 +270,7 @@ cases:
         covers: send.unknown-conversation-status
 
   - id: reply-to-a-message
-    rows: *either-reply
+    rows: *either-way
     covers: [send.reply-to-message]
     given: *chat
     steps:
@@ -301,7 +278,7 @@ cases:
       - { as: alice, do: message.send, with: { conversation_id: $chat.id, text: No hurry } }
       - as: bot
         do: $row.how
-        with: { in: $chat, message_id: $asked.message_id }
+        with: { conversation_id: $chat.id, reply_to: $asked.message_id }
         matches:
           message: &answers { reply_to: { message_id: $asked.message_id, part_index: { $not: { $type: integer } } } }
       - { as: alice, do: transcript, with: { in: $chat }, matches: { $contains: *answers } }
@@ -321,27 +298,36 @@ cases:
 
   - id: reply-to-a-part
     until: 2026-07-31
-    rows: [*either-reply, { first: { index: 0 }, last: { index: 1 } }]
+    rows: [*either-reply-to-a-part, { first: { index: 0 }, last: { index: 1 } }]
     covers: [send.reply-to-part]
     given: *chat
     steps:
-      - { as: bot, do: direct-send, with: { in: $chat, parts: { $repeat: [*hello, 2] } }, save: first }
+      - { as: bot, do: agent-says, with: { in: $chat, parts: { $repeat: [*hello, 2] } }, save: first }
+      - { value: $first.id, save: target }
       - as: bot
-        do: $row.how
-        with: { in: $chat, message_id: $first.message_id, part_index: $row.index }
-        matches: { message: &targets { reply_to: { message_id: $first.message_id, part_index: $row.index } } }
+        request: POST /v1/messages
+        query: $row.query
+        headers: { Idempotency-Key: $unique, x-vercel-ai-ui-message-stream: $row.version }
+        json: $row.json
+        stream: $row.frames
+        expect: { status: 202 }
+        matches: { message: &targets { reply_to: { message_id: $target, part_index: $row.index } } }
       - { as: alice, do: transcript, with: { in: $chat }, matches: { $contains: *targets } }
 
   - id: reply-to-a-missing-part-is-refused
     until: 2026-07-31
-    rows: [*either-reply, { past-the-end: { index: 1 }, negative: { index: -1 } }]
+    rows: [*either-reply-to-a-part, { past-the-end: { index: 1 }, negative: { index: -1 } }]
     covers: [send.reply-part-exists]
     given: *chat
     steps:
       - { as: alice, do: message.send, with: { conversation_id: $chat.id, text: One part }, save: asked }
+      - { value: $asked.message_id, save: target }
       - as: bot
-        do: $row.how
-        with: { in: $chat, message_id: $asked.message_id, part_index: $row.index }
+        request: POST /v1/messages
+        query: $row.query
+        headers: { Idempotency-Key: $unique, x-vercel-ai-ui-message-stream: $row.version }
+        json: $row.json
+        stream: $row.frames
         expect: { status: [404, 422] }
         save_response: answer
       - { value: $answer.status, matches: 422, covers: send.reply-status }
@@ -358,17 +344,17 @@ cases:
     given: *chat
     steps:
       - { value: { type: media, url: "https://example.com/chart.png" }, save: photo }
-      - { as: bot, do: direct-send, with: { in: $chat, parts: [$photo, $photo] }, save: photos }
+      - { as: bot, do: agent-says, with: { in: $chat, parts: [$photo, $photo] }, save: photos }
       - as: bot
-        do: direct-reply
-        with: { in: $chat, message_id: $photos.message_id, part_index: $row.index }
+        do: send
+        with: { conversation_id: $chat.id, target: { message_id: $photos.id, part_index: $row.index } }
         matches:
-          message: &whole { reply_to: { message_id: $photos.message_id, part_index: { $not: { $type: integer } } } }
+          message: &whole { reply_to: { message_id: $photos.id, part_index: { $not: { $type: integer } } } }
       - { as: alice, do: transcript, with: { in: $chat }, matches: { $contains: *whole } }
 
   - id: reply-outside-the-conversation-is-refused
     rows:
-      - *either-reply
+      - *either-way
       - elsewhere: { target: $elsewhere.message_id }
         unknown: { target: msg_01KXGWNZFRF5BH4959T6JYD000 }
     covers: [send.reply-same-conversation]
@@ -377,7 +363,7 @@ cases:
       - { as: bob, do: message.send, with: { conversation_id: $other.id, text: Between us }, save: elsewhere }
       - as: bot
         do: $row.how
-        with: { in: $chat, message_id: $row.target }
+        with: { conversation_id: $chat.id, reply_to: $row.target }
         expect: { status: [403, 404, 422] }
         save_response: answer
       - { value: $answer.status, matches: 422, covers: send.reply-status }

@@ -177,7 +177,7 @@ cases:
   - id: edit-in-a-group-has-one-text-part
     since: 2026-08-22
     rows:
-      - agent: { by: bot, id: $reply.id }
+      - agent: { by: bot, id: $reply.message.id }
         person: { by: alice, id: $asked.data.message.id }
       - two-texts: { parts: [*friday, *noon] }
         invite-card: { parts: [{ type: data, data: { type: group_invite } }] }
@@ -186,7 +186,7 @@ cases:
     given: *group
     steps:
       - { as: alice, do: invoke, with: { agent: $bot, in: $chat, text: Monday }, save: asked }
-      - { as: bot, do: agent-answers, with: { to: $asked, text: Monday }, save: reply }
+      - { as: bot, do: answer-invocation, with: { to: $asked, text: Monday }, save: reply }
       - as: $row.by
         do: edit-message
         with: { id: $row.id, parts: $row.parts }

@@ -169,10 +169,10 @@ cases:
     given: *chat
     steps:
       - race:
-          - &three { as: bot, do: direct-send, with: { in: $chat, parts: [*text, *photo, *video, *more] } }
+          - &three { as: bot, do: agent-says, with: { in: $chat, parts: [*text, *photo, *video, *more] } }
           - *three
           - { as: alice, do: message.send, with: { conversation_id: $chat.id, text: Hi } }
-      - { as: bot, do: direct-send, with: { in: $chat } }
+      - { as: bot, do: agent-says, with: { in: $chat } }
       - { as: alice, do: transcript, with: { in: $chat }, save: seen }
       - { value: $seen, matches: { $length: 8 }, covers: split.per-part }
       # A notice of the install may take the first number.
@@ -280,12 +280,12 @@ cases:
     covers: [send.reply-to-message]
     given: *chat
     steps:
-      - { as: bot, do: direct-send, with: { in: $chat, parts: [*text, *link] }, save: first }
-      - { value: $first.messages, matches: { $length: 2 }, covers: split.per-part }
+      - { as: bot, do: agent-says, with: { in: $chat, parts: [*text, *link] }, save_response: first }
+      - { value: $first.body.messages, matches: { $length: 2 }, covers: split.per-part }
       - as: bot
         do: send
-        with: { conversation_id: $chat.id, reply_to: $first.messages.1.id }
-        matches: { message: { reply_to: { message_id: $first.messages.1.id } } }
+        with: { conversation_id: $chat.id, reply_to: $first.body.messages.1.id }
+        matches: { message: { reply_to: { message_id: $first.body.messages.1.id } } }
 
   - id: fallback-text
     since: 2026-08-22
@@ -338,10 +338,10 @@ cases:
     covers: [split.event-each]
     given: *chat
     steps:
-      - { as: bot, do: direct-send, with: { in: $chat }, save: asked }
+      - { as: bot, do: agent-says, with: { in: $chat }, save: asked }
       - as: alice
         do: message.send
-        with: { conversation_id: $chat.id, parts: [*text, *photo, *video, *more], reply_to: $asked.message_id }
+        with: { conversation_id: $chat.id, parts: [*text, *photo, *video, *more], reply_to: $asked.id }
       - { as: bot, do: history, with: { in: $chat }, where: { sender: { id: $alice.id } }, save: stored }
       - { value: $stored.*.parts, matches: &newest-first [[*more], [*is-photo, *is-video], [*text]] }
       - each: $stored
@@ -357,7 +357,7 @@ cases:
         matches: [Or none, "[attachment]", Three options]
         covers: split.own-fallback
       - value: [$heard.*.data.message, $stored]
-        matches: { $each: [*no-reply, *no-reply, { reply_to: { message_id: $asked.message_id } }] }
+        matches: { $each: [*no-reply, *no-reply, { reply_to: { message_id: $asked.id } }] }
         covers: split.reply-on-first
       - value: $heard.*.data
         matches: { $each: { invocation_id: { $not: { $type: string } } } }
@@ -368,5 +368,5 @@ cases:
     covers: [send.no-echo]
     given: *chat
     steps:
-      - { as: bot, do: direct-send, with: { in: $chat, parts: [*text, *link, *more] } }
+      - { as: bot, do: agent-says, with: { in: $chat, parts: [*text, *link, *more] } }
       - { as: bot, no_event: message.received, where: { data: { message: { sender: { id: $bot.id } } } } }

@@ -239,6 +239,10 @@ cases:
       - *ask
       - { <<: *open, with: { to: $asked } }
       - { as: bot, do: keep-streaming, with: { held: $held, times: 13 } }
-      - { as: bot, do: send, with: { to: $asked }, expect: &won-or-lost { status: [202, 4xx, 0] }, save_response: quick }
+      - as: bot
+        do: send
+        with: { to: $asked }
+        expect: &won-or-lost { status: [202, 4xx, 0] }
+        save_response: quick
       - { as: bot, do: finish-stream, with: { held: $held }, expect: *won-or-lost, save_response: slow }
       - { as: alice, do: at-most-one-reply, with: { in: $chat, responses: [$slow, $quick] } }

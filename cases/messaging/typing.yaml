@@ -95,7 +95,7 @@ cases:
     given: { people: [alice], agents: [bot], groups: { dinner: [alice, bot] } }
     steps:
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
-      - { as: bot, do: agent-answers, with: { to: $asked } }
+      - { as: bot, do: answer-invocation, with: { to: $asked } }
       - as: bot
         do: agent-types
         with: { in: $dinner, invocation_id: $asked.data.invocation_id, started: false }
@@ -104,7 +104,7 @@ cases:
   - id: group-typing-needs-a-pending-invocation
     rows:
       none: {}
-      spent: { id: $asked.data.invocation_id, then: [{ as: bot, do: agent-answers, with: { to: $asked } }] }
+      spent: { id: $asked.data.invocation_id, then: [{ as: bot, do: answer-invocation, with: { to: $asked } }] }
       another-agents:
         id: $other.data.invocation_id
         then: [{ as: alice, do: invoke, with: { agent: $rival, in: $dinner }, save: other }]

@@ -48,10 +48,10 @@ features:
     given: { people: [alice], agents: [bot, rival], groups: { dinner: [alice, bot, rival] } }
     steps:
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
-      - { as: bot, do: agent-answers, with: { to: $asked }, save: reply }
+      - { as: bot, do: answer-invocation, with: { to: $asked }, save: reply }
     probe:
-      - { as: bot, do: unsend-message, with: { id: $reply.id } }
-      - { as: rival, do: unsend-message, with: { id: $reply.id } }
+      - { as: bot, do: unsend-message, with: { id: $reply.message.id } }
+      - { as: rival, do: unsend-message, with: { id: $reply.message.id } }
       - { as: bot, do: unsend-message, with: { id: $asked.data.message.id } }
 
 define:
@@ -168,12 +168,12 @@ cases:
     given: *group
     steps:
       - { as: bob, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
-      - { as: bot, do: agent-answers, with: { to: $asked }, save: reply }
+      - { as: bot, do: answer-invocation, with: { to: $asked }, save: reply }
       - each:
           - { by: $alice, id: $asked.data.message.id }
           - { by: $bot, id: $asked.data.message.id }
-          - { by: $bob, id: $reply.id }
-          - { by: $rival, id: $reply.id }
+          - { by: $bob, id: $reply.message.id }
+          - { by: $rival, id: $reply.message.id }
           - { by: $bot, id: msg_01k1m4q9vn2r7t9b4c6qdh8xwy }
         steps:
           - as: $item.by
@@ -183,7 +183,7 @@ cases:
         covers: unsend.sender-only
       - { as: alice, do: transcript, with: { in: $dinner }, matches: [*kept, *kept] }
       - { as: bot, no_event: message.unsent }
-      - { as: bot, do: unsend-message, with: { id: $reply.id } }
+      - { as: bot, do: unsend-message, with: { id: $reply.message.id } }
 
   - id: unsend-reaches-the-agent
     covers: [unsend.event]
@@ -225,7 +225,7 @@ cases:
     steps:
       - { as: bob, do: message.send, with: { conversation_id: $dinner.id, text: Oops, invoke: [$bot.id, $rival.id] } }
       - { as: bot, event: message.received, save: asked, covers: invocation.delivered }
-      - { as: bot, do: agent-answers, with: { to: $asked } }
+      - { as: bot, do: answer-invocation, with: { to: $asked } }
       - { value: $asked.data.message, save: regret }
       - { as: bob, do: unsend-message, with: { id: $regret.id } }
       - each: [$bot, $rival]
@@ -249,10 +249,10 @@ cases:
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner } }
       - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: Between us }, save: ambient }
       - { as: alice, do: invoke, with: { agent: $rival, in: $dinner }, save: asked }
-      - { as: rival, do: agent-answers, with: { to: $asked }, save: reply }
+      - { as: rival, do: answer-invocation, with: { to: $asked }, save: reply }
       - { as: alice, do: unsend-message, with: { id: $ambient.message_id } }
       - { as: alice, do: unsend-message, with: { id: $asked.data.message.id } }
-      - { as: rival, do: unsend-message, with: { id: $reply.id } }
+      - { as: rival, do: unsend-message, with: { id: $reply.message.id } }
       - { as: bot, no_event: message.unsent }
       - { as: bot, do: history, with: { in: $dinner }, where: { status: deleted }, matches: [] }
 
