@@ -49,38 +49,57 @@ requirements:
     source: api-reference/openapi.yaml#sendMessage
 
 define:
-  # `there` is where a reply goes. `free` waits out a claim that a refused stream may have left.
+  # `free` waits out a claim that a refused stream may have left.
   - &places
     direct:
-      world: &chat { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
+      world: { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
       start:
         - { as: alice, do: person-says, with: { in: $chat }, save: question }
     group:
       also_in: groups
-      world: &group { people: [alice], agents: [bot], groups: { chat: [alice, bot] } }
+      world: { people: [alice], agents: [bot], groups: { chat: [alice, bot] } }
       start:
-        - &ask { as: alice, do: invoke, with: { agent: $bot, in: $chat }, save: asked }
+        - { as: alice, do: invoke, with: { agent: $bot, in: $chat }, save: asked }
         - { value: $asked.data.message, save: question }
       invocation: $asked.data.invocation_id
       free: [{ do: clock.advance, with: { seconds: 320 } }]
-  - &there { conversation_id: $chat.id, invocation_id: $row.invocation }
   - &start { type: start }
   - &open { type: text-start, id: answer }
   - &delta { type: text-delta, id: answer, delta: Thursday works }
   - &close { type: text-end, id: answer }
   - &finish { type: finish, finishReason: stop }
   - &done "[DONE]"
-  - &whole [*start, *open, *delta, *close, *finish, *done]
+  - &whole
+    - { type: start }
+    - { type: text-start, id: answer }
+    - { type: text-delta, id: answer, delta: Thursday works }
+    - { type: text-end, id: answer }
+    - { type: finish, finishReason: stop }
+    - "[DONE]"
   - &tool
     - { type: tool-input-available, toolCallId: call-1, toolName: calendar, input: { week: 31 } }
     - { type: tool-output-available, toolCallId: call-1, output: { free: Thursday } }
-  - &opening [*start, { <<: *open, id: z }, { <<: *delta, id: z, delta: Let me look }, { <<: *close, id: z }]
+  - &opening
+    - { type: start }
+    - { type: text-start, id: z }
+    - { type: text-delta, id: z, delta: Let me look }
+    - { type: text-end, id: z }
   - &source { type: source-url, sourceId: s1, url: "https://example.com/hours" }
-  - &three { $concat: [*opening, *tool, [*open, *delta, *close, *source, *finish, *done]] }
-  - &stream-three { as: bot, do: stream, with: { <<: *there, frames: *three, key: $key }, save: sent }
-  - &new-key { value: $unique, save: key }
-  - &replies { as: alice, do: agent-replies, with: { in: $chat } }
-  - &nothing-stored { <<: *replies, matches: [] }
+  # Two text blocks and a source, with a tool call between the blocks.
+  - &three-messages
+    $concat:
+      - - { type: start }
+        - { type: text-start, id: z }
+        - { type: text-delta, id: z, delta: Let me look }
+        - { type: text-end, id: z }
+      - - { type: tool-input-available, toolCallId: call-1, toolName: calendar, input: { week: 31 } }
+        - { type: tool-output-available, toolCallId: call-1, output: { free: Thursday } }
+      - - { type: text-start, id: answer }
+        - { type: text-delta, id: answer, delta: Thursday works }
+        - { type: text-end, id: answer }
+        - { type: source-url, sourceId: s1, url: "https://example.com/hours" }
+        - { type: finish, finishReason: stop }
+        - "[DONE]"
   - &invalid { status: 422, body: { error: { code: invalid_request } } }
 
 cases:
@@ -92,7 +111,14 @@ cases:
     given: $row.world
     steps:
       - $row.start
-      - { as: bot, do: stream, with: { <<: *there, frames: *three, reply_to: $question.id }, save: sent }
+      - as: bot
+        do: stream
+        with:
+          conversation_id: $chat.id
+          invocation_id: $row.invocation
+          frames: *three-messages
+          reply_to: $question.id
+        save: sent
       - value: $sent.messages
         matches:
           - &first { parts: [{ type: text, text: Let me look }], fallback_text: Let me look }
@@ -100,7 +126,7 @@ cases:
           - &third { parts: [{ type: link_preview, url: "https://example.com/hours" }] }
       - value: $sent.messages.*.sequence
         matches: [{ $gt: $question.sequence }, { $gt: $sent.messages.0.sequence }, { $gt: $sent.messages.1.sequence }]
-      - { <<: *replies, save: hers }
+      - { as: alice, do: agent-replies, with: { in: $chat }, save: hers }
       - { as: bot, do: history, with: { in: $chat }, where: { sender: { kind: agent } }, save: its }
       - value: [$hers, $its]
         matches:
@@ -121,33 +147,51 @@ cases:
     given: $row.world
     steps:
       - $row.start
-      - *new-key
-      - { <<: *stream-three, matches: { messages: { $length: 3 } }, covers: stream.batch }
-      - { <<: *stream-three, save: again }
+      - { value: $unique, save: key }
+      - as: bot
+        do: stream
+        with: { conversation_id: $chat.id, invocation_id: $row.invocation, frames: *three-messages, key: $key }
+        matches: { messages: { $length: 3 } }
+        save: sent
+        covers: stream.batch
+      - as: bot
+        do: stream
+        with: { conversation_id: $chat.id, invocation_id: $row.invocation, frames: *three-messages, key: $key }
+        save: again
       - { value: $again.messages.*.id, matches: $sent.messages.*.id }
       # Only the second message differs.
       - as: bot
         do: stream
         with:
-          <<: *there
+          conversation_id: $chat.id
+          invocation_id: $row.invocation
           key: $key
           frames:
-            $concat: [*opening, *tool, [*open, { <<: *delta, delta: Friday }, *close, *source, *finish, *done]]
+            $concat:
+              - *opening
+              - *tool
+              - [*open, { type: text-delta, id: answer, delta: Friday }, *close, *source, *finish, *done]
         expect: { status: 409, body: { error: { code: idempotency_conflict } } }
-      - { <<: *replies, matches: [*third, *second, *first] }
+      - as: alice
+        do: agent-replies
+        with: { in: $chat }
+        matches:
+          - { parts: [{ type: link_preview, url: "https://example.com/hours" }] }
+          - { parts: [{ type: text, text: Thursday works }], fallback_text: Thursday works }
+          - { parts: [{ type: text, text: Let me look }], fallback_text: Let me look }
 
   - id: messages-of-a-stream-spend-one-invocation
     since: 2026-08-22
     covers: [stream.batch-invocation]
     also_in: groups
-    given: *group
+    given: { people: [alice], agents: [bot], groups: { chat: [alice, bot] } }
     steps:
-      - *ask
-      - { <<: *ask, save: later }
-      - { as: bot, do: stream, with: { to: $asked, frames: *three } }
+      - { as: alice, do: invoke, with: { agent: $bot, in: $chat }, save: asked }
+      - { as: alice, do: invoke, with: { agent: $bot, in: $chat }, save: later }
+      - { as: bot, do: stream, with: { to: $asked, frames: *three-messages } }
       - { as: bot, do: stream, with: { to: $asked }, expect: { status: 403 } }
       - { as: bot, do: stream, with: { to: $later } }
-      - { <<: *replies, matches: { $length: 4 }, covers: stream.batch }
+      - { as: alice, do: agent-replies, with: { in: $chat }, matches: { $length: 4 }, covers: stream.batch }
 
   - id: late-failure-stores-no-earlier-block
     since: 2026-08-22
@@ -162,9 +206,12 @@ cases:
       - $row.start
       - as: bot
         do: stream
-        with: { <<: *there, frames: { $concat: [*opening, $row.ending] } }
+        with:
+          conversation_id: $chat.id
+          invocation_id: $row.invocation
+          frames: { $concat: [*opening, $row.ending] }
         expect: { status: [4xx, 0] }
-      - *nothing-stored
+      - { as: alice, do: agent-replies, with: { in: $chat }, matches: [] }
 
   - id: nothing-to-read-is-refused
     since: 2026-08-22
@@ -186,13 +233,16 @@ cases:
       - $row.start
       - as: bot
         do: stream
-        with: { <<: *there, frames: { $concat: [[*start], $row.chunks, [*finish, *done]] } }
+        with:
+          conversation_id: $chat.id
+          invocation_id: $row.invocation
+          frames: { $concat: [[*start], $row.chunks, [*finish, *done]] }
         expect: { status: 4xx }
         save_response: answer
-      - *nothing-stored
+      - { as: alice, do: agent-replies, with: { in: $chat }, matches: [] }
       - { value: $answer.status, matches: 422, covers: stream.unreadable-status }
       - $row.free
-      - { as: bot, do: stream, with: *there }
+      - { as: bot, do: stream, with: { conversation_id: $chat.id, invocation_id: $row.invocation } }
 
   - id: wrong-header-is-refused
     since: 2026-08-22
@@ -211,16 +261,16 @@ cases:
       - $row.start
       - as: bot
         request: POST /v1/messages
-        query: { <<: *there, stream: true }
+        query: { conversation_id: $chat.id, invocation_id: $row.invocation, stream: true }
         headers: { Idempotency-Key: $unique, Content-Type: $row.type, x-vercel-ai-ui-message-stream: $row.version }
         stream: $row.frames
         expect: *invalid
-      - *nothing-stored
+      - { as: alice, do: agent-replies, with: { in: $chat }, matches: [] }
 
   - id: json-send-is-no-stream
     since: 2026-08-22
     covers: [stream.content-type]
-    given: *chat
+    given: { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
     steps:
       - as: bot
         request: POST /v1/messages
@@ -228,4 +278,4 @@ cases:
         headers: { Idempotency-Key: $unique, x-vercel-ai-ui-message-stream: v1 }
         json: { conversation_id: $chat.id, parts: [{ type: text, text: Thursday works }] }
         expect: *invalid
-      - *nothing-stored
+      - { as: alice, do: agent-replies, with: { in: $chat }, matches: [] }

@@ -68,15 +68,13 @@ actions:
 define:
   - &chat { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
   - &group { people: [alice], agents: [bot], groups: { chat: [alice, bot] } }
-  - &ask { as: alice, do: invoke, with: { agent: $bot, in: $chat }, save: asked }
-  - &in-a-group { also_in: groups, world: *group, start: [*ask], invocation: $asked.data.invocation_id }
-  - &places { direct: { world: *chat }, group: *in-a-group }
-  - &there { conversation_id: $chat.id, invocation_id: $row.invocation }
-  - &post
-    as: bot
-    request: POST /v1/messages
-    query: { <<: *there, stream: true }
-    headers: { Idempotency-Key: $unique, Content-Type: text/event-stream, x-vercel-ai-ui-message-stream: v1 }
+  - &places
+    direct: { world: { people: [alice], agents: [bot], direct: { chat: [alice, bot] } } }
+    group:
+      also_in: groups
+      world: { people: [alice], agents: [bot], groups: { chat: [alice, bot] } }
+      start: [{ as: alice, do: invoke, with: { agent: $bot, in: $chat }, save: asked }]
+      invocation: $asked.data.invocation_id
   # The answer comes first, so that a target which merely stops reading has something to store.
   - &opening
     - { type: start }
@@ -86,7 +84,6 @@ define:
     - { type: reasoning-start, id: why }
   - &ending [{ type: reasoning-end, id: why }, { type: finish, finishReason: stop }, "[DONE]"]
   - &thought { type: reasoning-delta, id: why, delta: { $repeat: [x, 60000] } }
-  - &with-bulk { <<: *post, stream: { $concat: [*opening, $bulk, *ending] }, split: $row.split }
   # One event of five lines, each with `$row.width` bytes of output.
   - &long-event
     - { value: { $repeat: [x, $row.width] }, save: pad }
@@ -95,50 +92,60 @@ define:
         - "{\"type\":\"tool-output-available\",\"toolCallId\":\"call-1\",\"output\":[\"${pad}\",\n\
           \"${pad}\",\n\"${pad}\",\n\"${pad}\",\n\"${pad}\"]}"
       save: bulk
-  - &replies { as: alice, do: agent-replies, with: { in: $chat } }
-  - &nothing-stored { <<: *replies, matches: [] }
-  - &only-the-answer { <<: *replies, matches: [{ parts: [{ text: Thursday works }] }] }
-  # A 202 may mean that the target started on the stream only after the clock had moved.
-  - &finish-too-late
-    as: bot
-    do: finish-stream
-    with: { held: $held }
-    expect: { status: [408, 0] }
-    timing: { status: 202 }
-    save_response: late
-  # Its connection may be cut by chance.
-  - &timed-out { value: $late, matches: { status: 408, body: { error: { code: request_timeout } } }, timing: true }
-  - &open { as: bot, do: open-stream, with: { conversation_id: $chat.id, text: x }, save: held }
 
 cases:
   # Each size holds whether a KB is 1,000 bytes or 1,024.
   - id: largest-stream-is-accepted
     since: 2026-08-22
     rows:
-      line: { bulk: [{ value: [{ <<: *thought, delta: { $repeat: [x, 63900] } }], save: bulk }] }
-      event: { bulk: &event-of [{ steps: *long-event }], width: 51000 }
+      line: { bulk: [{ value: [{ type: reasoning-delta, id: why, delta: { $repeat: [x, 63900] } }], save: bulk }] }
+      event: { bulk: [{ steps: *long-event }], width: 51000 }
       body: { bulk: [{ value: { $repeat: [[*thought], 133] }, save: bulk }] }
     covers: [stream.within-ceilings]
     given: *chat
     steps:
       - $row.bulk
-      - { <<: *with-bulk, expect: { status: 202 } }
-      - *only-the-answer
+      - as: bot
+        request: POST /v1/messages
+        query: { conversation_id: $chat.id, stream: true }
+        headers: { Idempotency-Key: $unique, Content-Type: text/event-stream, x-vercel-ai-ui-message-stream: v1 }
+        stream: { $concat: [*opening, $bulk, *ending] }
+        expect: { status: 202 }
+      - { as: alice, do: agent-replies, with: { in: $chat }, matches: [{ parts: [{ text: Thursday works }] }] }
 
   - id: larger-stream-is-refused
     since: 2026-08-22
     rows:
-      line: &long-line
+      line:
         rule: stream.line-ceiling
         world: *chat
-        bulk: [{ value: [{ <<: *thought, delta: { $repeat: [x, 65537] } }], save: bulk }]
+        bulk: [{ value: [{ type: reasoning-delta, id: why, delta: { $repeat: [x, 65537] } }], save: bulk }]
         status: [413, 422, 0]
-      line-in-a-group: { <<: [*in-a-group, *long-line] }
-      line-in-many-packets: { <<: *long-line, split: 4096 }
+      line-in-a-group:
+        also_in: groups
+        world: *group
+        start: [{ as: alice, do: invoke, with: { agent: $bot, in: $chat }, save: asked }]
+        invocation: $asked.data.invocation_id
+        rule: stream.line-ceiling
+        bulk: [{ value: [{ type: reasoning-delta, id: why, delta: { $repeat: [x, 65537] } }], save: bulk }]
+        status: [413, 422, 0]
+      line-in-many-packets:
+        rule: stream.line-ceiling
+        world: *chat
+        bulk: [{ value: [{ type: reasoning-delta, id: why, delta: { $repeat: [x, 65537] } }], save: bulk }]
+        status: [413, 422, 0]
+        split: 4096
       line-of-wide-characters:
-        <<: *long-line
-        bulk: [{ value: [{ <<: *thought, delta: { $repeat: [€, 21846] } }], save: bulk }]
-      event: { <<: *long-line, rule: stream.event-ceiling, bulk: *event-of, width: 52500 }
+        rule: stream.line-ceiling
+        world: *chat
+        bulk: [{ value: [{ type: reasoning-delta, id: why, delta: { $repeat: [€, 21846] } }], save: bulk }]
+        status: [413, 422, 0]
+      event:
+        rule: stream.event-ceiling
+        world: *chat
+        bulk: [{ steps: *long-event }]
+        status: [413, 422, 0]
+        width: 52500
       # Chunked as a piped stream is, so no Content-Length gives it away.
       body:
         rule: stream.body-ceiling
@@ -153,8 +160,15 @@ cases:
       - $row.start
       - $row.bulk
       # Status 0: a target that stops reading may lose its answer with the connection.
-      - { <<: *with-bulk, expect: { status: $row.status }, save_response: answer }
-      - *nothing-stored
+      - as: bot
+        request: POST /v1/messages
+        query: { conversation_id: $chat.id, invocation_id: $row.invocation, stream: true }
+        headers: { Idempotency-Key: $unique, Content-Type: text/event-stream, x-vercel-ai-ui-message-stream: v1 }
+        stream: { $concat: [*opening, $bulk, *ending] }
+        split: $row.split
+        expect: { status: $row.status }
+        save_response: answer
+      - { as: alice, do: agent-replies, with: { in: $chat }, matches: [] }
       - value: [$answer]
         where: { status: 413 }
         matches: { $each: { body: { error: { code: payload_too_large } } } }
@@ -169,22 +183,22 @@ cases:
     given: $row.world
     steps:
       - $row.start
-      - { as: bot, do: open-stream, with: *there, save: held }
+      - { as: bot, do: open-stream, with: { conversation_id: $chat.id, invocation_id: $row.invocation }, save: held }
       - { do: clock.advance, with: { seconds: 22 } }
       # Real time passes too.
       - { as: bot, do: finish-stream, with: { held: $held }, timing: { status: 408 } }
-      - *only-the-answer
+      - { as: alice, do: agent-replies, with: { in: $chat }, matches: [{ parts: [{ text: Thursday works }] }] }
 
   - id: busy-stream-lasts-up-to-10-minutes
     since: 2026-08-22
     covers: [stream.within-deadlines]
     given: *chat
     steps:
-      - *open
+      - { as: bot, do: open-stream, with: { conversation_id: $chat.id, text: x }, save: held }
       - { as: bot, do: keep-streaming, with: { held: $held, times: 20 } }
       # The target may not have read a frame before the clock moved again.
       - { as: bot, do: finish-stream, with: { held: $held }, timing: { status: 408 } }
-      - { <<: *replies, matches: [{ parts: [{ text: { $length: 21 } }] }] }
+      - { as: alice, do: agent-replies, with: { in: $chat }, matches: [{ parts: [{ text: { $length: 21 } }] }] }
 
   - id: silent-stream-times-out
     since: 2026-08-22
@@ -195,13 +209,30 @@ cases:
     steps:
       - $row.start
       - { value: $unique, save: key }
-      - { as: bot, do: open-stream, with: { <<: *there, key: $key, text: Thursday }, save: held }
+      - as: bot
+        do: open-stream
+        with: { conversation_id: $chat.id, invocation_id: $row.invocation, key: $key, text: Thursday }
+        save: held
       - { do: clock.advance, with: { seconds: 35 } }
-      - *finish-too-late
-      - *nothing-stored
-      - *timed-out
-      - { as: bot, do: stream, with: { <<: *there, key: $key }, covers: stream.timeout-retry }
-      - { <<: *only-the-answer, covers: stream.timeout-retry }
+      # A 202 may mean that the target started on the stream only after the clock had moved.
+      - as: bot
+        do: finish-stream
+        with: { held: $held }
+        expect: { status: [408, 0] }
+        timing: { status: 202 }
+        save_response: late
+      - { as: alice, do: agent-replies, with: { in: $chat }, matches: [] }
+      # Its connection may be cut by chance.
+      - { value: $late, matches: { status: 408, body: { error: { code: request_timeout } } }, timing: true }
+      - as: bot
+        do: stream
+        with: { conversation_id: $chat.id, invocation_id: $row.invocation, key: $key }
+        covers: stream.timeout-retry
+      - as: alice
+        do: agent-replies
+        with: { in: $chat }
+        matches: [{ parts: [{ text: Thursday works }] }]
+        covers: stream.timeout-retry
 
   - id: timed-out-stream-leaves-its-invocation-to-others
     since: 2026-08-22
@@ -209,25 +240,39 @@ cases:
     also_in: groups
     given: *group
     steps:
-      - *ask
+      - { as: alice, do: invoke, with: { agent: $bot, in: $chat }, save: asked }
       - { as: bot, do: open-stream, with: { to: $asked, text: Thursday }, save: held }
       - { do: clock.advance, with: { seconds: 35 } }
-      - { <<: *finish-too-late, covers: stream.idle-deadline }
+      # A 202 may mean that the target started on the stream only after the clock had moved.
+      - as: bot
+        do: finish-stream
+        with: { held: $held }
+        expect: { status: [408, 0] }
+        timing: { status: 202 }
+        save_response: late
+        covers: stream.idle-deadline
       # Nothing says that a 408 ends the claim.
       - { do: clock.advance, with: { seconds: 285 } }
       - { as: bot, do: send, with: { to: $asked } }
-      - *only-the-answer
+      - { as: alice, do: agent-replies, with: { in: $chat }, matches: [{ parts: [{ text: Thursday works }] }] }
 
   - id: busy-stream-times-out-after-10-minutes
     since: 2026-08-22
     covers: [stream.total-deadline]
     given: *chat
     steps:
-      - *open
+      - { as: bot, do: open-stream, with: { conversation_id: $chat.id, text: x }, save: held }
       - { as: bot, do: keep-streaming, with: { held: $held, times: 25 } }
-      - *finish-too-late
-      - *nothing-stored
-      - *timed-out
+      # A 202 may mean that the target started on the stream only after the clock had moved.
+      - as: bot
+        do: finish-stream
+        with: { held: $held }
+        expect: { status: [408, 0] }
+        timing: { status: 202 }
+        save_response: late
+      - { as: alice, do: agent-replies, with: { in: $chat }, matches: [] }
+      # Its connection may be cut by chance.
+      - { value: $late, matches: { status: 408, body: { error: { code: request_timeout } } }, timing: true }
 
   # It is past its claim and within its deadline, so either reply may win.
   - id: busy-stream-past-its-claim-adds-no-second-message
@@ -236,8 +281,8 @@ cases:
     also_in: groups
     given: *group
     steps:
-      - *ask
-      - { <<: *open, with: { to: $asked } }
+      - { as: alice, do: invoke, with: { agent: $bot, in: $chat }, save: asked }
+      - { as: bot, do: open-stream, with: { to: $asked }, save: held }
       - { as: bot, do: keep-streaming, with: { held: $held, times: 13 } }
       - as: bot
         do: send

@@ -63,13 +63,6 @@ define:
   - &finish { type: finish, finishReason: stop }
   - &done "[DONE]"
   - &text { type: text, text: Thursday works }
-  - &new-key { value: $unique, save: key }
-  - &still-empty { as: alice, do: transcript, with: { in: $chat }, matches: [] }
-  - &retry
-    covers: stream.retry
-    steps:
-      - { as: bot, do: stream, with: { conversation_id: $chat.id, key: $key }, save: retried }
-      - { as: alice, do: transcript, with: { in: $chat }, matches: [{ id: $retried.message_id, parts: [*text] }] }
   # After a cut connection, the retry can arrive while the target still holds the key.
   - &early-retry
     as: bot
@@ -78,7 +71,6 @@ define:
     expect: { status: [202, 409] }
     covers: stream.retry
     save_response: retried
-  - &nothing-but-the-retry { <<: *still-empty, matches: { $each: { parts: [*text] } }, save: seen }
   - &retry-was-stored
     covers: stream.retry
     steps:
@@ -89,24 +81,22 @@ define:
         2026-08-22: { matches: [{ id: $retried.body.messages.0.id }] }
   - &invalid { status: 422, body: { error: { code: invalid_request } } }
   - &malformed { status: 400, body: { error: { code: malformed_stream } } }
-  - &post
-    as: bot
-    request: POST /v1/messages
-    query: { stream: true, conversation_id: $chat.id }
-    headers: { Idempotency-Key: $unique, Content-Type: text/event-stream, x-vercel-ai-ui-message-stream: v1 }
 
 cases:
   - id: nothing-shows-before-finish
     covers: [stream.no-draft]
     given: *chat
     steps:
-      - <<: *post
+      - as: bot
+        request: POST /v1/messages
+        query: { stream: true, conversation_id: $chat.id }
+        headers: { Idempotency-Key: $unique, Content-Type: text/event-stream, x-vercel-ai-ui-message-stream: v1 }
         stream: [*start, { type: start-step }, *open, *delta, *close, { type: finish-step }]
         hold: true
         save: held
-      - *still-empty
+      - { as: alice, do: transcript, with: { in: $chat }, matches: [] }
       - { resume: $held, stream: [*finish, *done], expect: { status: 202 }, covers: stream.commit }
-      - { <<: *still-empty, matches: [{ parts: [*text] }], covers: stream.commit }
+      - { as: alice, do: transcript, with: { in: $chat }, matches: [{ parts: [*text] }], covers: stream.commit }
 
   - id: open-stream-lets-others-pass
     covers: [stream.independent]
@@ -116,7 +106,9 @@ cases:
       - { as: alice, do: message.send, with: { conversation_id: $chat.id, text: Still there } }
       - { as: bot, do: stream, with: { conversation_id: $chat.id, text: Quick } }
       - { do: finish-stream, with: { held: $held } }
-      - <<: *still-empty
+      - as: alice
+        do: transcript
+        with: { in: $chat }
         matches: [{ parts: [{ text: Slow }] }, { parts: [{ text: Quick }] }, { parts: [{ text: Still there }] }]
 
   - id: unfinished-stream-stores-nothing
@@ -131,7 +123,7 @@ cases:
     covers: [$row.rule]
     given: *chat
     steps:
-      - *new-key
+      - { value: $unique, save: key }
       - as: bot
         do: stream
         with:
@@ -140,7 +132,7 @@ cases:
           frames: { $concat: [[*start, { type: start-step }, *open, *delta, *close], $row.ending] }
         expect: { status: { $not: 202 } }
         save_response: answer
-      - *still-empty
+      - { as: alice, do: transcript, with: { in: $chat }, matches: [] }
       - value: $answer.status
         matches: 422
         covers: stream.unfinished-status
@@ -151,7 +143,7 @@ cases:
       - value: { first: $answer.status, retry: $retried.status }
         matches: { $any_of: [{ retry: 202 }, { first: 0 }] }
         covers: stream.retry
-      - *nothing-but-the-retry
+      - { as: alice, do: transcript, with: { in: $chat }, matches: { $each: { parts: [*text] } }, save: seen }
       - *retry-was-stored
 
   - id: malformed-stream-is-refused
@@ -167,15 +159,18 @@ cases:
     covers: [stream.malformed]
     given: *chat
     steps:
-      - *new-key
+      - { value: $unique, save: key }
       - as: bot
         do: stream
         with: { conversation_id: $chat.id, key: $key, frames: { $concat: [[*start], $row.chunks, [*finish, *done]] } }
         expect: *invalid
         2026-08-22: { expect: { status: [400, 422] }, save_response: answer }
       - { since: 2026-08-22, value: $answer, matches: { $any_of: [*malformed, *invalid] } }
-      - *still-empty
-      - *retry
+      - { as: alice, do: transcript, with: { in: $chat }, matches: [] }
+      - covers: stream.retry
+        steps:
+          - { as: bot, do: stream, with: { conversation_id: $chat.id, key: $key }, save: retried }
+          - { as: alice, do: transcript, with: { in: $chat }, matches: [{ id: $retried.message_id, parts: [*text] }] }
 
   # By the rules of SSE these are unknown fields, which leaves a stream with no finish.
   - id: chunks-with-no-framing-are-refused
@@ -183,7 +178,10 @@ cases:
     covers: [stream.malformed]
     given: *chat
     steps:
-      - <<: *post
+      - as: bot
+        request: POST /v1/messages
+        query: { stream: true, conversation_id: $chat.id }
+        headers: { Idempotency-Key: $unique, Content-Type: text/event-stream, x-vercel-ai-ui-message-stream: v1 }
         body: |
           {"type":"start"}
           {"type":"text-start","id":"answer"}
@@ -191,7 +189,7 @@ cases:
           {"type":"text-end","id":"answer"}
           {"type":"finish"}
         expect: { status: [400, 422] }
-      - *still-empty
+      - { as: alice, do: transcript, with: { in: $chat }, matches: [] }
 
   - id: broken-frame-gets-400
     since: 2026-08-22
@@ -207,14 +205,19 @@ cases:
     covers: [stream.framing]
     given: *chat
     steps:
-      - *new-key
-      - <<: *post
+      - { value: $unique, save: key }
+      - as: bot
+        request: POST /v1/messages
+        query: { stream: true, conversation_id: $chat.id }
         headers: { Idempotency-Key: $key, Content-Type: text/event-stream, x-vercel-ai-ui-message-stream: v1 }
-        stream: $row.frames
         base64: $row.bytes
+        stream: $row.frames
         expect: *malformed
-      - *still-empty
-      - *retry
+      - { as: alice, do: transcript, with: { in: $chat }, matches: [] }
+      - covers: stream.retry
+        steps:
+          - { as: bot, do: stream, with: { conversation_id: $chat.id, key: $key }, save: retried }
+          - { as: alice, do: transcript, with: { in: $chat }, matches: [{ id: $retried.message_id, parts: [*text] }] }
 
   - id: dropped-connection-stores-nothing
     rows:
@@ -223,16 +226,18 @@ cases:
     covers: [stream.disconnect]
     given: *chat
     steps:
-      - *new-key
-      - <<: *post
+      - { value: $unique, save: key }
+      - as: bot
+        request: POST /v1/messages
+        query: { stream: true, conversation_id: $chat.id }
         headers: { Idempotency-Key: $key, x-vercel-ai-ui-message-stream: v1 }
         stream: $row.frames
         hold: true
         save: held
       - drop: $held
-      - *still-empty
+      - { as: alice, do: transcript, with: { in: $chat }, matches: [] }
       - *early-retry
-      - *nothing-but-the-retry
+      - { as: alice, do: transcript, with: { in: $chat }, matches: { $each: { parts: [*text] } }, save: seen }
       - *retry-was-stored
 
   # Whether each of these commits is open.
@@ -241,11 +246,15 @@ cases:
       no-done: { frames: [*start, *open, *delta, *close, *finish], version: v1 }
       no-header: { frames: [*start, *open, *delta, *close, *finish, *done], until: 2026-07-31 }
       block-left-open: { frames: [*start, *open, *delta, *finish, *done], version: v1 }
-      chunk-after-finish: { frames: [*start, *open, *delta, *close, *finish, *error, *done], version: v1 }
+      chunk-after-finish:
+        frames: [*start, *open, *delta, *close, *finish, { type: error, errorText: Model overloaded }, *done]
+        version: v1
     covers: [stream.status-is-true]
     given: *chat
     steps:
-      - <<: *post
+      - as: bot
+        request: POST /v1/messages
+        query: { stream: true, conversation_id: $chat.id }
         headers: { Idempotency-Key: $unique, x-vercel-ai-ui-message-stream: $row.version }
         stream: $row.frames
         expect: { status: [2xx, 4xx] }

@@ -108,27 +108,24 @@ define:
   - &finish { type: finish, finishReason: stop }
   - &done "[DONE]"
   - &text { type: text, text: Thursday works }
-  - &first { $any_of: [0, { $absent: true }] }
   - &tool-input { type: tool-input-available, toolCallId: call-1, toolName: calendar, input: { week: week-31 } }
   - &tool-output { type: tool-output-available, toolCallId: call-1, output: { free: slot-1600 } }
-  - &post
-    as: bot
-    request: POST /v1/messages
-    query: { stream: true, conversation_id: $chat.id }
-    headers: { Idempotency-Key: $unique, Content-Type: text/event-stream, x-vercel-ai-ui-message-stream: v1 }
 
 cases:
   - id: finish-commits-one-message
     covers: [stream.commit]
     given: *chat
     steps:
-      - <<: *post
+      - as: bot
+        request: POST /v1/messages
+        query: { stream: true, conversation_id: $chat.id }
+        headers: { Idempotency-Key: $unique, Content-Type: text/event-stream, x-vercel-ai-ui-message-stream: v1 }
         stream:
           - { type: start, messageId: ui-7 }
           - *open
-          - { <<: *delta, delta: Thursday }
-          - { <<: *delta, delta: " " }
-          - { <<: *delta, delta: works }
+          - { type: text-delta, id: answer, delta: Thursday }
+          - { type: text-delta, id: answer, delta: " " }
+          - { type: text-delta, id: answer, delta: works }
           - *close
           - { type: finish, finishReason: length }
           - *done
@@ -141,17 +138,20 @@ cases:
           conversation_id: $chat.id
           sequence: $sent.message.sequence
           sender: { kind: agent, id: $bot.id }
-          parts: [{ <<: *text, part_index: 0 }]
+          parts: [{ type: text, text: Thursday works, part_index: 0 }]
           fallback_text: Thursday works
           status: { $any_of: [sent, delivered, completed] }
           created_at: { $after: { time: $sent.message.created_at } }
         2026-08-22:
           value: $sent.messages.0
           matches: &listed
-            <<: *stored
             id: $sent.messages.0.id
+            conversation_id: $chat.id
             sequence: $sent.messages.0.sequence
-            parts: [{ <<: *text, part_index: *first }]
+            sender: { kind: agent, id: $bot.id }
+            parts: [{ type: text, text: Thursday works, part_index: { $any_of: [0, { $absent: true }] } }]
+            fallback_text: Thursday works
+            status: { $any_of: [sent, delivered, completed] }
             created_at: { $after: { time: $sent.messages.0.created_at } }
       - { as: alice, do: transcript, with: { in: $chat }, matches: [*stored], 2026-08-22: { matches: [*listed] } }
       - value: $sent
@@ -166,8 +166,17 @@ cases:
     covers: [stream.packets]
     given: *chat
     steps:
-      - <<: *post
-        stream: [*start, *open, { <<: *delta, delta: &wide "Café, 5 €, 木曜日 🎉" }, *close, *finish, *done]
+      - as: bot
+        request: POST /v1/messages
+        query: { stream: true, conversation_id: $chat.id }
+        headers: { Idempotency-Key: $unique, Content-Type: text/event-stream, x-vercel-ai-ui-message-stream: v1 }
+        stream:
+          - *start
+          - *open
+          - { type: text-delta, id: answer, delta: &wide "Café, 5 €, 木曜日 🎉" }
+          - *close
+          - *finish
+          - *done
         split: $row.bytes
         expect: { status: 202, body: { message: { parts: [{ text: *wide }] } } }
         2026-08-22: { expect: { status: 202, body: { messages: [{ parts: [{ text: *wide }] }] } } }
@@ -185,7 +194,10 @@ cases:
     covers: [stream.sse]
     given: *chat
     steps:
-      - <<: *post
+      - as: bot
+        request: POST /v1/messages
+        query: { stream: true, conversation_id: $chat.id }
+        headers: { Idempotency-Key: $unique, Content-Type: text/event-stream, x-vercel-ai-ui-message-stream: v1 }
         body: "data: {\"type\":\"start\"}\r\n\r\n\
           : keep-alive\r\n\r\n\
           data:{\"type\":\"text-start\",\"id\":\"answer\"}\r\n\r\n\
@@ -214,7 +226,10 @@ cases:
     covers: [$row.rule]
     given: *chat
     steps:
-      - <<: *post
+      - as: bot
+        request: POST /v1/messages
+        query: { stream: true, conversation_id: $chat.id }
+        headers: { Idempotency-Key: $unique, Content-Type: text/event-stream, x-vercel-ai-ui-message-stream: v1 }
         stream: { $concat: [[*start], $row.chunks, $row.rest, [*finish, *done]] }
         expect: { status: 202 }
         save: sent
@@ -223,17 +238,17 @@ cases:
           $any_of:
             - &two [{ part_index: 0, text: Let me look }, { part_index: 1, text: Thursday works }]
             - [{ text: { $regex: '^Let me look\s*Thursday works$' } }]
-        2026-08-22: &both-texts
+        2026-08-22:
           value: $sent.messages
           matches:
             $any_of:
-              - &two-messages [{ parts: [{ text: Let me look }] }, { parts: [*text] }]
+              - [{ parts: [{ text: Let me look }] }, { parts: [*text] }]
               - [{ parts: [{ text: Let me look }, *text] }]
               - [{ parts: [{ text: { $regex: '^Let me look\s*Thursday works$' } }] }]
       - value: $sent.message.parts
         matches: *two
         covers: stream.part-per-block
-        2026-08-22: { value: $sent.messages, matches: *two-messages }
+        2026-08-22: { value: $sent.messages, matches: [{ parts: [{ text: Let me look }] }, { parts: [*text] }] }
 
   # What the AI SDK sends for the example in its reference of createUIMessageStream.
   - id: text-before-a-merged-stream
@@ -245,9 +260,9 @@ cases:
         with:
           conversation_id: $chat.id
           frames:
-            - { <<: *open, id: own }
-            - { <<: *delta, id: own, delta: Let me look }
-            - { <<: *close, id: own }
+            - { type: text-start, id: own }
+            - { type: text-delta, id: own, delta: Let me look }
+            - { type: text-end, id: own }
             - *start
             - { type: start-step }
             - *open
@@ -258,8 +273,17 @@ cases:
             - *done
         save: sent
       - value: $sent.message.parts
-        matches: { $any_of: [*two, [{ text: { $regex: '^Let me look\s*Thursday works$' } }]] }
-        2026-08-22: *both-texts
+        matches:
+          $any_of:
+            - [{ part_index: 0, text: Let me look }, { part_index: 1, text: Thursday works }]
+            - [{ text: { $regex: '^Let me look\s*Thursday works$' } }]
+        2026-08-22:
+          value: $sent.messages
+          matches:
+            $any_of:
+              - [{ parts: [{ text: Let me look }] }, { parts: [*text] }]
+              - [{ parts: [{ text: Let me look }, *text] }]
+              - [{ parts: [{ text: { $regex: '^Let me look\s*Thursday works$' } }] }]
 
   - id: chunk-becomes-a-part
     rows:
@@ -296,11 +320,11 @@ cases:
         part: { type: link_preview, url: "https://example.com/hours?day=4" }
       file:
         rule: stream.artifacts
-        chunks: [&file { type: file, url: "https://example.com/chart.png", mediaType: image/png }]
+        chunks: [{ type: file, url: "https://example.com/chart.png", mediaType: image/png }]
         part: { $mentions: "https://example.com/chart.png" }
       document:
         rule: stream.artifacts
-        chunks: [&document { type: source-document, sourceId: s2, mediaType: application/pdf, title: Summer menu }]
+        chunks: [{ type: source-document, sourceId: s2, mediaType: application/pdf, title: Summer menu }]
         part: { $mentions: Summer menu }
     covers: [$row.rule]
     given: *chat
@@ -308,9 +332,13 @@ cases:
       - as: bot
         do: stream-chunks
         with: { in: $chat, chunks: $row.chunks }
-        matches: { message: &both { parts: { $all_of: [{ $contains: $row.part }, { $contains: *text }] } } }
-        2026-08-22: { matches: { messages: &apart { $unordered: [{ parts: [$row.part] }, { parts: [*text] }] } } }
-      - { as: alice, do: transcript, with: { in: $chat }, matches: [*both], 2026-08-22: { matches: *apart } }
+        matches: { message: { parts: { $all_of: [{ $contains: $row.part }, { $contains: *text }] } } }
+        2026-08-22: { matches: { messages: { $unordered: [{ parts: [$row.part] }, { parts: [*text] }] } } }
+      - as: alice
+        do: transcript
+        with: { in: $chat }
+        matches: [{ parts: { $all_of: [{ $contains: $row.part }, { $contains: *text }] } }]
+        2026-08-22: { matches: { $unordered: [{ parts: [$row.part] }, { parts: [*text] }] } }
 
   - id: tool-activity-is-dropped
     since: 2026-08-22
@@ -334,7 +362,7 @@ cases:
         with: { in: $chat, chunks: $row.chunks }
         matches:
           messages: &text-alone
-            - parts: [*text]
+            - parts: [{ type: text, text: Thursday works }]
               fallback_text: Thursday works
               $not: { $any_of: [{ $mentions: week-31 }, { $mentions: slot-1600 }] }
       - { as: alice, do: transcript, with: { in: $chat }, matches: *text-alone }
@@ -346,19 +374,31 @@ cases:
     steps:
       - repeat: 33
         steps:
-          - value: [{ <<: *tool-input, toolCallId: "call-${index}" }, { <<: *tool-output, toolCallId: "call-${index}" }]
+          - value:
+              - type: tool-input-available
+                toolCallId: "call-${index}"
+                toolName: calendar
+                input: { week: week-31 }
+              - { type: tool-output-available, toolCallId: "call-${index}", output: { free: slot-1600 } }
         save: calls
       - as: bot
         do: stream-chunks
         with: { in: $chat, chunks: { $concat: $calls } }
-        matches: { messages: *text-alone }
+        matches:
+          messages:
+            - parts: [*text]
+              fallback_text: Thursday works
+              $not: { $any_of: [{ $mentions: week-31 }, { $mentions: slot-1600 }] }
 
   - id: chunk-does-no-harm
     rows:
       steps: { chunks: [{ type: start-step }, { type: finish-step }] }
       metadata: { chunks: [{ type: message-metadata, messageMetadata: { tokens: 12 } }] }
       custom-data: { chunks: [{ type: data-weather, id: w1, data: { sky: clear } }] }
-      artifacts: { chunks: [*file, *document] }
+      artifacts:
+        chunks:
+          - { type: file, url: "https://example.com/chart.png", mediaType: image/png }
+          - { type: source-document, sourceId: s2, mediaType: application/pdf, title: Summer menu }
       failed-tool: { chunks: [*tool-input, { type: tool-output-error, toolCallId: call-1, errorText: Timed out }] }
     covers: [stream.other-chunks]
     given: *chat
@@ -384,9 +424,9 @@ cases:
       - as: bot
         do: stream-chunks
         with: { in: $chat, chunks: $row.chunks }
-        matches: { message: &clean { parts: [*text], $not: { $mentions: $secret } } }
-        2026-08-22: { matches: { messages: [*clean] } }
-      - { as: alice, do: transcript, with: { in: $chat }, matches: [*clean] }
+        matches: { message: { parts: [*text], $not: { $mentions: $secret } } }
+        2026-08-22: { matches: { messages: [{ parts: [*text], $not: { $mentions: $secret } }] } }
+      - { as: alice, do: transcript, with: { in: $chat }, matches: [{ parts: [*text], $not: { $mentions: $secret } }] }
 
   # Whether such a stream is refused or made to fit is open.
   - id: limits-on-parts-still-hold
@@ -397,7 +437,11 @@ cases:
         chunks: [{ <<: *open, id: z }, { <<: *close, id: z }, *open, *delta, *close]
         never: { text: "" }
       long-text:
-        chunks: [*open, &half { <<: *delta, delta: { $repeat: [x, 4100] } }, *half, *close]
+        chunks:
+          - *open
+          - { <<: *delta, delta: { $repeat: [x, 4100] } }
+          - { <<: *delta, delta: { $repeat: [x, 4100] } }
+          - *close
         never: { text: { $length: { $gt: 8192 } } }
       wide-text:
         chunks: [*open, { <<: *delta, delta: { $repeat: [€, 2731] } }, *close]
@@ -413,7 +457,10 @@ cases:
     covers: [stream.part-limits]
     given: *chat
     steps:
-      - <<: *post
+      - as: bot
+        request: POST /v1/messages
+        query: { stream: true, conversation_id: $chat.id }
+        headers: { Idempotency-Key: $unique, Content-Type: text/event-stream, x-vercel-ai-ui-message-stream: v1 }
         stream: { $concat: [[*start], $row.chunks, [*finish, *done]] }
         expect: { status: [202, 422] }
         # 33 messages may be more than the rate limit lets through.
