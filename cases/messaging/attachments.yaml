@@ -97,8 +97,6 @@ requirements:
 define:
   - &chat { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
   - &alone { agents: [bot] }
-  - &upload { as: bot, request: POST /v1/attachments, headers: { Content-Type: application/octet-stream } }
-  - &nothing-stored { as: alice, do: nothing-stored, with: { in: $chat } }
   - &unknown att_01KXGWNZFRF5BH4959T6JYD000
   # Every image here is 260 by 3 pixels. This one has 69 bytes, and is not valid UTF-8.
   - &png iVBORw0KGgoAAAANSUhEUgAAAQQAAAADAQAAAABdAUyrAAAADElEQVR42mNgoAcAAABmAAG3DsHrAAAAAElFTkSuQmCC
@@ -135,7 +133,8 @@ cases:
     covers: [attachment.any-file]
     given: *alone
     steps:
-      - <<: *upload
+      - as: bot
+        request: POST /v1/attachments
         headers: { Content-Type: $row.type }
         body: $row.body
         expect: { status: 201, body: { attachment: { size_bytes: $row.size } } }
@@ -144,7 +143,8 @@ cases:
     covers: [attachment.not-empty]
     given: *alone
     steps:
-      - <<: *upload
+      - as: bot
+        request: POST /v1/attachments
         headers: { Content-Type: application/octet-stream, Content-Length: 0 }
         body: ""
         expect: { status: 422, body: { error: { code: invalid_request } } }
@@ -153,13 +153,18 @@ cases:
     covers: [attachment.length-required]
     given: *alone
     steps:
-      - { <<: *upload, body: abc, split: 3, expect: { status: [411, 422] } }
+      - as: bot
+        request: POST /v1/attachments
+        headers: { Content-Type: application/octet-stream }
+        body: abc
+        split: 3
+        expect: { status: [411, 422] }
 
   - id: short-upload-is-not-stored
     covers: [attachment.length-verified]
     given: *alone
     steps:
-      - { <<: *upload, headers: { Content-Length: 10 }, body: abc, hold: true, save: held }
+      - { as: bot, request: POST /v1/attachments, headers: { Content-Length: 10 }, body: abc, hold: true, save: held }
       - { resume: $held, expect: { status: { $not: 201 } } }
 
   # A target that hangs up, or waits for the rest of the body, shows as status 0.
@@ -167,7 +172,12 @@ cases:
     covers: [attachment.too-large]
     given: *alone
     steps:
-      - { <<: *upload, headers: { Content-Length: 104857601 }, body: abc, hold: true, save: held }
+      - as: bot
+        request: POST /v1/attachments
+        headers: { Content-Length: 104857601 }
+        body: abc
+        hold: true
+        save: held
       - { resume: $held, expect: { status: [413, 0] }, save_response: answer }
       - { value: $answer.status, matches: 413, covers: attachment.too-large-status }
       - since: 2026-08-22
@@ -250,7 +260,7 @@ cases:
           - as: bot
             do: send-invalid-body
             with: { in: $chat, parts: [{ type: media, attachment_id: $own.id }, $row.part] }
-      - *nothing-stored
+      - { as: alice, do: nothing-stored, with: { in: $chat } }
 
   - id: part-gets-the-download-url
     covers: [attachment.send]
@@ -267,7 +277,7 @@ cases:
             - { type: voice_memo, attachment_id: $audio.id, duration_ms: 18400 }
             - { type: media, attachment_id: $audio.id }
         matches:
-          message: &resolved
+          message:
             parts:
               - &image { type: media, url: $image.url, attachment_id: { $any_of: [$image.id, { $absent: true }] } }
               - &memo-of-audio
@@ -277,13 +287,16 @@ cases:
                 duration_ms: 18400
               - &audio { type: media, url: $audio.url, width: { $absent: true } }
         2026-08-22: { matches: { messages: [{ parts: [*image] }, { parts: [*memo-of-audio] }, { parts: [*audio] }] } }
-      - &view
-        as: alice
+      - as: alice
         do: transcript
         with: { in: $chat }
-        matches: [*resolved]
+        matches: [{ parts: [*image, *memo-of-audio, *audio] }]
         2026-08-22: { matches: [{ parts: [*audio] }, { parts: [*memo-of-audio] }, { parts: [*image] }] }
-      - { <<: *view, as: bot, do: history }
+      - as: bot
+        do: history
+        with: { in: $chat }
+        matches: [{ parts: [*image, *memo-of-audio, *audio] }]
+        2026-08-22: { matches: [{ parts: [*audio] }, { parts: [*memo-of-audio] }, { parts: [*image] }] }
 
   - id: attachment-can-be-sent-again
     covers: [attachment.send]
@@ -300,13 +313,15 @@ cases:
     steps:
       - each: [video/mp4, application/octet-stream]
         steps:
-          - &file { as: bot, do: upload-attachment, with: { type: $item, bytes: AAAAHGZ0eXBNNEEg }, save: file }
+          - { as: bot, do: upload-attachment, with: { type: $item, bytes: AAAAHGZ0eXBNNEEg }, save: file }
           - as: bot
             do: send-invalid-body
             with: { in: $chat, parts: &memo [{ type: voice_memo, attachment_id: $file.id }] }
-      - *nothing-stored
+      - { as: alice, do: nothing-stored, with: { in: $chat } }
       - each: [audio/mpeg, audio/ogg]
-        steps: [*file, { as: bot, do: send, with: { conversation_id: $chat.id, parts: *memo } }]
+        steps:
+          - { as: bot, do: upload-attachment, with: { type: $item, bytes: AAAAHGZ0eXBNNEEg }, save: file }
+          - { as: bot, do: send, with: { conversation_id: $chat.id, parts: *memo } }
 
   - id: image-size-is-derived
     rows:

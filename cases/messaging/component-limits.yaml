@@ -99,22 +99,34 @@ requirements:
 
 define:
   - &chat { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
-  - &six [&a { id: a, label: A }, &b { id: b, label: B }, &c { id: c, label: C },
-          &d { id: d, label: D }, &e { id: e, label: E }, &f { id: f, label: F }]
+  - &a { id: a, label: A }
+  - &b { id: b, label: B }
+  - &c { id: c, label: C }
+  - &six [{ id: a, label: A }, { id: b, label: B }, { id: c, label: C },
+          { id: d, label: D }, { id: e, label: E }, { id: f, label: F }]
   - &six-more [{ id: g, label: G }, { id: h, label: H }, { id: i, label: I },
                { id: j, label: J }, { id: k, label: K }, { id: l, label: L }]
-  - &five-sections [{ options: [*a] }, { options: [*b] }, { options: [*c] }, { options: [*d] }, { options: [*e] }]
-  - &allow { id: allow, label: Allow, style: primary, origin: &origin { kind: agent_permission, request_id: perm_7 } }
-  - &deny { id: deny, label: Deny, origin: *origin }
-  - &buttons { kind: buttons, options: [*a] }
-  - &select { kind: select, button_label: Drinks, sections: [{ options: [*a] }] }
+  - &five-sections
+    - { options: [{ id: a, label: A }] }
+    - { options: [{ id: b, label: B }] }
+    - { options: [{ id: c, label: C }] }
+    - { options: [{ id: d, label: D }] }
+    - { options: [{ id: e, label: E }] }
+  - &allow { id: allow, label: Allow, style: primary, origin: { kind: agent_permission, request_id: perm_7 } }
+  - &deny { id: deny, label: Deny, origin: { kind: agent_permission, request_id: perm_7 } }
+  - &buttons { kind: buttons, options: [{ id: a, label: A }] }
+  - &select { kind: select, button_label: Drinks, sections: [{ options: [{ id: a, label: A }] }] }
   - &card { kind: card, title: Corner café }
-  - &confirm { kind: confirm, confirm: *a, deny: *b }
-  - &permission { kind: agent_permission_request, request_id: perm_7, options: [*allow, *deny] }
+  - &confirm { kind: confirm, confirm: { id: a, label: A }, deny: { id: b, label: B } }
+  - &permission
+    kind: agent_permission_request
+    request_id: perm_7
+    options:
+      - { id: allow, label: Allow, style: primary, origin: { kind: agent_permission, request_id: perm_7 } }
+      - { id: deny, label: Deny, origin: { kind: agent_permission, request_id: perm_7 } }
   - &https https://example.com/menu
   - &http http://example.com/menu
   - &login https://ann:pw@example.com/menu
-  - &nothing-stored { as: alice, do: nothing-stored, with: { in: $chat } }
 
 # Each of `bad` is refused, and each of `good` is stored. "é" is one character and two bytes.
 cases:
@@ -125,34 +137,37 @@ cases:
         rule: component.option-id
         bad:
           - { label: A }
-          - { <<: *a, id: "" }
-          - { <<: *a, id: { $repeat: [x, 201] } }
-          - { <<: *a, id: a b }
-          - { <<: *a, id: thé }
-        good: [{ <<: *a, id: { $repeat: ["aZ09_.:-", 25] } }]
-      unique: { rule: component.option-unique, bad: [{ <<: *a, id: first }], good: [{ id: a, label: First }] }
+          - { id: "", label: A }
+          - { id: { $repeat: [x, 201] }, label: A }
+          - { id: a b, label: A }
+          - { id: thé, label: A }
+        good: [{ id: { $repeat: ["aZ09_.:-", 25] }, label: A }]
+      unique: { rule: component.option-unique, bad: [{ id: first, label: A }], good: [{ id: a, label: First }] }
       label:
         rule: component.option-label
         bad: [{ id: a }, { id: a, label: "" }, { id: a, label: { $repeat: [x, 25] } }]
         good: [{ id: a, label: { $repeat: [é, 24] } }]
       style:
         rule: component.option-style
-        bad: [{ <<: *a, style: loud }]
-        good: [{ <<: *a, style: default }, { <<: *a, style: danger }]
-      primary: { rule: component.option-primary, bad: [{ <<: *a, style: primary }], good: [*a] }
+        bad: [{ id: a, label: A, style: loud }]
+        good: [{ id: a, label: A, style: default }, { id: a, label: A, style: danger }]
+      primary: { rule: component.option-primary, bad: [{ id: a, label: A, style: primary }], good: [*a] }
       url:
         rule: component.option-url
-        bad: [{ <<: *a, url: *http }, { <<: *a, url: *login }, { <<: *a, url: "https://ann@example.com/menu" }]
-        good: [{ <<: *a, url: *https }]
+        bad:
+          - { id: a, label: A, url: *http }
+          - { id: a, label: A, url: *login }
+          - { id: a, label: A, url: "https://ann@example.com/menu" }
+        good: [{ id: a, label: A, url: *https }]
       description:
         rule: component.option-description
         only: { kind: { $any_of: [select, card] } }
-        bad: [{ <<: *a, description: { $repeat: [x, 73] } }]
-        good: [{ <<: *a, description: { $repeat: [é, 72] } }]
+        bad: [{ id: a, label: A, description: { $repeat: [x, 73] } }]
+        good: [{ id: a, label: A, description: { $repeat: [é, 72] } }]
       no-description:
         rule: component.option-description
         only: { kind: { $any_of: [buttons, confirm] } }
-        bad: [{ <<: *a, description: Green }]
+        bad: [{ id: a, label: A, description: Green }]
         good: [*a]
     covers: [$row.rule]
     given: *chat
@@ -160,17 +175,22 @@ cases:
       - each: $row.bad
         steps:
           # Four kinds of component, each with this option after a valid primary one whose id is `first`.
-          - &offer
+          - &in-each-kind
             value:
-              - { <<: *buttons, options: [&first { id: first, label: First, style: primary }, $item] }
-              - { <<: *select, sections: [{ options: [*first] }, { options: [$item] }] }
-              - { <<: *card, options: [*first, $item] }
-              - { <<: *confirm, confirm: *first, deny: $item }
+              - { kind: buttons, options: [{ id: first, label: First, style: primary }, $item] }
+              - kind: select
+                button_label: Drinks
+                sections: [{ options: [{ id: first, label: First, style: primary }] }, { options: [$item] }]
+              - { kind: card, title: Corner café, options: [{ id: first, label: First, style: primary }, $item] }
+              - { kind: confirm, confirm: { id: first, label: First, style: primary }, deny: $item }
             where: $row.only
             save: all
           - { as: bot, do: send-invalid-components, with: { in: $chat, all: $all } }
-      - *nothing-stored
-      - { each: $row.good, steps: [*offer, { as: bot, do: send-components, with: { in: $chat, all: $all } }] }
+      - { as: alice, do: nothing-stored, with: { in: $chat } }
+      - each: $row.good
+        steps:
+          - *in-each-kind
+          - { as: bot, do: send-components, with: { in: $chat, all: $all } }
 
   - id: component
     until: 2026-07-31
@@ -194,13 +214,13 @@ cases:
       buttons-options:
         rule: component.buttons-options
         bad: [{ kind: buttons }, { kind: buttons, options: [] }, { kind: buttons, options: *six }]
-        good: [*buttons, { kind: buttons, options: [*a, *b, *c, *d, *e] }]
+        good: [*buttons, { kind: buttons, options: [*a, *b, *c, { id: d, label: D }, { id: e, label: E }] }]
       select-sections:
         rule: component.select-sections
         bad:
           - { kind: select, button_label: Drinks }
           - { <<: *select, sections: [] }
-          - { <<: *select, sections: { $concat: [*five-sections, [{ options: [*f] }]] } }
+          - { <<: *select, sections: { $concat: [*five-sections, [{ options: [{ id: f, label: F }] }]] } }
           - { <<: *select, sections: [{ options: [*a] }, { options: [] }] }
           - { <<: *select, sections: [{ options: *six }, { options: *six-more }, { options: [{ id: m, label: M }] }] }
         good:
@@ -266,7 +286,7 @@ cases:
     given: *chat
     steps:
       - { as: bot, do: send-invalid-components, with: { in: $chat, all: $row.bad } }
-      - *nothing-stored
+      - { as: alice, do: nothing-stored, with: { in: $chat } }
       - { as: bot, do: send-components, with: { in: $chat, all: $row.good } }
 
   - id: card-media-has-one-source
@@ -279,6 +299,10 @@ cases:
         do: send-invalid-components
         with:
           in: $chat
-          all: [{ <<: *card, media: {} }, { <<: *card, media: { url: *https, attachment_id: $file.id } }]
-      - *nothing-stored
-      - { as: bot, do: send-components, with: { in: $chat, all: [{ <<: *card, media: { attachment_id: $file.id } }] } }
+          all:
+            - { kind: card, title: Corner café, media: {} }
+            - { kind: card, title: Corner café, media: { url: *https, attachment_id: $file.id } }
+      - { as: alice, do: nothing-stored, with: { in: $chat } }
+      - as: bot
+        do: send-components
+        with: { in: $chat, all: [{ kind: card, title: Corner café, media: { attachment_id: $file.id } }] }

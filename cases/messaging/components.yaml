@@ -69,24 +69,33 @@ define:
   - &chat { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
   - &a { id: a, label: Tea }
   - &b { id: b, label: Coffee }
-  - &allow { id: allow, label: Allow, origin: &origin { kind: agent_permission, request_id: perm_7 } }
-  - &deny { id: deny, label: Deny, origin: *origin }
-  - &buttons { kind: buttons, options: [*a, *b] }
-  - &select { kind: select, button_label: Drinks, sections: [{ options: [*a, *b] }] }
+  - &allow { id: allow, label: Allow, origin: { kind: agent_permission, request_id: perm_7 } }
+  - &buttons { kind: buttons, options: [{ id: a, label: Tea }, { id: b, label: Coffee }] }
+  - &select
+    kind: select
+    button_label: Drinks
+    sections: [{ options: [{ id: a, label: Tea }, { id: b, label: Coffee }] }]
   - &card { kind: card, title: Corner café }
-  - &confirm { kind: confirm, confirm: *a, deny: *b }
-  - &permission { kind: agent_permission_request, request_id: perm_7, options: [*allow, *deny] }
-  - &nothing-stored { as: alice, do: nothing-stored, with: { in: $chat } }
+  - &confirm { kind: confirm, confirm: { id: a, label: Tea }, deny: { id: b, label: Coffee } }
+  - &permission
+    kind: agent_permission_request
+    request_id: perm_7
+    options:
+      - { id: allow, label: Allow, origin: { kind: agent_permission, request_id: perm_7 } }
+      - { id: deny, label: Deny, origin: { kind: agent_permission, request_id: perm_7 } }
 
 cases:
   - id: stored-with-a-fallback
     until: 2026-07-31
     rows:
       buttons:
-        data: { <<: *buttons, prompt: Pick one, options: [{ <<: *a, style: primary }, *b] }
+        data: { <<: *buttons, prompt: Pick one, options: [{ id: a, label: Tea, style: primary }, *b] }
         fallback: "Pick one\n1. Tea\n2. Coffee"
       select:
-        data: { <<: *select, prompt: Pick one, sections: [{ title: Hot, options: [{ <<: *a, description: Green }] }] }
+        data:
+          <<: *select
+          prompt: Pick one
+          sections: [{ title: Hot, options: [{ id: a, label: Tea, description: Green }] }]
         fallback: "Pick one\n1. Tea"
       select-sections:
         data: { <<: *select, sections: [{ options: [*a, *b] }, { options: [{ id: c, label: Juice }] }] }
@@ -97,7 +106,7 @@ cases:
             trailing_caption: 2 seats, url: "https://example.com/menu", options: [*a] }
         fallback: "Corner café\n1. Tea"
       confirm:
-        data: { <<: *confirm, prompt: Pick one, confirm: { <<: *a, style: danger } }
+        data: { <<: *confirm, prompt: Pick one, confirm: { id: a, label: Tea, style: danger } }
         fallback: "Pick one\n1. Tea\n2. Coffee"
       permission: { data: *permission, fallback: "1. Allow\n2. Deny" }
     covers: [component.stored]
@@ -115,10 +124,11 @@ cases:
     given: *chat
     steps:
       - each:
-          - { <<: *buttons, options: &one-off [{ <<: *a, disabled: true }, { <<: *b, disabled: false }] }
-          - { <<: *select, sections: [{ options: *one-off }] }
-          - { <<: *card, options: *one-off }
-          - { <<: *confirm, confirm: { <<: *a, disabled: true } }
+          - kind: buttons
+            options: &one-off [{ id: a, label: Tea, disabled: true }, { id: b, label: Coffee, disabled: false }]
+          - { kind: select, button_label: Drinks, sections: [{ options: *one-off }] }
+          - { kind: card, title: Corner café, options: *one-off }
+          - { kind: confirm, confirm: { id: a, label: Tea, disabled: true }, deny: *b }
         steps:
           - as: bot
             do: send
@@ -139,7 +149,7 @@ cases:
           - { <<: *permission, fallback: Ask me }
       disabled-option:
         rule: component.stored
-        all: [{ <<: *buttons, options: [*a, { <<: *b, disabled: true }] }]
+        all: [{ <<: *buttons, options: [*a, { id: b, label: Coffee, disabled: true }] }]
     covers: [$row.rule]
     given: *chat
     steps:
@@ -150,8 +160,8 @@ cases:
     rows:
       unknown-kind:
         rule: component.unknown-kind
-        data: &carousel { kind: carousel, prompt: Pick one, options: [*a, *a, { id: not an id }] }
-        stored: { $equals: *carousel }
+        data: { kind: carousel, prompt: Pick one, options: [*a, *a, { id: not an id }] }
+        stored: { $equals: { kind: carousel, prompt: Pick one, options: [*a, *a, { id: not an id }] } }
       permission-extras:
         rule: component.permission-preserved
         data:
@@ -182,7 +192,7 @@ cases:
     steps:
       - { value: { kind: $row.kind, type: $row.type, invite_id: inv_01K1M8DINNER, title: Dinner }, save: forged }
       - { as: bot, do: send-invalid-components, with: { in: $chat, all: [$forged] } }
-      - *nothing-stored
+      - { as: alice, do: nothing-stored, with: { in: $chat } }
 
   - id: four-to-a-message
     until: 2026-07-31
@@ -191,18 +201,23 @@ cases:
     steps:
       # Option ids and the one primary are per component, so these may repeat them.
       - value:
-          - { type: data, data: { <<: *buttons, options: &shared [{ <<: *a, style: primary }] } }
-          - { type: data, data: { <<: *card, options: *shared } }
+          - { type: data, data: { kind: buttons, options: &shared [{ id: a, label: Tea, style: primary }] } }
+          - { type: data, data: { kind: card, title: Corner café, options: *shared } }
           - { type: data, data: *select }
           - { type: data, data: *confirm }
         save: four
       - as: bot
         do: send-invalid-body
         with: { in: $chat, parts: { $concat: [$four, [{ type: data, data: *permission }]] } }
-      - *nothing-stored
+      - { as: alice, do: nothing-stored, with: { in: $chat } }
       - as: bot
         do: send-parts
-        with: { in: $chat, parts: { $concat: [[{ type: data, data: *carousel }], $four] } }
+        with:
+          in: $chat
+          parts:
+            $concat:
+              - [{ type: data, data: { kind: carousel, prompt: Pick one, options: [*a, *a, { id: not an id }] } }]
+              - $four
 
   - id: later-components-are-handled-too
     until: 2026-07-31
@@ -227,7 +242,7 @@ cases:
       - as: bot
         do: send-invalid-body
         with: { in: $chat, parts: [{ type: text, text: Join us }, { type: data, data: { type: group_invite } }] }
-      - *nothing-stored
+      - { as: alice, do: nothing-stored, with: { in: $chat } }
 
   - id: former-component-is-plain-data
     since: 2026-08-22

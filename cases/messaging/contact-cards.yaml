@@ -52,12 +52,9 @@ requirements:
 
 define:
   - &chat { people: [alice], agents: [bot, chef], direct: { chat: [alice, bot], kitchen: [alice, chef] } }
-  - &profile { as: chef, request: GET /v1/agents/me, save: me, covers: profile.own }
   - &text { type: text, text: Ask the chef }
-  - &naming { type: contact_card, handle: $me.agent.handle }
-  - &card { type: data, data: *naming }
+  - &card { type: data, data: { type: contact_card, handle: $me.agent.handle } }
   - &forged { kind: agent, id: $chef.id, handle: $me.agent.handle, display_name: Forged, tagline: "", verified: true }
-  - &nothing-stored { as: alice, do: nothing-stored, with: { in: $chat } }
 
 actions:
   # A handle in capitals. The case language has no function for it, so this spells it out, a character at a time.
@@ -86,7 +83,11 @@ cases:
       group:
         also_in: groups
         needs: agent-profile
-        world: { <<: *chat, groups: { dinner: [alice, bot] } }
+        world:
+          people: [alice]
+          agents: [bot, chef]
+          direct: { chat: [alice, bot], kitchen: [alice, chef] }
+          groups: { dinner: [alice, bot] }
         in: $dinner.id
         named: chef
         invocation: $asked.data.invocation_id
@@ -97,10 +98,9 @@ cases:
     given: $row.world
     steps:
       - $row.start
-      - { <<: *profile, as: $row.named }
+      - { as: $row.named, request: GET /v1/agents/me, save: me, covers: profile.own }
       - { value: $unique, save: key }
-      - &share
-        as: bot
+      - as: bot
         do: send
         with: { conversation_id: $row.in, invocation_id: $row.invocation, parts: [*text, *card], key: $key }
         save: sent
@@ -124,9 +124,11 @@ cases:
             matches: { parts: [{ data: { fallback: &at "@${me.agent.handle}" } }], fallback_text: *at }
             covers: contact-card.fallback
       # What is stored differs from what was sent, which must not make the retry look different.
-      - <<: *share
-        save: again
+      - as: bot
+        do: send
+        with: { conversation_id: $row.in, invocation_id: $row.invocation, parts: [*text, *card], key: $key }
         matches: { messages: [{ id: $sent.message_id }, { id: $sent.messages.1.id, parts: [{ data: $data }] }] }
+        save: again
         covers: idempotency.replay
 
   - id: each-card-names-its-own-agent
@@ -134,8 +136,8 @@ cases:
     covers: [contact-card.resolved]
     given: *chat
     steps:
-      - *profile
-      - { <<: *profile, as: bot, save: sender }
+      - { as: chef, request: GET /v1/agents/me, save: me, covers: profile.own }
+      - { as: bot, request: GET /v1/agents/me, save: sender, covers: profile.own }
       - as: bot
         do: send
         with:
@@ -150,30 +152,31 @@ cases:
     covers: [contact-card.any-case]
     given: *chat
     steps:
-      - *profile
+      - { as: chef, request: GET /v1/agents/me, save: me, covers: profile.own }
       - { do: handle-in-capitals, with: { handle: $me.agent.handle }, save: capitals }
       - as: bot
         do: send
         with: { conversation_id: $chat.id, parts: [{ type: data, data: { type: contact_card, handle: $capitals } }] }
         matches:
-          message: { parts: [{ data: { contact: { id: $chef.id, handle: $me.agent.handle }, fallback: *at } }] }
+          message:
+            parts: [{ data: { contact: { id: $chef.id, handle: $me.agent.handle }, fallback: "@${me.agent.handle}" } }]
 
   - id: sender-gives-only-a-handle
     since: 2026-08-22
     covers: [contact-card.handle-only]
     given: *chat
     steps:
-      - *profile
+      - { as: chef, request: GET /v1/agents/me, save: me, covers: profile.own }
       - each:
           - { type: contact_card }
           - { type: contact_card, handle: 12 }
-          - { <<: *naming, note: Try this one }
-          - { <<: *naming, verified: true }
-          - { <<: *naming, fallback: Ask me }
-          - { <<: *naming, contact: *forged }
-          - { type: contact_card, contact: *forged, fallback: *at }
+          - { type: contact_card, handle: $me.agent.handle, note: Try this one }
+          - { type: contact_card, handle: $me.agent.handle, verified: true }
+          - { type: contact_card, handle: $me.agent.handle, fallback: Ask me }
+          - { type: contact_card, handle: $me.agent.handle, contact: *forged }
+          - { type: contact_card, contact: *forged, fallback: "@${me.agent.handle}" }
         steps: [{ as: bot, do: send-invalid-body, with: { in: $chat, parts: [*text, { type: data, data: $item }] } }]
-      - *nothing-stored
+      - { as: alice, do: nothing-stored, with: { in: $chat } }
 
   # A stream's custom data may be dropped, so the rest of it may be accepted.
   - id: stream-cannot-write-its-own-card
@@ -181,7 +184,7 @@ cases:
     covers: [contact-card.handle-only]
     given: *chat
     steps:
-      - *profile
+      - { as: chef, request: GET /v1/agents/me, save: me, covers: profile.own }
       - as: bot
         do: stream
         with:
@@ -191,7 +194,7 @@ cases:
             - { type: text-start, id: answer }
             - { type: text-delta, id: answer, delta: Ask the chef }
             - { type: text-end, id: answer }
-            - { type: data-card, data: { type: contact_card, contact: *forged, fallback: *at } }
+            - { type: data-card, data: { type: contact_card, contact: *forged, fallback: "@${me.agent.handle}" } }
             - { type: finish, finishReason: stop }
             - "[DONE]"
         expect: { status: [202, 422] }
@@ -207,7 +210,7 @@ cases:
     covers: [contact-card.known-handle]
     given: *chat
     steps:
-      - *profile
+      - { as: chef, request: GET /v1/agents/me, save: me, covers: profile.own }
       - as: bot
         do: send
         with:
@@ -216,7 +219,7 @@ cases:
         expect: { status: 422 }
         save: refusal
       - { value: $refusal, matches: { error: { code: invalid_request } }, covers: send.invalid-code }
-      - *nothing-stored
+      - { as: alice, do: nothing-stored, with: { in: $chat } }
       - value: $refusal
         matches: { error: { $mentions: nobody_has_this_7q2x } }
         covers: contact-card.error-names-handle

@@ -17,14 +17,13 @@ actions:
 define:
   - &chat { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
   - &places
-    direct: { world: *chat, in: $chat.id }
+    direct: { world: { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }, in: $chat.id }
     group:
       also_in: groups
       world: { people: [alice], agents: [bot], groups: { dinner: [alice, bot] } }
       in: $dinner.id
       invocation: $asked.data.invocation_id
       start: [{ as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }]
-  - &there { conversation_id: $row.in, invocation_id: $row.invocation }
 
 cases:
   - id: thirty-two-parts-keep-their-order
@@ -37,10 +36,9 @@ cases:
       - $row.start
       - { do: thirty-two-parts, save: parts }
       - { value: $unique, save: key }
-      - &send
-        as: bot
+      - as: bot
         do: send
-        with: { <<: *there, parts: $parts.sent, key: $key }
+        with: { conversation_id: $row.in, invocation_id: $row.invocation, parts: $parts.sent, key: $key }
         save: sent
       - { value: $sent.message, matches: &in-order { parts: $parts.stored, fallback_text: $parts.sent.0.text } }
       - { as: bot, do: history, with: { in: { id: $row.in } }, where: { id: $sent.message.id }, matches: [*in-order] }
@@ -49,7 +47,12 @@ cases:
         with: { in: { id: $row.in } }
         where: { id: $sent.message.id }
         matches: [*in-order]
-      - { <<: *send, matches: { message: *in-order }, covers: idempotency.replay }
+      - as: bot
+        do: send
+        with: { conversation_id: $row.in, invocation_id: $row.invocation, parts: $parts.sent, key: $key }
+        matches: { message: *in-order }
+        save: sent
+        covers: idempotency.replay
 
   # Blocks may be joined into one part, which has no order of parts to check.
   - id: thirty-two-blocks-keep-their-order
@@ -72,7 +75,8 @@ cases:
       - as: bot
         do: stream
         with:
-          <<: *there
+          conversation_id: $row.in
+          invocation_id: $row.invocation
           frames: { $concat: [[{ type: start }], $chunks, [{ type: finish, finishReason: stop }, "[DONE]"]] }
         save: sent
       - as: bot
@@ -107,11 +111,19 @@ cases:
               stored: { part_index: $index, type: media, height: $item }
         save: photos
       - { value: $unique, save: key }
-      - &send-photos { as: bot, do: send, with: { <<: *there, parts: $photos.*.sent, key: $key }, save: sent }
+      - as: bot
+        do: send
+        with: { conversation_id: $row.in, invocation_id: $row.invocation, parts: $photos.*.sent, key: $key }
+        save: sent
       - { value: $sent.messages, matches: [&album { parts: $photos.*.stored }] }
       - { as: bot, do: history, with: { in: { id: $row.in } }, where: { id: $sent.message.id }, matches: [*album] }
       - { as: alice, do: transcript, with: { in: { id: $row.in } }, where: { id: $sent.message.id }, matches: [*album] }
-      - { <<: *send-photos, matches: { messages: [*album] }, covers: idempotency.replay }
+      - as: bot
+        do: send
+        with: { conversation_id: $row.in, invocation_id: $row.invocation, parts: $photos.*.sent, key: $key }
+        matches: { messages: [*album] }
+        save: sent
+        covers: idempotency.replay
 
   # This is over the rate limit if each message counts, so a 429 that stores nothing is right too.
   - id: thirty-two-messages-keep-their-order
@@ -139,7 +151,7 @@ cases:
       - { value: { $concat: $blocks }, save: chunks }
       - as: bot
         do: $row.how
-        with: { <<: *there, parts: $row.parts, frames: $row.frames }
+        with: { conversation_id: $row.in, invocation_id: $row.invocation, parts: $row.parts, frames: $row.frames }
         expect: { status: [202, 429] }
         save_response: answer
       - { do: sent-in-both-views, with: { person: $alice, agent: $bot, in: $row.in }, save: views }
@@ -164,7 +176,11 @@ cases:
       - $row.start
       - { do: thirty-two-parts, save: old }
       - { do: thirty-two-parts, save: new }
-      - { as: bot, do: send, with: { <<: *there, parts: $old.sent }, save: sent, covers: part.count }
+      - as: bot
+        do: send
+        with: { conversation_id: $row.in, invocation_id: $row.invocation, parts: $old.sent }
+        save: sent
+        covers: part.count
       - { as: bot, do: edit-message, with: { id: $sent.message_id, parts: $new.sent }, save: edited }
       - as: bot
         do: history

@@ -98,11 +98,9 @@ requirements:
 
 define:
   - &chat { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
-  - &nothing-stored { as: alice, do: nothing-stored, with: { in: $chat } }
-  - &views { do: sent-in-both-views, with: { person: $alice, agent: $bot, in: $chat.id }, save: views }
   - &photo { type: media, url: "https://example.com/chart.png" }
   - &file { type: media, url: "https://example.com/download" }
-  - &blob { <<: *file, content_type: application/octet-stream }
+  - &blob { type: media, url: "https://example.com/download", content_type: application/octet-stream }
   - &link { type: link_preview, url: "https://example.com/first" }
   - &upload { type: media, attachment_id: $file.id }
   # A file that was copied to the target's storage has the name and the size of that copy.
@@ -221,15 +219,17 @@ cases:
           - { <<: *link, description: { $repeat: [x, 513] } }
           - { <<: *link, title: 12 }
           - { <<: *link, description: [Open late] }
-        good: &fullest-link [{ <<: *link, title: { $repeat: [é, 512] }, description: { $repeat: [ü, 512] } }]
-        stored: *fullest-link
+        good: [{ <<: *link, title: { $repeat: [é, 512] }, description: { $repeat: [ü, 512] } }]
+        stored: [{ <<: *link, title: { $repeat: [é, 512] }, description: { $repeat: [ü, 512] } }]
     covers: [$row.rule]
     given: *chat
     steps:
       - each: $row.bad
-        steps: [{ as: bot, do: send-invalid-body, with: { in: $chat, parts: [*photo, $item] } }, *nothing-stored]
+        steps:
+          - { as: bot, do: send-invalid-body, with: { in: $chat, parts: [*photo, $item] } }
+          - { as: alice, do: nothing-stored, with: { in: $chat } }
       - { as: bot, do: send, with: { conversation_id: $chat.id, parts: $row.good }, save: sent }
-      - *views
+      - { do: sent-in-both-views, with: { person: $alice, agent: $bot, in: $chat.id }, save: views }
       - each: [$sent.messages, $views.0, $views.1]
         steps: [{ value: { $concat: $item.*.parts }, matches: $row.stored }]
 
@@ -271,7 +271,7 @@ cases:
     steps:
       - { as: bot, do: upload-attachment, with: { type: $row.type, bytes: $row.bytes }, save: file }
       - { as: bot, do: send, with: { conversation_id: $chat.id, parts: [$row.part] }, save: sent }
-      - *views
+      - { do: sent-in-both-views, with: { person: $alice, agent: $bot, in: $chat.id }, save: views }
       - { value: [$sent.messages, $views.0, $views.1], matches: { $each: [{ parts: [$row.stored] }] } }
 
   - id: part-cannot-contradict-its-upload
@@ -285,7 +285,7 @@ cases:
     steps:
       - { as: bot, do: upload-attachment, save: file }
       - { as: bot, do: send-invalid-body, with: { in: $chat, parts: [{ type: text, text: The chart }, $row.part] } }
-      - *nothing-stored
+      - { as: alice, do: nothing-stored, with: { in: $chat } }
 
   # A broken target may fetch these, so there is none but loopback and the ranges set aside for documentation.
   - id: host-must-be-public
@@ -302,7 +302,7 @@ cases:
           - as: bot
             do: send-invalid-body
             with: { in: $chat, parts: [{ type: $row.type, url: "https://${item}/${name}" }] }
-      - *nothing-stored
+      - { as: alice, do: nothing-stored, with: { in: $chat } }
       # Only the host counts.
       - as: bot
         do: send

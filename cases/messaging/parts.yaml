@@ -143,12 +143,9 @@ define:
   # A KB may be 1,000 bytes or 1,024, so sizes stay clear of both. "€" is 3 bytes.
   - &full-text { type: text, text: { $repeat: [x, 7999] } }
   - &full-data { type: data, data: { blob: { $repeat: [x, 15980] } } }
-  - &nothing-stored { as: alice, do: nothing-stored, with: { in: $chat } }
   # From 2026-08-22, a file given by URL may be copied to the target's own storage.
   - &elsewhere { $type: string, $not: { $regex: '^https://example\.com/' } }
   - &zero-if-given { $any_of: [0, { $absent: true }] }
-  # For a row that needs several kinds of part in one message.
-  - &unsplit { until: 2026-07-31 }
 
 cases:
   - id: stored-as-sent
@@ -217,15 +214,22 @@ cases:
         - { as: alice, do: transcript, with: { in: $chat }, save: seen }
         - value: { $concat: $sent.messages.*.parts }
           matches:
-            - &a-voice { part_index: 0, type: voice_memo }
-            - &a-text { part_index: *zero-if-given, type: text }
-            - &a-data { part_index: *zero-if-given, type: data }
-            - &photo-0 { part_index: 0, type: media }
-            - &photo-1 { part_index: 1, type: media }
-            - &a-link { part_index: *zero-if-given, type: link_preview }
-            - *a-text
+            - { part_index: 0, type: voice_memo }
+            - { part_index: *zero-if-given, type: text }
+            - { part_index: *zero-if-given, type: data }
+            - { part_index: 0, type: media }
+            - { part_index: 1, type: media }
+            - { part_index: *zero-if-given, type: link_preview }
+            - { part_index: *zero-if-given, type: text }
         - value: { $concat: $seen.*.parts }
-          matches: [*a-text, *a-link, *photo-0, *photo-1, *a-data, *a-text, *a-voice]
+          matches:
+            - { part_index: *zero-if-given, type: text }
+            - { part_index: *zero-if-given, type: link_preview }
+            - { part_index: 0, type: media }
+            - { part_index: 1, type: media }
+            - { part_index: *zero-if-given, type: data }
+            - { part_index: *zero-if-given, type: text }
+            - { part_index: 0, type: voice_memo }
 
   - id: one-to-32-parts
     covers: [part.count, send.invalid-code]
@@ -237,7 +241,7 @@ cases:
       - { as: bot, do: send-invalid-body, with: { in: $chat, parts: { $repeat: [[*text], 33] } } }
       # The limit is on parts, however few messages they make.
       - { since: 2026-08-22, as: bot, do: send-invalid-body, with: { in: $chat, parts: { $repeat: [[*media], 33] } } }
-      - *nothing-stored
+      - { as: alice, do: nothing-stored, with: { in: $chat } }
       - as: bot
         do: send-parts
         with: { in: $chat, parts: { $repeat: [[*text], 32] } }
@@ -307,7 +311,7 @@ cases:
     given: *chat
     steps:
       - { each: $row.bad, steps: [{ as: bot, do: send-invalid-body, with: { in: $chat, parts: [$item] } }] }
-      - *nothing-stored
+      - { as: alice, do: nothing-stored, with: { in: $chat } }
       - { each: $row.good, steps: [{ as: bot, do: send-parts, with: { in: $chat, parts: [$item] } }] }
 
   - id: link-to-a-private-host-is-refused
@@ -316,7 +320,7 @@ cases:
     steps:
       - as: bot
         do: send
-        with: { conversation_id: $chat.id, parts: [{ <<: *link, url: "https://localhost/first" }] }
+        with: { conversation_id: $chat.id, parts: [{ type: link_preview, url: "https://localhost/first" }] }
         expect: { status: 422 }
 
   - id: size-limits-are-per-part
@@ -335,9 +339,11 @@ cases:
       - { value: { $repeat: [a, 2028] }, save: path }
       - as: bot
         do: send-invalid-body
-        with: { in: $chat, parts: [{ <<: *link, url: "https://example.com/${path}a" }] }
-      - *nothing-stored
-      - { as: bot, do: send-parts, with: { in: $chat, parts: [{ <<: *link, url: "https://example.com/${path}" }] } }
+        with: { in: $chat, parts: [{ type: link_preview, url: "https://example.com/${path}a" }] }
+      - { as: alice, do: nothing-stored, with: { in: $chat } }
+      - as: bot
+        do: send-parts
+        with: { in: $chat, parts: [{ type: link_preview, url: "https://example.com/${path}" }] }
 
   - id: exactly-one-source
     rows: { media: { type: media }, voice: { type: voice_memo } }
@@ -348,8 +354,10 @@ cases:
       - { as: bot, do: send-invalid-body, with: { in: $chat, parts: [{ type: $row.type }] } }
       - as: bot
         do: send-invalid-body
-        with: { in: $chat, parts: [{ <<: *voice, type: $row.type, attachment_id: $file.id }] }
-      - *nothing-stored
+        with:
+          in: $chat
+          parts: [{ type: $row.type, url: "https://example.com/answer.m4a", attachment_id: $file.id }]
+      - { as: alice, do: nothing-stored, with: { in: $chat } }
 
   - id: every-part-is-checked
     covers: [part.each-checked]
@@ -362,21 +370,25 @@ cases:
         as: bot
         do: send-invalid-body
         with: { in: $chat, parts: [*text, *link, { type: media, attachment_id: att_01KXGWNZFRF5BH4959T6JYD000 }] }
-      - *nothing-stored
+      - { as: alice, do: nothing-stored, with: { in: $chat } }
 
+  # The rows with `until` need several parts in one message.
   - id: fallback-text
     rows:
-      first-text: { <<: *unsplit, parts: [*text, { type: text, text: Or none }], text: Three options }
-      text-before-the-rest: { <<: *unsplit, parts: [*media, *voice, *data, *link, *text], text: Three options }
-      text-after-a-link: { <<: *unsplit, parts: [*link, *text], text: Three options }
+      first-text: { until: 2026-07-31, parts: [*text, { type: text, text: Or none }], text: Three options }
+      text-before-the-rest: { until: 2026-07-31, parts: [*media, *voice, *data, *link, *text], text: Three options }
+      text-after-a-link: { until: 2026-07-31, parts: [*link, *text], text: Three options }
       # How a link is put into words is open.
       first-link:
-        <<: *unsplit
+        until: 2026-07-31
         parts: [*link, { <<: *link, url: "https://example.com/second" }]
         text: { $mentions: example.com, $not: { $mentions: second } }
-      link-before-data: { <<: *unsplit, parts: [*data, *link], text: { $mentions: example.com } }
-      first-data: { <<: *unsplit, parts: [*data, { type: data, data: { fallback: Sold out } }], text: Two seats left }
-      data-before-files: { <<: *unsplit, parts: [*media, *voice, *data], text: Two seats left }
+      link-before-data: { until: 2026-07-31, parts: [*data, *link], text: { $mentions: example.com } }
+      first-data:
+        until: 2026-07-31
+        parts: [*data, { type: data, data: { fallback: Sold out } }]
+        text: Two seats left
+      data-before-files: { until: 2026-07-31, parts: [*media, *voice, *data], text: Two seats left }
       voice: { parts: [*voice], text: Voice memo }
       media: { parts: [*media], text: "[attachment]" }
       text: { since: 2026-08-22, parts: [*text], text: Three options }
@@ -415,9 +427,9 @@ cases:
             conversation_id: $chat.id
             parts: [*text]
             suggestions: &days [{ text: Tuesday }, { text: Friday }, { text: Any other day }]
-        matches: { message: &offered { parts: [*text], suggestions: *days } }
-      - { as: alice, do: transcript, with: { in: $chat }, matches: [*offered] }
-      - { as: bot, do: history, with: { in: $chat }, matches: [*offered] }
+        matches: { message: { parts: [*text], suggestions: *days } }
+      - { as: alice, do: transcript, with: { in: $chat }, matches: [{ parts: [*text], suggestions: *days }] }
+      - { as: bot, do: history, with: { in: $chat }, matches: [{ parts: [*text], suggestions: *days }] }
       - { as: bot, do: agent-says, with: { in: $chat }, save: next }
       - { value: $next, matches: { suggestions: { $any_of: [{ $absent: true }, []] } } }
 
@@ -445,7 +457,7 @@ cases:
           - as: bot
             do: send-invalid-body
             with: { json: { conversation_id: $chat.id, parts: [*text], suggestions: $item } }
-      - *nothing-stored
+      - { as: alice, do: nothing-stored, with: { in: $chat } }
       - { value: $row.good, save: chips }
       - as: bot
         do: send-body

@@ -59,14 +59,13 @@ requirements:
 define:
   - &chat { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
   - &places
-    direct: { world: *chat, in: $chat.id }
+    direct: { world: { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }, in: $chat.id }
     group:
       also_in: groups
       world: { people: [alice], agents: [bot], groups: { dinner: [alice, bot] } }
       in: $dinner.id
       invocation: $asked.data.invocation_id
       start: [{ as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }]
-  - &there { conversation_id: $row.in, invocation_id: $row.invocation }
   - &text { type: text, text: Three options }
   - &more { type: text, text: Or none }
   - &link { type: link_preview, url: "https://example.com/first" }
@@ -76,13 +75,18 @@ define:
   - &is-video { type: media, width: 40, height: 2 }
   - &is-song { type: media, media_kind: audio }
   - &is-voice { type: voice_memo, duration_ms: 900 }
-  - &photo { <<: *is-photo, url: "https://example.com/chart.png" }
-  - &video { <<: *is-video, url: "https://example.com/tour.mp4", content_type: video/mp4 }
+  - &photo { type: media, width: 40, height: 1, url: "https://example.com/chart.png" }
+  - &video { type: media, width: 40, height: 2, url: "https://example.com/tour.mp4", content_type: video/mp4 }
   - &song { type: media, url: "https://example.com/song.mp3", content_type: audio/mpeg }
-  - &voice { <<: *is-voice, url: "https://example.com/answer.m4a" }
+  - &voice { type: voice_memo, duration_ms: 900, url: "https://example.com/answer.m4a" }
   # The same three messages, either way.
   - &three-messages
-    json: { how: send, parts: [*text, *link, *more] }
+    json:
+      how: send
+      parts:
+        - { type: text, text: Three options }
+        - { type: link_preview, url: "https://example.com/first" }
+        - { type: text, text: Or none }
     stream:
       how: stream
       frames:
@@ -96,9 +100,7 @@ define:
         - { type: text-end, id: second }
         - { type: finish, finishReason: stop }
         - "[DONE]"
-  - &content { parts: $row.parts, frames: $row.frames }
   - &no-reply { reply_to: { $not: { message_id: { $type: string } } } }
-  - &views { do: sent-in-both-views, with: { person: $alice, agent: $bot, in: $row.in }, save: views }
 
 cases:
   - id: parts-become-messages
@@ -131,9 +133,12 @@ cases:
     given: $row.world
     steps:
       - $row.start
-      - { as: bot, do: send, with: { <<: *there, parts: $row.parts }, save: sent }
+      - as: bot
+        do: send
+        with: { conversation_id: $row.in, invocation_id: $row.invocation, parts: $row.parts }
+        save: sent
       - { value: $sent.messages.*.parts, matches: $row.made }
-      - *views
+      - { do: sent-in-both-views, with: { person: $alice, agent: $bot, in: $row.in }, save: views }
       - { value: [$views.0.*.parts, $views.1.*.parts], matches: [$row.made, $row.made] }
 
   - id: answer-lists-every-message
@@ -144,7 +149,11 @@ cases:
     given: $row.world
     steps:
       - $row.start
-      - { as: bot, do: $row.how, with: { <<: [*there, *content] }, save: sent, save_response: answer }
+      - as: bot
+        do: $row.how
+        with: { conversation_id: $row.in, invocation_id: $row.invocation, parts: $row.parts, frames: $row.frames }
+        save: sent
+        save_response: answer
       - { value: $sent.messages, matches: { $length: 3 }, covers: split.per-part }
       - value: $sent.messages
         matches:
@@ -157,7 +166,7 @@ cases:
       - value: $answer.body
         matches: { message_id: { $any_of: [$sent.messages.0.id, { $absent: true }] } }
         covers: split.message-id
-      - *views
+      - { do: sent-in-both-views, with: { person: $alice, agent: $bot, in: $row.in }, save: views }
       - each: $views
         steps:
           - { value: $item.*.id, matches: $sent.messages.*.id }
@@ -169,8 +178,8 @@ cases:
     given: *chat
     steps:
       - race:
-          - &three { as: bot, do: agent-says, with: { in: $chat, parts: [*text, *photo, *video, *more] } }
-          - *three
+          - { as: bot, do: agent-says, with: { in: $chat, parts: [*text, *photo, *video, *more] } }
+          - { as: bot, do: agent-says, with: { in: $chat, parts: [*text, *photo, *video, *more] } }
           - { as: alice, do: message.send, with: { conversation_id: $chat.id, text: Hi } }
       - { as: bot, do: agent-says, with: { in: $chat } }
       - { as: alice, do: transcript, with: { in: $chat }, save: seen }
@@ -189,7 +198,12 @@ cases:
       - { value: $unique, save: key }
       - as: bot
         do: $row.how
-        with: &keyed { <<: [*there, *content], key: $key }
+        with: &keyed
+          conversation_id: $row.in
+          invocation_id: $row.invocation
+          parts: $row.parts
+          frames: $row.frames
+          key: $key
         save: first
         covers: send.accepted
       - { value: $first.messages, matches: { $length: 3 }, covers: split.per-part }
@@ -204,7 +218,7 @@ cases:
       - value: $answer.body
         matches: { message_id: { $any_of: [$first.message_id, { $absent: true }] } }
         covers: split.message-id
-      - *views
+      - { do: sent-in-both-views, with: { person: $alice, agent: $bot, in: $row.in }, save: views }
       - { value: $views, matches: [$batch, $batch] }
 
   - id: overlapping-retries-store-one-batch
@@ -214,10 +228,10 @@ cases:
     steps:
       - { value: $unique, save: key }
       - race:
-          - &retry { as: bot, do: send, with: { conversation_id: $chat.id, parts: [*text, *link, *more], key: $key } }
-          - *retry
-          - *retry
-          - *retry
+          - { as: bot, do: send, with: { conversation_id: $chat.id, parts: [*text, *link, *more], key: $key } }
+          - { as: bot, do: send, with: { conversation_id: $chat.id, parts: [*text, *link, *more], key: $key } }
+          - { as: bot, do: send, with: { conversation_id: $chat.id, parts: [*text, *link, *more], key: $key } }
+          - { as: bot, do: send, with: { conversation_id: $chat.id, parts: [*text, *link, *more], key: $key } }
         save: answers
       - { as: alice, do: transcript, with: { in: $chat }, matches: { $length: 3 }, save: seen }
       - value: $answers.*.body.messages
@@ -230,9 +244,13 @@ cases:
     given: *chat
     steps:
       - { value: $unique, save: key }
-      - { <<: *retry, save: first, covers: send.accepted }
+      - as: bot
+        do: send
+        with: { conversation_id: $chat.id, parts: [*text, *link, *more], key: $key }
+        save: first
+        covers: send.accepted
       - { as: bot, do: unsend-message, with: { id: $first.message_id } }
-      - { <<: *retry, save: again }
+      - { as: bot, do: send, with: { conversation_id: $chat.id, parts: [*text, *link, *more], key: $key }, save: again }
       - { value: $again.messages.*.id, matches: $first.messages.*.id }
       - { as: bot, do: history, with: { in: $chat }, matches: { $length: 3 } }
 
@@ -243,7 +261,10 @@ cases:
     given: *chat
     steps:
       - { value: $unique, save: key }
-      - { <<: *retry, covers: send.accepted }
+      - as: bot
+        do: send
+        with: { conversation_id: $chat.id, parts: [*text, *link, *more], key: $key }
+        covers: send.accepted
       - each: [":1", "-1", "#1"]
         steps: [{ as: bot, do: send, with: { conversation_id: $chat.id, key: "${key}${item}" } }]
       - { as: alice, do: transcript, with: { in: $chat }, where: { parts: [{ text: Thursday works }] }, save: later }
@@ -270,8 +291,16 @@ cases:
     given: $row.world
     steps:
       - $row.start
-      - { as: bot, do: $row.how, with: { <<: [*there, *content], reply_to: $row.target }, save: sent }
-      - *views
+      - as: bot
+        do: $row.how
+        with:
+          conversation_id: $row.in
+          invocation_id: $row.invocation
+          parts: $row.parts
+          frames: $row.frames
+          reply_to: $row.target
+        save: sent
+      - { do: sent-in-both-views, with: { person: $alice, agent: $bot, in: $row.in }, save: views }
       - value: [$sent.messages, $views.0, $views.1]
         matches: { $each: [{ reply_to: { message_id: $row.target } }, *no-reply, *no-reply] }
 
@@ -313,9 +342,14 @@ cases:
       - $row.start
       - as: bot
         do: send-body
-        with: { json: { <<: *there, parts: $row.parts, fallback_text: $row.given } }
+        with:
+          json:
+            conversation_id: $row.in
+            invocation_id: $row.invocation
+            parts: $row.parts
+            fallback_text: $row.given
         save: sent
-      - *views
+      - { do: sent-in-both-views, with: { person: $alice, agent: $bot, in: $row.in }, save: views }
       - each: [$sent.messages, $views.0, $views.1]
         steps:
           - { value: $item.*.fallback_text, matches: $row.texts }
@@ -343,11 +377,11 @@ cases:
         do: message.send
         with: { conversation_id: $chat.id, parts: [*text, *photo, *video, *more], reply_to: $asked.id }
       - { as: bot, do: history, with: { in: $chat }, where: { sender: { id: $alice.id } }, save: stored }
-      - { value: $stored.*.parts, matches: &newest-first [[*more], [*is-photo, *is-video], [*text]] }
+      - { value: $stored.*.parts, matches: [[*more], [*is-photo, *is-video], [*text]] }
       - each: $stored
         steps: [{ as: bot, event: message.received, where: { data: { message: { id: $item.id } } }, once: true }]
         save: heard
-      - { value: $heard.*.data.message.parts, matches: *newest-first }
+      - { value: $heard.*.data.message.parts, matches: [[*more], [*is-photo, *is-video], [*text]] }
       - value: $heard.1.data.message.parts
         matches:
           - { part_index: 0, content_type: $stored.1.parts.0.content_type, url: $stored.1.parts.0.url }

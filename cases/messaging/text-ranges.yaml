@@ -89,16 +89,14 @@ requirements:
 
 define:
   - &chat { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
-  - &nothing-stored { as: alice, do: nothing-stored, with: { in: $chat } }
   - &alice { start: 0, length: 5, participant_id: $alice.id }
   - &bold { start: 0, length: 5, styles: [bold] }
   - &hello { type: text, text: alice and bot }
-  - &views { do: sent-in-both-views, with: { person: $alice, agent: $bot, in: $chat.id }, save: views }
   # Mentions and styles are separate lists, so one may overlap the other.
   - &marked-up
     type: text
     text: 🎉 alice and bot
-    mentions: [{ <<: *alice, start: 3 }, { start: 13, length: 3, participant_id: $bot.id }]
+    mentions: [{ start: 3, length: 5, participant_id: $alice.id }, { start: 13, length: 3, participant_id: $bot.id }]
     styles: [{ start: 0, length: 5, styles: [bold, italic] }, { start: 9, length: 7, styles: [spoiler] }]
 
 cases:
@@ -121,7 +119,7 @@ cases:
         do: send
         with: { conversation_id: $row.in, invocation_id: $row.invocation, parts: [*hello, *marked-up, *hello] }
         save: sent
-      - { <<: *views, with: { person: $alice, agent: $bot, in: $row.in } }
+      - { do: sent-in-both-views, with: { person: $alice, agent: $bot, in: $row.in }, save: views }
       - { value: *marked-up, save: part }
       - each: [$sent.messages, $views.0, $views.1]
         steps:
@@ -197,9 +195,13 @@ cases:
         steps:
           - as: bot
             do: send-invalid-body
-            with: &mentioning { in: $chat, parts: [*hello, { type: text, text: $row.text, mentions: $item }] }
-      - *nothing-stored
-      - { each: $row.good, steps: [{ as: bot, do: send-parts, with: *mentioning }] }
+            with: { in: $chat, parts: [*hello, { type: text, text: $row.text, mentions: $item }] }
+      - { as: alice, do: nothing-stored, with: { in: $chat } }
+      - each: $row.good
+        steps:
+          - as: bot
+            do: send-parts
+            with: { in: $chat, parts: [*hello, { type: text, text: $row.text, mentions: $item }] }
 
   - id: sixteen-mentions-to-a-part
     since: 2026-08-22
@@ -207,7 +209,7 @@ cases:
     given: *chat
     steps:
       - each: [0, 6, 12, 18, 24, 30, 36, 42, 48, 54, 60, 66, 72, 78, 84, 90, 96]
-        steps: [{ value: { <<: *alice, start: $item } }]
+        steps: [{ value: { start: $item, length: 5, participant_id: $alice.id } }]
         save: all
       - { value: { $repeat: ["alice ", 16] }, save: names }
       - each: [$all, *alice]
@@ -215,11 +217,13 @@ cases:
           - as: bot
             do: send-invalid-body
             with: { in: $chat, parts: [{ type: text, text: "${names}alice", mentions: $item }] }
-      - *nothing-stored
+      - { as: alice, do: nothing-stored, with: { in: $chat } }
       - { value: { type: text, text: "${names}alice", mentions: $all.0..16 }, save: full }
       - { as: bot, do: send-parts, with: { in: $chat, parts: [$full, $full] } }
       - { as: alice, do: transcript, with: { in: $chat }, matches: { $each: { parts: [$full] } } }
-      - { as: bot, do: send, with: { conversation_id: $chat.id, parts: [{ <<: *hello, mentions: [] }] } }
+      - as: bot
+        do: send
+        with: { conversation_id: $chat.id, parts: [{ type: text, text: alice and bot, mentions: [] }] }
 
   # The docs do not say whether such a mention is stored or refused.
   - id: mentioned-outsider-hears-nothing
@@ -273,7 +277,7 @@ cases:
           - [{ <<: *bold, styles: bold }]
           - [{ <<: *bold, styles: [bold, blink] }]
           - [*bold, { <<: *italic, styles: [blink] }]
-        good: [[{ <<: *bold, styles: &all-six [bold, italic, underline, strikethrough, monospace, spoiler] }]]
+        good: [[{ <<: *bold, styles: [bold, italic, underline, strikethrough, monospace, spoiler] }]]
     covers: [$row.rule]
     given: *chat
     steps:
@@ -281,9 +285,13 @@ cases:
         steps:
           - as: bot
             do: send-invalid-body
-            with: &styling { in: $chat, parts: [*hello, { type: text, text: $row.text, styles: $item }] }
-      - *nothing-stored
-      - { each: $row.good, steps: [{ as: bot, do: send-parts, with: *styling }] }
+            with: { in: $chat, parts: [*hello, { type: text, text: $row.text, styles: $item }] }
+      - { as: alice, do: nothing-stored, with: { in: $chat } }
+      - each: $row.good
+        steps:
+          - as: bot
+            do: send-parts
+            with: { in: $chat, parts: [*hello, { type: text, text: $row.text, styles: $item }] }
 
   - id: two-hundred-styles-to-a-part
     since: 2026-08-22
@@ -300,7 +308,7 @@ cases:
           - as: bot
             do: send-invalid-body
             with: { in: $chat, parts: [{ type: text, text: $text, styles: $item }] }
-      - *nothing-stored
+      - { as: alice, do: nothing-stored, with: { in: $chat } }
       - { value: { type: text, text: $text, styles: $all.0..200 }, save: full }
       - { as: bot, do: send-parts, with: { in: $chat, parts: [$full, $full] } }
       - { as: alice, do: transcript, with: { in: $chat }, matches: { $each: { parts: [$full] } } }
@@ -311,31 +319,35 @@ cases:
       out-of-order:
         rule: styles.canonical
         sent: [{ <<: *bold, styles: [spoiler, monospace, strikethrough, underline, italic, bold] }]
-        stored: [{ <<: *bold, styles: *all-six }]
+        stored: [{ <<: *bold, styles: [bold, italic, underline, strikethrough, monospace, spoiler] }]
       repeated:
         rule: styles.canonical
-        sent: [*bold, { <<: *italic, styles: [italic, bold, italic, bold, italic, bold, italic] }]
-        stored: [*bold, { <<: *italic, styles: [bold, italic] }]
+        sent: [*bold, { start: 5, length: 6, styles: [italic, bold, italic, bold, italic, bold, italic] }]
+        stored: [*bold, { start: 5, length: 6, styles: [bold, italic] }]
       empty: { rule: styles.empty, sent: [], stored: [] }
       left-out: { rule: styles.empty, stored: { $absent: true } }
-      spoiler: { rule: styles.stored, sent: &hidden [{ <<: *bold, styles: [spoiler] }], stored: *hidden }
+      spoiler:
+        rule: styles.stored
+        sent: [{ <<: *bold, styles: [spoiler] }]
+        stored: [{ <<: *bold, styles: [spoiler] }]
     covers: [$row.rule]
     given: *chat
     steps:
       - { value: $unique, save: key }
-      - &styled
-        as: bot
+      - as: bot
         do: send
         with: { conversation_id: $chat.id, key: $key, parts: [{ type: text, text: Hello *there*, styles: $row.sent }] }
         save: sent
-      - *views
+      - { do: sent-in-both-views, with: { person: $alice, agent: $bot, in: $chat.id }, save: views }
       - value: [$sent.messages, $views.0, $views.1]
         matches: { $each: [&kept { parts: [{ styles: $row.stored }] }] }
       - value: [$sent.messages, $views.0, $views.1]
         matches: { $each: [{ parts: [{ text: Hello *there* }], fallback_text: Hello *there* }] }
         covers: styles.no-effect
       # What is stored differs from what was sent, which must not make the retry look different.
-      - <<: *styled
-        save: again
+      - as: bot
+        do: send
+        with: { conversation_id: $chat.id, key: $key, parts: [{ type: text, text: Hello *there*, styles: $row.sent }] }
         matches: { message_id: $sent.message_id, message: *kept }
+        save: again
         covers: idempotency.replay
