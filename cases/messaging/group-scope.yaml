@@ -16,8 +16,6 @@ requirements:
 
 define:
   - &dinner { people: [alice, bob], agents: [bot, rival], groups: { dinner: [alice, bob, bot, rival] } }
-  - &ask { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
-  - &gossip { as: bob, do: message.send, with: { conversation_id: $dinner.id, text: $gossip }, save: aside }
 
 cases:
   # Whether these requests are served is not the point here, only what comes back.
@@ -28,8 +26,8 @@ cases:
     given: *dinner
     steps:
       - { canary: gossip, hidden_from: [bot] }
-      - *ask
-      - *gossip
+      - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
+      - { as: bob, do: message.send, with: { conversation_id: $dinner.id, text: $gossip }, save: aside }
       - as: bot
         request: POST /v1/messages/${aside.message_id}/reactions
         json: { operation: add, type: like }
@@ -48,7 +46,7 @@ cases:
     given: *dinner
     steps:
       - { canary: gossip, hidden_from: [bot] }
-      - *gossip
+      - { as: bob, do: message.send, with: { conversation_id: $dinner.id, text: $gossip }, save: aside }
       - { as: alice, do: person-likes, with: { id: $aside.message_id } }
       - { as: alice, do: person-likes, with: { id: $aside.message_id, operation: remove } }
       - as: alice
@@ -62,7 +60,7 @@ cases:
     needs: [person-reactions, person-receipts]
     given: *dinner
     steps:
-      - *ask
+      - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
       - { as: bot, do: send, with: { to: $asked }, save: reply }
       - { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
       - { as: bob, do: person-likes, with: { id: $reply.message_id } }

@@ -1,4 +1,5 @@
-# What a reaction is answered with, and where it sits. A slot is one actor's place on a message, or on one of its photos.
+# What a reaction is answered with, and where it sits. A slot is one actor's place on a message, or on one of its
+# photos.
 
 requirements:
   reaction.replaces:
@@ -23,12 +24,8 @@ requirements:
     source: api-reference/openapi.yaml#reactToMessage
 
 define:
-  - &chat
-    since: 2026-08-22
-    given: { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
-  - &hers { as: alice, do: person-says, with: { in: $chat }, save: said }
-  - &its { as: bot, do: agent-says, with: { in: $chat }, save: said }
-  - &photos
+  - &chat { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
+  - &bot-sends-two-photos
     as: bot
     steps:
       - { repeat: 2, steps: [{ do: upload-attachment }], save: files }
@@ -37,25 +34,27 @@ define:
           in: $chat
           parts: [{ type: media, attachment_id: $files.0.id }, { type: media, attachment_id: $files.1.id }]
         save: said
-  - &react { as: bot, do: agent-reacts, with: { id: $said.id }, covers: reaction.accepted }
-  - &stored { as: bot, do: reactions-on, with: { message: $said } }
-  - &by-alice { message_id: $said.id, operation: add, type: emoji, emoji: 🔥 }
   - &invalid { status: 422, body: { error: { code: invalid_request } } }
 
 cases:
   - id: answer-is-the-reaction
-    <<: *chat
+    since: 2026-08-22
     covers: [reaction.answer]
     rows:
-      whole-message: { first: [*hers], shown: null }
-      whole-media-message: { first: [*photos], shown: null }
-      first-photo: { first: [*photos], part: 0, shown: 0 }
-      second-photo: { first: [*photos], part: 1, shown: 1 }
+      whole-message: { first: [{ as: alice, do: person-says, with: { in: $chat }, save: said }], shown: null }
+      whole-media-message: { first: [*bot-sends-two-photos], shown: null }
+      first-photo: { first: [*bot-sends-two-photos], part: 0, shown: 0 }
+      second-photo: { first: [*bot-sends-two-photos], part: 1, shown: 1 }
+    given: *chat
     steps:
       - $row.first
       - each: [add, add, remove]
         steps:
-          - { <<: *react, with: { id: $said.id, operation: $item, part_index: $row.part }, save: answer }
+          - as: bot
+            do: agent-reacts
+            with: { id: $said.id, operation: $item, part_index: $row.part }
+            save: answer
+            covers: reaction.accepted
           - value: $answer
             matches:
               reaction:
@@ -67,106 +66,163 @@ cases:
                 operation: $item
 
   - id: second-emoji-replaces-the-first
-    <<: *chat
+    since: 2026-08-22
     covers: [reaction.replaces]
     rows:
-      whole-message: { first: [*hers], shown: null }
-      photo: { first: [*photos], part: 1, shown: 1 }
+      whole-message: { first: [{ as: alice, do: person-says, with: { in: $chat }, save: said }], shown: null }
+      photo: { first: [*bot-sends-two-photos], part: 1, shown: 1 }
+    given: *chat
     steps:
       - $row.first
-      - { as: alice, do: message.react, with: { <<: *by-alice, part_index: $row.part } }
-      - { <<: *react, with: { id: $said.id, part_index: $row.part } }
-      - { <<: *react, with: { id: $said.id, emoji: 🎉, part_index: $row.part }, save: answer }
+      - as: alice
+        do: message.react
+        with: { message_id: $said.id, operation: add, type: emoji, emoji: 🔥, part_index: $row.part }
+      - { as: bot, do: agent-reacts, with: { id: $said.id, part_index: $row.part }, covers: reaction.accepted }
+      - as: bot
+        do: agent-reacts
+        with: { id: $said.id, emoji: 🎉, part_index: $row.part }
+        save: answer
+        covers: reaction.accepted
       - { value: $answer, matches: { reaction: { emoji: 🎉, operation: add } }, covers: reaction.answer }
-      - <<: *stored
+      - as: bot
+        do: reactions-on
+        with: { message: $said }
         matches:
           $unordered:
             - &alices { emoji: 🔥, actor_id: $alice.id, part_index: $row.shown }
             - { emoji: 🎉, actor_id: $bot.id, part_index: $row.shown }
       # The first does not come back.
-      - { <<: *react, with: { id: $said.id, operation: remove, emoji: 🎉, part_index: $row.part } }
-      - { <<: *stored, matches: [*alices] }
+      - as: bot
+        do: agent-reacts
+        with: { id: $said.id, operation: remove, emoji: 🎉, part_index: $row.part }
+        covers: reaction.accepted
+      - { as: bot, do: reactions-on, with: { message: $said }, matches: [*alices] }
 
   - id: racing-emoji-leave-one
-    <<: *chat
+    since: 2026-08-22
     covers: [reaction.replaces]
+    given: *chat
     steps:
       - repeat: 3
         steps:
-          - *hers
-          - race: [*react, { <<: *react, with: { id: $said.id, emoji: 🎉 } }]
-          - { <<: *stored, matches: [{ emoji: { $any_of: [🔥, 🎉] } }] }
+          - { as: alice, do: person-says, with: { in: $chat }, save: said }
+          - race:
+              - { as: bot, do: agent-reacts, with: { id: $said.id }, covers: reaction.accepted }
+              - { as: bot, do: agent-reacts, with: { id: $said.id, emoji: 🎉 }, covers: reaction.accepted }
+          - { as: bot, do: reactions-on, with: { message: $said }, matches: [{ emoji: { $any_of: [🔥, 🎉] } }] }
 
   # Whether the first is announced as removed is open.
   - id: persons-second-emoji-reaches-the-agent
-    <<: *chat
+    since: 2026-08-22
     covers: [reaction.event]
+    given: *chat
     steps:
-      - *its
+      - { as: bot, do: agent-says, with: { in: $chat }, save: said }
       - each: [🔥, 🎉]
         steps:
-          - { as: alice, do: message.react, with: { <<: *by-alice, emoji: $item } }
-          - { as: bot, event: reaction.added, matches: { data: { reaction: { <<: *by-alice, emoji: $item } } } }
-      - { <<: *stored, matches: [{ emoji: 🎉, actor_id: $alice.id }], covers: reaction.replaces }
+          - { as: alice, do: message.react, with: { message_id: $said.id, operation: add, type: emoji, emoji: $item } }
+          - as: bot
+            event: reaction.added
+            matches: { data: { reaction: { message_id: $said.id, operation: add, type: emoji, emoji: $item } } }
+      - as: bot
+        do: reactions-on
+        with: { message: $said }
+        matches: [{ emoji: 🎉, actor_id: $alice.id }]
+        covers: reaction.replaces
       - { as: bot, no_event: reaction.*, where: { $mentions: 🎉 } }
 
   - id: each-photo-is-a-slot
-    <<: *chat
+    since: 2026-08-22
     covers: [reaction.on-a-part]
+    given: *chat
     steps:
-      - *photos
-      - *react
-      - { <<: *react, with: { id: $said.id, part_index: 0 } }
-      - { <<: *react, with: { id: $said.id, emoji: 🎉, part_index: 1 } }
-      - <<: *stored
+      - *bot-sends-two-photos
+      - { as: bot, do: agent-reacts, with: { id: $said.id }, covers: reaction.accepted }
+      - { as: bot, do: agent-reacts, with: { id: $said.id, part_index: 0 }, covers: reaction.accepted }
+      - { as: bot, do: agent-reacts, with: { id: $said.id, emoji: 🎉, part_index: 1 }, covers: reaction.accepted }
+      - as: bot
+        do: reactions-on
+        with: { message: $said }
         matches:
           $unordered:
             - &whole { emoji: 🔥, part_index: null }
             - { emoji: 🔥, part_index: 0 }
             - &last { emoji: 🎉, part_index: 1 }
-      - { <<: *react, with: { id: $said.id, operation: remove, part_index: 0 } }
-      - { <<: *stored, matches: { $unordered: [*whole, *last] } }
-      - { <<: *react, with: { id: $said.id, operation: remove, emoji: 🎉 } }
-      - { <<: *react, with: { id: $said.id, operation: remove } }
-      - { <<: *stored, matches: [*last] }
+      - as: bot
+        do: agent-reacts
+        with: { id: $said.id, operation: remove, part_index: 0 }
+        covers: reaction.accepted
+      - { as: bot, do: reactions-on, with: { message: $said }, matches: { $unordered: [*whole, *last] } }
+      - { as: bot, do: agent-reacts, with: { id: $said.id, operation: remove, emoji: 🎉 }, covers: reaction.accepted }
+      - { as: bot, do: agent-reacts, with: { id: $said.id, operation: remove }, covers: reaction.accepted }
+      - { as: bot, do: reactions-on, with: { message: $said }, matches: [*last] }
 
   - id: photo-must-exist
-    <<: *chat
+    since: 2026-08-22
     covers: [reaction.valid]
+    given: *chat
     steps:
-      - *photos
+      - *bot-sends-two-photos
       - each: [2, -1, 0.5]
         steps: [{ as: bot, do: agent-reacts, with: { id: $said.id, part_index: $item }, expect: *invalid }]
-      - { <<: *stored, matches: [] }
+      - { as: bot, do: reactions-on, with: { message: $said }, matches: [] }
 
   - id: reaction-to-a-photo-reaches-the-agent
-    <<: *chat
+    since: 2026-08-22
     covers: [reaction.event]
     rows: { first: { part: 0 }, second: { part: 1 } }
+    given: *chat
     steps:
-      - *photos
-      - { as: alice, do: message.react, with: &act { <<: *by-alice, part_index: $row.part } }
+      - *bot-sends-two-photos
+      - as: alice
+        do: message.react
+        with: { message_id: $said.id, operation: add, type: emoji, emoji: 🔥, part_index: $row.part }
       - as: bot
         event: reaction.added
-        matches: { data: { reaction: &told { <<: *act, actor: { kind: user, id: $alice.id } } } }
-      - { <<: *stored, matches: [{ part_index: $row.part, actor_id: $alice.id }], covers: reaction.on-a-part }
-      - { as: alice, do: message.react, with: { <<: *act, operation: remove } }
-      - { as: bot, event: reaction.removed, matches: { data: { reaction: { <<: *told, operation: remove } } } }
+        matches:
+          data:
+            reaction:
+              message_id: $said.id
+              operation: add
+              type: emoji
+              emoji: 🔥
+              part_index: $row.part
+              actor: { kind: user, id: $alice.id }
+      - as: bot
+        do: reactions-on
+        with: { message: $said }
+        matches: [{ part_index: $row.part, actor_id: $alice.id }]
+        covers: reaction.on-a-part
+      - as: alice
+        do: message.react
+        with: { message_id: $said.id, operation: remove, type: emoji, emoji: 🔥, part_index: $row.part }
+      - as: bot
+        event: reaction.removed
+        matches:
+          data:
+            reaction:
+              message_id: $said.id
+              operation: remove
+              type: emoji
+              emoji: 🔥
+              part_index: $row.part
+              actor: { kind: user, id: $alice.id }
       - { as: bot, no_event: reaction.* }
 
   # Such a message takes only whole-message reactions, yet the 422 is for a part that it lacks.
   - id: part-of-a-message-without-media
-    <<: *chat
+    since: 2026-08-22
     covers: [reaction.whole-text]
     rows: { text: { part: { type: text, text: Hi } }, data: { part: { type: data, data: { seats: 4 } } } }
+    given: *chat
     steps:
-      - { <<: *its, with: { in: $chat, parts: [$row.part] } }
+      - { as: bot, do: agent-says, with: { in: $chat, parts: [$row.part] }, save: said }
       - as: bot
         do: agent-reacts
         with: { id: $said.id, part_index: 0 }
         expect: { status: [200, 422] }
         save_response: answer
-      - { <<: *stored, save: stored }
+      - { as: bot, do: reactions-on, with: { message: $said }, save: stored }
       - value: { status: $answer.status, body: $answer.body, stored: $stored }
         matches:
           $any_of:
@@ -175,14 +231,15 @@ cases:
             - { body: { reaction: { part_index: 0 } }, stored: [{ part_index: 0 }] }
 
   - id: each-message-of-a-send-has-its-own-reactions
-    <<: *chat
+    since: 2026-08-22
     covers: [reaction.stored]
+    given: *chat
     steps:
       - as: bot
         do: send
         with: { conversation_id: $chat.id, parts: [{ type: text, text: One }, { type: text, text: Two }] }
         save: sent
-      - { <<: *react, with: { id: $sent.messages.-1.id } }
+      - { as: bot, do: agent-reacts, with: { id: $sent.messages.-1.id }, covers: reaction.accepted }
       - { as: bot, do: history, with: { in: $chat }, matches: [{ reactions: [{ emoji: 🔥 }] }, { reactions: [] }] }
 
   - id: message-from-before-joining-is-forbidden

@@ -74,17 +74,7 @@ requirements:
 define:
   - &world { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
   - &group { people: [alice, bob], agents: [bot, rival], groups: { dinner: [alice, bob, bot, rival] } }
-  - &hers { as: alice, do: person-says, with: { in: $chat }, save: said }
-  - &its
-    as: bot
-    do: agent-says
-    with: { in: $chat, parts: [&part { type: text, text: Hi }, *part] }
-    save: said
-    2026-08-22: { with: { in: $chat } }
-  - &none-left { as: bot, do: reactions-on, with: { message: $said }, matches: [] }
   - &hidden { status: [403, 404], body: { error: { code: { $any_of: [forbidden, not_found] } } } }
-  - &outside { expect: *hidden, 2026-08-22: { expect: { status: 403, body: { error: { code: forbidden } } } } }
-  - &unseen { expect: *hidden, 2026-08-22: { expect: { status: 404, body: { error: { code: not_found } } } } }
   - &untouched { $each: { reactions: { $not: { $contains: {} } } } }
 
 cases:
@@ -104,7 +94,7 @@ cases:
     covers: [reaction.stored]
     given: *world
     steps:
-      - *hers
+      - { as: alice, do: person-says, with: { in: $chat }, save: said }
       - as: bot
         request: POST /v1/messages/${said.id}/reactions
         json: { operation: add, type: $row.type, emoji: $row.emoji, part_index: $row.part }
@@ -124,7 +114,7 @@ cases:
         json: { operation: remove, type: $row.type, emoji: $row.emoji, part_index: $row.part }
         expect: { status: 200 }
         covers: reaction.accepted
-      - *none-left
+      - { as: bot, do: reactions-on, with: { message: $said }, matches: [] }
 
   # A target may refuse this emoji. One that takes it has to store it.
   - id: reaction-is-added-and-removed
@@ -132,7 +122,7 @@ cases:
     covers: [reaction.stored]
     given: *world
     steps:
-      - *hers
+      - { as: alice, do: person-says, with: { in: $chat }, save: said }
       - as: bot
         do: agent-reacts
         with: { id: $said.id, emoji: $row.emoji }
@@ -145,14 +135,14 @@ cases:
         steps:
           - { as: bot, do: reactions-on, with: { message: $said }, matches: [{ emoji: $row.emoji, actor_id: $bot.id }] }
           - { as: bot, do: agent-reacts, with: { id: $said.id, operation: remove, emoji: $row.emoji } }
-      - *none-left
+      - { as: bot, do: reactions-on, with: { message: $said }, matches: [] }
 
   - id: each-actor-has-their-own-reaction
     covers: [reaction.stored]
     given: *world
     steps:
       - { as: bot, do: agent-says, with: { in: $chat }, save: other }
-      - *hers
+      - { as: alice, do: person-says, with: { in: $chat }, save: said }
       - { as: bot, do: agent-reacts, with: { id: $said.id }, covers: reaction.accepted }
       - { as: alice, do: message.react, with: { message_id: $said.id, operation: add, type: emoji, emoji: 🔥 } }
       - as: bot
@@ -175,9 +165,9 @@ cases:
     covers: [reaction.idempotent]
     given: *world
     steps:
-      - *hers
+      - { as: alice, do: person-says, with: { in: $chat }, save: said }
       - { as: bot, do: agent-reacts, with: { id: $said.id, operation: remove } }
-      - *none-left
+      - { as: bot, do: reactions-on, with: { message: $said }, matches: [] }
       - { as: bot, do: agent-reacts, with: { id: $said.id }, covers: reaction.accepted }
       - { as: bot, do: agent-reacts, with: { id: $said.id }, save_response: answer }
       - { value: $answer, matches: { body: { $mentions: 🔥 } }, covers: reaction.answer }
@@ -195,43 +185,45 @@ cases:
       no-operation: { json: { type: like }, 2026-08-22: { json: { type: emoji, emoji: 🔥 } } }
       unknown-operation:
         json: { operation: toggle, type: like }
-        2026-08-22: { json: { <<: &fire { operation: add, type: emoji, emoji: 🔥 }, operation: toggle } }
+        2026-08-22: { json: { operation: toggle, type: emoji, emoji: 🔥 } }
       no-type: { json: { operation: add }, 2026-08-22: { json: { operation: add, emoji: 🔥 } } }
-      unknown-type: { json: { operation: add, type: shrug }, 2026-08-22: { json: { <<: *fire, type: shrug } } }
+      unknown-type:
+        json: { operation: add, type: shrug }
+        2026-08-22: { json: { operation: add, type: shrug, emoji: 🔥 } }
       unknown-type-to-remove:
         json: { operation: remove, type: shrug }
-        2026-08-22: { json: { <<: *fire, operation: remove, type: shrug } }
+        2026-08-22: { json: { operation: remove, type: shrug, emoji: 🔥 } }
       tapback: { json: { operation: add, type: like }, since: 2026-08-22 }
-      tapback-with-an-emoji: { json: { <<: *fire, type: love }, since: 2026-08-22 }
+      tapback-with-an-emoji: { json: { operation: add, type: love, emoji: 🔥 }, since: 2026-08-22 }
       no-emoji-to-remove: { json: { operation: remove, type: emoji }, since: 2026-08-22 }
-      emoji-is-a-number: { json: { <<: *fire, emoji: 7 }, since: 2026-08-22 }
+      emoji-is-a-number: { json: { operation: add, type: emoji, emoji: 7 }, since: 2026-08-22 }
       no-emoji: { json: { operation: add, type: emoji } }
       empty-emoji: { json: { operation: add, type: emoji, emoji: "" } }
       part-past-the-end:
         json: { operation: add, type: like, part_index: 1 }
-        2026-08-22: { json: { <<: *fire, part_index: 1 } }
+        2026-08-22: { json: { operation: add, type: emoji, emoji: 🔥, part_index: 1 } }
       negative-part:
         json: { operation: add, type: like, part_index: -1 }
-        2026-08-22: { json: { <<: *fire, part_index: -1 } }
+        2026-08-22: { json: { operation: add, type: emoji, emoji: 🔥, part_index: -1 } }
       part-is-a-word:
         json: { operation: add, type: like, part_index: first }
-        2026-08-22: { json: { <<: *fire, part_index: first } }
+        2026-08-22: { json: { operation: add, type: emoji, emoji: 🔥, part_index: first } }
     covers: [reaction.valid]
     given: *world
     steps:
-      - *hers
+      - { as: alice, do: person-says, with: { in: $chat }, save: said }
       - as: bot
         request: POST /v1/messages/${said.id}/reactions
         json: $row.json
         expect: { status: 422, body: { error: { code: invalid_request } } }
-      - *none-left
+      - { as: bot, do: reactions-on, with: { message: $said }, matches: [] }
 
   - id: composed-emoji-is-one-emoji
     covers: [reaction.composed-emoji]
     rows: { flag: { emoji: 🇳🇴 }, keycap: { emoji: 7️⃣ }, skin-tone: { emoji: 👍🏽 }, joined: { emoji: 🧑‍🍳 } }
     given: *world
     steps:
-      - *hers
+      - { as: alice, do: person-says, with: { in: $chat }, save: said }
       - as: bot
         do: agent-reacts
         with: { id: $said.id, type: emoji, emoji: $row.emoji }
@@ -247,7 +239,7 @@ cases:
       emoji-and-a-word: { type: emoji, emoji: 🔥 hot, status: 422, since: 2026-08-22 }
     given: *world
     steps:
-      - *hers
+      - { as: alice, do: person-says, with: { in: $chat }, save: said }
       - as: bot
         do: agent-reacts
         with: { id: $said.id, type: $row.type, emoji: $row.emoji }
@@ -271,10 +263,18 @@ cases:
     covers: [reaction.participants-only]
     given: { people: [alice], agents: [bot, rival], direct: { chat: [alice, bot], aside: [alice, rival] } }
     steps:
-      - *hers
-      - { as: rival, do: agent-reacts, with: { id: $said.id }, <<: *outside }
-      - { as: rival, do: agent-reacts, with: { id: $said.id, operation: remove }, <<: *outside }
-      - *none-left
+      - { as: alice, do: person-says, with: { in: $chat }, save: said }
+      - as: rival
+        do: agent-reacts
+        with: { id: $said.id }
+        expect: *hidden
+        2026-08-22: { expect: { status: 403, body: { error: { code: forbidden } } } }
+      - as: rival
+        do: agent-reacts
+        with: { id: $said.id, operation: remove }
+        expect: *hidden
+        2026-08-22: { expect: { status: 403, body: { error: { code: forbidden } } } }
+      - { as: bot, do: reactions-on, with: { message: $said }, matches: [] }
 
   - id: agent-reacts-only-to-what-it-can-see
     covers: [reaction.visible-only]
@@ -287,7 +287,12 @@ cases:
       - { as: alice, do: invoke, with: { agent: $rival, in: $dinner }, save: asked }
       - { as: rival, do: answer-invocation, with: { to: $asked }, save: reply }
       - each: [$ambient.message_id, $asked.data.message.id, $reply.message.id]
-        steps: [{ as: bot, do: agent-reacts, with: { id: $item }, <<: *unseen }]
+        steps:
+          - as: bot
+            do: agent-reacts
+            with: { id: $item }
+            expect: *hidden
+            2026-08-22: { expect: { status: 404, body: { error: { code: not_found } } } }
       - { as: alice, do: transcript, with: { in: $dinner }, matches: *untouched }
       - { as: bot, do: agent-reacts, with: { id: $mine.data.message.id }, covers: reaction.accepted }
 
@@ -300,28 +305,55 @@ cases:
     covers: [reaction.event]
     given: *world
     steps:
-      - *its
+      - as: bot
+        do: agent-says
+        with: { in: $chat, parts: [{ type: text, text: Hi }, { type: text, text: Hi }] }
+        save: said
+        2026-08-22: { with: { in: $chat } }
       - as: alice
         do: message.react
-        with: &act { message_id: $said.id, operation: add, type: $row.type, emoji: $row.emoji, part_index: $row.part }
+        with: { message_id: $said.id, operation: add, type: $row.type, emoji: $row.emoji, part_index: $row.part }
       - as: bot
         event: reaction.added
         matches:
-          data: { reaction: &told { <<: *act, part_index: $row.shown, actor: { kind: user, id: $alice.id } } }
+          data:
+            reaction:
+              message_id: $said.id
+              operation: add
+              type: $row.type
+              emoji: $row.emoji
+              part_index: $row.shown
+              actor: { kind: user, id: $alice.id }
       - as: bot
         do: reactions-on
         with: { message: $said }
         matches: [{ part_index: $row.shown, emoji: $row.emoji, actor_kind: user, actor_id: $alice.id }]
         covers: reaction.stored
-      - { as: alice, do: message.react, with: { <<: *act, operation: remove } }
-      - { as: bot, event: reaction.removed, matches: { data: { reaction: { <<: *told, operation: remove } } } }
+      - as: alice
+        do: message.react
+        with: { message_id: $said.id, operation: remove, type: $row.type, emoji: $row.emoji, part_index: $row.part }
+      - as: bot
+        event: reaction.removed
+        matches:
+          data:
+            reaction:
+              message_id: $said.id
+              operation: remove
+              type: $row.type
+              emoji: $row.emoji
+              part_index: $row.shown
+              actor: { kind: user, id: $alice.id }
       - { as: bot, no_event: reaction.* }
 
   - id: repeats-make-no-event
     covers: [reaction.idempotent]
     given: *world
     steps:
-      - *its
+      - as: bot
+        do: agent-says
+        with: { in: $chat, parts: [{ type: text, text: Hi }, { type: text, text: Hi }] }
+        save: said
+        2026-08-22: { with: { in: $chat } }
       - { as: alice, do: person-likes, with: { id: $said.id, operation: remove } }
       - { as: alice, do: person-likes, with: { id: $said.id } }
       - { as: bot, event: reaction.added, covers: reaction.event }
@@ -361,7 +393,11 @@ cases:
       - { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
       - covers: reaction.participants-only
         steps:
-          - { as: bot, do: agent-reacts, with: { id: $asked.data.message.id }, <<: *outside }
+          - as: bot
+            do: agent-reacts
+            with: { id: $asked.data.message.id }
+            expect: *hidden
+            2026-08-22: { expect: { status: 403, body: { error: { code: forbidden } } } }
           - { as: alice, do: transcript, with: { in: $dinner }, matches: *untouched }
       - { as: bob, do: person-likes, with: { id: $reply.message.id } }
       - { as: bot, no_event: reaction.* }

@@ -75,28 +75,34 @@ actions:
 define:
   - &world { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
   - &group { people: [alice, bob], agents: [bot, rival], groups: { dinner: [alice, bob, bot, rival] } }
-  - &three-of-hers { repeat: 3, steps: [{ as: alice, do: person-says, with: { in: $chat } }], save: hers }
-  - &three-of-its { repeat: 3, steps: [{ as: bot, do: agent-says, with: { in: $chat } }], save: its }
-  - &views { do: statuses-in-both-views, with: { person: $alice, agent: $bot, in: $chat } }
   - &unread { $not: read }
-  - &nothing-read { <<: *views, matches: { $each: { $each: *unread } } }
-  - &no-target { expect: { status: [200, 4xx] }, 2026-08-22: { expect: { status: 4xx } } }
   - &about-now { $after: { time: $its.0.created_at, within: 60 } }
-  - &now-if-given { $any_of: [{ $absent: true }, *about-now] }
+  - &now-if-given { $any_of: [{ $absent: true }, { $after: { time: $its.0.created_at, within: 60 } }] }
+  - &nothing-is-read
+    do: statuses-in-both-views
+    with: { person: $alice, agent: $bot, in: $chat }
+    matches: { $each: { $each: { $not: read } } }
 
 cases:
   - id: read-covers-everything-before
     covers: [receipt.watermark]
     given: *world
     steps:
-      - *three-of-hers
+      - { repeat: 3, steps: [{ as: alice, do: person-says, with: { in: $chat } }], save: hers }
       - { as: bot, do: agent-reads, with: { in: $chat, id: $hers.1.id }, covers: receipt.accepted }
-      - { <<: *views, matches: { $contains: [*unread, read, read], $each: { $contains: *unread } } }
+      - do: statuses-in-both-views
+        with: { person: $alice, agent: $bot, in: $chat }
+        matches: { $contains: [*unread, read, read], $each: { $contains: *unread } }
       - { as: bot, do: agent-reads, with: { in: $chat, id: $hers.2.id }, covers: receipt.accepted }
-      - { <<: *views, matches: { $contains: [read, read, read] } }
+      - do: statuses-in-both-views
+        with: { person: $alice, agent: $bot, in: $chat }
+        matches: { $contains: [read, read, read] }
       - each: [$hers.2.id, $hers.0.id]
         steps: [{ as: bot, do: agent-reads, with: { in: $chat, id: $item }, covers: receipt.accepted }]
-      - { <<: *views, matches: { $contains: [read, read, read] }, covers: receipt.only-advances }
+      - do: statuses-in-both-views
+        with: { person: $alice, agent: $bot, in: $chat }
+        matches: { $contains: [read, read, read] }
+        covers: receipt.only-advances
 
   - id: watermark-stays-in-its-conversation
     covers: [receipt.watermark]
@@ -105,8 +111,12 @@ cases:
       - { as: alice, do: person-says, with: { in: $chat } }
       - { as: bob, do: person-says, with: { in: $aside }, save: his }
       - { as: bot, do: agent-reads, with: { in: $aside, id: $his.id }, covers: receipt.accepted }
-      - { as: bot, do: agent-reads, with: { in: $chat, id: $his.id }, <<: *no-target }
-      - *nothing-read
+      - as: bot
+        do: agent-reads
+        with: { in: $chat, id: $his.id }
+        expect: { status: [200, 4xx] }
+        2026-08-22: { expect: { status: 4xx } }
+      - *nothing-is-read
 
   - id: bad-receipt-is-refused
     rows:
@@ -122,7 +132,7 @@ cases:
         request: POST /v1/conversations/${chat.id}/read
         json: $row.json
         expect: { status: $row.status, body: { error: { code: $row.code } } }
-      - *nothing-read
+      - *nothing-is-read
 
   - id: own-message-is-no-target
     covers: [receipt.others-only]
@@ -130,8 +140,12 @@ cases:
     steps:
       - { as: alice, do: person-says, with: { in: $chat } }
       - { as: bot, do: agent-says, with: { in: $chat }, save: own }
-      - { as: bot, do: agent-reads, with: { in: $chat, id: $own.id }, <<: *no-target }
-      - *nothing-read
+      - as: bot
+        do: agent-reads
+        with: { in: $chat, id: $own.id }
+        expect: { status: [200, 4xx] }
+        2026-08-22: { expect: { status: 4xx } }
+      - *nothing-is-read
       - { as: bot, do: history, with: { in: $chat }, matches: [{ status: *unread }, {}], covers: receipt.status }
 
   - id: reading-past-its-own-message-does-not-mark-that
@@ -150,7 +164,7 @@ cases:
     steps:
       - { as: alice, do: person-says, with: { in: $chat }, save: said }
       - { as: rival, do: agent-reads, with: { in: $chat, id: $said.id }, expect: { status: [403, 404, 422] } }
-      - *nothing-read
+      - *nothing-is-read
 
   - id: receipt-reaches-the-agent
     rows:
@@ -159,7 +173,7 @@ cases:
     covers: [$row.rule]
     given: *world
     steps:
-      - *three-of-its
+      - { repeat: 3, steps: [{ as: bot, do: agent-says, with: { in: $chat } }], save: its }
       - each: [$its.1, $its.2]
         steps:
           - { as: alice, do: person-marks, with: { message: $item, state: $row.state } }
@@ -178,21 +192,24 @@ cases:
     covers: [receipt.status]
     given: *world
     steps:
-      - *three-of-its
+      - { repeat: 3, steps: [{ as: bot, do: agent-says, with: { in: $chat } }], save: its }
       - { as: alice, do: person-marks, with: { message: $its.1, state: delivered } }
       - as: bot
         do: history
         with: { in: $chat }
         matches:
           - { status: sent, delivered_at: { $absent: true }, read_at: { $absent: true } }
-          - &delivered { status: delivered, delivered_at: *now-if-given, read_at: { $absent: true } }
-          - *delivered
+          - { status: delivered, delivered_at: *now-if-given, read_at: { $absent: true } }
+          - { status: delivered, delivered_at: *now-if-given, read_at: { $absent: true } }
       - { as: bot, no_event: message.read, covers: receipt.read-event }
       - { as: alice, do: person-marks, with: { message: $its.0, state: read } }
       - as: bot
         do: history
         with: { in: $chat }
-        matches: [{ status: sent }, *delivered, { status: read, delivered_at: *now-if-given, read_at: *now-if-given }]
+        matches:
+          - { status: sent }
+          - { status: delivered, delivered_at: *now-if-given, read_at: { $absent: true } }
+          - { status: read, delivered_at: *now-if-given, read_at: *now-if-given }
 
   - id: watermarks-never-move-back
     rows:
@@ -201,18 +218,21 @@ cases:
     covers: [receipt.only-advances]
     given: *world
     steps:
-      - *three-of-its
+      - { repeat: 3, steps: [{ as: bot, do: agent-says, with: { in: $chat } }], save: its }
       - { as: alice, do: person-marks, with: { message: $its.1, state: $row.state } }
       - { as: bot, event: $row.type, covers: $row.rule }
-      - &statuses
-        as: bot
+      - as: bot
         do: history
         with: { in: $chat }
         matches: [{ status: sent }, { status: $row.state }, { status: $row.state }]
         covers: receipt.status
       - { as: alice, do: person-marks, with: { message: $its.1, state: $row.state } }
       - { as: alice, do: person-marks, with: { message: $its.0, state: $row.state } }
-      - { <<: *statuses, covers: receipt.only-advances }
+      - as: bot
+        do: history
+        with: { in: $chat }
+        matches: [{ status: sent }, { status: $row.state }, { status: $row.state }]
+        covers: receipt.only-advances
       - { as: bot, no_event: $row.type }
 
   # Whether the read makes a message.delivered of its own is open.

@@ -4,7 +4,8 @@ requirements:
   responding.accepted:
     since: 2026-08-22
     level: must
-    says: An agent can respond to a message that it received, with a label of up to 80 characters or none, and repeat that.
+    says:
+      An agent can respond to a message that it received, with a label of up to 80 characters or none, and repeat that.
     source: api-reference/openapi.yaml#beginResponding
     explains: [responding.marks-read, responding.long-label, responding.in-a-group, responding.ephemeral]
   responding.marks-read:
@@ -40,69 +41,80 @@ requirements:
     source: api-reference/openapi.yaml#BeginRespondingInput
 
 define:
-  - &chat
-    since: 2026-08-22
-    given: { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
-  - &group
-    since: 2026-08-22
-    also_in: groups
-    needs: responding
-    given: { people: [alice], agents: [bot, rival], groups: { dinner: [alice, bot, rival], lunch: [alice, bot] } }
-  - &hers { as: alice, do: person-says, with: { in: $chat }, save: said }
-  - &respond { as: bot, do: agent-responds, covers: responding.accepted, save: answer }
-  - &she-sees { as: alice, do: transcript, with: { in: $chat } }
-  - &ask { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
-  - &to-asked { in: $dinner, id: $asked.data.message.id, invocation_id: $asked.data.invocation_id }
-  - &remove { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
+  - &chat { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
+  - &group { people: [alice], agents: [bot, rival], groups: { dinner: [alice, bot, rival], lunch: [alice, bot] } }
   - &forbidden { status: 403, body: { error: { code: forbidden } } }
   # The message is hidden from the agent too.
   - &forbidden-or-hidden { status: [403, 404] }
 
 cases:
   - id: responding-marks-read
-    <<: *chat
+    since: 2026-08-22
     covers: [responding.marks-read]
+    given: *chat
     steps:
-      - { repeat: 3, steps: [*hers], save: hers }
-      - { <<: *respond, with: { in: $chat, id: $hers.1.id, label: { $repeat: [é, 80] } } }
-      - { <<: *she-sees, matches: [{ status: sent }, { status: read }, { status: read }] }
+      - { repeat: 3, steps: [{ as: alice, do: person-says, with: { in: $chat }, save: said }], save: hers }
+      - as: bot
+        do: agent-responds
+        with: { in: $chat, id: $hers.1.id, label: { $repeat: [é, 80] } }
+        save: answer
+        covers: responding.accepted
+      - as: alice
+        do: transcript
+        with: { in: $chat }
+        matches: [{ status: sent }, { status: read }, { status: read }]
       - { as: bot, do: agent-reads, with: { in: $chat, id: $hers.1.id }, matches: { advanced: false } }
       - { as: bot, do: agent-reads, with: { in: $chat, id: $hers.2.id }, covers: receipt.accepted }
-      - { <<: *respond, with: { in: $chat, id: $hers.2.id } }
+      - { as: bot, do: agent-responds, with: { in: $chat, id: $hers.2.id }, save: answer, covers: responding.accepted }
       - { value: $answer, matches: { advanced: false } }
 
   # The schema has a maximum, and the page of limits cuts a label short.
   - id: long-label-is-cut-short-or-refused
-    <<: *chat
+    since: 2026-08-22
     covers: [responding.long-label]
+    given: *chat
     steps:
-      - *hers
+      - { as: alice, do: person-says, with: { in: $chat }, save: said }
       - as: bot
         do: agent-responds
         with: { in: $chat, id: $said.id, label: { $repeat: [x, 81] } }
         expect: { status: [200, 422] }
         save_response: answer
-      - { <<: *she-sees, save: seen }
+      - { as: alice, do: transcript, with: { in: $chat }, save: seen }
       - { value: [$answer.status, $seen.0.status], matches: { $any_of: [[200, read], [422, sent]] } }
 
   - id: responding-leaves-no-trace
-    <<: *chat
+    since: 2026-08-22
     covers: [responding.ephemeral]
+    given: *chat
     steps:
-      - *hers
-      - { <<: *respond, with: { in: $chat, id: $said.id, label: Looking it up } }
+      - { as: alice, do: person-says, with: { in: $chat }, save: said }
+      - as: bot
+        do: agent-responds
+        with: { in: $chat, id: $said.id, label: Looking it up }
+        save: answer
+        covers: responding.accepted
       - { as: bot, no_event: message.*, where: { $mentions: Looking it up } }
-      - { <<: *she-sees, matches: [{ id: $said.id, $not: { $mentions: Looking it up } }] }
+      - as: alice
+        do: transcript
+        with: { in: $chat }
+        matches: [{ id: $said.id, $not: { $mentions: Looking it up } }]
 
   - id: responding-does-not-spend-the-invocation
-    <<: *group
+    since: 2026-08-22
     covers: [responding.in-a-group]
+    also_in: groups
+    needs: responding
+    given: *group
     steps:
       - { canary: label, hidden_from: [rival], covers: responding.ephemeral }
-      - *ask
+      - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
       - each: [true, false]
         steps:
-          - { as: bot, do: agent-responds, with: { <<: *to-asked, label: $label }, save: answer }
+          - as: bot
+            do: agent-responds
+            with: { in: $dinner, id: $asked.data.message.id, invocation_id: $asked.data.invocation_id, label: $label }
+            save: answer
           - value: $answer
             matches:
               advanced: $item
@@ -116,8 +128,11 @@ cases:
       - { as: bot, do: send, with: { to: $asked } }
 
   - id: each-message-of-an-invocation-is-a-target
-    <<: *group
+    since: 2026-08-22
     covers: [responding.in-a-group]
+    also_in: groups
+    needs: responding
+    given: *group
     steps:
       - as: alice
         do: message.send
@@ -133,24 +148,29 @@ cases:
             matches: { data: { invocation_id: { $type: string } } }
             covers: invocation.delivered
             save: asked
-          - { as: bot, do: agent-responds, with: *to-asked, matches: { advanced: true } }
+          - as: bot
+            do: agent-responds
+            with: { in: $dinner, id: $asked.data.message.id, invocation_id: $asked.data.invocation_id }
+            matches: { advanced: true }
 
   - id: wrong-invocation-marks-nothing
-    <<: *group
+    since: 2026-08-22
     covers: [responding.needs-invocation]
+    also_in: groups
+    needs: responding
     rows:
       # The 403 is for an invocation that is not authorized, and the 422 for one that is missing.
       none: { with: { in: $dinner, id: $asked.data.message.id }, expect: { status: [403, 422] } }
       malformed:
-        with: { <<: *to-asked, invocation_id: not an id }
+        with: { in: $dinner, id: $asked.data.message.id, invocation_id: not an id }
         expect: { status: 422, body: { error: { code: invalid_request } } }
       another-messages:
-        then: [{ <<: *ask, save: other }]
-        with: &under-other { <<: *to-asked, invocation_id: $other.data.invocation_id }
+        then: [{ as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: other }]
+        with: { in: $dinner, id: $asked.data.message.id, invocation_id: $other.data.invocation_id }
         expect: *forbidden
       another-groups:
-        then: [{ <<: *ask, with: { agent: $bot, in: $lunch }, save: other }]
-        with: *under-other
+        then: [{ as: alice, do: invoke, with: { agent: $bot, in: $lunch }, save: other }]
+        with: { in: $dinner, id: $asked.data.message.id, invocation_id: $other.data.invocation_id }
         expect: *forbidden
       another-agents:
         then:
@@ -158,31 +178,46 @@ cases:
             do: message.send
             with: { conversation_id: $dinner.id, text: Both of you, invoke: [$bot.id, $rival.id] }
           - { as: rival, event: message.received, covers: invocation.delivered, save: other }
-        with: { <<: *under-other, id: $other.data.message.id }
+        with: { in: $dinner, id: $other.data.message.id, invocation_id: $other.data.invocation_id }
         expect: *forbidden
       ambient-message:
         then:
           - { canary: gossip, hidden_from: [bot], covers: group-scope.no-disclosure }
           - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: $gossip }, save: ambient }
-        with: { <<: *to-asked, id: $ambient.message_id }
+        with: { in: $dinner, id: $ambient.message_id, invocation_id: $asked.data.invocation_id }
         expect: *forbidden-or-hidden
+    given: *group
     steps:
-      - *ask
+      - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
       - $row.then
       - { as: bot, do: agent-responds, with: $row.with, expect: $row.expect }
-      - { as: bot, do: agent-responds, with: *to-asked, covers: responding.in-a-group, save: answer }
+      - as: bot
+        do: agent-responds
+        with: { in: $dinner, id: $asked.data.message.id, invocation_id: $asked.data.invocation_id }
+        covers: responding.in-a-group
+        save: answer
       - { value: $answer, matches: { advanced: true } }
 
   - id: ended-invocation-is-refused
-    <<: *group
+    since: 2026-08-22
     covers: [responding.needs-invocation]
+    also_in: groups
+    needs: responding
     rows:
       spent: { then: [{ as: bot, do: answer-invocation, with: { to: $asked } }], expect: *forbidden }
-      removed: { then: [*remove], expect: *forbidden-or-hidden }
-      added-again:
-        then: [*remove, { as: alice, do: add-agent, with: { agent: $bot, in: $dinner } }]
+      removed:
+        then: [{ as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }]
         expect: *forbidden-or-hidden
+      added-again:
+        then:
+          - { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
+          - { as: alice, do: add-agent, with: { agent: $bot, in: $dinner } }
+        expect: *forbidden-or-hidden
+    given: *group
     steps:
-      - *ask
+      - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
       - $row.then
-      - { as: bot, do: agent-responds, with: *to-asked, expect: $row.expect }
+      - as: bot
+        do: agent-responds
+        with: { in: $dinner, id: $asked.data.message.id, invocation_id: $asked.data.invocation_id }
+        expect: $row.expect

@@ -42,7 +42,6 @@ requirements:
 
 define:
   - &world { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
-  - &remove { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
 
 cases:
   - id: typing-starts-and-stops
@@ -111,10 +110,14 @@ cases:
       another-groups:
         id: $other.data.invocation_id
         then: [{ as: alice, do: invoke, with: { agent: $bot, in: $lunch }, save: other }]
-      removed: { id: $asked.data.invocation_id, then: [*remove] }
+      removed:
+        id: $asked.data.invocation_id
+        then: [{ as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }]
       added-again:
         id: $asked.data.invocation_id
-        then: [*remove, { as: alice, do: add-agent, with: { agent: $bot, in: $dinner } }]
+        then:
+          - { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
+          - { as: alice, do: add-agent, with: { agent: $bot, in: $dinner } }
     covers: [typing.needs-invocation]
     also_in: groups
     given: { people: [alice], agents: [bot, rival], groups: { dinner: [alice, bot, rival], lunch: [alice, bot] } }

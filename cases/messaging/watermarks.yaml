@@ -61,41 +61,40 @@ requirements:
     source: api-reference/openapi.yaml#markDelivered
 
 define:
-  - &chat
-    since: 2026-08-22
-    given: { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
+  - &chat { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
   - &routes
-    delivered: &delivered { do: agent-takes-delivery, rule: delivered.accepted, state: delivered }
-    read: &read { do: agent-reads, rule: receipt.accepted, state: read }
-    responding: &responding { do: agent-responds, rule: responding.accepted, state: read }
-  - &hers { as: alice, do: person-says, with: { in: $chat }, save: said }
-  - &three-of-hers { repeat: 3, steps: [{ as: alice, do: person-says, with: { in: $chat } }], save: hers }
-  - &mark { as: bot, do: $row.do, with: { in: $chat, id: $said.id }, covers: $row.rule, save: answer }
-  - &deliver { as: bot, do: agent-takes-delivery, covers: delivered.accepted, save: answer }
-  - &she-sees { as: alice, do: transcript, with: { in: $chat }, where: { sender: { kind: user } } }
-  - &nothing-marked { <<: *she-sees, matches: { $each: { status: sent } } }
+    delivered: { do: agent-takes-delivery, rule: delivered.accepted, state: delivered }
+    read: { do: agent-reads, rule: receipt.accepted, state: read }
+    responding: { do: agent-responds, rule: responding.accepted, state: read }
   - &invalid { status: 422, body: { error: { code: invalid_request } } }
   - &not-found { status: 404, body: { error: { code: not_found } } }
   - &refused { status: [403, 404, 422] }
   - &unset { $any_of: [{ $absent: true }, null] }
   - &then { $after: { time: $later.created_at, within: 100 } }
+  - &nothing-is-marked
+    as: alice
+    do: transcript
+    with: { in: $chat }
+    where: { sender: { kind: user } }
+    matches: { $each: { status: sent } }
 
 cases:
   - id: answer-is-the-watermark
-    <<: *chat
+    since: 2026-08-22
     covers: [receipt.answer]
     rows: *routes
+    given: *chat
     steps:
       # With this, a sequence is not a count of her messages.
       - { as: bot, do: agent-says, with: { in: $chat } }
-      - *three-of-hers
+      - { repeat: 3, steps: [{ as: alice, do: person-says, with: { in: $chat } }], save: hers }
       - each: [$hers.1, $hers.2]
         steps:
-          - { <<: *mark, with: { in: $chat, id: $item.id } }
+          - { as: bot, do: $row.do, with: { in: $chat, id: $item.id }, save: answer, covers: $row.rule }
           - value: $answer
             matches:
               advanced: true
-              receipt: &current
+              receipt:
                 message_id: $item.id
                 conversation_id: $chat.id
                 through_sequence: $item.sequence
@@ -103,42 +102,61 @@ cases:
                 status: $row.state
       - each: [$hers.2, $hers.0]
         steps:
-          - { <<: *mark, with: { in: $chat, id: $item.id } }
+          - { as: bot, do: $row.do, with: { in: $chat, id: $item.id }, save: answer, covers: $row.rule }
           - value: $answer
             matches:
               advanced: false
-              receipt: { <<: *current, message_id: $hers.2.id, through_sequence: $hers.2.sequence }
+              receipt:
+                message_id: $hers.2.id
+                conversation_id: $chat.id
+                through_sequence: $hers.2.sequence
+                recipient: { kind: agent, id: $bot.id }
+                status: $row.state
             covers: receipt.answer-unmoved
-      - { <<: *she-sees, matches: { $each: { status: $row.state } }, covers: receipt.only-advances }
+      - as: alice
+        do: transcript
+        with: { in: $chat }
+        where: { sender: { kind: user } }
+        matches: { $each: { status: $row.state } }
+        covers: receipt.only-advances
 
   - id: times-are-those-of-the-first-receipt
-    <<: *chat
+    since: 2026-08-22
     covers: [receipt.answer-times]
     rows:
-      delivered: { <<: *delivered, read_at: *unset }
-      read: { <<: *read, read_at: &if-given { $any_of: [*unset, *then] } }
-      responding: { <<: *responding, read_at: *if-given }
+      delivered: { do: agent-takes-delivery, rule: delivered.accepted, read_at: *unset }
+      read: { do: agent-reads, rule: receipt.accepted, read_at: { $any_of: [*unset, *then] } }
+      responding: { do: agent-responds, rule: responding.accepted, read_at: { $any_of: [*unset, *then] } }
+    given: *chat
     steps:
-      - *hers
-      - &wait { do: clock.advance, with: { seconds: 300 } }
+      - { as: alice, do: person-says, with: { in: $chat }, save: said }
+      - { do: clock.advance, with: { seconds: 300 } }
       # This tells the target's time.
-      - { <<: *hers, save: later }
-      - *mark
-      - &stamped { value: $answer, matches: { receipt: { delivered_at: *then, read_at: $row.read_at } } }
-      - *wait
-      - *mark
-      - *stamped
+      - { as: alice, do: person-says, with: { in: $chat }, save: later }
+      - { as: bot, do: $row.do, with: { in: $chat, id: $said.id }, covers: $row.rule, save: answer }
+      - { value: $answer, matches: { receipt: { delivered_at: *then, read_at: $row.read_at } } }
+      - { do: clock.advance, with: { seconds: 300 } }
+      - { as: bot, do: $row.do, with: { in: $chat, id: $said.id }, covers: $row.rule, save: answer }
+      - { value: $answer, matches: { receipt: { delivered_at: *then, read_at: $row.read_at } } }
 
   - id: delivered-covers-everything-before
-    <<: *chat
+    since: 2026-08-22
     covers: [delivered.watermark]
     given: { people: [alice, bob], agents: [bot], direct: { chat: [alice, bot], aside: [bob, bot] } }
     steps:
       - { as: bob, do: person-says, with: { in: $aside } }
       - { as: bot, do: agent-says, with: { in: $chat }, save: own }
-      - *three-of-hers
-      - { <<: *deliver, with: { in: $chat, id: $hers.1.id } }
-      - { <<: *she-sees, matches: [{ status: sent }, { status: delivered }, { status: delivered }] }
+      - { repeat: 3, steps: [{ as: alice, do: person-says, with: { in: $chat } }], save: hers }
+      - as: bot
+        do: agent-takes-delivery
+        with: { in: $chat, id: $hers.1.id }
+        save: answer
+        covers: delivered.accepted
+      - as: alice
+        do: transcript
+        with: { in: $chat }
+        where: { sender: { kind: user } }
+        matches: [{ status: sent }, { status: delivered }, { status: delivered }]
       - { as: bob, do: transcript, with: { in: $aside }, matches: [{ status: sent }] }
       - as: bot
         do: history
@@ -148,61 +166,93 @@ cases:
         covers: receipt.status
 
   - id: two-watermarks-move-apart
-    <<: *chat
+    since: 2026-08-22
     covers: [delivered.apart-from-read]
-    rows: { read: *read, responding: *responding }
+    rows:
+      read: { do: agent-reads, rule: receipt.accepted }
+      responding: { do: agent-responds, rule: responding.accepted }
+    given: *chat
     steps:
-      - *three-of-hers
-      - { <<: *mark, with: { in: $chat, id: $hers.0.id } }
-      - { <<: *deliver, with: { in: $chat, id: $hers.0.id } }
+      - { repeat: 3, steps: [{ as: alice, do: person-says, with: { in: $chat } }], save: hers }
+      - { as: bot, do: $row.do, with: { in: $chat, id: $hers.0.id }, save: answer, covers: $row.rule }
+      - as: bot
+        do: agent-takes-delivery
+        with: { in: $chat, id: $hers.0.id }
+        save: answer
+        covers: delivered.accepted
       - { value: $answer, matches: { advanced: false, receipt: { through_sequence: $hers.0.sequence } } }
-      - { <<: *deliver, with: { in: $chat, id: $hers.2.id } }
+      - as: bot
+        do: agent-takes-delivery
+        with: { in: $chat, id: $hers.2.id }
+        save: answer
+        covers: delivered.accepted
       - value: $answer
         matches: { advanced: true, receipt: { through_sequence: $hers.2.sequence, status: delivered } }
-      - { <<: *she-sees, matches: [{ status: delivered }, { status: delivered }, { status: read }] }
+      - as: alice
+        do: transcript
+        with: { in: $chat }
+        where: { sender: { kind: user } }
+        matches: [{ status: delivered }, { status: delivered }, { status: read }]
       # This is behind the delivered watermark, and ahead of the read one.
-      - { <<: *mark, with: { in: $chat, id: $hers.1.id } }
+      - { as: bot, do: $row.do, with: { in: $chat, id: $hers.1.id }, save: answer, covers: $row.rule }
       - { value: $answer, matches: { advanced: true, receipt: { through_sequence: $hers.1.sequence, status: read } } }
-      - { <<: *she-sees, matches: [{ status: delivered }, { status: read }, { status: read }] }
-      - { <<: *deliver, with: { in: $chat, id: $hers.1.id } }
+      - as: alice
+        do: transcript
+        with: { in: $chat }
+        where: { sender: { kind: user } }
+        matches: [{ status: delivered }, { status: read }, { status: read }]
+      - as: bot
+        do: agent-takes-delivery
+        with: { in: $chat, id: $hers.1.id }
+        save: answer
+        covers: delivered.accepted
       - { value: $answer, matches: { advanced: false, receipt: { through_sequence: $hers.2.sequence } } }
 
   - id: racing-receipts-leave-the-newest
-    <<: *chat
+    since: 2026-08-22
     covers: [receipt.only-advances]
-    rows: { delivered: *delivered, read: *read }
+    rows:
+      delivered: { do: agent-takes-delivery, rule: delivered.accepted, state: delivered }
+      read: { do: agent-reads, rule: receipt.accepted, state: read }
+    given: *chat
     steps:
       - repeat: 3
         steps:
-          - *three-of-hers
+          - { repeat: 3, steps: [{ as: alice, do: person-says, with: { in: $chat } }], save: hers }
           - race:
               - { as: bot, do: $row.do, with: { in: $chat, id: $hers.2.id }, covers: $row.rule }
               - { as: bot, do: $row.do, with: { in: $chat, id: $hers.0.id }, covers: $row.rule }
-          - { <<: *she-sees, matches: { $each: { status: $row.state } } }
+          - as: alice
+            do: transcript
+            with: { in: $chat }
+            where: { sender: { kind: user } }
+            matches: { $each: { status: $row.state } }
 
   - id: looking-and-typing-mark-nothing
-    <<: *chat
+    since: 2026-08-22
     covers: [receipt.nothing-else-marks]
     rows:
       history: { do: history }
       typing: { do: agent-types }
+    given: *chat
     steps:
-      - *hers
+      - { as: alice, do: person-says, with: { in: $chat }, save: said }
       - { as: bot, do: $row.do, with: { in: $chat } }
-      - *nothing-marked
+      - *nothing-is-marked
 
   - id: own-receipt-makes-no-event
-    <<: *chat
+    since: 2026-08-22
     covers: [receipt.no-echo]
     rows: *routes
+    given: *chat
     steps:
       - { as: bot, do: agent-says, with: { in: $chat } }
-      - *hers
-      - *mark
+      - { as: alice, do: person-says, with: { in: $chat }, save: said }
+      - { as: bot, do: $row.do, with: { in: $chat, id: $said.id }, covers: $row.rule, save: answer }
       - { as: bot, no_event: [message.delivered, message.read], where: { $mentions: $chat.id } }
 
   - id: bad-target-is-refused
-    <<: *chat
+    since: 2026-08-22
     covers: [receipt.valid]
     rows:
       delivered-missing: { route: delivered, json: {}, expect: *invalid }
@@ -212,60 +262,63 @@ cases:
       responding-missing: { route: responding, json: { label: Thinking }, expect: *invalid }
       responding-number: { route: responding, json: { message_id: 1 }, expect: *invalid }
       responding-words: { route: responding, json: { message_id: not an id }, expect: *invalid }
+    given: *chat
     steps:
-      - *hers
+      - { as: alice, do: person-says, with: { in: $chat }, save: said }
       - { as: bot, request: "POST /v1/conversations/${chat.id}/${row.route}", json: $row.json, expect: $row.expect }
-      - *nothing-marked
+      - *nothing-is-marked
 
   - id: unknown-target-is-not-found
-    <<: *chat
+    since: 2026-08-22
     covers: [receipt.not-found]
     rows:
       - *routes
       - message: { with: { in: $chat, id: msg_01k1m4q9vn2r7t9b4c6qdh8xwy } }
         conversation: { with: { in: { id: cnv_01k1m4q9vn2r7t9b4c6qdh8xwy }, id: $said.id } }
+    given: *chat
     steps:
-      - *hers
+      - { as: alice, do: person-says, with: { in: $chat }, save: said }
       - { as: bot, do: $row.do, with: $row.with, expect: *not-found }
-      - *nothing-marked
+      - *nothing-is-marked
 
   - id: own-message-is-refused
-    <<: *chat
+    since: 2026-08-22
     covers: [receipt.others-only]
     rows:
-      delivered: { <<: *delivered, invalid: delivered.own-message }
-      read: { <<: *read, invalid: receipt.own-is-invalid }
-      responding: { <<: *responding, invalid: receipt.own-is-invalid }
+      delivered: { do: agent-takes-delivery, invalid: delivered.own-message }
+      read: { do: agent-reads, invalid: receipt.own-is-invalid }
+      responding: { do: agent-responds, invalid: receipt.own-is-invalid }
+    given: *chat
     steps:
-      - *hers
+      - { as: alice, do: person-says, with: { in: $chat }, save: said }
       - { as: bot, do: agent-says, with: { in: $chat }, save: own }
       - { as: bot, do: $row.do, with: { in: $chat, id: $own.id }, expect: { status: 4xx }, save_response: answer }
       - { as: alice, do: transcript, with: { in: $chat }, matches: [{ status: sent }, { status: sent }] }
       - { value: $answer, matches: *invalid, covers: $row.invalid }
 
   - id: message-of-another-conversation-is-refused
-    <<: *chat
+    since: 2026-08-22
     covers: [receipt.watermark]
     rows: *routes
     given: { people: [alice, bob], agents: [bot], direct: { chat: [alice, bot], aside: [bob, bot] } }
     steps:
-      - *hers
+      - { as: alice, do: person-says, with: { in: $chat }, save: said }
       - { as: bob, do: person-says, with: { in: $aside }, save: his }
       - { as: bot, do: $row.do, with: { in: $chat, id: $his.id }, expect: *refused }
-      - *nothing-marked
+      - *nothing-is-marked
       - { as: bob, do: transcript, with: { in: $aside }, matches: [{ status: sent }] }
 
   - id: outsider-marks-nothing
-    <<: *chat
+    since: 2026-08-22
     covers: [receipt.participants-only]
     rows:
-      delivered: { <<: *delivered, expect: *refused }
-      responding: { <<: *responding, expect: { status: [403, 404] } }
+      delivered: { do: agent-takes-delivery, expect: *refused }
+      responding: { do: agent-responds, expect: { status: [403, 404] } }
     given: { people: [alice], agents: [bot, rival], direct: { chat: [alice, bot], aside: [alice, rival] } }
     steps:
-      - *hers
+      - { as: alice, do: person-says, with: { in: $chat }, save: said }
       - { as: rival, do: $row.do, with: { in: $chat, id: $said.id }, expect: $row.expect }
-      - *nothing-marked
+      - *nothing-is-marked
 
   - id: group-receipt-keeps-to-the-agents-scope
     since: 2026-08-22
@@ -273,18 +326,24 @@ cases:
     also_in: groups
     needs: $row.feature
     rows:
-      delivered: { <<: *delivered, feature: delivery-receipts }
-      read: { <<: *read, feature: read-receipts }
+      delivered: { do: agent-takes-delivery, rule: delivered.accepted, feature: delivery-receipts }
+      read: { do: agent-reads, rule: receipt.accepted, feature: read-receipts }
     given: { people: [alice], agents: [bot, rival], groups: { dinner: [alice, bot, rival] } }
     steps:
-      - &say { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: Between us }, save: ambient }
-      - { <<: *say, with: { conversation_id: $dinner.id, text: Both, invoke: [$bot.id, $rival.id] }, save: both }
-      - { <<: *say, with: { conversation_id: $dinner.id, text: You, invoke: [$rival.id] }, save: theirs }
+      - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: Between us }, save: ambient }
+      - as: alice
+        do: message.send
+        with: { conversation_id: $dinner.id, text: Both, invoke: [$bot.id, $rival.id] }
+        save: both
+      - as: alice
+        do: message.send
+        with: { conversation_id: $dinner.id, text: You, invoke: [$rival.id] }
+        save: theirs
       - each: [$ambient, $theirs]
         steps: [{ as: bot, do: $row.do, with: { in: $dinner, id: $item.message_id }, expect: *refused }]
       # Neither those refusals nor the other agent's receipt moved this agent's watermark.
-      - { <<: *mark, as: rival, with: { in: $dinner, id: $theirs.message_id } }
-      - { <<: *mark, with: { in: $dinner, id: $both.message_id } }
+      - { as: rival, do: $row.do, with: { in: $dinner, id: $theirs.message_id }, save: answer, covers: $row.rule }
+      - { as: bot, do: $row.do, with: { in: $dinner, id: $both.message_id }, save: answer, covers: $row.rule }
       - value: $answer
         matches: { advanced: true, receipt: { message_id: $both.message_id, recipient: { id: $bot.id } } }
         covers: receipt.answer
