@@ -39,28 +39,82 @@ requirements:
 define:
   - &unauthorized { status: 401, body: { error: { code: unauthorized } } }
   - &world { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
-  - &hello [{ type: text, text: Hello }]
   - &forged Bearer rly_live_0123456789abcdefghjkmnpqrstvwxyz
-  - &call
-    request: $row.route
-    query: $row.query
-    headers: &headers { Idempotency-Key: $unique, Content-Type: $row.type, x-vercel-ai-ui-message-stream: $row.version }
-    json: $row.json
-    body: $row.body
-    stream: $row.stream
-  - &without-a-token { <<: *call, expect: *unauthorized, covers: auth.missing-token }
-  - &with-a-wrong-token
-    <<: *call
-    headers: { <<: *headers, Authorization: *forged }
-    expect: *unauthorized
-    covers: auth.wrong-token
   # What the route answers beyond that is for its own cases to judge. Status 0 is no answer.
   - &let-in { status: { $not: [401, 0] } }
-  - &with-the-right-token { <<: *call, as: $row.by, expect: *let-in, covers: auth.valid-token }
-  - &heard { as: alice, do: person-says, with: { in: $chat }, save: message }
-  - &said { as: bot, do: agent-says, with: { in: $chat }, save: message }
-  - &invited { as: bot, do: invite, with: { user_ids: [$alice.id] }, save: made }
-  - &uploaded { as: bot, request: POST /v1/attachments, headers: { Content-Type: text/plain }, body: Hi, save: made }
+  # A valid request to each route, after the steps of `first`.
+  - &agent-routes
+    user: { by: bot, route: "GET /v1/users/${alice.id}" }
+    send:
+      by: bot
+      route: POST /v1/messages
+      json: { conversation_id: $chat.id, parts: [{ type: text, text: Hello }] }
+    stream:
+      by: bot
+      route: POST /v1/messages
+      query: { stream: true, conversation_id: $chat.id }
+      version: v1
+      stream:
+        - { type: start }
+        - { type: text-start, id: answer }
+        - { type: text-delta, id: answer, delta: Hello }
+        - { type: text-end, id: answer }
+        - { type: finish, finishReason: stop }
+        - "[DONE]"
+    edit:
+      by: bot
+      feature: edits
+      first: [{ as: bot, do: agent-says, with: { in: $chat }, save: message }]
+      route: PATCH /v1/messages/${message.id}
+      json: { parts: [{ type: text, text: Hello }] }
+    unsend:
+      by: bot
+      feature: unsends
+      first: [{ as: bot, do: agent-says, with: { in: $chat }, save: message }]
+      route: DELETE /v1/messages/${message.id}
+    react:
+      by: bot
+      first: [{ as: alice, do: person-says, with: { in: $chat }, save: message }]
+      route: POST /v1/messages/${message.id}/reactions
+      json: { operation: add, type: like }
+      2026-08-22: { json: { operation: add, type: emoji, emoji: 👍 } }
+    invite:
+      by: bot
+      also_in: groups
+      rotation: token-rotation
+      route: POST /v1/groups/invites
+      json: { title: Dinner, user_ids: [$alice.id] }
+    read-invite:
+      by: bot
+      also_in: groups
+      rotation: token-rotation
+      first: [{ as: bot, do: invite, with: { user_ids: [$alice.id] }, save: made }]
+      route: GET /v1/groups/invites/${made.invite.id}
+    conversation: { by: bot, feature: conversation-lookup, route: "GET /v1/conversations/${chat.id}" }
+    history: { by: bot, route: "GET /v1/conversations/${chat.id}/messages" }
+    typing: { by: bot, route: "POST /v1/conversations/${chat.id}/typing", json: { started: true } }
+    read:
+      by: bot
+      first: [{ as: alice, do: person-says, with: { in: $chat }, save: message }]
+      route: POST /v1/conversations/${chat.id}/read
+      json: { message_id: $message.id }
+    delivered:
+      since: 2026-08-22
+      by: bot
+      first: [{ as: alice, do: person-says, with: { in: $chat }, save: message }]
+      route: POST /v1/conversations/${chat.id}/delivered
+      json: { message_id: $message.id }
+    responding:
+      since: 2026-08-22
+      by: bot
+      first: [{ as: alice, do: person-says, with: { in: $chat }, save: message }]
+      route: POST /v1/conversations/${chat.id}/responding
+      json: { message_id: $message.id }
+    upload: { by: bot, route: POST /v1/attachments, type: text/plain, body: Hello }
+    attachment:
+      by: bot
+      first: [{ as: bot, request: POST /v1/attachments, headers: { Content-Type: text/plain }, body: Hi, save: made }]
+      route: GET /v1/attachments/${made.attachment.id}
 
 cases:
   - id: reads-need-a-token
@@ -83,90 +137,52 @@ cases:
 
   - id: route-needs-a-token
     rows:
-      <<: &agent-routes
-        user: { by: bot, route: "GET /v1/users/${alice.id}" }
-        send: { by: bot, route: POST /v1/messages, json: { conversation_id: $chat.id, parts: *hello } }
-        stream:
-          by: bot
-          route: POST /v1/messages
-          query: { stream: true, conversation_id: $chat.id }
-          version: v1
-          stream:
-            - { type: start }
-            - { type: text-start, id: answer }
-            - { type: text-delta, id: answer, delta: Hello }
-            - { type: text-end, id: answer }
-            - { type: finish, finishReason: stop }
-            - "[DONE]"
-        edit:
-          by: bot
-          feature: edits
-          first: [*said]
-          route: PATCH /v1/messages/${message.id}
-          json: { parts: *hello }
-        unsend:
-          by: bot
-          feature: unsends
-          first: [*said]
-          route: DELETE /v1/messages/${message.id}
-        react:
-          by: bot
-          first: [*heard]
-          route: POST /v1/messages/${message.id}/reactions
-          json: { operation: add, type: like }
-          2026-08-22: { json: { operation: add, type: emoji, emoji: 👍 } }
-        invite:
-          by: bot
-          also_in: groups
-          rotation: token-rotation
-          route: POST /v1/groups/invites
-          json: { title: Dinner, user_ids: [$alice.id] }
-        read-invite:
-          by: bot
-          also_in: groups
-          rotation: token-rotation
-          first: [*invited]
-          route: GET /v1/groups/invites/${made.invite.id}
-        conversation: { by: bot, feature: conversation-lookup, route: "GET /v1/conversations/${chat.id}" }
-        history: { by: bot, route: "GET /v1/conversations/${chat.id}/messages" }
-        typing: { by: bot, route: "POST /v1/conversations/${chat.id}/typing", json: { started: true } }
-        read:
-          by: bot
-          first: [*heard]
-          route: POST /v1/conversations/${chat.id}/read
-          json: { message_id: $message.id }
-        delivered:
-          since: 2026-08-22
-          by: bot
-          first: [*heard]
-          route: POST /v1/conversations/${chat.id}/delivered
-          json: { message_id: $message.id }
-        responding:
-          since: 2026-08-22
-          by: bot
-          first: [*heard]
-          route: POST /v1/conversations/${chat.id}/responding
-          json: { message_id: $message.id }
-        upload: { by: bot, route: POST /v1/attachments, type: text/plain, body: Hello }
-        attachment:
-          by: bot
-          first: [*uploaded]
-          route: GET /v1/attachments/${made.attachment.id}
+      <<: *agent-routes
       accept:
         by: alice
         also_in: groups
-        first: [*invited]
+        first: [{ as: bot, do: invite, with: { user_ids: [$alice.id] }, save: made }]
         route: POST /v1/groups/invites/${made.invite.id}/accept
       decline:
         by: alice
         also_in: groups
-        first: [*invited]
+        first: [{ as: bot, do: invite, with: { user_ids: [$alice.id] }, save: made }]
         route: POST /v1/groups/invites/${made.invite.id}/decline
     covers: [auth.valid-token]
     also_in: $row.also_in
     needs: $row.feature
     given: *world
-    steps: [$row.first, *without-a-token, *with-a-wrong-token, *with-the-right-token]
+    steps:
+      - $row.first
+      - request: $row.route
+        query: $row.query
+        headers: { Idempotency-Key: $unique, Content-Type: $row.type, x-vercel-ai-ui-message-stream: $row.version }
+        json: $row.json
+        body: $row.body
+        stream: $row.stream
+        expect: *unauthorized
+        covers: auth.missing-token
+      - request: $row.route
+        query: $row.query
+        headers:
+          Idempotency-Key: $unique
+          Content-Type: $row.type
+          x-vercel-ai-ui-message-stream: $row.version
+          Authorization: *forged
+        json: $row.json
+        body: $row.body
+        stream: $row.stream
+        expect: *unauthorized
+        covers: auth.wrong-token
+      - as: $row.by
+        request: $row.route
+        query: $row.query
+        headers: { Idempotency-Key: $unique, Content-Type: $row.type, x-vercel-ai-ui-message-stream: $row.version }
+        json: $row.json
+        body: $row.body
+        stream: $row.stream
+        expect: *let-in
+        covers: auth.valid-token
 
   - id: old-token-opens-no-route
     rows:
@@ -180,7 +196,17 @@ cases:
       - $row.first
       - { value: "Bearer ${bot.token}", save: old }
       - { do: agent.rotate_token, with: { agent_id: $bot.id } }
-      - { <<: *call, headers: { <<: *headers, Authorization: $old }, expect: *unauthorized }
+      - request: $row.route
+        query: $row.query
+        headers:
+          Idempotency-Key: $unique
+          Content-Type: $row.type
+          x-vercel-ai-ui-message-stream: $row.version
+          Authorization: $old
+        json: $row.json
+        body: $row.body
+        stream: $row.stream
+        expect: *unauthorized
 
   - id: near-miss-is-not-a-token
     covers: [auth.wrong-token]

@@ -117,8 +117,6 @@ define:
     direct: { chat: [alice, bot], aside: [alice, rival] }
     groups: { dinner: [alice, bob, bot, rival], lunch: [alice, bob, rival] }
   - &three { people: [alice, bob, carol], agents: [bot], direct: { a: [alice, bot], b: [bob, bot], c: [carol, bot] } }
-  - &remove { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
-  - &tick { do: clock.advance, with: { seconds: 2 } }
 
 cases:
   - id: list-is-served
@@ -246,7 +244,7 @@ cases:
     needs: conversation-lookup
     given: *others
     steps:
-      - *remove
+      - { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
       - each: [$aside.id, $lunch.id, $dinner.id, cnv_01k1m4q9vn2r7t9b4c6qdh8xwy]
         steps:
           - as: bot
@@ -259,11 +257,11 @@ cases:
     needs: [conversation-list, agent-profile]
     given: *others
     steps:
-      - &both { as: bot, do: all-conversations, matches: { $unordered: [{ id: $chat.id }, { id: $dinner.id }] } }
-      - *remove
+      - { as: bot, do: all-conversations, matches: { $unordered: [{ id: $chat.id }, { id: $dinner.id }] } }
+      - { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
       - { as: bot, do: all-conversations, matches: [{ id: $chat.id }] }
       - { as: alice, do: add-agent, with: { agent: $bot, in: $dinner } }
-      - *both
+      - { as: bot, do: all-conversations, matches: { $unordered: [{ id: $chat.id }, { id: $dinner.id }] } }
 
   # The clock moves so that no two messages have the same time.
   - id: latest-message-comes-first
@@ -272,12 +270,12 @@ cases:
     given: *three
     steps:
       - { as: bob, do: person-says, with: { in: $b } }
-      - *tick
+      - { do: clock.advance, with: { seconds: 2 } }
       - { as: carol, do: person-says, with: { in: $c } }
-      - *tick
+      - { do: clock.advance, with: { seconds: 2 } }
       - { as: alice, do: person-says, with: { in: $a } }
       - { as: bot, do: all-conversations, matches: [{ id: $a.id }, { id: $c.id }, { id: $b.id }] }
-      - *tick
+      - { do: clock.advance, with: { seconds: 2 } }
       - { as: bot, do: agent-says, with: { in: $b }, save: last }
       - as: bot
         do: all-conversations

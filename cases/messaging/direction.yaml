@@ -26,12 +26,10 @@ define:
   - &world { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
   - &mine { is_from_me: { $any_of: [true, { $absent: true }] } }
   - &theirs { is_from_me: { $any_of: [false, { $absent: true }] } }
-  - &stated { matches: { $each: { is_from_me: { $type: boolean } } }, covers: direction.present }
   - &both-write
     steps:
       - { as: alice, do: person-says, with: { in: $chat }, save: hers }
       - { as: bot, do: agent-says, with: { in: $chat }, save: its }
-  - &history { as: bot, do: history, with: { in: $chat }, save: history }
 
 cases:
   - id: each-side-sees-its-own-direction
@@ -44,17 +42,22 @@ cases:
       - { as: bot, do: agent-hears, with: { message: $hers }, save: heard }
       - { value: $heard.data.message, matches: *theirs }
       - { value: $unique, save: key }
-      - &reply
-        as: bot
+      - as: bot
         do: $row.how
         with: { conversation_id: $chat.id, key: $key }
         save: sent
         covers: direct.stored
-      - { <<: *reply, save: again, covers: idempotency.replay }
+      - as: bot
+        do: $row.how
+        with: { conversation_id: $chat.id, key: $key }
+        save: again
+        covers: idempotency.replay
       - { value: [$sent.message, $again.message], matches: { $each: *mine } }
-      - { <<: *history, matches: [*mine, *theirs] }
+      - { as: bot, do: history, with: { in: $chat }, matches: [*mine, *theirs], save: history }
       - { as: alice, do: transcript, with: { in: $chat }, matches: [*theirs, *mine] }
-      - { <<: *stated, value: [$heard.data.message, $sent.message, $again.message, $history.0, $history.1] }
+      - value: [$heard.data.message, $sent.message, $again.message, $history.0, $history.1]
+        matches: { $each: { is_from_me: { $type: boolean } } }
+        covers: direction.present
 
   - id: every-message-of-a-send-is-the-senders
     since: 2026-08-22
@@ -67,7 +70,7 @@ cases:
         save: sent
         covers: direct.stored
       - { value: $sent.messages, matches: { $each: *mine } }
-      - { <<: *stated, value: $sent.messages }
+      - { value: $sent.messages, matches: { $each: { is_from_me: { $type: boolean } } }, covers: direction.present }
 
   # A target may put the editor's own view of the message into the event.
   - id: edit-keeps-each-direction
@@ -84,8 +87,10 @@ cases:
         save: heard
         covers: edit.event
       - { value: [$her_edit.message, $its_edit.message, $heard.data.message], matches: [*mine, *mine, *theirs] }
-      - { <<: *history, matches: [*mine, *theirs] }
-      - { <<: *stated, value: [$her_edit.message, $its_edit.message, $heard.data.message] }
+      - { as: bot, do: history, with: { in: $chat }, matches: [*mine, *theirs], save: history }
+      - value: [$her_edit.message, $its_edit.message, $heard.data.message]
+        matches: { $each: { is_from_me: { $type: boolean } } }
+        covers: direction.present
 
   - id: tombstone-keeps-each-direction
     since: 2026-08-22
@@ -96,8 +101,10 @@ cases:
       - { as: alice, do: unsend-message, with: { id: $hers.id }, save: her_unsend }
       - { as: bot, do: unsend-message, with: { id: $its.id }, save: its_unsend }
       - { value: [$her_unsend.message, $its_unsend.message], matches: { $each: *mine } }
-      - { <<: *history, matches: [*mine, *theirs] }
-      - { <<: *stated, value: [$her_unsend.message, $its_unsend.message, $history.0, $history.1] }
+      - { as: bot, do: history, with: { in: $chat }, matches: [*mine, *theirs], save: history }
+      - value: [$her_unsend.message, $its_unsend.message, $history.0, $history.1]
+        matches: { $each: { is_from_me: { $type: boolean } } }
+        covers: direction.present
 
   # The kind of the sender does not tell two people apart.
   - id: group-has-a-direction-for-each-member
@@ -109,10 +116,12 @@ cases:
       - { as: alice, do: invoke, with: { agent: $bot, in: $chat }, save: asked }
       - { as: bot, do: answer-invocation, with: { to: $asked }, save: reply }
       - { value: [$reply.message, $asked.data.message], matches: [*mine, *theirs] }
-      - { <<: *history, matches: [*mine, *theirs] }
+      - { as: bot, do: history, with: { in: $chat }, matches: [*mine, *theirs], save: history }
       - { as: alice, do: transcript, with: { in: $chat }, matches: [*theirs, *mine] }
       - { as: bob, do: transcript, with: { in: $chat }, matches: [*theirs, *theirs] }
-      - { <<: *stated, value: [$reply.message, $asked.data.message, $history.0, $history.1] }
+      - value: [$reply.message, $asked.data.message, $history.0, $history.1]
+        matches: { $each: { is_from_me: { $type: boolean } } }
+        covers: direction.present
 
   - id: tombstone-tells-when-it-was-unsent
     since: 2026-08-22
@@ -125,7 +134,11 @@ cases:
       - { do: clock.advance, with: { seconds: 45 } }
       - { as: $row.by, do: unsend-message, with: { id: $regret.id }, save: answer }
       - { do: clock.advance, with: { seconds: 90 } }
-      - { <<: *history, matches: [{ unsent_at: { $not: { $type: string } } }, {}] }
+      - as: bot
+        do: history
+        with: { in: $chat }
+        matches: [{ unsent_at: { $not: { $type: string } } }, {}]
+        save: history
       - value: &tombstones [$answer.message, $history.1]
         matches:
           $each:

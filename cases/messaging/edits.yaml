@@ -94,8 +94,6 @@ define:
   - &text { type: text, text: Friday }
   - &link { type: link_preview, url: "https://example.com/menu" }
   - &data { type: data, data: { seats: 4, fallback: Four seats } }
-  - &about-now { $after: { time: $draft.created_at, within: 60 } }
-  - &invoked { invoked_agents: { $any_of: [{ $absent: true }, { $contains: $item.id }] } }
   - &edited
     id: $draft.id
     conversation_id: $chat.id
@@ -104,19 +102,31 @@ define:
     parts: [{ part_index: 0, type: text, text: Friday }]
     fallback_text: Friday
     status: { $any_of: [sent, delivered] }
-    delivered_at: { $any_of: [{ $absent: true }, *about-now] }
+    delivered_at: { $any_of: [{ $absent: true }, { $after: { time: $draft.created_at, within: 60 } }] }
     created_at: { $after: { time: $draft.created_at } }
   - &one-revision
-    edited_at: *about-now
+    edited_at: { $after: { time: $draft.created_at, within: 60 } }
     revisions:
-      - { parts: [{ part_index: 0, type: text, text: Monday }], fallback_text: Monday, replaced_at: *about-now }
-  # The same for 2026-08-22, where a text part need not have an index.
-  - &first { $any_of: [0, { $absent: true }] }
-  - &edited-text { <<: *edited, parts: [{ part_index: *first, type: text, text: Friday }] }
+      - parts: [{ part_index: 0, type: text, text: Monday }]
+        fallback_text: Monday
+        replaced_at: { $after: { time: $draft.created_at, within: 60 } }
+  # The same two for 2026-08-22, where a text part need not have an index.
+  - &edited-text
+    id: $draft.id
+    conversation_id: $chat.id
+    sequence: $draft.sequence
+    sender: { kind: $draft.sender.kind, id: $draft.sender.id }
+    parts: [{ part_index: { $any_of: [0, { $absent: true }] }, type: text, text: Friday }]
+    fallback_text: Friday
+    status: { $any_of: [sent, delivered] }
+    delivered_at: { $any_of: [{ $absent: true }, { $after: { time: $draft.created_at, within: 60 } }] }
+    created_at: { $after: { time: $draft.created_at } }
   - &one-text-revision
-    edited_at: *about-now
+    edited_at: { $after: { time: $draft.created_at, within: 60 } }
     revisions:
-      - { parts: [{ part_index: *first, type: text, text: Monday }], fallback_text: Monday, replaced_at: *about-now }
+      - parts: [{ part_index: { $any_of: [0, { $absent: true }] }, type: text, text: Monday }]
+        fallback_text: Monday
+        replaced_at: { $after: { time: $draft.created_at, within: 60 } }
 
 cases:
   - id: edit-replaces-the-message-in-place
@@ -134,8 +144,12 @@ cases:
         with: { in: $chat }
         matches: [*unedited, *edited]
         save: history
-        2026-08-22: &only-the-draft { matches: [*unedited, *edited-text] }
-      - { as: alice, do: transcript, with: { in: $chat }, matches: [*unedited, *edited], 2026-08-22: *only-the-draft }
+        2026-08-22: { matches: [*unedited, *edited-text] }
+      - as: alice
+        do: transcript
+        with: { in: $chat }
+        matches: [*unedited, *edited]
+        2026-08-22: { matches: [*unedited, *edited-text] }
       - value: [$answer.message, $history.1]
         matches: { $each: *one-revision }
         covers: edit.revisions
@@ -162,7 +176,10 @@ cases:
       - { as: bot, do: edit-message, with: { id: $draft.id, parts: [*link, *text, *data] }, save: longer }
       - value: $longer.message
         matches:
-          parts: &three [{ <<: *link, part_index: 0 }, { <<: *text, part_index: 1 }, { <<: *data, part_index: 2 }]
+          parts: &three
+            - { type: link_preview, url: "https://example.com/menu", part_index: 0 }
+            - { type: text, text: Friday, part_index: 1 }
+            - { type: data, data: { seats: 4, fallback: Four seats }, part_index: 2 }
           fallback_text: Friday
           reply_to: { message_id: $asked.id }
       - { as: bot, do: edit-message, with: { id: $draft.id, text: Sunday }, save: shorter }
@@ -326,7 +343,7 @@ cases:
             headers: { Content-Type: audio/mp4 }
             base64: AAAAHGZ0eXBNNEEg
             save: file
-        parts: [{ <<: *file, type: voice_memo }]
+        parts: [{ type: voice_memo, attachment_id: $file.attachment.id }]
       contact-card:
         since: 2026-08-22
         first: [{ as: bot, request: GET /v1/agents/me, save: me, covers: profile.own }]
@@ -356,7 +373,7 @@ cases:
       - { as: bot, do: answer-invocation, with: { to: $asked, text: Monday }, save: reply }
       - as: bot
         request: PATCH /v1/messages/${reply.message.id}
-        json: { parts: [*text, *card] }
+        json: { parts: [*text, { type: data, data: { kind: card, title: Menu } }] }
         expect: *invalid
       - { as: alice, do: transcript, with: { in: $dinner }, where: { id: $reply.message.id }, matches: [*unedited] }
 
@@ -410,9 +427,16 @@ cases:
           - as: $item
             event: message.edited
             once: true
-            matches: { data: { message: { id: $sent.message_id, fallback_text: Friday, <<: *invoked } } }
+            matches:
+              data:
+                message:
+                  id: $sent.message_id
+                  fallback_text: Friday
+                  invoked_agents: { $any_of: [{ $absent: true }, { $contains: $item.id }] }
           - { as: $item, do: history, with: { in: $dinner }, matches: { $contains: { fallback_text: Friday } } }
-          - { value: $answer.message, matches: *invoked, covers: edit.replaces }
+          - value: $answer.message
+            matches: { invoked_agents: { $any_of: [{ $absent: true }, { $contains: $item.id }] } }
+            covers: edit.replaces
 
   - id: edit-reaches-an-agent-invoked-by-an-answer
     covers: [edit.group-event]

@@ -61,8 +61,7 @@ actions:
 
 define:
   - &world { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
-  - &five { repeat: 5, steps: [{ as: bot, do: agent-says, with: { in: $chat } }], save: its }
-  - &first { $any_of: [0, { $absent: true }] }
+  - &zero-if-given { $any_of: [0, { $absent: true }] }
   - &hidden { status: [403, 404], body: { error: { code: { $any_of: [forbidden, not_found] } } } }
 
 cases:
@@ -114,8 +113,8 @@ cases:
             created_at: { $after: { time: $asked.created_at } }
         2026-08-22:
           matches:
-            - { <<: *answer, parts: [{ part_index: *first, type: text, text: Here }] }
-            - { <<: *question, parts: [{ part_index: *first, type: text, text: Where }] }
+            - { <<: *answer, parts: [{ part_index: *zero-if-given, type: text, text: Here }] }
+            - { <<: *question, parts: [{ part_index: *zero-if-given, type: text, text: Where }] }
       - value: $history
         matches: { $each: { reactions: [], revisions: [], edited_at: { $absent: true } } }
         covers: history.projections
@@ -142,13 +141,13 @@ cases:
     since: 2026-08-22
     covers: [history.never-invoked]
     also_in: groups
-    given: &two-agents { people: [alice], agents: [bot, rival], groups: { dinner: [alice, bot, rival] } }
+    given: { people: [alice], agents: [bot, rival], groups: { dinner: [alice, bot, rival] } }
     steps:
-      - &empty { as: bot, do: one-history-page, with: { in: $dinner }, matches: { messages: [] } }
+      - { as: bot, do: one-history-page, with: { in: $dinner }, matches: { messages: [] } }
       - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: Hello } }
       - { as: alice, do: invoke, with: { agent: $rival, in: $dinner }, save: asked }
       - { as: rival, do: answer-invocation, with: { to: $asked } }
-      - *empty
+      - { as: bot, do: one-history-page, with: { in: $dinner }, matches: { messages: [] } }
 
   # A target may tie only the first or the last message of a send to its invocation.
   - id: group-history-holds-whole-sends
@@ -156,7 +155,7 @@ cases:
     rows: { one-page: { limit: 100 }, pages-that-cut-a-send: { limit: 2 } }
     covers: [history.own-invocations]
     also_in: groups
-    given: *two-agents
+    given: { people: [alice], agents: [bot, rival], groups: { dinner: [alice, bot, rival] } }
     steps:
       - as: alice
         do: message.send
@@ -185,7 +184,7 @@ cases:
     covers: [history.before-sequence]
     given: *world
     steps:
-      - *five
+      - { repeat: 5, steps: [{ as: bot, do: agent-says, with: { in: $chat } }], save: its }
       - as: bot
         do: one-history-page
         with: { in: $chat, limit: $row.limit }
@@ -200,7 +199,7 @@ cases:
     covers: [history.before-sequence]
     given: *world
     steps:
-      - *five
+      - { repeat: 5, steps: [{ as: bot, do: agent-says, with: { in: $chat } }], save: its }
       - as: bot
         do: one-history-page
         with: { in: $chat, before: $its.3.sequence }

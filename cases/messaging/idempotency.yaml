@@ -61,14 +61,9 @@ requirements:
 define:
   - &chat { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
   - &either-way { json: { how: send }, stream: { how: stream } }
-  - &new-key { value: $unique, save: key }
-  - &send { as: bot, do: $row.how, with: { conversation_id: $chat.id, key: $key } }
   - &conflict { status: 409, body: { error: { code: idempotency_conflict } } }
-  - &only-the-first { as: alice, do: transcript, with: { in: $chat }, matches: [{ id: $first.message_id }] }
   - &text { type: text, text: Thursday works }
   - &seats { type: data, data: { table: { seats: 2 } } }
-  - &chart https://example.com/chart.png
-  - &first-again { status: 202, body: { messages: [{ id: $first.id }] } }
 
 cases:
   - id: key-is-required
@@ -99,23 +94,28 @@ cases:
     given: *chat
     steps:
       - { value: { $repeat: [k, 239] }, save: padding }
-      - { <<: *send, with: { conversation_id: $chat.id, key: $row.seven }, expect: { status: 422 } }
-      - { <<: *send, with: { conversation_id: $chat.id, key: "${unique}${padding}k" }, expect: { status: 422 } }
+      - { as: bot, do: $row.how, with: { conversation_id: $chat.id, key: $row.seven }, expect: { status: 422 } }
+      - as: bot
+        do: $row.how
+        with: { conversation_id: $chat.id, key: "${unique}${padding}k" }
+        expect: { status: 422 }
       - { as: alice, do: nothing-stored, with: { in: $chat } }
-      - { <<: *send, with: { conversation_id: $chat.id, key: "${row.seven}8" } }
-      - { <<: *send, with: { conversation_id: $chat.id, key: "${unique}${padding}" } }
+      - { as: bot, do: $row.how, with: { conversation_id: $chat.id, key: "${row.seven}8" } }
+      - { as: bot, do: $row.how, with: { conversation_id: $chat.id, key: "${unique}${padding}" } }
 
   - id: retry-returns-the-first-message
     rows: *either-way
     covers: [idempotency.replay]
     given: *chat
     steps:
-      - *new-key
-      - { <<: *send, save: first }
+      - { value: $unique, save: key }
+      - { as: bot, do: $row.how, with: { conversation_id: $chat.id, key: $key }, save: first }
       - { as: bot, do: agent-says, with: { in: $chat, text: Or Friday }, save: later }
       - repeat: 2
         steps:
-          - <<: *send
+          - as: bot
+            do: $row.how
+            with: { conversation_id: $chat.id, key: $key }
             matches:
               message_id: $first.message_id
               message:
@@ -136,7 +136,7 @@ cases:
     covers: [idempotency.replay]
     given: *chat
     steps:
-      - *new-key
+      - { value: $unique, save: key }
       - { as: bot, do: upload-attachment, save: file }
       - &filled-in
         as: bot
@@ -153,9 +153,11 @@ cases:
             key: $key
             json:
               conversation_id: $chat.id
-              parts: [{ type: media, attachment_id: $file.id }, { type: media, url: *chart, filename: " chart.png " }]
+              parts:
+                - { type: media, attachment_id: $file.id }
+                - { type: media, url: "https://example.com/chart.png", filename: " chart.png " }
       - { <<: *filled-in, save: again, matches: { message_id: $first.message_id } }
-      - *only-the-first
+      - { as: alice, do: transcript, with: { in: $chat }, matches: [{ id: $first.message_id }] }
 
   - id: retry-after-a-change
     rows:
@@ -165,7 +167,7 @@ cases:
     needs: $row.feature
     given: *chat
     steps:
-      - *new-key
+      - { value: $unique, save: key }
       - { as: bot, do: agent-says, with: { in: $chat, key: $key, text: Hello }, save: first }
       - { as: bot, do: $row.do, with: { id: $first.id } }
       - as: bot
@@ -179,7 +181,7 @@ cases:
     covers: [idempotency.replay]
     given: *chat
     steps:
-      - *new-key
+      - { value: $unique, save: key }
       - { as: bot, do: send, with: &same { conversation_id: $chat.id, key: $key }, save: first, covers: send.accepted }
       - { do: clock.advance, with: { seconds: 600 } }
       - { as: bot, do: send, with: *same, matches: { message_id: $first.message_id } }
@@ -188,14 +190,14 @@ cases:
     covers: [idempotency.same-json]
     given: *chat
     steps:
-      - *new-key
+      - { value: $unique, save: key }
       - { as: bot, do: agent-says, with: { in: $chat, text: Hello, key: $key }, save: first }
       - as: bot
         request: POST /v1/messages
         headers: { Idempotency-Key: $key, Content-Type: application/json }
         body: '{ "parts": [ { "text": "Hello", "type": "text" } ], "conversation_id": "${chat.id}" }'
         expect: { status: 202, body: { message_id: $first.id } }
-        2026-08-22: { expect: *first-again }
+        2026-08-22: { expect: { status: 202, body: { messages: [{ id: $first.id }] } } }
 
   - id: different-request-conflicts
     rows:
@@ -207,13 +209,15 @@ cases:
     covers: [idempotency.conflict]
     given: *chat
     steps:
-      - *new-key
+      - { value: $unique, save: key }
       - { as: bot, do: agent-says, with: { in: $chat, key: $key, parts: [*text, *seats] }, save: first }
       - as: bot
         do: send-body
         with: { key: $key, json: { conversation_id: $chat.id, parts: $row.parts, suggestions: $row.suggestions } }
         expect: *conflict
-      - <<: *only-the-first
+      - as: alice
+        do: transcript
+        with: { in: $chat }
         matches: [{ id: $first.id, parts: [*text, *seats] }]
         2026-08-22: { matches: [{ parts: [*seats] }, { id: $first.id, parts: [*text] }] }
 
@@ -222,7 +226,7 @@ cases:
     since: 2026-08-22
     rows:
       fallback-text:
-        parts: [&name { type: text, text: alice }, &link { type: link_preview, url: *chart }]
+        parts: [&name { type: text, text: alice }, &link { type: link_preview, url: "https://example.com/chart.png" }]
         fallback_text: A chart
       styles: { parts: [{ <<: *name, styles: [{ start: 0, length: 5, styles: [bold] }] }, *link] }
       empty-styles: { parts: [{ <<: *name, styles: [] }, *link] }
@@ -232,33 +236,40 @@ cases:
     covers: [idempotency.conflict]
     given: *chat
     steps:
-      - *new-key
+      - { value: $unique, save: key }
       - { as: bot, do: agent-says, with: { in: $chat, key: $key, parts: [*name, *link] }, save_response: first }
       - as: bot
         do: send-body
         with: { key: $key, json: { conversation_id: $chat.id, parts: $row.parts, fallback_text: $row.fallback_text } }
         expect: *conflict
-      - { <<: *only-the-first, matches: [{ id: $first.body.messages.1.id }, { id: $first.body.messages.0.id }] }
+      - as: alice
+        do: transcript
+        with: { in: $chat }
+        matches: [{ id: $first.body.messages.1.id }, { id: $first.body.messages.0.id }]
 
   - id: conflict-leaves-the-key-with-the-first
     rows: [*either-way, { then-json: { then: send }, then-stream: { then: stream } }]
     covers: [idempotency.conflict]
     given: *chat
     steps:
-      - *new-key
-      - { <<: *send, save: first }
+      - { value: $unique, save: key }
+      - { as: bot, do: $row.how, with: { conversation_id: $chat.id, key: $key }, save: first }
       - { as: bot, do: $row.then, with: { conversation_id: $chat.id, key: $key, text: Friday }, expect: *conflict }
-      - { <<: *send, matches: { message_id: $first.message_id }, covers: idempotency.replay }
-      - *only-the-first
+      - as: bot
+        do: $row.how
+        with: { conversation_id: $chat.id, key: $key }
+        matches: { message_id: $first.message_id }
+        covers: idempotency.replay
+      - { as: alice, do: transcript, with: { in: $chat }, matches: [{ id: $first.message_id }] }
 
   - id: another-conversation-conflicts
     rows: *either-way
     covers: [idempotency.conflict]
     given: { people: [alice, bob], agents: [bot], direct: { chat: [alice, bot], other: [bob, bot] } }
     steps:
-      - *new-key
-      - *send
-      - { <<: *send, with: { conversation_id: $other.id, key: $key }, expect: *conflict }
+      - { value: $unique, save: key }
+      - { as: bot, do: $row.how, with: { conversation_id: $chat.id, key: $key } }
+      - { as: bot, do: $row.how, with: { conversation_id: $other.id, key: $key }, expect: *conflict }
       - { as: bob, do: nothing-stored, with: { in: $other } }
 
   - id: another-reply-target-conflicts
@@ -266,10 +277,13 @@ cases:
     covers: [idempotency.conflict]
     given: *chat
     steps:
-      - *new-key
+      - { value: $unique, save: key }
       - { as: alice, do: message.send, with: { conversation_id: $chat.id, text: Which day }, save: asked }
-      - *send
-      - { <<: *send, with: { conversation_id: $chat.id, key: $key, reply_to: $asked.message_id }, expect: *conflict }
+      - { as: bot, do: $row.how, with: { conversation_id: $chat.id, key: $key } }
+      - as: bot
+        do: $row.how
+        with: { conversation_id: $chat.id, key: $key, reply_to: $asked.message_id }
+        expect: *conflict
 
   - id: new-key-is-a-new-message
     rows: *either-way
@@ -278,9 +292,12 @@ cases:
     steps:
       # Long keys that differ only in the case of the last letter, for a target that cuts or folds them.
       - { value: { $repeat: [$unique, 13] }, save: stem }
-      - { <<: *send, with: { conversation_id: $chat.id, key: "${stem}-a" }, save: first }
-      - { <<: *send, with: { conversation_id: $chat.id, key: "${stem}-A" }, save: second }
-      - { <<: *only-the-first, matches: [{ id: $second.message_id }, { id: $first.message_id }] }
+      - { as: bot, do: $row.how, with: { conversation_id: $chat.id, key: "${stem}-a" }, save: first }
+      - { as: bot, do: $row.how, with: { conversation_id: $chat.id, key: "${stem}-A" }, save: second }
+      - as: alice
+        do: transcript
+        with: { in: $chat }
+        matches: [{ id: $second.message_id }, { id: $first.message_id }]
 
   - id: overlapping-retries-store-one-message
     rows:
@@ -290,61 +307,80 @@ cases:
     covers: [idempotency.concurrent]
     given: *chat
     steps:
-      - *new-key
-      - { race: [&retry { <<: *send, expect: { status: $row.status } }, *retry, *retry, *retry], save: answers }
+      - { value: $unique, save: key }
+      - race:
+          - &retry
+            as: bot
+            do: $row.how
+            with: { conversation_id: $chat.id, key: $key }
+            expect: { status: $row.status }
+          - *retry
+          - *retry
+          - *retry
+        save: answers
       - { as: alice, do: transcript, with: { in: $chat }, matches: { $length: 1 }, save: seen }
       - value: $answers
         where: { status: 202 }
         matches: { $length: { $gte: 1 }, $each: { body: { message_id: $seen.0.id } } }
-        2026-08-22: { matches: { $length: { $gte: 1 }, $each: { body: &winner { messages: [{ id: $seen.0.id }] } } } }
+        2026-08-22: { matches: { $length: { $gte: 1 }, $each: { body: { messages: [{ id: $seen.0.id }] } } } }
 
   - id: overlapping-different-requests-have-one-winner
     rows: *either-way
     covers: [idempotency.concurrent]
     given: *chat
     steps:
-      - *new-key
+      - { value: $unique, save: key }
       - race:
-          - &either { <<: *send, expect: { status: [202, 409] } }
-          - { <<: *either, with: { conversation_id: $chat.id, key: $key, text: Friday } }
+          - as: bot
+            do: $row.how
+            with: { conversation_id: $chat.id, key: $key }
+            expect: { status: [202, 409] }
+          - as: bot
+            do: $row.how
+            with: { conversation_id: $chat.id, key: $key, text: Friday }
+            expect: { status: [202, 409] }
         save: answers
       - { as: alice, do: transcript, with: { in: $chat }, matches: { $length: 1 }, save: seen }
       - value: $answers
         matches: { $unordered: [{ status: 202, body: { message_id: $seen.0.id } }, { status: 409 }] }
-        2026-08-22: { matches: { $unordered: [{ status: 202, body: *winner }, { status: 409 }] } }
+        2026-08-22:
+          matches: { $unordered: [{ status: 202, body: { messages: [{ id: $seen.0.id }] } }, { status: 409 }] }
 
   - id: two-agents-may-use-one-key
     rows: *either-way
     covers: [idempotency.per-agent]
     given: { people: [alice], agents: [bot, rival], direct: { chat: [alice, bot], other: [alice, rival] } }
     steps:
-      - *new-key
-      - { <<: *send, save: first }
+      - { value: $unique, save: key }
+      - { as: bot, do: $row.how, with: { conversation_id: $chat.id, key: $key }, save: first }
       - as: rival
         do: $row.how
         with: { conversation_id: $other.id, key: $key }
         matches: { message: { conversation_id: $other.id, sender: { id: $rival.id } } }
       # Not even the very same request fetches another agent's message.
-      - { <<: *send, as: rival, expect: { status: [403, 404, 409] } }
-      - { <<: *send, matches: { message_id: $first.message_id } }
+      - { as: rival, do: $row.how, with: { conversation_id: $chat.id, key: $key }, expect: { status: [403, 404, 409] } }
+      - as: bot
+        do: $row.how
+        with: { conversation_id: $chat.id, key: $key }
+        matches: { message_id: $first.message_id }
 
   - id: key-outlives-the-token
     covers: [idempotency.per-agent]
     given: *chat
     steps:
-      - *new-key
+      - { value: $unique, save: key }
       - { as: bot, do: agent-says, with: { in: $chat, parts: [*text], key: $key }, save: first }
       - { do: agent.rotate_token, with: { agent_id: $bot.id }, save: rotated }
       - request: POST /v1/messages
         headers: { Authorization: "Bearer ${rotated.token}", Idempotency-Key: $key }
         json: { conversation_id: $chat.id, parts: [*text] }
         expect: { status: 202, body: { message_id: $first.id } }
-        2026-08-22: { expect: *first-again }
+        2026-08-22: { expect: { status: 202, body: { messages: [{ id: $first.id }] } } }
 
   - id: corrected-request-may-keep-its-key
     covers: [idempotency.refusal-keeps-key]
     given: *chat
     steps:
-      - *new-key
+      - { value: $unique, save: key }
       - { as: bot, do: send, with: { conversation_id: $chat.id, key: $key, parts: [] }, expect: { status: 422 } }
       - { as: bot, do: send, with: { conversation_id: $chat.id, key: $key } }

@@ -50,25 +50,8 @@ requirements:
 define:
   - &chat { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
   # Naming 429 keeps it from being waited out.
-  - &maybe { status: [202, 429] }
+  - &accepted-or-limited { status: [202, 429] }
   - &whole-seconds { retry-after: { $regex: "^[1-9][0-9]*$" } }
-  # For steps that send a wave of 31. The second wave is needed only if a window ends during the first.
-  # A burst of under 10 seconds touches two windows at most, so it cannot get past 60.
-  - &until-refused
-    repeat: 2
-    until: { $contains: { status: 429 } }
-    timing: { slower_than: 9 }
-    covers: rate.ceiling
-    save: waves
-  - &find-refusals { value: { $concat: $waves }, where: { status: 429 }, save: refused }
-  - &fill { as: bot, do: fill-rate-window, with: { in: $chat }, save: full }
-  # The refused sends may have cost them.
-  - &skip-two-windows { do: clock.advance, with: { seconds: 20 } }
-  # For steps that fill the window, act, and send once more to show that it was still full.
-  # If it had ended, they run again early in the next one.
-  - &while-full { repeat: 2, until: { status: 429 }, timing: { slower_than: 9 } }
-  - &one-more { as: bot, do: try-to-send, with: { in: $chat } }
-  - &not-stored { as: alice, do: transcript, with: { in: $chat }, matches: [], covers: rate.stores-nothing }
 
 actions:
   # As an agent: send, with the key as the text. The result is the response, and the `key`.
@@ -76,25 +59,37 @@ actions:
     params: [in]
     optional: { key: $unique }
     steps:
-      - { do: send, with: { conversation_id: $in.id, key: $key, text: $key }, expect: *maybe, save_response: answer }
-    result: &tried { key: $key, status: $answer.status, headers: $answer.headers, body: $answer.body }
+      - do: send
+        with: { conversation_id: $in.id, key: $key, text: $key }
+        expect: *accepted-or-limited
+        save_response: answer
+    result: { key: $key, status: $answer.status, headers: $answer.headers, body: $answer.body }
 
   # As an agent: the same as a stream.
   try-to-stream:
     params: [in]
     optional: { key: $unique }
     steps:
-      - { do: stream, with: { conversation_id: $in.id, key: $key, text: $key }, expect: *maybe, save_response: answer }
-    result: *tried
+      - do: stream
+        with: { conversation_id: $in.id, key: $key, text: $key }
+        expect: *accepted-or-limited
+        save_response: answer
+    result: { key: $key, status: $answer.status, headers: $answer.headers, body: $answer.body }
 
   # As an agent: send until a 429. The result has the sends that were `accepted`, and those that were `refused`.
   fill-rate-window:
     params: [in]
     steps:
-      - <<: *until-refused
+      # Waves of 31. The second is needed only if a window ends during the first. A burst of under 10 seconds touches
+      # two windows at most, so it cannot get past 60.
+      - repeat: 2
+        until: { $contains: { status: 429 } }
+        timing: { slower_than: 9 }
+        covers: rate.ceiling
         steps: [{ repeat: 31, at_once: 31, steps: [{ do: try-to-send, with: { in: $in } }] }]
+        save: waves
       - { value: { $concat: $waves }, where: { status: 202 }, save: accepted }
-      - *find-refusals
+      - { value: { $concat: $waves }, where: { status: 429 }, save: refused }
     result: { accepted: $accepted, refused: $refused }
 
   # With no actor: a 429's Retry-After is in whole seconds, and no longer than the window.
@@ -119,7 +114,7 @@ actions:
     steps:
       - { do: wait-out, with: { refusal: $refusals.0 } }
       - { value: [$refusals], where: { $length: { $gt: 1 } }, save: too_soon }
-      - { each: $too_soon, steps: [*skip-two-windows] }
+      - { each: $too_soon, steps: [{ do: clock.advance, with: { seconds: 20 } }] }
 
 cases:
   - id: burst-is-cut-off
@@ -128,11 +123,16 @@ cases:
     steps:
       # Typing is no message, so it takes none of the 30.
       - { as: bot, do: agent-types, with: { in: $chat }, covers: typing.accepted }
-      - *fill
+      - { as: bot, do: fill-rate-window, with: { in: $chat }, save: full }
       - { value: $full.refused.0.body, matches: { error: { code: rate_limited } } }
       - { do: check-retry-after, with: { of: $full.refused.0 } }
       - { value: $full.accepted.*.status, matches: { $length: { $gte: 30 } }, covers: rate.allowance }
-      - { <<: *not-stored, where: { $mentions: $full.refused.0.key } }
+      - as: alice
+        do: transcript
+        with: { in: $chat }
+        where: { $mentions: $full.refused.0.key }
+        matches: []
+        covers: rate.stores-nothing
 
   - id: others-are-not-held-up
     covers: [rate.per-conversation]
@@ -141,15 +141,19 @@ cases:
       agents: [bot, rival]
       direct: { chat: [alice, bot], same_agent: [bob, bot], same_person: [alice, rival] }
     steps:
-      - <<: *while-full
+      # Fill the window, act, and send once more to show that it was still full. If it had ended, these steps run again
+      # early in the next one.
+      - repeat: 2
+        until: { status: 429 }
+        timing: { slower_than: 9 }
         covers: rate.ceiling
         steps:
-          - *fill
+          - { as: bot, do: fill-rate-window, with: { in: $chat }, save: full }
           - race:
               - { as: bot, do: try-to-send, with: { in: $same_agent } }
               - { as: rival, do: try-to-send, with: { in: $same_person } }
             save: others
-          - *one-more
+          - { as: bot, do: try-to-send, with: { in: $chat } }
       - { value: $others.*.status, matches: [202, 202] }
 
   - id: persons-messages-are-not-counted
@@ -157,22 +161,26 @@ cases:
     given: *chat
     steps:
       - { as: alice, do: message.send, with: { conversation_id: $chat.id, text: Go on } }
-      - *fill
+      - { as: bot, do: fill-rate-window, with: { in: $chat }, save: full }
       - { value: $full.accepted.*.status, matches: { $length: { $gte: 30 } } }
 
   - id: replay-is-not-a-new-write
     covers: [rate.replay]
     given: *chat
     steps:
-      - <<: *while-full
+      # Fill the window, act, and send once more to show that it was still full. If it had ended, these steps run again
+      # early in the next one.
+      - repeat: 2
+        until: { status: 429 }
+        timing: { slower_than: 9 }
         steps:
-          - *fill
+          - { as: bot, do: fill-rate-window, with: { in: $chat }, save: full }
           - { value: $full.accepted.0..2, save: stored }
           - each: $stored
             at_once: 2
             steps: [{ as: bot, do: try-to-send, with: { in: $chat, key: $item.key } }]
             save: replays
-          - *one-more
+          - { as: bot, do: try-to-send, with: { in: $chat } }
       - { value: $replays.*.status, matches: [202, 202] }
       - value: $replays.*.body.message_id
         matches: $stored.*.body.message_id
@@ -184,12 +192,18 @@ cases:
     given: *chat
     steps:
       # At the start of a window, one wave meets just one 429.
-      - *fill
+      - { as: bot, do: fill-rate-window, with: { in: $chat }, save: full }
       - { do: wait-out, with: { refusal: $full.refused.0 } }
-      - *skip-two-windows
-      - <<: *until-refused
+      # Skip two windows, since the refused sends may have cost them.
+      - { do: clock.advance, with: { seconds: 20 } }
+      # One or two waves, as in `fill-rate-window`.
+      - repeat: 2
+        until: { $contains: { status: 429 } }
+        timing: { slower_than: 9 }
+        covers: rate.ceiling
         steps: [{ repeat: 31, at_once: 31, steps: [{ as: bot, do: $row.try, with: { in: $chat } }] }]
-      - *find-refusals
+        save: waves
+      - { value: { $concat: $waves }, where: { status: 429 }, save: refused }
       - { do: wait-out-all, with: { refusals: $refused } }
       - as: bot
         do: $row.try
@@ -209,9 +223,10 @@ cases:
       # The new window is at most 1 second old when the wait ends, so it outlasts these steps.
       - timing: { slower_than: 8 }
         steps:
-          - *fill
+          - { as: bot, do: fill-rate-window, with: { in: $chat }, save: full }
           - { do: wait-out, with: { refusal: $full.refused.0 } }
-          - *skip-two-windows
+          # Skip two windows, since the refused sends may have cost them.
+          - { do: clock.advance, with: { seconds: 20 } }
           - { repeat: 30, at_once: 30, steps: [{ as: bot, do: $row.try, with: { in: $chat } }], save: thirty }
           # A Retry-After that is longer than it need be hides where a window starts, so one may have ended here.
           - as: bot
@@ -222,7 +237,12 @@ cases:
             save_response: next
       - { value: $thirty.*.status, matches: { $each: 202 }, covers: rate.allowance }
       - { value: $next.headers, matches: *whole-seconds, covers: rate.retry-after }
-      - { <<: *not-stored, where: { $mentions: One too many } }
+      - as: alice
+        do: transcript
+        with: { in: $chat }
+        where: { $mentions: One too many }
+        matches: []
+        covers: rate.stores-nothing
 
   - id: window-is-not-short
     covers: [rate.window]
@@ -231,11 +251,16 @@ cases:
       # The new window is at most 1 second old when the wait ends, so over 5 are left after these steps.
       - timing: { slower_than: 4 }
         steps:
-          - *fill
+          - { as: bot, do: fill-rate-window, with: { in: $chat }, save: full }
           - { do: wait-out, with: { refusal: $full.refused.0 } }
-          - <<: *until-refused
+          # One or two waves, as in `fill-rate-window`.
+          - repeat: 2
+            until: { $contains: { status: 429 } }
+            timing: { slower_than: 9 }
+            covers: rate.ceiling
             steps: [{ repeat: 31, at_once: 31, steps: [{ as: bot, do: try-to-send, with: { in: $chat } }] }]
-          - *find-refusals
+            save: waves
+          - { value: { $concat: $waves }, where: { status: 429 }, save: refused }
           - { value: $refused.0.headers, matches: { retry-after: { $regex: "^([6-9]|10|11)$" } } }
 
   # Five people invoke the agent 65 times without meeting their own limit.
@@ -248,18 +273,27 @@ cases:
         steps: [{ as: $item, do: message.send, with: { conversation_id: $dinner.id, text: Hi, invoke: [$bot.id] } }]
       - { repeat: 62, steps: [{ as: bot, event: message.received }], covers: invocation.delivered, save: asked }
       - { value: $asked.0..31, save: unanswered }
-      - <<: *until-refused
+      # One or two waves, as in `fill-rate-window`.
+      - repeat: 2
+        until: { $contains: { status: 429 } }
+        timing: { slower_than: 9 }
+        covers: rate.ceiling
         steps:
           - each: $unanswered
             at_once: 31
             steps:
               - { value: $unique, save: key }
-              - { as: bot, do: send, with: { to: $item, key: $key }, expect: *maybe, save_response: answer }
+              - as: bot
+                do: send
+                with: { to: $item, key: $key }
+                expect: *accepted-or-limited
+                save_response: answer
               - value: { to: $item, key: $key, status: $answer.status, headers: $answer.headers }
             save: wave
           - { value: $asked.31..62, save: unanswered }
           - value: $wave
-      - *find-refusals
+        save: waves
+      - { value: { $concat: $waves }, where: { status: 429 }, save: refused }
       - { value: $refused.0.headers, matches: *whole-seconds, covers: rate.retry-after }
       - { do: wait-out-all, with: { refusals: $refused } }
       # The 429 must not have spent the invocation.
@@ -268,5 +302,5 @@ cases:
       - repeat: 3
         steps:
           - { as: bot, event: message.received, covers: invocation.delivered, save: late }
-          - { as: bot, do: send, with: { to: $late }, expect: *maybe, save_response: answer }
+          - { as: bot, do: send, with: { to: $late }, expect: *accepted-or-limited, save_response: answer }
           - { value: $answer.status, matches: 202, covers: rate.allowance }

@@ -19,7 +19,8 @@ requirements:
     says: An agent that was removed or blocked can no longer react, type, mark read, edit or unsend there.
     source: reference/data-and-permissions#removal-and-blocking
     2026-08-22:
-      says: An agent that was removed or blocked can no longer react, type, respond, send a receipt, edit or unsend there.
+      says:
+        An agent that was removed or blocked can no longer react, type, respond, send a receipt, edit or unsend there.
   removal.one-pair:
     level: must
     says: Removing or blocking affects that person and that agent alone.
@@ -42,12 +43,7 @@ define:
   - &world { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
   - &forbidden { status: 403, body: { error: { code: forbidden } } }
   - &acts { removed: { act: agent.uninstall }, blocked: { act: agent.block } }
-  - &act { as: alice, do: $row.act, with: { agent_id: $bot.id } }
-  - &remove { as: alice, do: agent.uninstall, with: { agent_id: $bot.id } }
-  - &install { as: alice, do: agent.install, with: { agent_id: $bot.id } }
   - &refused { status: [403, 404] }
-  # The app may hide the conversation by now.
-  - &look { as: alice, do: message.list, with: { conversation_id: $chat.id }, refused: either }
 
 cases:
   - id: removed-agent-cannot-send
@@ -56,9 +52,9 @@ cases:
     given: *world
     steps:
       - { as: bot, do: agent-says, with: { in: $chat } }
-      - *remove
+      - { as: alice, do: agent.uninstall, with: { agent_id: $bot.id } }
       - { as: bot, do: $row.how, with: { conversation_id: $chat.id, text: Come back }, expect: *forbidden }
-      - *install
+      - { as: alice, do: agent.install, with: { agent_id: $bot.id } }
       - { as: alice, do: transcript, with: { in: $chat }, matches: { $not: { $mentions: Come back } } }
 
   - id: blocked-agent-cannot-send
@@ -72,12 +68,14 @@ cases:
 
   # Status 0: the target hung up.
   - id: open-stream-is-refused-at-its-finish
-    rows: { removed: { act: agent.uninstall, then: [*install] }, blocked: { act: agent.block } }
+    rows:
+      removed: { act: agent.uninstall, then: [{ as: alice, do: agent.install, with: { agent_id: $bot.id } }] }
+      blocked: { act: agent.block }
     covers: [removal.stops-open-streams]
     given: *world
     steps:
       - { as: bot, do: open-stream, with: { conversation_id: $chat.id, text: Come back }, save: held }
-      - *act
+      - { as: alice, do: $row.act, with: { agent_id: $bot.id } }
       - { as: bot, do: finish-stream, with: { held: $held }, expect: { status: [403, 0] } }
       - $row.then
       # The app may hide the conversation with a blocked agent.
@@ -93,7 +91,7 @@ cases:
     given: *world
     steps:
       - { as: alice, do: person-says, with: { in: $chat }, save: hers }
-      - *act
+      - { as: alice, do: $row.act, with: { agent_id: $bot.id } }
       - as: bot
         covers: removal.stops-other-writes
         steps:
@@ -104,7 +102,11 @@ cases:
             steps:
               - { do: agent-takes-delivery, with: { in: $chat, id: $hers.id }, expect: { status: [403, 404, 422] } }
               - { do: agent-responds, with: { in: $chat, id: $hers.id }, expect: *refused }
-      - <<: *look
+      # The app may hide the conversation by now.
+      - as: alice
+        do: message.list
+        with: { conversation_id: $chat.id }
+        refused: either
         matches:
           $not: { messages: { $contains: { id: $hers.id, $any_of: [{ status: read }, { $mentions: 🔥 }] } } }
         2026-08-22:
@@ -121,9 +123,13 @@ cases:
     given: *world
     steps:
       - { as: bot, do: agent-says, with: { in: $chat, text: Monday }, save: its }
-      - *act
+      - { as: alice, do: $row.act, with: { agent_id: $bot.id } }
       - { as: bot, do: $row.do, with: { id: $its.id }, expect: { status: 4xx }, covers: removal.stops-other-writes }
-      - <<: *look
+      # The app may hide the conversation by now.
+      - as: alice
+        do: message.list
+        with: { conversation_id: $chat.id }
+        refused: either
         matches: { $not: { messages: { $contains: { id: $its.id, $not: { parts: [{ text: Monday }] } } } } }
 
   - id: other-pairs-carry-on
@@ -134,7 +140,7 @@ cases:
       agents: [bot, rival]
       direct: { chat: [alice, bot], his: [bob, bot], hers: [alice, rival] }
     steps:
-      - *act
+      - { as: alice, do: $row.act, with: { agent_id: $bot.id } }
       - { as: bot, do: send, with: { conversation_id: $his.id } }
       - { as: rival, do: send, with: { conversation_id: $hers.id } }
 
@@ -143,7 +149,7 @@ cases:
     covers: [removal.no-events]
     given: *world
     steps:
-      - *act
+      - { as: alice, do: $row.act, with: { agent_id: $bot.id } }
       - { as: bot, no_event: conversation.* }
 
   - id: adding-again-resumes-the-conversation
@@ -151,8 +157,12 @@ cases:
     given: *world
     steps:
       - { as: alice, do: person-says, with: { in: $chat }, save: before }
-      - *remove
-      - { <<: *install, matches: { conversation_id: $chat.id }, covers: removal.same-conversation }
+      - { as: alice, do: agent.uninstall, with: { agent_id: $bot.id } }
+      - as: alice
+        do: agent.install
+        with: { agent_id: $bot.id }
+        matches: { conversation_id: $chat.id }
+        covers: removal.same-conversation
       - { as: bot, do: send, with: { conversation_id: $chat.id }, save: after }
       - as: alice
         do: transcript
@@ -162,11 +172,11 @@ cases:
       - { as: alice, do: message.send, with: { conversation_id: $chat.id, text: Welcome back }, save: sent }
       - { as: bot, event: message.received, where: { data: { message: { id: $sent.message_id } } } }
       - { as: bot, do: look-up-user, with: { id: $alice.id }, covers: user.lookup }
-      - *remove
+      - { as: alice, do: agent.uninstall, with: { agent_id: $bot.id } }
       - { as: bot, do: send, with: { conversation_id: $chat.id }, expect: *forbidden, covers: removal.stops-sends }
 
   - id: installing-twice-makes-one-conversation
     covers: [removal.same-conversation]
     given: *world
     steps:
-      - { <<: *install, matches: { conversation_id: $chat.id } }
+      - { as: alice, do: agent.install, with: { agent_id: $bot.id }, matches: { conversation_id: $chat.id } }

@@ -189,7 +189,7 @@ cases:
     covers: [send.sequence]
     given: { people: [alice, bob], agents: [bot], direct: { chat: [alice, bot], other: [bob, bot] } }
     steps:
-      - &next { as: bot, do: agent-says, with: { in: $chat } }
+      - { as: bot, do: agent-says, with: { in: $chat } }
       - { as: alice, do: message.send, with: { conversation_id: $chat.id, text: Hi } }
       - { as: bot, do: agent-says, with: { in: $other } }
       - { as: bot, do: agent-types, with: { in: $chat }, covers: typing.accepted }
@@ -198,7 +198,10 @@ cases:
         with: { conversation_id: $chat.id, parts: [] }
         expect: { status: 422 }
         covers: part.count
-      - race: [*next, *next, { as: alice, do: message.send, with: { conversation_id: $chat.id, text: Hi } }]
+      - race:
+          - { as: bot, do: agent-says, with: { in: $chat } }
+          - { as: bot, do: agent-says, with: { in: $chat } }
+          - { as: alice, do: message.send, with: { conversation_id: $chat.id, text: Hi } }
       - { as: alice, do: transcript, with: { in: $chat }, save: seen }
       # A notice of the install may take the first number.
       - value: $seen.*.sequence

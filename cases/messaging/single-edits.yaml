@@ -20,7 +20,6 @@ define:
   - &noon { type: text, text: At noon }
   - &invalid { status: 422, body: { error: { code: invalid_request } } }
   - &untouched { status: { $not: deleted }, revisions: [], edited_at: { $absent: true } }
-  - &history { as: bot, do: history, with: { in: $chat } }
 
 cases:
   - id: text-beside-an-attachment-is-edited-alone
@@ -39,7 +38,9 @@ cases:
         save: sent
         covers: direct.stored
       - { as: bot, do: edit-message, with: { id: $sent.message_id, text: Friday }, covers: edit.one-message }
-      - <<: *history
+      - as: bot
+        do: history
+        with: { in: $chat }
         matches:
           - { <<: *untouched, parts: [*noon], fallback_text: At noon }
           - { <<: *untouched, parts: [{ type: media }] }
@@ -62,7 +63,10 @@ cases:
         save: sent
         covers: stream.part-per-block
       - { as: bot, do: edit-message, with: { id: $sent.messages.1.id, text: Friday }, covers: edit.one-message }
-      - { <<: *history, matches: [{ parts: [*friday] }, { <<: *untouched, parts: [*monday] }] }
+      - as: bot
+        do: history
+        with: { in: $chat }
+        matches: [{ parts: [*friday] }, { <<: *untouched, parts: [*monday] }]
 
   - id: one-message-of-a-send-is-unsent-alone
     since: 2026-08-22
@@ -71,7 +75,10 @@ cases:
     steps:
       - { as: bot, do: agent-says, with: { in: $chat, parts: [*monday, *noon] }, save: regret }
       - { as: bot, do: unsend-message, with: { id: $regret.id } }
-      - { <<: *history, matches: [{ <<: *untouched, parts: [*noon] }, { id: $regret.id, status: deleted }] }
+      - as: bot
+        do: history
+        with: { in: $chat }
+        matches: [{ <<: *untouched, parts: [*noon] }, { id: $regret.id, status: deleted }]
 
   # A target may tie only the first message of a send to its invocation.
   - id: change-to-a-later-message-reaches-the-invoked-agent
@@ -99,7 +106,9 @@ cases:
     steps:
       - as: bot
         do: agent-says
-        with: { in: $chat, parts: [&bold { <<: *monday, styles: [{ start: 0, length: 6, styles: [bold] }] }] }
+        with:
+          in: $chat
+          parts: [&bold { type: text, text: Monday, styles: [{ start: 0, length: 6, styles: [bold] }] }]
         save: draft
       - as: bot
         do: edit-message
@@ -111,10 +120,12 @@ cases:
               text: Alice, Friday
               mentions: [{ start: 0, length: 5, participant_id: $alice.id }]
               styles: [{ start: 7, length: 6, styles: [italic] }]
-      - { <<: *history, matches: [{ parts: [*marked] }] }
+      - { as: bot, do: history, with: { in: $chat }, matches: [{ parts: [*marked] }] }
       - { as: bot, do: edit-message, with: { id: $draft.id, text: Friday } }
-      - <<: *history
-        matches: [{ parts: [{ <<: *friday, mentions: &none { $not: { $contains: {} } }, styles: *none }] }]
+      - as: bot
+        do: history
+        with: { in: $chat }
+        matches: [{ parts: [{ type: text, text: Friday, mentions: &none { $not: { $contains: {} } }, styles: *none }] }]
         save: history
       - { value: $history.0.revisions, matches: [{ parts: [*bold] }, { parts: [*marked] }], covers: edit.revisions }
 
@@ -172,7 +183,7 @@ cases:
         request: PATCH /v1/messages/${draft.id}
         json: { parts: [{ type: text, text: Al, styles: $row.styles, mentions: $row.mentions }] }
         expect: *invalid
-      - { <<: *history, matches: [{ <<: *untouched, parts: [*monday] }] }
+      - { as: bot, do: history, with: { in: $chat }, matches: [{ <<: *untouched, parts: [*monday] }] }
 
   - id: edit-in-a-group-has-one-text-part
     since: 2026-08-22
@@ -192,4 +203,7 @@ cases:
         with: { id: $row.id, parts: $row.parts }
         expect: *invalid
         covers: edit.valid-parts
-      - { <<: *history, matches: [&same { <<: *untouched, parts: [*monday] }, *same] }
+      - as: bot
+        do: history
+        with: { in: $chat }
+        matches: [{ <<: *untouched, parts: [*monday] }, { <<: *untouched, parts: [*monday] }]

@@ -82,7 +82,10 @@ cases:
       - as: bot
         do: history
         with: { in: $chat, limit: 1 }
-        matches: [{ <<: *kept, sequence: { $gt: $regret.sequence } }, *tombstone, *kept]
+        matches:
+          - { status: { $not: deleted }, parts: [{ type: text }], sequence: { $gt: $regret.sequence } }
+          - *tombstone
+          - *kept
       - { as: alice, do: transcript, with: { in: $chat }, matches: { $not: { $mentions: Wrong chat } } }
 
   - id: agent-can-unsend-where-a-person-can

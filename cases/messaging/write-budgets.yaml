@@ -67,65 +67,116 @@ requirements:
     untestable: All of a run's cases come from one address, so spending its budget would hold up the others.
 
 define:
+  # Each write is about the message `$to`, and saves its response as `$answer`.
   # Naming 429 keeps it from being waited out.
-  - &on-a-message { as: bot, with: { in: { id: $to.conversation_id }, id: $to.id }, expect: { status: [200, 429] } }
-  - &react { <<: *on-a-message, do: agent-reacts, with: { id: $to.id }, save_response: answer }
-  - &read { <<: *on-a-message, do: agent-reads, save_response: answer }
-  - &deliver { <<: *on-a-message, do: agent-takes-delivery, save_response: answer }
-  - &respond { <<: *on-a-message, do: agent-responds, save_response: answer }
+  - &react
+    as: bot
+    do: agent-reacts
+    with: { id: $to.id }
+    expect: { status: [200, 429] }
+    save_response: answer
+  - &read
+    as: bot
+    do: agent-reads
+    with: { in: { id: $to.conversation_id }, id: $to.id }
+    expect: { status: [200, 429] }
+    save_response: answer
+  - &deliver
+    as: bot
+    do: agent-takes-delivery
+    with: { in: { id: $to.conversation_id }, id: $to.id }
+    expect: { status: [200, 429] }
+    save_response: answer
+  - &respond
+    as: bot
+    do: agent-responds
+    with: { in: { id: $to.conversation_id }, id: $to.id }
+    expect: { status: [200, 429] }
+    save_response: answer
   - &type
     as: bot
     do: agent-types
     with: { in: { id: $to.conversation_id } }
     expect: { status: [204, 429] }
     save_response: answer
-  - &status { value: $answer.status }
-  - &admitted { <<: *status, matches: { $not: 429 } }
-  - &ten-responses
-    repeat: 10
-    at_once: 10
-    steps: [*respond, { value: $answer }]
-    matches: { $contains: { status: 429, body: { error: { code: rate_limited } } } }
-    timing: true
+  - &was-admitted { value: $answer.status, matches: { $not: 429 } }
   - &unread { status: { $not: read } }
-  # A bucket that refills steadily lets 2 or 4 more through each second. `waves` of 10 outlast 12 seconds of that.
-  - &of-120 { rest: 60, waves: 3, refills: [{ seconds: 0.45, most: 0 }, { seconds: 2, most: 4 }] }
-  - &of-240 { rest: 180, waves: 5, refills: [{ seconds: 0.2, most: 0 }, { seconds: 2, most: 8 }] }
 
 cases:
   - id: budget-runs-out-and-comes-back
     since: 2026-08-22
     covers: [budget.ceiling]
+    # A bucket that refills steadily lets 2 or 4 more through each second. `waves` of 10 outlast 12 seconds of that.
     rows:
       reactions:
-        <<: *of-120
+        rest: 60
+        waves: 3
+        refills: [{ seconds: 0.45, most: 0 }, { seconds: 2, most: 4 }]
         write: *react
         first: *react
-        others: [*type, *admitted, *deliver, *admitted, *read, *admitted]
-        rival: { <<: *react, as: rival }
+        others: [*type, *was-admitted, *deliver, *was-admitted, *read, *was-admitted]
+        rival:
+          as: rival
+          do: agent-reacts
+          with: { id: $to.id }
+          expect: { status: [200, 429] }
+          save_response: answer
         untouched: { $not: { $mentions: 🔥 } }
       typing:
-        <<: *of-120
+        rest: 60
+        waves: 3
+        refills: [{ seconds: 0.45, most: 0 }, { seconds: 2, most: 4 }]
         write: *type
         first: *respond
-        while_spent: [{ <<: *ten-responses, covers: budget.responding-needs-typing }]
-        others: [*react, *admitted, *deliver, *admitted, *read, *admitted]
-        rival: { <<: *type, as: rival }
+        while_spent:
+          - repeat: 10
+            at_once: 10
+            steps: [*respond, { value: $answer }]
+            matches: { $contains: { status: 429, body: { error: { code: rate_limited } } } }
+            timing: true
+            covers: budget.responding-needs-typing
+        others: [*react, *was-admitted, *deliver, *was-admitted, *read, *was-admitted]
+        rival:
+          as: rival
+          do: agent-types
+          with: { in: { id: $to.conversation_id } }
+          expect: { status: [204, 429] }
+          save_response: answer
         untouched: *unread
       read:
-        <<: *of-240
+        rest: 180
+        waves: 5
+        refills: [{ seconds: 0.2, most: 0 }, { seconds: 2, most: 8 }]
         write: *read
         first: *respond
-        while_spent: [{ <<: *ten-responses, covers: budget.responding-needs-read }]
-        others: [*react, *admitted, *deliver, *admitted, *type, *admitted]
-        rival: { <<: *read, as: rival }
+        while_spent:
+          - repeat: 10
+            at_once: 10
+            steps: [*respond, { value: $answer }]
+            matches: { $contains: { status: 429, body: { error: { code: rate_limited } } } }
+            timing: true
+            covers: budget.responding-needs-read
+        others: [*react, *was-admitted, *deliver, *was-admitted, *type, *was-admitted]
+        rival:
+          as: rival
+          do: agent-reads
+          with: { in: { id: $to.conversation_id }, id: $to.id }
+          expect: { status: [200, 429] }
+          save_response: answer
         untouched: *unread
       delivered:
-        <<: *of-240
+        rest: 180
+        waves: 5
+        refills: [{ seconds: 0.2, most: 0 }, { seconds: 2, most: 8 }]
         write: *deliver
         first: *deliver
-        others: [*react, *admitted, *type, *admitted, *read, *admitted]
-        rival: { <<: *deliver, as: rival }
+        others: [*react, *was-admitted, *type, *was-admitted, *read, *was-admitted]
+        rival:
+          as: rival
+          do: agent-takes-delivery
+          with: { in: { id: $to.conversation_id }, id: $to.id }
+          expect: { status: [200, 429] }
+          save_response: answer
         untouched: { status: sent }
     given:
       people: [alice, bob]
@@ -141,11 +192,12 @@ cases:
       - { value: $now, save: start }
       - timing: { slower_than: 12 }
         steps:
-          # The first 60 go to another conversation, and maybe by another route. The waves are too few to make up for them.
+          # The first 60 go to another conversation, and maybe by another route. The waves are too few to make up
+          # for them.
           - { value: $hers, save: to }
-          - { repeat: 60, at_once: 30, steps: [$row.first, *status], save: first }
+          - { repeat: 60, at_once: 30, steps: [$row.first, { value: $answer.status }], save: first }
           - { value: $his, save: to }
-          - { repeat: $row.rest, at_once: 30, steps: [$row.write, *status], save: rest }
+          - { repeat: $row.rest, at_once: 30, steps: [$row.write, { value: $answer.status }], save: rest }
           - value: [$first, $rest]
             matches: { $each: { $each: { $not: 429 } } }
             timing: true
@@ -167,13 +219,12 @@ cases:
             steps: [{ value: $extra.*.status, matches: { $length: { $lte: $most } }, timing: true }]
       - { value: { $concat: $waves }, where: { status: 429 }, save: refused }
       - { value: $refused.0.body, matches: { error: { code: rate_limited } } }
-      - &retry-after
-        value: $refused.0.headers
+      - value: $refused.0.headers
         matches: { retry-after: { $regex: "^([1-9][0-9]?|1[01][0-9]|120)$" } }
         covers: budget.retry-after
       - $row.while_spent
       - { steps: $row.others, covers: budget.per-kind }
-      - { steps: [{ value: $rivals, save: to }, $row.rival, *admitted], covers: budget.per-caller, timing: true }
+      - { steps: [{ value: $rivals, save: to }, $row.rival, *was-admitted], covers: budget.per-caller, timing: true }
       - { value: $untouched, save: to }
       - $row.write
       # Unless the budget has room again by now.
@@ -186,6 +237,8 @@ cases:
             where: { id: $untouched.id }
             matches: [$row.untouched]
             covers: budget.stores-nothing
-          - { <<: *retry-after, value: $item.headers }
+          - value: $item.headers
+            matches: { retry-after: { $regex: "^([1-9][0-9]?|1[01][0-9]|120)$" } }
+            covers: budget.retry-after
           - { do: clock.advance, with: { seconds: $item.headers.retry-after } }
-          - { steps: [$row.write, *admitted], covers: budget.recovers }
+          - { steps: [$row.write, *was-admitted], covers: budget.recovers }
