@@ -78,10 +78,10 @@ features:
     given: { people: [alice], agents: [bot, rival], groups: { dinner: [alice, bot, rival] } }
     steps:
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
-      - { as: bot, do: agent-answers, with: { to: $asked }, save: reply }
+      - { as: bot, do: answer-invocation, with: { to: $asked }, save: reply }
     probe:
-      - { as: bot, do: edit-message, with: { id: $reply.id } }
-      - { as: rival, do: edit-message, with: { id: $reply.id } }
+      - { as: bot, do: edit-message, with: { id: $reply.message.id } }
+      - { as: rival, do: edit-message, with: { id: $reply.message.id } }
       - { as: bot, do: edit-message, with: { id: $asked.data.message.id } }
 
 define:
@@ -94,8 +94,6 @@ define:
   - &text { type: text, text: Friday }
   - &link { type: link_preview, url: "https://example.com/menu" }
   - &data { type: data, data: { seats: 4, fallback: Four seats } }
-  - &about-now { $after: { time: $draft.created_at, within: 60 } }
-  - &invoked { invoked_agents: { $any_of: [{ $absent: true }, { $contains: $item.id }] } }
   - &edited
     id: $draft.id
     conversation_id: $chat.id
@@ -104,19 +102,31 @@ define:
     parts: [{ part_index: 0, type: text, text: Friday }]
     fallback_text: Friday
     status: { $any_of: [sent, delivered] }
-    delivered_at: { $any_of: [{ $absent: true }, *about-now] }
+    delivered_at: { $any_of: [{ $absent: true }, { $after: { time: $draft.created_at, within: 60 } }] }
     created_at: { $after: { time: $draft.created_at } }
   - &one-revision
-    edited_at: *about-now
+    edited_at: { $after: { time: $draft.created_at, within: 60 } }
     revisions:
-      - { parts: [{ part_index: 0, type: text, text: Monday }], fallback_text: Monday, replaced_at: *about-now }
-  # The same for 2026-08-22, where a text part need not have an index.
-  - &first { $any_of: [0, { $absent: true }] }
-  - &edited-text { <<: *edited, parts: [{ part_index: *first, type: text, text: Friday }] }
+      - parts: [{ part_index: 0, type: text, text: Monday }]
+        fallback_text: Monday
+        replaced_at: { $after: { time: $draft.created_at, within: 60 } }
+  # The same two for 2026-08-22, where a text part need not have an index.
+  - &edited-text
+    id: $draft.id
+    conversation_id: $chat.id
+    sequence: $draft.sequence
+    sender: { kind: $draft.sender.kind, id: $draft.sender.id }
+    parts: [{ part_index: { $any_of: [0, { $absent: true }] }, type: text, text: Friday }]
+    fallback_text: Friday
+    status: { $any_of: [sent, delivered] }
+    delivered_at: { $any_of: [{ $absent: true }, { $after: { time: $draft.created_at, within: 60 } }] }
+    created_at: { $after: { time: $draft.created_at } }
   - &one-text-revision
-    edited_at: *about-now
+    edited_at: { $after: { time: $draft.created_at, within: 60 } }
     revisions:
-      - { parts: [{ part_index: *first, type: text, text: Monday }], fallback_text: Monday, replaced_at: *about-now }
+      - parts: [{ part_index: { $any_of: [0, { $absent: true }] }, type: text, text: Monday }]
+        fallback_text: Monday
+        replaced_at: { $after: { time: $draft.created_at, within: 60 } }
 
 cases:
   - id: edit-replaces-the-message-in-place
@@ -134,8 +144,12 @@ cases:
         with: { in: $chat }
         matches: [*unedited, *edited]
         save: history
-        2026-08-22: &only-the-draft { matches: [*unedited, *edited-text] }
-      - { as: alice, do: transcript, with: { in: $chat }, matches: [*unedited, *edited], 2026-08-22: *only-the-draft }
+        2026-08-22: { matches: [*unedited, *edited-text] }
+      - as: alice
+        do: transcript
+        with: { in: $chat }
+        matches: [*unedited, *edited]
+        2026-08-22: { matches: [*unedited, *edited-text] }
       - value: [$answer.message, $history.1]
         matches: { $each: *one-revision }
         covers: edit.revisions
@@ -162,7 +176,10 @@ cases:
       - { as: bot, do: edit-message, with: { id: $draft.id, parts: [*link, *text, *data] }, save: longer }
       - value: $longer.message
         matches:
-          parts: &three [{ <<: *link, part_index: 0 }, { <<: *text, part_index: 1 }, { <<: *data, part_index: 2 }]
+          parts: &three
+            - { type: link_preview, url: "https://example.com/menu", part_index: 0 }
+            - { type: text, text: Friday, part_index: 1 }
+            - { type: data, data: { seats: 4, fallback: Four seats }, part_index: 2 }
           fallback_text: Friday
           reply_to: { message_id: $asked.id }
       - { as: bot, do: edit-message, with: { id: $draft.id, text: Sunday }, save: shorter }
@@ -249,18 +266,18 @@ cases:
     given: *group
     steps:
       - { as: bob, do: invoke, with: { agent: $bot, in: $dinner, text: Monday }, save: asked }
-      - { as: bot, do: agent-answers, with: { to: $asked, text: Monday }, save: reply }
+      - { as: bot, do: answer-invocation, with: { to: $asked, text: Monday }, save: reply }
       - each:
           - { by: $alice, id: $asked.data.message.id }
           - { by: $bot, id: $asked.data.message.id }
-          - { by: $bob, id: $reply.id }
-          - { by: $rival, id: $reply.id }
+          - { by: $bob, id: $reply.message.id }
+          - { by: $rival, id: $reply.message.id }
           - { by: $bot, id: msg_01k1m4q9vn2r7t9b4c6qdh8xwy }
         steps: [{ as: $item.by, do: edit-message, with: { id: $item.id }, expect: *not-found }]
         covers: edit.sender-only
       - { as: alice, do: transcript, with: { in: $dinner }, matches: [*unedited, *unedited] }
       - { as: bot, no_event: message.edited }
-      - { as: bot, do: edit-message, with: { id: $reply.id } }
+      - { as: bot, do: edit-message, with: { id: $reply.message.id } }
 
   - id: bad-replacement-is-refused
     rows:
@@ -326,7 +343,7 @@ cases:
             headers: { Content-Type: audio/mp4 }
             base64: AAAAHGZ0eXBNNEEg
             save: file
-        parts: [{ <<: *file, type: voice_memo }]
+        parts: [{ type: voice_memo, attachment_id: $file.attachment.id }]
       contact-card:
         since: 2026-08-22
         first: [{ as: bot, request: GET /v1/agents/me, save: me, covers: profile.own }]
@@ -353,9 +370,12 @@ cases:
     given: *group
     steps:
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
-      - { as: bot, do: agent-answers, with: { to: $asked, text: Monday }, save: reply }
-      - { as: bot, request: "PATCH /v1/messages/${reply.id}", json: { parts: [*text, *card] }, expect: *invalid }
-      - { as: alice, do: transcript, with: { in: $dinner }, where: { id: $reply.id }, matches: [*unedited] }
+      - { as: bot, do: answer-invocation, with: { to: $asked, text: Monday }, save: reply }
+      - as: bot
+        request: PATCH /v1/messages/${reply.message.id}
+        json: { parts: [*text, { type: data, data: { kind: card, title: Menu } }] }
+        expect: *invalid
+      - { as: alice, do: transcript, with: { in: $dinner }, where: { id: $reply.message.id }, matches: [*unedited] }
 
   - id: edit-reaches-the-agent
     covers: [edit.event]
@@ -400,16 +420,23 @@ cases:
         with: { conversation_id: $dinner.id, text: Monday, invoke: [$bot.id, $rival.id] }
         save: sent
       - { as: bot, event: message.received, save: asked, covers: invocation.delivered }
-      - { as: bot, do: agent-answers, with: { to: $asked } }
+      - { as: bot, do: answer-invocation, with: { to: $asked } }
       - { as: bob, do: edit-message, with: { id: $sent.message_id, text: Friday }, save: answer }
       - each: [$bot, $rival]
         steps:
           - as: $item
             event: message.edited
             once: true
-            matches: { data: { message: { id: $sent.message_id, fallback_text: Friday, <<: *invoked } } }
+            matches:
+              data:
+                message:
+                  id: $sent.message_id
+                  fallback_text: Friday
+                  invoked_agents: { $any_of: [{ $absent: true }, { $contains: $item.id }] }
           - { as: $item, do: history, with: { in: $dinner }, matches: { $contains: { fallback_text: Friday } } }
-          - { value: $answer.message, matches: *invoked, covers: edit.replaces }
+          - value: $answer.message
+            matches: { invoked_agents: { $any_of: [{ $absent: true }, { $contains: $item.id }] } }
+            covers: edit.replaces
 
   - id: edit-reaches-an-agent-invoked-by-an-answer
     covers: [edit.group-event]
@@ -418,13 +445,16 @@ cases:
     given: *group
     steps:
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
-      - { as: bot, do: agent-answers, with: { to: $asked }, save: reply }
-      - { as: bob, do: message.send, with: { conversation_id: $dinner.id, text: Ok, reply_to: $reply.id }, save: sent }
+      - { as: bot, do: answer-invocation, with: { to: $asked }, save: reply }
+      - as: bob
+        do: message.send
+        with: { conversation_id: $dinner.id, text: Ok, reply_to: $reply.message.id }
+        save: sent
       - { as: bot, event: message.received, where: { $mentions: $sent.message_id }, covers: invocation.delivered }
       - { as: bob, do: edit-message, with: { id: $sent.message_id } }
       - as: bot
         event: message.edited
-        matches: { data: { message: { id: $sent.message_id, reply_to: { message_id: $reply.id } } } }
+        matches: { data: { message: { id: $sent.message_id, reply_to: { message_id: $reply.message.id } } } }
 
   - id: edits-of-other-messages-stay-private
     covers: [edit.group-scope]
@@ -436,10 +466,10 @@ cases:
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner } }
       - { as: alice, do: message.send, with: { conversation_id: $dinner.id, text: Between us }, save: ambient }
       - { as: alice, do: invoke, with: { agent: $rival, in: $dinner }, save: asked }
-      - { as: rival, do: agent-answers, with: { to: $asked }, save: reply }
+      - { as: rival, do: answer-invocation, with: { to: $asked }, save: reply }
       - { as: alice, do: edit-message, with: { id: $ambient.message_id, text: $secret } }
       - { as: alice, do: edit-message, with: { id: $asked.data.message.id, text: $secret } }
-      - { as: rival, do: edit-message, with: { id: $reply.id, text: $secret } }
+      - { as: rival, do: edit-message, with: { id: $reply.message.id, text: $secret } }
       - { as: bot, no_event: message.edited }
       - { as: bot, do: history, with: { in: $dinner } }
 

@@ -42,7 +42,6 @@ requirements:
 
 define:
   - &world { people: [alice], agents: [bot], direct: { chat: [alice, bot] } }
-  - &remove { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
 
 cases:
   - id: typing-starts-and-stops
@@ -95,7 +94,7 @@ cases:
     given: { people: [alice], agents: [bot], groups: { dinner: [alice, bot] } }
     steps:
       - { as: alice, do: invoke, with: { agent: $bot, in: $dinner }, save: asked }
-      - { as: bot, do: agent-answers, with: { to: $asked } }
+      - { as: bot, do: answer-invocation, with: { to: $asked } }
       - as: bot
         do: agent-types
         with: { in: $dinner, invocation_id: $asked.data.invocation_id, started: false }
@@ -104,17 +103,21 @@ cases:
   - id: group-typing-needs-a-pending-invocation
     rows:
       none: {}
-      spent: { id: $asked.data.invocation_id, then: [{ as: bot, do: agent-answers, with: { to: $asked } }] }
+      spent: { id: $asked.data.invocation_id, then: [{ as: bot, do: answer-invocation, with: { to: $asked } }] }
       another-agents:
         id: $other.data.invocation_id
         then: [{ as: alice, do: invoke, with: { agent: $rival, in: $dinner }, save: other }]
       another-groups:
         id: $other.data.invocation_id
         then: [{ as: alice, do: invoke, with: { agent: $bot, in: $lunch }, save: other }]
-      removed: { id: $asked.data.invocation_id, then: [*remove] }
+      removed:
+        id: $asked.data.invocation_id
+        then: [{ as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }]
       added-again:
         id: $asked.data.invocation_id
-        then: [*remove, { as: alice, do: add-agent, with: { agent: $bot, in: $dinner } }]
+        then:
+          - { as: alice, do: group.remove, with: { conversation_id: $dinner.id, participant_id: $bot.id } }
+          - { as: alice, do: add-agent, with: { agent: $bot, in: $dinner } }
     covers: [typing.needs-invocation]
     also_in: groups
     given: { people: [alice], agents: [bot, rival], groups: { dinner: [alice, bot, rival], lunch: [alice, bot] } }
