@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use crate::describe::{Describer, Script};
 use crate::judge::{self, Ruling};
 use crate::known::KnownFailures;
-use crate::outcome::{self, CaseResult, Finding, Report, RequirementResult, Selection, Standing};
+use crate::outcome::{self, CaseResult, Report, RequirementResult, Selection, Standing};
 use crate::record::{CaseRecord, Record};
 use crate::runner::Run;
 use crate::secrets::Redactor;
@@ -26,6 +26,7 @@ pub struct Assembly {
     pub again: String,
     pub known: KnownFailures,
     pub started: Instant,
+    /// Whether `--trace` was given.
     pub trace: bool,
 }
 
@@ -56,18 +57,10 @@ impl Assembly {
             contract: &run.suite.contract,
             base: &run.target.base,
             redactor: &redactor,
-            trace: self.trace,
+            shows_long_bodies: self.trace,
         };
-        let results: Vec<_> = record
-            .cases
-            .par_iter()
-            .map(|case| describer.case(case, &self.rule_on(case)))
-            .collect();
-        let mut by_name: BTreeMap<String, Vec<CaseResult>> = BTreeMap::new();
-        for result in results {
-            by_name.entry(result.name.clone()).or_default().push(result);
-        }
-        let cases: Vec<_> = by_name.into_values().filter_map(judge::worst_of).collect();
+        let rulings: Vec<_> = record.cases.iter().map(|case| self.rule_on(case)).collect();
+        let cases = case_results(&describer, record, &rulings);
         let took = self.started.elapsed();
         let implementation = run.capabilities.implementation.as_ref();
         let mut report = Report {
@@ -99,59 +92,16 @@ impl Assembly {
             ..Report::default()
         };
         judge::conclude(&mut report);
-        self.add_scripts(&mut report, run, record, &redactor);
+        add_scripts(&mut report, run, &describer, record, &rulings);
         report
     }
 
-    /// For the first example of each finding.
-    fn add_scripts(&self, report: &mut Report, run: &Run, record: &Record, redactor: &Redactor) {
-        let script = |finding: &Finding| {
-            let (case, failure) = *finding.examples.first()?;
-            let (result, failure) = (&report.cases[case], &report.cases[case].failures[failure]);
-            let runs = record
-                .cases
-                .iter()
-                .filter(|recorded| recorded.case.name == result.name);
-            let mut broken = runs.flat_map(|recorded| {
-                let broken = self.rule_on(recorded).broken.into_iter();
-                broken.map(|broken| (&*recorded.case, broken.breach))
-            });
-            let (case, breach) = broken.find(|(_, breach)| {
-                breach.finding == finding.id
-                    && failure.trace == Some(format!("{:032x}", breach.trace_id))
-            })?;
-            Script {
-                run,
-                redactor,
-                case,
-                finding,
-                failure,
-                breach,
-            }
-            .write()
-        };
-        let scripts: Vec<_> = report
-            .findings
-            .par_iter()
-            .take(MOST_SCRIPTS)
-            .map(script)
-            .collect();
-        for (finding, script) in report.findings.iter_mut().zip(scripts) {
-            let (case, failure) = finding.examples[0];
-            finding.script = script.as_ref().map(|_| Finding::script_path(&finding.id));
-            report.cases[case].failures[failure].script = script;
-        }
-    }
-
-    /// Those that the cases cover or broke, and for whole profiles those that no case can test.
+    /// The rules that the cases cover or broke. Whole profiles also list those that no case can test.
     fn requirements(&self, suite: &Suite, cases: &[CaseResult]) -> Vec<RequirementResult> {
         let mut mentioned = BTreeSet::new();
         for case in cases {
-            mentioned.extend(
-                case.covers
-                    .iter()
-                    .chain(case.failures.iter().map(|failure| &failure.finding)),
-            );
+            mentioned.extend(&case.covers);
+            mentioned.extend(case.failures.iter().map(|failure| &failure.finding));
         }
         let has_whole_profiles =
             !self.selection.profiles.is_empty() && self.selection.filters.is_empty();
@@ -169,47 +119,90 @@ impl Assembly {
     }
 }
 
-/// What stopped the run as a whole. A broken control API counts only if some case needed it.
-fn gap(run: &Run, cases: &[CaseResult], redactor: &Redactor) -> Option<String> {
-    let shown = |words: &str| redactor.short_line(words, LONGEST_TEXT);
-    match (run.halted(), &run.capabilities.control) {
-        (Some(obstacle), _) => Some(shown(&obstacle.to_string())),
-        (None, Control::Broken(why)) => Some(shown(why))
-            .filter(|why| cases.iter().any(|case| case.reason.as_ref() == Some(why))),
-        (None, _) => None,
+/// One result for each case, in the order of their names. `rulings` has one for each of the record's cases.
+fn case_results(describer: &Describer, record: &Record, rulings: &[Ruling]) -> Vec<CaseResult> {
+    let results: Vec<_> = (0..rulings.len())
+        .into_par_iter()
+        .map(|index| describer.case(&record.cases[index], &rulings[index]))
+        .collect();
+    let mut by_name: BTreeMap<String, Vec<CaseResult>> = BTreeMap::new();
+    for (index, mut result) in results.into_iter().enumerate() {
+        for failure in &mut result.failures {
+            failure.record_index = index;
+        }
+        by_name.entry(result.name.clone()).or_default().push(result);
+    }
+    by_name.into_values().filter_map(judge::worst_of).collect()
+}
+
+/// Gives the first example of each finding its script, where one can work.
+fn add_scripts(
+    report: &mut Report,
+    run: &Run,
+    describer: &Describer,
+    record: &Record,
+    rulings: &[Ruling],
+) {
+    for finding in report.findings.iter().take(MOST_SCRIPTS) {
+        let (case_index, failure_index) = finding.examples[0];
+        let failure = &mut report.cases[case_index].failures[failure_index];
+        let broken = &rulings[failure.record_index].broken;
+        if let Some(broken) = broken.iter().find(|it| it.breach.finding == finding.id) {
+            let script = Script {
+                run,
+                describer,
+                case: &record.cases[failure.record_index].case,
+                finding,
+                failure,
+                breach: broken.breach,
+            };
+            failure.script = script.write();
+        }
     }
 }
 
+/// What stopped the run as a whole. A broken control API counts only if some case needed it.
+fn gap(run: &Run, cases: &[CaseResult], redactor: &Redactor) -> Option<String> {
+    if let Some(obstacle) = run.halted() {
+        return Some(redactor.short_line(&obstacle.to_string(), LONGEST_TEXT));
+    }
+    let Control::Broken(why) = &run.capabilities.control else {
+        return None;
+    };
+    let why = redactor.short_line(why, LONGEST_TEXT);
+    let was_needed = cases.iter().any(|case| case.reason.as_ref() == Some(&why));
+    was_needed.then_some(why)
+}
+
 fn notices(run: &Run, record: &Record) -> Vec<String> {
-    let mut notices: Vec<_> = run
-        .suite
-        .driver
-        .iter()
-        .flat_map(|driver| &driver.warnings)
-        .cloned()
-        .collect();
+    let mut notices = Vec::new();
+    if let Some(driver) = &run.suite.driver {
+        notices.extend(driver.warnings.iter().cloned());
+    }
     if run.target.throttle.is_one_at_a_time() {
         notices.push(
             "the target serves one connection at a time, so requests went one by one".to_owned(),
         );
     }
     for probe in &record.probes {
-        let setbacks = judge::rule_on(probe, |_| false).setbacks;
-        notices.extend(
-            setbacks
-                .iter()
-                .map(|(_, why, _)| format!("the probe of {} ran again: {why}", probe.case.name)),
-        );
+        let feature = &probe.case.name;
+        for spoilt in judge::rule_on(probe, |_| false).setbacks {
+            notices.push(format!(
+                "the probe of {feature} ran again: {}",
+                spoilt.reason
+            ));
+        }
     }
     notices
 }
 
 /// Whether each feature is served, where its probe could tell.
 fn features(record: &Record) -> BTreeMap<String, bool> {
-    let told = record
-        .probes
-        .iter()
-        .filter(|probe| probe.finished() || probe.is_unserved());
-    told.map(|probe| (probe.case.name.clone(), probe.finished()))
-        .collect()
+    let mut features = BTreeMap::new();
+    for probe in &record.probes {
+        if probe.finished() || probe.is_unserved() {
+            features.insert(probe.case.name.clone(), probe.finished());
+        }
+    }
+    features
 }

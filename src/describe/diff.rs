@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use serde_json::Value;
-use similar::{ChangeTag, TextDiff};
+use similar::{Change, ChangeTag, TextDiff};
 
 use crate::check::{Expected, Mismatch, matcher_in_words, type_name};
 use crate::outcome::{Diff, DiffLine, Side};
 use crate::secrets::Redactor;
 use crate::text;
 
-const MAX_LINES: usize = 200;
+const MOST_LINES: usize = 200;
 const LONGEST_LINE: usize = 300;
 /// Longer JSON is spread over several lines.
 const LONGEST_FLAT_VALUE: usize = 90;
@@ -19,10 +19,10 @@ pub fn of(mismatches: &[Mismatch], redactor: &Redactor) -> Diff {
     let mut lines: Vec<_> = mismatches
         .iter()
         .flat_map(|mismatch| lines(mismatch, redactor))
-        .take(MAX_LINES + 1)
+        .take(MOST_LINES + 1)
         .collect();
-    if lines.len() > MAX_LINES {
-        lines[MAX_LINES] = DiffLine {
+    if lines.len() > MOST_LINES {
+        lines[MOST_LINES] = DiffLine {
             side: Side::Both,
             text: "…".to_owned(),
         };
@@ -39,37 +39,36 @@ fn lines(mismatch: &Mismatch, redactor: &Redactor) -> Vec<DiffLine> {
         .diff_lines(&expected, &actual);
     let mut lines = Vec::new();
     for group in changes.grouped_ops(3) {
-        if group
-            .first()
-            .is_some_and(|first| first.old_range().start > 0)
-        {
+        let skips_the_start = group.first().is_some_and(|it| it.old_range().start > 0);
+        if skips_the_start {
             lines.push(DiffLine {
                 side: Side::Both,
                 text: redactor.short_line(&format!("{place}: …"), LONGEST_LINE),
             });
         }
         for operation in &group {
-            let changed: Vec<_> = changes.iter_changes(operation).take(MAX_LINES).collect();
-            let of_side = |tag| {
-                changed
-                    .iter()
-                    .filter(move |change| change.tag() == tag)
-                    .map(|change| change.value().trim_end())
-            };
-            for (tag, side, opposite) in [
-                (ChangeTag::Equal, Side::Both, None),
-                (ChangeTag::Delete, Side::Expected, Some(ChangeTag::Insert)),
-                (ChangeTag::Insert, Side::Actual, Some(ChangeTag::Delete)),
-            ] {
-                let mut others = opposite.into_iter().flat_map(of_side);
-                lines.extend(of_side(tag).map(|line| DiffLine {
-                    side,
-                    text: cut(line, others.next()),
-                }));
-            }
+            let changed: Vec<_> = changes.iter_changes(operation).take(MOST_LINES).collect();
+            add_changed_lines(&changed, &mut lines);
         }
     }
     lines
+}
+
+fn add_changed_lines(changes: &[Change<&str>], lines: &mut Vec<DiffLine>) {
+    let tagged = |tag| -> Vec<&str> {
+        let tagged = changes.iter().filter(|change| change.tag() == tag);
+        tagged.map(|change| change.value().trim_end()).collect()
+    };
+    let mut add = |side, texts: &[&str], opposites: &[&str]| {
+        for (index, line) in texts.iter().enumerate() {
+            let text = cut(line, opposites.get(index).copied());
+            lines.push(DiffLine { side, text });
+        }
+    };
+    let (expected, actual) = (tagged(ChangeTag::Delete), tagged(ChangeTag::Insert));
+    add(Side::Both, &tagged(ChangeTag::Equal), &[]);
+    add(Side::Expected, &expected, &actual);
+    add(Side::Actual, &actual, &expected);
 }
 
 /// Cuts a long line so that the place where it differs from its opposite stays.
@@ -88,7 +87,7 @@ fn cut(line: &str, opposite: Option<&str>) -> String {
     )
 }
 
-/// Where the two differ in type, each side says its own.
+/// Expected and actual, as text. Where the two differ in type, each side says its own.
 fn sides(mismatch: &Mismatch) -> [String; 2] {
     let Mismatch {
         expected, actual, ..
@@ -101,23 +100,25 @@ fn sides(mismatch: &Mismatch) -> [String; 2] {
         _ => shown,
     };
     let expected = match expected {
-        Expected::Like(sketch) | Expected::Matcher(sketch) => with_type(sketch, pattern(sketch)),
+        Expected::Like(sketch) | Expected::Matcher(sketch) => {
+            with_type(sketch, show_pattern(sketch))
+        }
         Expected::Words(words) => words.clone(),
     };
     let actual = match actual {
         _ if mismatch.is_no_answer() => "no answer".to_owned(),
-        Some(value) => with_type(value, data(value)),
+        Some(value) => with_type(value, show_value(value)),
         None => "missing".to_owned(),
     };
     [expected, actual]
 }
 
-fn pattern(sketch: &Value) -> String {
-    matcher_in_words(sketch, pattern).unwrap_or_else(|| lay_out(sketch, pattern))
+fn show_pattern(sketch: &Value) -> String {
+    matcher_in_words(sketch, show_pattern).unwrap_or_else(|| lay_out(sketch, show_pattern))
 }
 
-fn data(value: &Value) -> String {
-    lay_out(value, data)
+fn show_value(value: &Value) -> String {
+    lay_out(value, show_value)
 }
 
 /// As JSON, on one line if it is short. `show` writes what is inside it.

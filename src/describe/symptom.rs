@@ -2,80 +2,80 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use crate::check::{Contract, Expected, Mismatch, Root, Wire, any_field, type_name};
-use crate::record::{Breach, BreachKind, Exchange};
-use crate::target::BaseUrl;
+use super::Describer;
+use crate::check::{Expected, Mismatch, Root, Wire, any_field, type_name};
+use crate::outcome::Symptom;
+use crate::record::{Breach, BreachKind};
 use crate::text;
 
-/// Fingerprints, with a space between them. `None` where the look is not telling: two requests that were
-/// wrongly let through may have little in common.
-pub fn of(breach: &Breach, contract: &Contract, base: &BaseUrl) -> Option<String> {
-    let looks = match &breach.kind {
-        BreachKind::MissingEvent(types) => vec![types.join(" ")],
-        BreachKind::UnwantedEvent {
-            event_type,
-            is_repeat: true,
-        } => vec![format!("twice {event_type}")],
-        BreachKind::UnwantedEvent { event_type, .. } => {
-            let data = breach.mismatches.first()?.actual.as_ref()?;
-            vec![format!(
-                "unwanted {event_type} {}",
-                sort_of(data, &contract.wire)
-            )]
-        }
-        BreachKind::Leak => Vec::new(),
-        BreachKind::Step | BreachKind::Schema => {
-            let of_answer = breach
-                .exchange
-                .as_ref()
-                .and_then(|exchange| of_answer(exchange, &breach.mismatches, contract, base));
-            of_answer.unwrap_or_else(|| Vec::from_iter(of_fields(&breach.mismatches)))
-        }
-    };
-    let prints: Vec<_> = looks
-        .iter()
-        .map(|look| text::fingerprint([look], 6))
-        .collect();
-    (!prints.is_empty()).then(|| prints.join(" "))
-}
+impl Describer<'_> {
+    /// It is empty where the look is not telling: two requests that were wrongly let through may have little in common.
+    pub(super) fn symptom(&self, breach: &Breach) -> Symptom {
+        let looks = self.looks(breach).unwrap_or_default();
+        Symptom(
+            looks
+                .iter()
+                .map(|look| text::fingerprint([look], 6))
+                .collect(),
+        )
+    }
 
-/// For a refusal that is wrong in any way, and for a status that the route does not have.
-fn of_answer(
-    exchange: &Exchange,
-    mismatches: &[Mismatch],
-    contract: &Contract,
-    base: &BaseUrl,
-) -> Option<Vec<String>> {
-    let (request, response) = (&exchange.request, exchange.response.as_ref()?);
-    let (name, route) = contract.route(request.method.as_str(), base.path_of(&request.url)?)?;
-    let (status, first) = (response.status, mismatches.first()?);
-    let is_documented = route.has_status(status);
-    if status < 400 {
-        return (first.place.is(Root::Status) && !is_documented)
-            .then(|| vec![format!("{name} {status}")]);
+    /// Descriptions of a breach, in words that are the same in every world.
+    fn looks(&self, breach: &Breach) -> Option<Vec<String>> {
+        let look = match &breach.kind {
+            BreachKind::MissingEvent(types) => types.join(" "),
+            BreachKind::UnwantedEvent {
+                event_type,
+                is_repeat: true,
+            } => format!("twice {event_type}"),
+            BreachKind::UnwantedEvent { event_type, .. } => {
+                let data = breach.mismatches.first()?.actual.as_ref()?;
+                let shape = shape_of_event(data, &self.contract.wire);
+                format!("unwanted {event_type} {shape}")
+            }
+            BreachKind::Leak => return None,
+            BreachKind::Step | BreachKind::Schema => match self.looks_of_answer(breach) {
+                Some(looks) => return Some(looks),
+                None => look_of_field(breach.mismatches.first()?)?,
+            },
+        };
+        Some(vec![look])
     }
-    // A server's own words tell its refusals apart. Routes under one noun tend to share their code.
-    let words = without_ids(&String::from_utf8_lossy(&response.body));
-    let mut looks = vec![format!("{:?} {status} {words}", name.split('/').nth(2))];
-    if !is_documented {
-        looks.push(format!("{name} {status}"));
+
+    /// For a refusal that is wrong in any way, and for a status that the route does not have.
+    fn looks_of_answer(&self, breach: &Breach) -> Option<Vec<String>> {
+        let exchange = breach.exchange.as_ref()?;
+        let response = exchange.response.as_ref()?;
+        let (name, route) = self.route_of(&exchange.request)?;
+        let first = breach.mismatches.first()?;
+        let status = response.status;
+        let is_documented = route.has_status(status);
+        if status < 400 {
+            let is_telling = first.place.is(Root::Status) && !is_documented;
+            return is_telling.then(|| vec![format!("{name} {status}")]);
+        }
+        // A server's own words tell its refusals apart. Routes under one noun tend to share their code.
+        let words = without_ids(&String::from_utf8_lossy(&response.body));
+        let noun = name.split('/').nth(2);
+        let mut looks = vec![format!("{noun:?} {status} {words}")];
+        if !is_documented {
+            looks.push(format!("{name} {status}"));
+        }
+        let mut routes = self.contract.routes.values();
+        if status < 500 && !routes.any(|route| route.has_status(status)) {
+            looks.push(status.to_string());
+        }
+        if let Some(expected @ 400..) = status_expected(&breach.mismatches) {
+            // One status in the place of another, whatever the route.
+            looks.push(format!("{status} for {expected} {words}"));
+            if !is_documented {
+                looks.push(format!("{status} for {expected}"));
+            }
+        }
+        Some(looks)
     }
-    if status < 500
-        && contract
-            .routes
-            .values()
-            .all(|route| !route.has_status(status))
-    {
-        looks.push(status.to_string());
-    }
-    if let Some(code @ 400..) = status_expected(mismatches) {
-        // One status in the place of another, whatever the route.
-        looks.push(format!("{status} for {code} {words}"));
-        looks.extend((!is_documented).then(|| format!("{status} for {code}")));
-    }
-    Some(looks)
 }
 
 pub fn was_turned_away(breach: &Breach) -> bool {
@@ -88,31 +88,30 @@ pub fn was_turned_away(breach: &Breach) -> bool {
 
 /// The one status that would have been right, if another came.
 fn status_expected(mismatches: &[Mismatch]) -> Option<u64> {
-    match &mismatches
-        .iter()
-        .find(|mismatch| mismatch.place.is(Root::Status))?
-        .expected
-    {
+    let of_status = mismatches.iter().find(|it| it.place.is(Root::Status))?;
+    match &of_status.expected {
         Expected::Like(status) => status.as_u64(),
         Expected::Matcher(_) | Expected::Words(_) => None,
     }
 }
 
 /// The same field, wrong in the same way, in whichever answer or event.
-fn of_fields(mismatches: &[Mismatch]) -> Option<String> {
+fn look_of_field(mismatch: &Mismatch) -> Option<String> {
     let Mismatch {
         place,
         expected,
         actual,
         ..
-    } = mismatches
-        .first()
-        .filter(|first| !first.place.is_a_status() && !first.place.is(Root::Seconds))?;
+    } = mismatch;
+    if place.is_a_status() || place.is(Root::Seconds) {
+        return None;
+    }
     let place = place.to_string();
-    let field = place
-        .rsplit('.')
-        .next()
-        .filter(|key| key.parse::<usize>().is_err() && *key != "value")?;
+    let field = place.rsplit('.').next()?;
+    // An index, or the `value` of a step, names no field.
+    if field.parse::<usize>().is_ok() || field == "value" {
+        return None;
+    }
     let actual = match actual {
         // Whatever was expected of it, it is not there.
         None | Some(Value::Null) => return Some(format!("no {field}")),
@@ -127,15 +126,17 @@ fn of_fields(mismatches: &[Mismatch]) -> Option<String> {
 }
 
 /// The fields of an event's data, and who is behind it.
-fn sort_of(data: &Value, wire: &Wire) -> String {
-    let mut words: BTreeSet<_> = data
-        .as_object()
-        .into_iter()
-        .flat_map(Map::keys)
-        .map(String::as_str)
-        .collect();
+fn shape_of_event(data: &Value, wire: &Wire) -> String {
+    let mut words = BTreeSet::new();
+    if let Value::Object(fields) = data {
+        words.extend(fields.keys().map(String::as_str));
+    }
     any_field(data, &mut |key, value| {
-        words.extend(value.as_str().filter(|_| key == wire.actor_kind));
+        if key == wire.actor_kind
+            && let Some(kind) = value.as_str()
+        {
+            words.insert(kind);
+        }
         false
     });
     Vec::from_iter(words).join(" ")

@@ -1,5 +1,7 @@
 //! What counts as evidence. `tests` has this policy as a table.
 
+use std::collections::HashSet;
+
 use crate::outcome::{Outcome, Setback};
 use crate::record::{Attempt, Breach, BreachKind, CaseRecord, NoAnswer, Stop};
 use crate::source::Site;
@@ -20,12 +22,21 @@ pub struct Ruling<'a> {
     pub broken: Vec<Broken<'a>>,
     /// The finding that kept it from reaching its own point.
     pub blocked_by: Option<&'a str>,
-    /// Why it is not judged, and where it stopped.
-    pub reason: Option<(String, Option<&'a Site>)>,
+    /// Why it is not judged.
+    pub reason: Option<String>,
+    /// Where it stopped, if it is not judged.
+    pub stopped_at: Option<&'a Site>,
     /// The attempt that decided it.
     pub deciding: &'a Attempt,
-    /// Its other attempts, each with why it is no evidence.
-    pub setbacks: Vec<(Setback, String, &'a Attempt)>,
+    /// Its other attempts that are no evidence.
+    pub setbacks: Vec<SpoiltAttempt<'a>>,
+}
+
+/// An attempt that is no evidence, though another one could be.
+pub struct SpoiltAttempt<'a> {
+    pub attempt: &'a Attempt,
+    pub setback: Setback,
+    pub reason: String,
 }
 
 /// A breach that counts.
@@ -49,26 +60,21 @@ enum Weight {
 
 fn weigh(case: &Case, attempt: &Attempt, breach: &Breach) -> Weight {
     let circumstances = breach.circumstances;
+    let did_not_apply =
+        circumstances.in_precondition && matches!(attempt.stop, Some(Stop::NotApplicable));
     let is_server_error = breach
         .exchange
         .as_ref()
         .is_some_and(|exchange| exchange.status() >= 500);
+    // Its author asked that it fail only if every try does.
+    let excuses_anything = case.any_failure_may_be_timing;
     match breach.kind {
-        BreachKind::Schema
-            if circumstances.in_precondition
-                && matches!(attempt.stop, Some(Stop::NotApplicable)) =>
-        {
-            Weight::Void
-        }
+        BreachKind::Schema if did_not_apply => Weight::Void,
         BreachKind::Schema | BreachKind::Leak => Weight::Certain,
-        // Its author asked that it fail only if every try does.
-        _ if case.any_failure_may_be_timing => circumstances
-            .past_limit
-            .map_or(Weight::BadTiming, Weight::TooSlow),
-        _ if is_server_error => Weight::Certain,
+        _ if is_server_error && !excuses_anything => Weight::Certain,
         _ => match circumstances.past_limit {
             Some(limit) => Weight::TooSlow(limit),
-            None if circumstances.named_as_timing => Weight::BadTiming,
+            None if circumstances.named_as_timing || excuses_anything => Weight::BadTiming,
             None => Weight::Certain,
         },
     }
@@ -85,84 +91,90 @@ fn breaches<'a>(
         .filter(move |breach| weigh(case, attempt, breach) == weight)
 }
 
-/// Why an attempt is no evidence, if another one could be. It comes with the reason in words.
-fn setback(case: &Case, attempt: &Attempt) -> Option<(Setback, String)> {
-    let passed_limit =
-        attempt
-            .breaches
-            .iter()
-            .find_map(|breach| match weigh(case, attempt, breach) {
-                Weight::TooSlow(limit) => Some((limit, breach)),
-                _ => None,
-            });
-    match (&attempt.stop, passed_limit) {
-        (Some(Stop::Busy { .. } | Stop::Refused(_) | Stop::Error { .. } | Stop::NotRun(_)), _) => {
-            None
+fn as_spoilt<'a>(case: &Case, attempt: &'a Attempt) -> Option<SpoiltAttempt<'a>> {
+    let (setback, reason) = match &attempt.stop {
+        Some(Stop::Busy { .. } | Stop::Refused(_) | Stop::Error { .. } | Stop::NotRun(_)) => {
+            return None;
         }
-        (Some(Stop::NoAnswer(request)), _) => {
-            let setback = if request.is_silence {
-                Setback::Silence
+        Some(Stop::NoAnswer(request)) => {
+            let reason = format!("{}: {}", request.route, request.breach.message);
+            if request.is_silence {
+                (Setback::Silence, reason)
             } else {
-                Setback::Dropped
-            };
-            Some((
-                setback,
-                format!("{}: {}", request.route, request.breach.message),
-            ))
+                (Setback::Dropped, reason)
+            }
         }
-        (Some(Stop::TooSlow(seconds)), _) => Some((
+        Some(Stop::TooSlow(seconds)) => (
             Setback::TooSlow,
             format!("the target took more than {seconds} s"),
-        )),
-        (_, Some((limit, breach))) => Some((
-            Setback::TooSlow,
-            format!(
-                "the target took more than {limit} s, and then {}: {}",
-                breach.finding, breach.message
-            ),
-        )),
-        _ => {
-            let breach =
-                breaches(case, attempt, Weight::BadTiming).min_by_key(|breach| breach.level)?;
-            Some((
-                Setback::BadTiming,
-                format!("{}: {}", breach.finding, breach.message),
-            ))
+        ),
+        Some(Stop::Breach { .. } | Stop::NotApplicable | Stop::Unserved) | None => {
+            setback_in_breaches(case, attempt)?
+        }
+    };
+    Some(SpoiltAttempt {
+        attempt,
+        setback,
+        reason,
+    })
+}
+
+/// A breach that came too late or that bad timing explains, with the reason in words.
+fn setback_in_breaches(case: &Case, attempt: &Attempt) -> Option<(Setback, String)> {
+    let in_words = |breach: &Breach| format!("{}: {}", breach.finding, breach.message);
+    for breach in &attempt.breaches {
+        if let Weight::TooSlow(limit) = weigh(case, attempt, breach) {
+            let breach = in_words(breach);
+            let reason = format!("the target took more than {limit} s, and then {breach}");
+            return Some((Setback::TooSlow, reason));
         }
     }
+    let worst = breaches(case, attempt, Weight::BadTiming).min_by_key(|breach| breach.level)?;
+    Some((Setback::BadTiming, in_words(worst)))
+}
+
+fn setback_of(case: &Case, attempt: &Attempt) -> Option<Setback> {
+    as_spoilt(case, attempt).map(|spoilt| spoilt.setback)
 }
 
 /// The request of the contract that was dropped in every attempt, if there were enough of them.
 fn always_dropped(attempts: &[Attempt]) -> Option<&NoAnswer> {
-    fn dropped(attempt: &Attempt) -> Option<&NoAnswer> {
-        match &attempt.stop {
-            Some(Stop::NoAnswer(request)) if !request.is_silence && !request.is_control => {
-                Some(request)
-            }
-            _ => None,
+    if attempts.len() < SAME_DROPS {
+        return None;
+    }
+    let last = dropped_request(attempts.last()?)?;
+    for attempt in attempts {
+        let request = dropped_request(attempt)?;
+        if request.position != last.position || request.route != last.route {
+            return None;
         }
     }
-    let last = dropped(attempts.last()?)?;
-    let is_same = |other: &NoAnswer| (other.position, &other.route) == (last.position, &last.route);
-    (attempts.len() >= SAME_DROPS
-        && attempts
-            .iter()
-            .all(|attempt| dropped(attempt).is_some_and(is_same)))
-    .then_some(last)
+    Some(last)
+}
+
+fn dropped_request(attempt: &Attempt) -> Option<&NoAnswer> {
+    match &attempt.stop {
+        Some(Stop::NoAnswer(request)) if !request.is_silence && !request.is_control => {
+            Some(request)
+        }
+        _ => None,
+    }
 }
 
 pub fn wants_another_attempt(CaseRecord { case, attempts, .. }: &CaseRecord) -> bool {
-    let kind = |attempt: &Attempt| setback(case, attempt).map(|(kind, _)| kind);
-    let Some((last, last_kind)) = attempts.last().and_then(|last| Some((last, kind(last)?))) else {
+    let Some(last) = attempts.last() else {
+        return false;
+    };
+    let Some(setback) = setback_of(case, last) else {
         return false;
     };
     let so_far = attempts
         .iter()
-        .filter(|attempt| kind(attempt) == Some(last_kind))
+        .filter(|attempt| setback_of(case, attempt) == Some(setback))
         .count();
     // With `tries`, its author has said that it can run again.
     let can_run_again = !last.left_traces || case.tries > 1;
-    match last_kind {
+    match setback {
         Setback::BadTiming => so_far < case.tries as usize,
         Setback::TooSlow => so_far < MOST_SLOW_ATTEMPTS,
         Setback::Silence => can_run_again && so_far < MOST_SILENCES,
@@ -174,125 +186,154 @@ pub fn wants_another_attempt(CaseRecord { case, attempts, .. }: &CaseRecord) -> 
 
 /// Judges a whole record. `is_known` tells whether a finding in this case is a known failure.
 pub fn rule_on<'a>(record: &'a CaseRecord, is_known: impl Fn(&str) -> bool) -> Ruling<'a> {
-    // A case that a probe kept from running is judged by that probe.
-    let unfinished = record.probes.iter().filter(|probe| !probe.finished());
-    let tried = match unfinished.min_by_key(|probe| !probe.is_unserved()) {
-        Some(probe) if record.attempts.is_empty() => probe,
-        _ => record,
-    };
+    let case = &record.case;
+    let tried = record_that_ran(record);
     let deciding = deciding_attempt(tried);
-    let setback = setback(&tried.case, deciding);
     let dropped = always_dropped(&tried.attempts);
 
-    let mut broken = Vec::new();
-    let mut count = |breach: &'a Breach, level, message| {
-        if !broken
-            .iter()
-            .any(|other: &Broken| other.breach.finding == breach.finding && other.level <= level)
-        {
-            broken.retain(|other| other.breach.finding != breach.finding);
-            broken.push(Broken {
-                breach,
-                level,
-                message,
-                known: is_known(&breach.finding),
-            });
-        }
-    };
-    for CaseRecord { case, attempts, .. } in
-        std::iter::once(record).chain(record.probes.iter().map(|probe| &**probe))
-    {
-        // The last attempt is the one that a report shows.
-        for breach in attempts
-            .iter()
-            .rev()
-            .flat_map(|attempt| breaches(case, attempt, Weight::Certain))
-        {
-            count(breach, breach.level, breach.message.clone());
-        }
+    let mut broken = broken_rules(record, tried, deciding);
+    for broken in &mut broken {
+        broken.known = is_known(&broken.breach.finding);
     }
-    let every_try_failed = matches!(setback, Some((Setback::BadTiming, _)));
-    for breach in breaches(&tried.case, deciding, Weight::BadTiming).filter(|_| every_try_failed) {
-        count(breach, breach.level, breach.message.clone());
-    }
-    if let Some(NoAnswer { breach, .. }) = dropped {
-        count(
-            breach,
-            Level::Must,
-            format!(
-                "no answer in each of {} attempts: {}",
-                tried.attempts.len(),
-                breach.message
-            ),
-        );
-    }
-
-    let reason = match &setback {
-        _ if every_try_failed || dropped.is_some() => None,
-        Some((_, why)) => Some((format!("not judged: {why}"), stopped_at(deciding))),
-        None => deciding
-            .stop
-            .as_ref()
-            .and_then(why_stopped)
-            .map(|why| (why, stopped_at(deciding))),
-    };
-    let case = &record.case;
-    // Whatever the case is about, a server has to answer.
-    let is_unanswered = match &deciding.stop {
-        Some(Stop::NoAnswer(request)) => !request.is_control,
-        stop => matches!(stop, Some(Stop::Busy { status: 503, .. })),
-    };
-    let others = record
-        .attempts
-        .iter()
-        .filter(|attempt| !std::ptr::eq(*attempt, deciding));
+    let reason = why_unjudged(tried, deciding);
+    let is_judged = reason.is_none();
     Ruling {
-        outcome: outcome(&broken, reason.is_some(), deciding),
-        level: if is_unanswered {
+        outcome: outcome(&broken, is_judged, deciding),
+        // Whatever the case is about, a server has to answer.
+        level: if is_unanswered(deciding) {
             Level::Must
         } else {
             case.level()
         },
-        finished: deciding.stop.is_none() && reason.is_none(),
-        blocked_by: blocker(case, deciding, dropped).filter(|_| reason.is_none()),
-        setbacks: others
-            .filter_map(|attempt| {
-                self::setback(case, attempt).map(|(kind, why)| (kind, why, attempt))
-            })
-            .collect(),
+        finished: is_judged && deciding.stop.is_none(),
+        blocked_by: if is_judged {
+            blocker(case, deciding, dropped)
+        } else {
+            None
+        },
+        stopped_at: if is_judged {
+            None
+        } else {
+            stopped_at(deciding)
+        },
+        setbacks: other_spoilt_attempts(record, deciding),
         broken,
         reason,
         deciding,
     }
 }
 
+/// A case that a probe kept from running is judged by that probe.
+fn record_that_ran(record: &CaseRecord) -> &CaseRecord {
+    let unfinished = record.probes.iter().filter(|probe| !probe.finished());
+    match unfinished.min_by_key(|probe| !probe.is_unserved()) {
+        Some(probe) if record.attempts.is_empty() => probe,
+        _ => record,
+    }
+}
+
 /// The last attempt. But where bad timing spoilt every try, one in which the musts held shows that they can.
 fn deciding_attempt(CaseRecord { case, attempts, .. }: &CaseRecord) -> &Attempt {
-    let had_bad_timing =
-        |attempt: &&Attempt| matches!(setback(case, attempt), Some((Setback::BadTiming, _)));
-    let musts_held = |attempt: &&Attempt| {
+    let had_bad_timing = |attempt: &Attempt| setback_of(case, attempt) == Some(Setback::BadTiming);
+    let musts_held = |attempt: &Attempt| {
         attempt.stop.is_none()
             && breaches(case, attempt, Weight::BadTiming)
                 .all(|breach| breach.level == Level::Should)
     };
     let last = attempts.last().expect("a whole record has an attempt");
-    if !had_bad_timing(&last) {
+    if !had_bad_timing(last) {
         return last;
     }
     attempts
         .iter()
-        .filter(had_bad_timing)
-        .rfind(musts_held)
+        .rfind(|attempt| had_bad_timing(attempt) && musts_held(attempt))
         .unwrap_or(last)
 }
 
-fn outcome(broken: &[Broken], is_unjudged: bool, deciding: &Attempt) -> Outcome {
+fn other_spoilt_attempts<'a>(record: &'a CaseRecord, deciding: &Attempt) -> Vec<SpoiltAttempt<'a>> {
+    let others = record
+        .attempts
+        .iter()
+        .filter(|attempt| !std::ptr::eq(*attempt, deciding));
+    others
+        .filter_map(|attempt| as_spoilt(&record.case, attempt))
+        .collect()
+}
+
+/// The breaches that count, none of them marked as known yet. `tried` is the record or one of its probes.
+fn broken_rules<'a>(
+    record: &'a CaseRecord,
+    tried: &'a CaseRecord,
+    deciding: &'a Attempt,
+) -> Vec<Broken<'a>> {
+    let as_recorded = |breach: &'a Breach| Broken {
+        breach,
+        level: breach.level,
+        message: breach.message.clone(),
+        known: false,
+    };
+    let mut broken = Vec::new();
+    let probes = record.probes.iter().map(|probe| &**probe);
+    for CaseRecord { case, attempts, .. } in std::iter::once(record).chain(probes) {
+        // The last attempt comes first, since it is the one that a report shows.
+        for attempt in attempts.iter().rev() {
+            broken.extend(breaches(case, attempt, Weight::Certain).map(as_recorded));
+        }
+    }
+    // Bad timing decides only once it has spoilt every try.
+    if setback_of(&tried.case, deciding) == Some(Setback::BadTiming) {
+        broken.extend(breaches(&tried.case, deciding, Weight::BadTiming).map(as_recorded));
+    }
+    if let Some(NoAnswer { breach, .. }) = always_dropped(&tried.attempts) {
+        let count = tried.attempts.len();
+        broken.push(Broken {
+            breach,
+            level: Level::Must,
+            message: format!("no answer in each of {count} attempts: {}", breach.message),
+            known: false,
+        });
+    }
+    keep_one_per_finding(&mut broken);
+    broken
+}
+
+/// Keeps a finding's first `must`, or else its first `should`.
+fn keep_one_per_finding(broken: &mut Vec<Broken>) {
+    let musts = broken.iter().filter(|it| it.level == Level::Must);
+    let musts: HashSet<_> = musts.map(|it| &it.breach.finding).collect();
+    let mut seen = HashSet::new();
+    broken.retain(|it| {
+        let finding = &it.breach.finding;
+        (it.level == Level::Must || !musts.contains(finding)) && seen.insert(finding)
+    });
+}
+
+fn why_unjudged(tried: &CaseRecord, deciding: &Attempt) -> Option<String> {
+    let Some(spoilt) = as_spoilt(&tried.case, deciding) else {
+        return why_stopped(deciding.stop.as_ref()?);
+    };
+    // These two setbacks break a rule once they have come in every attempt.
+    if spoilt.setback == Setback::BadTiming || always_dropped(&tried.attempts).is_some() {
+        return None;
+    }
+    Some(format!("not judged: {}", spoilt.reason))
+}
+
+fn is_unanswered(attempt: &Attempt) -> bool {
+    match &attempt.stop {
+        Some(Stop::NoAnswer(request)) => !request.is_control,
+        Some(Stop::Busy { status, .. }) => *status == 503,
+        _ => false,
+    }
+}
+
+fn outcome(broken: &[Broken], is_judged: bool, deciding: &Attempt) -> Outcome {
     let musts = || broken.iter().filter(|broken| broken.level == Level::Must);
     if musts().any(|broken| !broken.known) {
         Outcome::Failed
     } else if matches!(deciding.stop, Some(Stop::NotRun(_))) {
         Outcome::NotRun
-    } else if is_unjudged {
+    } else if !is_judged {
         Outcome::Error
     } else if musts().next().is_some() {
         Outcome::KnownFailure

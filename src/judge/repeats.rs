@@ -5,7 +5,7 @@ use crate::outcome::{CaseResult, Failure, Outcome, Repeats, Waits};
 /// The worst result stands for all, and gains what only the others showed. `results` are of one case.
 pub fn worst_of(mut results: Vec<CaseResult>) -> Option<CaseResult> {
     let runs = results.len();
-    results.sort_by_key(|result| std::cmp::Reverse(gravity(result.outcome)));
+    results.sort_by_key(|result| std::cmp::Reverse(severity(result.outcome)));
     let mut results = results.into_iter();
     let mut worst = results.next()?;
     if runs == 1 {
@@ -20,13 +20,14 @@ pub fn worst_of(mut results: Vec<CaseResult>) -> Option<CaseResult> {
     }
     for other in results {
         for failure in other.failures {
-            let known = worst
+            let same = worst
                 .failures
                 .iter_mut()
-                .find(|known| known.finding == failure.finding);
-            match known.and_then(|known| known.repeats.as_mut()) {
+                .find(|it| it.finding == failure.finding);
+            match same.and_then(|same| same.repeats.as_mut()) {
                 Some(repeats) => repeats.failed += 1,
                 None => worst.failures.push(Failure {
+                    // The exchanges that are shown are those of another run.
                     exchange: None,
                     repeats: once,
                     ..failure
@@ -41,7 +42,7 @@ pub fn worst_of(mut results: Vec<CaseResult>) -> Option<CaseResult> {
     Some(worst)
 }
 
-fn gravity(outcome: Outcome) -> u8 {
+fn severity(outcome: Outcome) -> u8 {
     match outcome {
         Outcome::Passed => 0,
         Outcome::Warned => 1,

@@ -5,64 +5,57 @@ use std::collections::BTreeMap;
 use crate::outcome::{CaseResult, Waits};
 use crate::text;
 
-const NAMED: usize = 5;
+/// How many routes or cases a warning names.
+const MOST_NAMED: usize = 5;
 
-pub fn of(cases: &[CaseResult]) -> impl Iterator<Item = String> {
-    let Waits {
-        gateway_pages,
-        outages,
-    } = Waits::total(cases.iter().map(|case| case.waits));
-    let counted = |count: u32, noun: &str, rest: &str| {
-        (count > 0).then(|| format!("{} {rest}", text::count(count as usize, noun)))
-    };
-    [
-        unanswered(cases),
-        flaky(cases),
-        counted(
-            gateway_pages,
-            "429 response",
-            "had no error envelope, and counted as a gateway's throttling",
-        ),
-        counted(outages, "request", "got 503, and had to be sent again"),
-    ]
-    .into_iter()
-    .flatten()
+pub fn of(cases: &[CaseResult]) -> Vec<String> {
+    let mut warnings = Vec::new();
+    warnings.extend(unanswered(cases));
+    warnings.extend(flaky(cases));
+    let waits = Waits::total(cases.iter().map(|case| case.waits));
+    if waits.gateway_pages > 0 {
+        let responses = text::count(waits.gateway_pages as usize, "429 response");
+        warnings.push(format!(
+            "{responses} had no error envelope, and counted as a gateway's throttling"
+        ));
+    }
+    if waits.outages > 0 {
+        let requests = text::count(waits.outages as usize, "request");
+        warnings.push(format!("{requests} got 503, and had to be sent again"));
+    }
+    warnings
 }
 
 fn unanswered(cases: &[CaseResult]) -> Option<String> {
     let mut by_route: BTreeMap<&str, usize> = BTreeMap::new();
-    for route in cases
-        .iter()
-        .flat_map(|case| &case.earlier_attempts)
-        .filter_map(|attempt| attempt.route.as_ref())
-    {
-        *by_route.entry(route).or_default() += 1;
+    for attempt in cases.iter().flat_map(|case| &case.earlier_attempts) {
+        if let Some(route) = &attempt.route {
+            *by_route.entry(route).or_default() += 1;
+        }
     }
-    let total: usize = by_route.values().sum();
+    if by_route.is_empty() {
+        return None;
+    }
     let routes: Vec<_> = by_route
         .iter()
         .map(|(route, count)| format!("{route} ({count})"))
         .collect();
-    (total > 0).then(|| {
-        format!(
-            "{} got no answer, and each one's case ran again: {}",
-            text::count(total, "request"),
-            text::some(&routes, NAMED)
-        )
-    })
+    Some(format!(
+        "{} got no answer, and each one's case ran again: {}",
+        text::count(by_route.values().sum(), "request"),
+        text::some(&routes, MOST_NAMED)
+    ))
 }
 
 fn flaky(cases: &[CaseResult]) -> Option<String> {
-    let names: Vec<_> = cases
-        .iter()
-        .filter(|case| case.is_flaky())
-        .map(|case| &case.name)
-        .collect();
-    (!names.is_empty()).then(|| {
-        format!(
-            "{} passed only on a later try: {}",
-            text::count(names.len(), "flaky case"),
-            text::some(&names, NAMED)
-        )
-    })
+    let flaky = cases.iter().filter(|case| case.is_flaky());
+    let names: Vec<_> = flaky.map(|case| &case.name).collect();
+    if names.is_empty() {
+        return None;
+    }
+    Some(format!(
+        "{} passed only on a later try: {}",
+        text::count(names.len(), "flaky case"),
+        text::some(&names, MOST_NAMED)
+    ))
 }

@@ -34,14 +34,8 @@ impl fmt::Display for DiffLine {
 
 impl fmt::Display for Diff {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(
-            &self
-                .0
-                .iter()
-                .map(DiffLine::to_string)
-                .collect::<Vec<_>>()
-                .join("\n"),
-        )
+        let lines: Vec<_> = self.0.iter().map(DiffLine::to_string).collect();
+        f.write_str(&lines.join("\n"))
     }
 }
 

@@ -1,29 +1,32 @@
 //! The outcome of a run, as `report.json` holds it. Every other format is drawn from this.
 //! Its text is already redacted and printable.
 
+mod case;
 mod diff;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::case::{
+    CaseResult, EarlierAttempt, Failure, Outcome, Repeats, Setback, ShownExchange, Symptom, Waits,
+};
 pub use self::diff::{Diff, DiffLine, Side};
-use crate::source::Location;
 use crate::suite::{Implementation, Level, Partition, Requirement, Transport};
 use crate::text;
 
 pub const VERSION: u32 = 1;
-/// Each reproduction script starts so, which tells it from a user's own file.
+/// How each reproduction script starts. That tells it from a user's own file.
 pub const SCRIPT_START: &str =
     "#!/bin/sh\n# Written by relay-conformance, to show a finding again.\n";
 
 /// The result of a run of relay-conformance.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct Report {
-    /// Of this format.
+    /// The version of this format.
     pub version: u32,
     pub verdict: Verdict,
     /// The revision of Relay's docs that the suite follows.
@@ -31,7 +34,7 @@ pub struct Report {
     /// The version of relay-conformance.
     pub harness: String,
     pub suite_hash: String,
-    /// Of the driver file, if one acted for people.
+    /// The hash of the driver file, if one acted for people.
     #[serde(default)]
     pub driver_hash: Option<String>,
     /// What the target says it is.
@@ -61,7 +64,8 @@ pub struct Report {
     pub features: BTreeMap<String, bool>,
     /// The testable musts for which the run has no evidence.
     #[serde(default)]
-    pub untested: Vec<String>,
+    #[schemars(with = "Vec<String>")]
+    pub untested: BTreeSet<String>,
     pub profiles: BTreeMap<String, Verdict>,
     pub known_failures: Vec<KnownFailure>,
     /// Set by `--compare`.
@@ -100,16 +104,9 @@ pub struct Comparison {
     pub not_checked: Vec<String>,
 }
 
-/// In how many of a case's runs under `--repeat` a failure came.
-#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
-pub struct Repeats {
-    pub failed: usize,
-    pub of: usize,
-}
-
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Explored {
-    /// That of the first walk. Each later one has the next.
+    /// The seed of the first walk. Each later walk has the next number.
     pub seed: u64,
     pub walks: u64,
     /// How many cases with a race ran between the walks.
@@ -128,7 +125,7 @@ pub struct Selection {
     pub driver: bool,
     /// How many cases were selected, in all partitions together.
     pub cases: usize,
-    /// Of their names.
+    /// The hash of the names of the selected cases.
     pub hash: String,
     pub partition: Option<Partition>,
 }
@@ -209,161 +206,6 @@ pub enum Standing {
     Passed,
 }
 
-#[derive(Clone, Serialize, Deserialize, JsonSchema)]
-pub struct CaseResult {
-    pub name: String,
-    pub outcome: Outcome,
-    /// That of the strongest requirement that it covers. A request that is never answered makes it `must`.
-    pub level: Level,
-    pub profile: Option<String>,
-    /// Other profiles that run it.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub also_in: Vec<String>,
-
-    pub file: String,
-    pub line: usize,
-    pub seconds: f64,
-    pub covers: Vec<String>,
-    /// It ran to its last step.
-    pub finished: bool,
-    /// The finding that kept it from reaching its own point.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub blocked_by: Option<String>,
-    /// For a failing walk, the case file that shows its failure.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub found: Option<String>,
-    /// Why it could not run or finish.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub reason: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub stopped_at: Option<Location>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub failures: Vec<Failure>,
-    /// The attempts that gave no evidence, other than the one that decided it.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub earlier_attempts: Vec<EarlierAttempt>,
-    #[serde(default, skip_serializing_if = "Waits::is_empty")]
-    pub waits: Waits,
-    /// Its last exchanges, oldest first, unless it passed.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub exchanges: Vec<ShownExchange>,
-}
-
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "snake_case")]
-pub enum Outcome {
-    Passed,
-    Warned,
-    Failed,
-    KnownFailure,
-    Error,
-    NotRun,
-}
-
-#[derive(Clone, Serialize, Deserialize, JsonSchema)]
-pub struct EarlierAttempt {
-    pub setback: Setback,
-    pub reason: String,
-    /// The route of the request that got no answer.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub route: Option<String>,
-}
-
-/// Why an attempt is no evidence.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Setback {
-    /// It failed in the way that bad timing explains.
-    BadTiming,
-    TooSlow,
-    /// A request was cut off, or met a gateway's page.
-    Dropped,
-    /// A request timed out.
-    Silence,
-}
-
-/// The responses that were waited out, of the kinds that a healthy target does not give.
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Waits {
-    /// 429s with no error envelope.
-    pub gateway_pages: u32,
-    /// 503s with one.
-    pub outages: u32,
-}
-
-impl Waits {
-    fn is_empty(&self) -> bool {
-        *self == Self::default()
-    }
-
-    pub fn total(all: impl Iterator<Item = Self>) -> Self {
-        all.fold(Self::default(), |sum, next| Self {
-            gateway_pages: sum.gateway_pages.saturating_add(next.gateway_pages),
-            outages: sum.outages.saturating_add(next.outages),
-        })
-    }
-}
-
-#[derive(Clone, Serialize, Deserialize, JsonSchema)]
-pub struct Failure {
-    pub finding: String,
-    pub level: Level,
-    pub known: bool,
-    pub message: String,
-    pub location: Location,
-    /// Expected (`-`) against actual (`+`).
-    #[schemars(with = "String")]
-    pub diff: Diff,
-    /// The diff does not show what the target said, so its answer is worth showing too.
-    #[serde(default)]
-    pub shows_answer: bool,
-    /// A request that had to succeed got an error.
-    #[serde(default)]
-    pub was_turned_away: bool,
-    /// An index into the case's exchanges.
-    pub exchange: Option<usize>,
-    /// Fingerprints of how it looks, with a space between them. Failures that share one have one cause.
-    pub symptom: Option<String>,
-    /// Who did what, an act a line.
-    #[serde(default)]
-    pub story: Vec<String>,
-    /// How many acts came before those.
-    #[serde(default)]
-    pub earlier_acts: usize,
-    /// The story's names for the ids in the diff.
-    #[serde(default)]
-    pub names: BTreeMap<String, String>,
-    /// It may take several runs to see it again.
-    #[serde(default)]
-    pub depends_on_timing: bool,
-    #[serde(skip)]
-    pub can_be_replayed: bool,
-    /// The text of its finding's script.
-    #[serde(skip)]
-    pub script: Option<String>,
-    /// Only a report of 0.1.0 has it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub curl: Option<String>,
-    /// The trace id in the `traceparent` of the attempt's requests.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub trace: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub repeats: Option<Repeats>,
-}
-
-#[derive(Clone, Serialize, Deserialize, JsonSchema)]
-pub struct ShownExchange {
-    pub actor: Option<String>,
-    pub request: String,
-    pub request_body: String,
-    /// Null if no response came.
-    pub status: Option<u16>,
-    pub response_body: String,
-    pub milliseconds: u64,
-}
-
 impl Verdict {
     pub fn exit_code(self) -> u8 {
         match self {
@@ -386,56 +228,13 @@ macro_rules! display_as_serialized {
 }
 display_as_serialized!(Verdict, Setback, Standing, Outcome, Level, Transport);
 
-impl fmt::Display for ShownExchange {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.request)?;
-        self.actor
-            .iter()
-            .try_for_each(|actor| write!(f, " as {actor}"))?;
-        match self.status {
-            Some(status) => write!(f, " -> {status}"),
-            None => f.write_str(" -> no answer"),
-        }
-    }
-}
-
 impl Finding {
+    pub fn fails_the_run(&self) -> bool {
+        !self.known && self.level == Level::Must
+    }
+
     pub fn script_path(id: &str) -> String {
         format!("repro/{}.sh", text::file_name(id))
-    }
-}
-
-impl Failure {
-    /// How many acts it took.
-    pub fn acts(&self) -> usize {
-        self.earlier_acts.saturating_add(self.story.len())
-    }
-
-    pub fn numbered_story(&self) -> Vec<String> {
-        let cut = (self.earlier_acts > 0)
-            .then(|| format!("… after {}", text::count(self.earlier_acts, "earlier act")));
-        let numbered =
-            self.story.iter().zip(1..).map(|(line, number)| {
-                format!("{}. {line}", self.earlier_acts.saturating_add(number))
-            });
-        cut.into_iter().chain(numbered).collect()
-    }
-}
-
-impl CaseResult {
-    pub fn is_in(&self, profile: &String) -> bool {
-        self.profile.as_ref() == Some(profile) || self.also_in.contains(profile)
-    }
-
-    /// It could not run or finish, and nothing in it failed.
-    pub fn undecided(&self) -> bool {
-        matches!(self.outcome, Outcome::Error | Outcome::NotRun)
-    }
-
-    /// It held, though an earlier attempt did not.
-    pub fn is_flaky(&self) -> bool {
-        matches!(self.outcome, Outcome::Passed | Outcome::Warned)
-            && !self.earlier_attempts.is_empty()
     }
 }
 

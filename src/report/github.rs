@@ -2,67 +2,71 @@
 
 use std::fmt::{self, Display};
 
-use crate::outcome::Report;
+use super::view::Example;
+use crate::outcome::{Finding, Report};
+use crate::text;
 
 /// GitHub shows ten of each kind for a step.
 const SHOWN: usize = 10;
 
 pub struct Annotations<'a>(pub &'a Report);
 
-fn data(text: &str) -> String {
+fn escape_message(text: &str) -> String {
     text.replace('%', "%25")
         .replace('\r', "%0D")
         .replace('\n', "%0A")
 }
 
-fn property(text: &str) -> String {
-    data(text).replace(':', "%3A").replace(',', "%2C")
+fn escape_property(text: &str) -> String {
+    escape_message(text).replace(':', "%3A").replace(',', "%2C")
 }
 
 impl Display for Annotations<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let report = self.0;
         for (label, command) in [("FAIL", "error"), ("WARN", "warning")] {
-            for finding in report
-                .causes()
-                .filter(|finding| finding.label() == label)
-                .take(SHOWN)
-            {
-                for example in report.examples(finding).take(1) {
-                    let (failure, at) = (example.failure, &example.failure.location);
-                    let message = format!(
-                        "{}\n{}: {}\n{}",
-                        finding.says,
-                        example.case.name,
-                        failure.message,
-                        crate::text::head(&failure.diff.to_string(), 2000)
-                    );
-                    let (file, title) = (property(&at.file), property(&finding.id));
-                    writeln!(
-                        f,
-                        "::{command} file={file},line={},col={},title={title}::{}",
-                        at.line,
-                        at.column,
-                        data(message.trim_end())
-                    )?;
-                }
+            let findings = report.causes().filter(|finding| finding.label() == label);
+            for finding in findings.take(SHOWN) {
+                annotate_finding(f, command, finding, report.first_example(finding))?;
             }
         }
         for warning in report.warnings.iter().take(SHOWN) {
-            writeln!(f, "::warning title=relay-conformance::{}", data(warning))?;
+            annotate_run(f, "warning", warning)?;
         }
-        let holdups = report
-            .holdups()
-            .into_iter()
-            .map(|holdup| holdup.reason.to_owned());
-        let command = if report.verdict.exit_code() == 0 {
-            "warning"
-        } else {
-            "error"
-        };
-        let all = report.stale().chain(report.other_gaps()).chain(holdups);
-        all.take(SHOWN).try_for_each(|message| {
-            writeln!(f, "::{command} title=relay-conformance::{}", data(&message))
-        })
+        let mut problems: Vec<_> = report.stale().collect();
+        problems.extend(report.other_gaps());
+        problems.extend(report.holdups().iter().map(|it| it.reason.to_owned()));
+        let has_passed = report.verdict.exit_code() == 0;
+        for problem in problems.iter().take(SHOWN) {
+            annotate_run(f, if has_passed { "warning" } else { "error" }, problem)?;
+        }
+        Ok(())
     }
+}
+
+fn annotate_finding(
+    f: &mut fmt::Formatter,
+    command: &str,
+    finding: &Finding,
+    Example { case, failure }: Example,
+) -> fmt::Result {
+    let diff = text::head(&failure.diff.to_string(), 2000);
+    let message = format!(
+        "{}\n{}: {}\n{diff}",
+        finding.says, case.name, failure.message
+    );
+    writeln!(
+        f,
+        "::{command} file={},line={},col={},title={}::{}",
+        escape_property(&failure.location.file),
+        failure.location.line,
+        failure.location.column,
+        escape_property(&finding.id),
+        escape_message(message.trim_end())
+    )
+}
+
+fn annotate_run(f: &mut fmt::Formatter, command: &str, message: &str) -> fmt::Result {
+    let message = escape_message(message);
+    writeln!(f, "::{command} title=relay-conformance::{message}")
 }

@@ -4,7 +4,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use askama::Template;
 
-use super::machine::Machine;
+use super::state_chart::StateChart;
+use super::summary::in_words;
 use crate::outcome::{
     CaseResult, Failure, Outcome, Report, RequirementResult, Side, Standing, Verdict,
 };
@@ -19,10 +20,13 @@ const SHOWN: usize = 200;
 #[template(path = "report.html", config = "src/report/askama.toml")]
 pub struct Html<'a> {
     report: &'a Report,
-    machine: Option<Machine<'a>>,
+    chart: Option<StateChart<'a>>,
     /// Worst first, and last those that no run can test.
     requirements: Vec<&'a RequirementResult>,
+    /// The cases whose exchanges are shown.
     timelines: Vec<&'a CaseResult>,
+    /// The findings that a card tells of, be it the card of their cause.
+    on_a_card: HashSet<&'a str>,
     /// By the id of a requirement, those that did not pass first.
     covering: HashMap<&'a str, Vec<&'a CaseResult>>,
 }
@@ -32,36 +36,17 @@ impl<'a> Html<'a> {
         let mut requirements: Vec<_> = report.requirements.iter().collect();
         requirements.sort_by_key(|judged| (judged.result == Standing::Untestable, judged.result));
         requirements.truncate(10 * SHOWN);
-        let examples = report
-            .causes()
-            .take(SHOWN)
-            .flat_map(|finding| report.examples(finding).take(1))
-            .map(|example| example.case);
-        let others = report
-            .cases
-            .iter()
-            .filter(|case| !case.failures.is_empty() || case.reason.is_some());
-        let mut seen = HashSet::new();
-        let timelines = examples
-            .chain(others)
-            .filter(|case| !case.exchanges.is_empty() && seen.insert(&case.name))
-            .take(SHOWN)
-            .collect();
-        let mut covering: HashMap<_, Vec<_>> = HashMap::new();
-        for case in &report.cases {
-            for id in &case.covers {
-                covering.entry(id.as_str()).or_default().push(case);
-            }
-        }
+        let mut covering = CaseResult::by_rule(&report.cases);
         for cases in covering.values_mut() {
             cases.sort_by_key(|case| case.outcome == Outcome::Passed);
         }
         Self {
             covering,
             report,
-            machine: Machine::draw(&report.requirements),
+            chart: StateChart::draw(&report.requirements),
             requirements,
-            timelines,
+            timelines: timelines(report),
+            on_a_card: findings_on_a_card(report),
         }
     }
 
@@ -73,10 +58,10 @@ impl<'a> Html<'a> {
     fn standing(&self, judged: &RequirementResult) -> String {
         let cases = self.cases_of(&judged.requirement.id);
         match judged.result {
-            Standing::NotRun if cases.iter().any(|case| !case.undecided()) => {
+            Standing::NotRun if cases.iter().any(|case| !case.is_unjudged()) => {
                 "partly run".to_owned()
             }
-            result => words(result),
+            result => in_words(result),
         }
     }
 
@@ -92,8 +77,8 @@ impl<'a> Html<'a> {
     /// Such as `9 of 17 cases ran: needs the action …`.
     fn how_many_ran(&self, cases: &[&CaseResult]) -> String {
         let all = text::count(cases.len(), "case");
-        let ran = cases.iter().filter(|case| !case.undecided()).count();
-        match cases.iter().find(|case| case.undecided()) {
+        let ran = cases.iter().filter(|case| !case.is_unjudged()).count();
+        match cases.iter().find(|case| case.is_unjudged()) {
             Some(case) => format!(
                 "{ran} of {all} ran: {}",
                 case.reason.as_deref().unwrap_or_default()
@@ -110,16 +95,8 @@ impl<'a> Html<'a> {
         self.timelines.iter().any(|case| case.name == name)
     }
 
-    /// Whether a card tells of this finding, be it that of its cause.
     fn has_card(&self, id: &str) -> bool {
-        let finding = self.report.findings.iter().find(|finding| finding.id == id);
-        finding.is_some_and(|finding| {
-            let card = finding.same_cause_as.as_ref().unwrap_or(&finding.id);
-            self.report
-                .causes()
-                .take(SHOWN)
-                .any(|cause| cause.id == *card)
-        })
+        self.on_a_card.contains(id)
     }
 
     /// The failing step, and then where its check is written.
@@ -139,6 +116,30 @@ impl<'a> Html<'a> {
     }
 }
 
-fn words(result: impl ToString) -> String {
-    result.to_string().replace('_', " ")
+/// The cases of the cards' examples, and then others that went wrong.
+fn timelines(report: &Report) -> Vec<&CaseResult> {
+    let cards = report.causes().take(SHOWN);
+    let examples = cards.map(|finding| report.first_example(finding).case);
+    let others = report
+        .cases
+        .iter()
+        .filter(|case| !case.failures.is_empty() || case.reason.is_some());
+    let mut seen = HashSet::new();
+    examples
+        .chain(others)
+        .filter(|case| !case.exchanges.is_empty() && seen.insert(&case.name))
+        .take(SHOWN)
+        .collect()
+}
+
+fn findings_on_a_card(report: &Report) -> HashSet<&str> {
+    let mut ids: HashSet<_> = report.causes().take(SHOWN).map(|it| &*it.id).collect();
+    for finding in &report.findings {
+        if let Some(cause) = &finding.same_cause_as
+            && ids.contains(cause.as_str())
+        {
+            ids.insert(&finding.id);
+        }
+    }
+    ids
 }

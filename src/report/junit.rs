@@ -45,23 +45,19 @@ impl<'a> Junit<'a> {
 
     /// The element inside a case's `testcase`.
     fn element(&self, case: &CaseResult) -> Option<&'static str> {
+        let gaps = &self.report.gaps;
+        let stopped_with_the_run = case.reason.as_ref().is_some_and(|why| gaps.contains(why));
         match case.outcome {
             Outcome::Passed | Outcome::Warned => None,
             Outcome::Failed => Some("failure"),
             Outcome::Error if case.level == Level::Must => Some("error"),
-            _ if case
-                .reason
-                .as_ref()
-                .is_some_and(|reason| self.report.gaps.contains(reason)) =>
-            {
-                Some("error")
-            }
+            _ if stopped_with_the_run => Some("error"),
             Outcome::Error | Outcome::KnownFailure | Outcome::NotRun => Some("skipped"),
         }
     }
 
     /// The element for an earlier attempt, as Maven Surefire names it.
-    fn rerun(&self, case: &CaseResult, attempt: &EarlierAttempt) -> &'static str {
+    fn attempt_element(&self, case: &CaseResult, attempt: &EarlierAttempt) -> &'static str {
         match (case.is_flaky(), attempt.setback) {
             (true, Setback::BadTiming) => "flakyFailure",
             (true, _) => "flakyError",
@@ -87,7 +83,7 @@ impl<'a> Junit<'a> {
         )
     }
 
-    fn all(&self) -> Vec<&CaseResult> {
+    fn all_cases(&self) -> Vec<&CaseResult> {
         self.report.cases.iter().collect()
     }
 
@@ -103,41 +99,36 @@ impl<'a> Junit<'a> {
     }
 
     fn message(&self, case: &CaseResult) -> String {
-        let worst = case
-            .failures
-            .iter()
-            .min_by_key(|failure| (failure.level, failure.known));
-        match (worst.filter(|_| !case.undecided()), &case.reason) {
-            (Some(failure), _) if case.blocked_by.as_ref() == Some(&failure.finding) => {
-                format!("blocked by {}: {}", failure.finding, failure.message)
+        let worst = case.failures.iter().min_by_key(|it| (it.level, it.known));
+        match worst {
+            Some(failure) if !case.is_unjudged() => {
+                let prefix = if case.is_blocked_by(failure) {
+                    "blocked by "
+                } else if failure.known {
+                    "known failure "
+                } else {
+                    ""
+                };
+                format!("{prefix}{}: {}", failure.finding, failure.message)
             }
-            (Some(failure), _) => {
-                format!(
-                    "{}{}: {}",
-                    if failure.known { "known failure " } else { "" },
-                    failure.finding,
-                    failure.message
-                )
-            }
-            (None, reason) => reason.clone().unwrap_or_default(),
+            _ => case.reason.clone().unwrap_or_default(),
         }
     }
 
+    /// All that went wrong in a case, as a terminal would show it.
     pub fn details(&self, case: &CaseResult) -> String {
-        let each = case.failures.iter().filter_map(|failure| {
-            Some(explain(
-                self.report,
-                self.findings.get(failure.finding.as_str())?,
-                Example { case, failure },
-            ))
-        });
-        let stop = case
-            .stopped_at
-            .iter()
-            .map(|location| format!("  --> {location}\n{}", location.underlined("")));
-        each.chain(case.reason.clone())
-            .chain(stop)
-            .collect::<Vec<_>>()
-            .join("\n")
+        let mut parts = Vec::new();
+        for failure in &case.failures {
+            if let Some(finding) = self.findings.get(failure.finding.as_str()) {
+                parts.push(explain(self.report, finding, Example { case, failure }));
+            }
+        }
+        if let Some(reason) = &case.reason {
+            parts.push(reason.clone());
+        }
+        if let Some(location) = &case.stopped_at {
+            parts.push(format!("  --> {location}\n{}", location.underlined("")));
+        }
+        parts.join("\n")
     }
 }

@@ -2,10 +2,11 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use crate::outcome::{Finding, Report};
+use super::view::{Example, Holdup};
+use crate::outcome::{Finding, Report, ShownExchange};
 use crate::text;
 
-/// At most this many findings are shown in full.
+/// A report, and how many of its findings are shown at most.
 pub struct Markdown<'a>(pub &'a Report, pub usize);
 
 /// Text that Markdown will not read as anything else.
@@ -34,149 +35,135 @@ fn code(text: &str) -> String {
     format!("{ticks}{pad}{text}{pad}{ticks}")
 }
 
-fn codes<T: AsRef<str>>(items: &[T], limit: usize) -> String {
+/// The first few of a list as code, and how many more there are.
+fn code_list<T: AsRef<str>>(items: &[T], limit: usize) -> String {
     let mut shown: Vec<String> = items
         .iter()
         .take(limit)
         .map(|item| code(item.as_ref()))
         .collect();
+    // The rest are only counted.
     shown.resize(items.len(), String::new());
     text::some(&shown, limit)
 }
 
 fn block(f: &mut Formatter, language: &str, text: &str) -> fmt::Result {
-    let fence = ticks(text, 3);
     if text.is_empty() {
-        Ok(())
-    } else {
-        writeln!(f, "{fence}{language}\n{}\n{fence}\n", text.trim_end())
+        return Ok(());
     }
+    let fence = ticks(text, 3);
+    writeln!(f, "{fence}{language}\n{}\n{fence}\n", text.trim_end())
 }
 
 impl Display for Markdown<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let Self(report, limit) = *self;
-        writeln!(
-            f,
-            "# {}: {}\n\n{}.\n",
-            report.verdict,
-            prose(&report.meaning()),
-            report.tally()
-        )?;
-        report
-            .caveat()
-            .iter()
-            .try_for_each(|caveat| writeln!(f, "{caveat}\n"))?;
-        for (label, ids) in report.changes() {
-            writeln!(f, "**{label} ({}):** {}\n", ids.len(), codes(ids, 100))?;
-        }
-        report
-            .stale()
-            .try_for_each(|stale| writeln!(f, "**Stale:** {}\n", prose(&stale)))?;
-        report
-            .other_gaps()
-            .iter()
-            .try_for_each(|gap| writeln!(f, "**Error:** {}\n", prose(gap)))?;
-        report
-            .warnings
-            .iter()
-            .try_for_each(|warning| writeln!(f, "**Warning:** {}\n", prose(warning)))?;
+        write_summary(f, report)?;
         if !report.findings.is_empty() {
             writeln!(
                 f,
                 "In a diff, `-` is what the contract expects and `+` is what the target gave.\n"
             )?;
         }
-        report
-            .causes()
-            .take(limit)
-            .try_for_each(|finding| write_finding(f, report, finding))?;
-        if report.causes().count() > limit {
-            writeln!(
-                f,
-                "report.json has {} more findings.\n",
-                report.causes().count() - limit
-            )?;
+        for finding in report.causes().take(limit) {
+            write_finding(f, report, finding)?;
+        }
+        let left_out = report.causes().count().saturating_sub(limit);
+        if left_out > 0 {
+            writeln!(f, "report.json has {left_out} more findings.\n")?;
         }
         for holdup in report.holdups().iter().take(limit) {
-            writeln!(
-                f,
-                "## {}: {}\n\nCases: {}\n",
-                holdup.label(),
-                prose(holdup.reason),
-                codes(&holdup.names(), 20)
-            )?;
-            if !holdup.rules().is_empty() {
-                writeln!(f, "Not tested: {}\n", codes(&holdup.rules(), 500))?;
-            }
+            write_holdup(f, holdup)?;
         }
         Ok(())
     }
 }
 
+fn write_summary(f: &mut Formatter, report: &Report) -> fmt::Result {
+    writeln!(f, "# {}: {}\n", report.verdict, prose(&report.meaning()))?;
+    writeln!(f, "{}.\n", report.tally())?;
+    if let Some(caveat) = report.caveat() {
+        writeln!(f, "{caveat}\n")?;
+    }
+    for (label, ids) in report.changes() {
+        writeln!(f, "**{label} ({}):** {}\n", ids.len(), code_list(ids, 100))?;
+    }
+    for stale in report.stale() {
+        writeln!(f, "**Stale:** {}\n", prose(&stale))?;
+    }
+    for gap in report.other_gaps() {
+        writeln!(f, "**Error:** {}\n", prose(&gap))?;
+    }
+    for warning in &report.warnings {
+        writeln!(f, "**Warning:** {}\n", prose(warning))?;
+    }
+    Ok(())
+}
+
 fn write_finding(f: &mut Formatter, report: &Report, finding: &Finding) -> fmt::Result {
-    write!(
-        f,
-        "## {} {}\n\nRule: {}",
-        finding.label(),
-        code(&finding.id),
-        prose(&finding.says)
-    )?;
-    let link = finding
-        .link
-        .as_deref()
-        .and_then(|link| url::Url::parse(link).ok());
-    link.iter()
-        .try_for_each(|link| write!(f, " ([docs](<{link}>))"))?;
-    writeln!(
-        f,
-        "\n\nIt touches {}: {}\n",
-        finding.reach(),
-        codes(&finding.cases, 20)
-    )?;
+    writeln!(f, "## {} {}\n", finding.label(), code(&finding.id))?;
+    write!(f, "Rule: {}", prose(&finding.says))?;
+    if let Some(link) = &finding.link
+        && let Ok(link) = url::Url::parse(link)
+    {
+        write!(f, " ([docs](<{link}>))")?;
+    }
+    let cases = code_list(&finding.cases, 20);
+    writeln!(f, "\n\nIt touches {}: {cases}\n", finding.reach())?;
     let also = report.also_broken(finding);
     if !also.is_empty() {
-        writeln!(f, "It also breaks: {}\n", codes(&also, 100))?;
+        writeln!(f, "It also breaks: {}\n", code_list(&also, 100))?;
     }
     for example in report.examples(finding) {
-        writeln!(
-            f,
-            "### {}{}\n",
-            code(&example.case.name),
-            example.how_often()
-        )?;
-        if let Some(trace) = &example.failure.trace {
-            writeln!(f, "Trace id: {}\n", code(trace))?;
+        write_example(f, example)?;
+        let mut commands = String::new();
+        if let Some(path) = report.script_path(finding, example) {
+            commands += &format!("sh {}\n", text::shell_word(&path));
         }
-        block(
-            f,
-            "text",
-            &format!("{}\n{}", example.failure.location, example.excerpt()),
-        )?;
-        block(f, "text", &example.failure.numbered_story().join("\n"))?;
-        block(f, "diff", &example.failure.diff.to_string())?;
-        if let Some(names) = example.names() {
-            writeln!(f, "There, {}.\n", prose(&names))?;
+        commands += &report.again_command(example);
+        block(f, "sh", &commands)?;
+    }
+    Ok(())
+}
+
+fn write_example(f: &mut Formatter, example: Example) -> fmt::Result {
+    let Example { case, failure } = example;
+    writeln!(f, "### {}{}\n", code(&case.name), example.how_often())?;
+    if let Some(trace) = &failure.trace {
+        writeln!(f, "Trace id: {}\n", code(trace))?;
+    }
+    let place = format!("{}\n{}", failure.location, example.excerpt());
+    block(f, "text", &place)?;
+    block(f, "text", &failure.numbered_story().join("\n"))?;
+    block(f, "diff", &failure.diff.to_string())?;
+    if let Some(names) = example.who_is_who() {
+        writeln!(f, "There, {}.\n", prose(&names))?;
+    }
+    if let Some(exchange) = example.exchange() {
+        block(f, "text", &with_bodies(exchange))?;
+    }
+    Ok(())
+}
+
+fn with_bodies(exchange: &ShownExchange) -> String {
+    let mut shown = exchange.to_string();
+    for (arrow, body) in [
+        ('>', &exchange.request_body),
+        ('<', &exchange.response_body),
+    ] {
+        for line in text::head(body, 600).lines() {
+            shown += &format!("\n{arrow} {line}");
         }
-        if let Some(exchange) = example.exchange() {
-            let lines = |arrow: &str, body: &str| {
-                body.lines()
-                    .map(|line| format!("\n{arrow} {line}"))
-                    .collect::<String>()
-            };
-            let [sent, got] =
-                [&exchange.request_body, &exchange.response_body].map(|body| text::head(body, 600));
-            block(
-                f,
-                "text",
-                &format!("{exchange}{}{}", lines(">", &sent), lines("<", &got)),
-            )?;
-        }
-        let script = report
-            .script(finding, example)
-            .map(|path| format!("sh {}", text::shell_word(&path)));
-        let commands: Vec<_> = script.into_iter().chain([report.rerun(example)]).collect();
-        block(f, "sh", &commands.join("\n"))?;
+    }
+    shown
+}
+
+fn write_holdup(f: &mut Formatter, holdup: &Holdup) -> fmt::Result {
+    writeln!(f, "## {}: {}\n", holdup.label(), prose(holdup.reason))?;
+    writeln!(f, "Cases: {}\n", code_list(&holdup.case_names(), 20))?;
+    let rules = holdup.rules();
+    if !rules.is_empty() {
+        writeln!(f, "Not tested: {}\n", code_list(&rules, 500))?;
     }
     Ok(())
 }

@@ -30,42 +30,35 @@ impl Diff {
             let (expected, actual) =
                 change.split_at(change.partition_point(|line| line.side == Side::Expected));
             for (these, opposites) in [(expected, actual), (actual, expected)] {
-                let opposite = |index: usize| {
-                    opposites
-                        .get(index)
-                        .filter(|_| these.len() == opposites.len())
-                };
-                lines.extend(
-                    these
-                        .iter()
-                        .enumerate()
-                        .map(|(index, line)| mark(line, opposite(index))),
-                );
+                // Lines pair up only if both sides have as many.
+                let are_paired = these.len() == opposites.len();
+                for (index, line) in these.iter().enumerate() {
+                    let pieces = if are_paired {
+                        mark_words(&line.text, &opposites[index].text)
+                    } else {
+                        vec![(false, line.text.as_str())]
+                    };
+                    lines.push(MarkedLine {
+                        side: line.side,
+                        pieces,
+                    });
+                }
             }
         }
         lines
     }
 }
 
-fn mark<'a>(line: &'a DiffLine, opposite: Option<&DiffLine>) -> MarkedLine<'a> {
-    let mut rest = line.text.as_str();
-    let Some(opposite) = opposite else {
-        return MarkedLine {
-            side: line.side,
-            pieces: vec![(false, rest)],
-        };
-    };
-    let words = TextDiff::from_words(rest, opposite.text.as_str());
-    let own = words
-        .iter_all_changes()
-        .filter(|word| word.tag() != ChangeTag::Insert);
-    let pieces = own.map(|word| {
-        let piece;
-        (piece, rest) = rest.split_at(word.value().len());
-        (word.tag() == ChangeTag::Delete, piece)
-    });
-    MarkedLine {
-        side: line.side,
-        pieces: pieces.collect(),
+/// The words of a line, each with whether its opposite lacks it.
+fn mark_words<'a>(line: &'a str, opposite: &str) -> Vec<(bool, &'a str)> {
+    let mut pieces = Vec::new();
+    let mut start = 0;
+    for word in TextDiff::from_words(line, opposite).iter_all_changes() {
+        if word.tag() != ChangeTag::Insert {
+            let end = start + word.value().len();
+            pieces.push((word.tag() == ChangeTag::Delete, &line[start..end]));
+            start = end;
+        }
     }
+    pieces
 }

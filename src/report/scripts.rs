@@ -1,24 +1,28 @@
 //! The reproduction scripts in a report's folder.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use crate::disk;
 use crate::outcome::{Finding, Report, SCRIPT_START};
 use crate::source::Source;
 
+/// Writes the script of each finding's first example, and sets `Finding::script` to its path.
 pub fn save(report: &mut Report, folder: &Path) -> anyhow::Result<()> {
+    // A run has done so at its start, but `merge` and a second try at saving have not.
     discard_old(folder);
     for finding in &mut report.findings {
-        // What is still there is the user's.
-        finding
-            .script
-            .take_if(|path| folder.join(path).symlink_metadata().is_ok());
-        let mut examples = finding.examples.iter();
-        let script = examples
-            .find_map(|&(case, failure)| report.cases[case].failures[failure].script.as_ref());
-        if let Some((path, script)) = finding.script.as_ref().zip(script) {
-            disk::replace(&folder.join(path), |out| out.write_all(script.as_bytes()))?;
-            disk::make_executable(&folder.join(path));
+        let (case, failure) = finding.examples[0];
+        let Some(script) = &report.cases[case].failures[failure].script else {
+            continue;
+        };
+        let name = Finding::script_path(&finding.id);
+        let path = folder.join(&name);
+        let is_a_users_file = path.symlink_metadata().is_ok();
+        if !is_a_users_file {
+            disk::replace(&path, |out| out.write_all(script.as_bytes()))?;
+            disk::make_executable(&path);
+            finding.script = Some(name);
         }
     }
     Ok(())
@@ -26,44 +30,40 @@ pub fn save(report: &mut Report, folder: &Path) -> anyhow::Result<()> {
 
 /// Takes in the scripts that lie beside a stored report. The paths that it names are not trusted.
 pub fn load(report: &mut Report, folder: &Path) {
-    for finding in report
-        .findings
-        .iter()
-        .filter(|finding| finding.script.is_some())
-    {
-        let example = report
-            .cases
-            .iter_mut()
-            .filter(|case| finding.cases.first() == Some(&case.name));
-        for failure in example
-            .flat_map(|case| &mut case.failures)
-            .filter(|failure| failure.finding == finding.id)
+    let mut first_cases = HashMap::new();
+    for finding in &report.findings {
+        if finding.script.is_some()
+            && let Some(case) = finding.cases.first()
         {
-            failure.script = read(&folder.join(Finding::script_path(&finding.id)));
+            first_cases.insert(&finding.id, case);
+        }
+    }
+    for case in &mut report.cases {
+        for failure in &mut case.failures {
+            if first_cases.get(&failure.finding) == Some(&&case.name) {
+                failure.script = read(&folder.join(Finding::script_path(&failure.finding)));
+            }
         }
     }
 }
 
 /// Files that the harness did not write stay.
 pub fn discard_old(folder: &Path) {
-    for entry in std::fs::read_dir(folder.join("repro"))
-        .into_iter()
-        .flatten()
-        .flatten()
-    {
-        let is_script = entry
-            .path()
-            .extension()
-            .is_some_and(|ending| ending == "sh");
-        if is_script
+    let Ok(entries) = std::fs::read_dir(folder.join("repro")) else {
+        return;
+    };
+    for entry in entries.flatten() {
+        let path = entry.path();
+        if path.extension().is_some_and(|ending| ending == "sh")
             && entry.file_type().is_ok_and(|kind| kind.is_file())
-            && read(&entry.path()).is_some()
+            && read(&path).is_some()
         {
-            disk::remove(&entry.path());
+            disk::remove(&path);
         }
     }
 }
 
+/// `None` unless the harness wrote the file.
 fn read(path: &Path) -> Option<String> {
     Source::read_exactly(path)
         .ok()

@@ -1,13 +1,11 @@
-//! What every renderer asks of a report.
+//! What every renderer asks of a report: its findings with their examples, and what was not judged.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::judge;
-use crate::outcome::{
-    CaseResult, Explored, Failure, Finding, Outcome, Repeats, Report, Selection, ShownExchange,
-    Verdict,
-};
-use crate::suite::{Level, Transport};
+use crate::outcome::{CaseResult, Failure, Finding, Outcome, Repeats, Report, ShownExchange};
+use crate::suite::Level;
 use crate::text;
 
 /// One occurrence of a finding.
@@ -30,10 +28,12 @@ impl<'a> Example<'a> {
 
     /// A report of 0.1.0 has no more than the exchange.
     pub fn story(&self) -> Vec<String> {
-        match self.failure.story.is_empty() {
-            true => Vec::from_iter(self.exchange().map(ShownExchange::to_string)),
-            false => self.failure.numbered_story(),
+        if self.failure.story.is_empty()
+            && let Some(exchange) = self.exchange()
+        {
+            return vec![exchange.to_string()];
         }
+        self.failure.numbered_story()
     }
 
     /// The start of what the target said, where the diff does not show that.
@@ -43,7 +43,7 @@ impl<'a> Example<'a> {
     }
 
     /// Such as `usr_1 is alice, agt_2 is bot`.
-    pub fn names(&self) -> Option<String> {
+    pub fn who_is_who(&self) -> Option<String> {
         let each: Vec<_> = self
             .failure
             .names
@@ -68,39 +68,27 @@ pub struct Holdup<'a> {
 
 impl<'a> Holdup<'a> {
     pub fn label(&self) -> &'static str {
-        if self.is_gap
-            || self
-                .cases
-                .iter()
-                .any(|case| case.outcome != Outcome::NotRun && case.outcome != Outcome::Warned)
-        {
-            "ERROR"
-        } else {
+        let is_skipped =
+            |case: &&CaseResult| matches!(case.outcome, Outcome::NotRun | Outcome::Warned);
+        if !self.is_gap && self.cases.iter().all(is_skipped) {
             "SKIP"
+        } else {
+            "ERROR"
         }
     }
 
-    pub fn names(&self) -> Vec<&'a str> {
+    pub fn case_names(&self) -> Vec<&'a str> {
         self.cases.iter().map(|case| case.name.as_str()).collect()
     }
 
     /// The rules that this leaves untested.
     pub fn rules(&self) -> Vec<&'a str> {
-        self.cases
-            .iter()
-            .flat_map(|case| &case.covers)
-            .map(String::as_str)
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .collect()
+        let rules: BTreeSet<_> = self.cases.iter().flat_map(|case| &case.covers).collect();
+        rules.into_iter().map(String::as_str).collect()
     }
 }
 
 impl Finding {
-    pub fn fails_the_run(&self) -> bool {
-        !self.known && self.level == Level::Must
-    }
-
     pub fn label(&self) -> &'static str {
         match (self.known, self.level) {
             (true, _) => "KNOWN",
@@ -109,6 +97,7 @@ impl Finding {
         }
     }
 
+    /// Such as `5 cases, 2 of them blocked by it`.
     pub fn reach(&self) -> String {
         match self.blocked.len() {
             0 => text::count(self.cases.len(), "case"),
@@ -138,13 +127,24 @@ impl Report {
     }
 
     pub fn examples<'a>(&'a self, finding: &'a Finding) -> impl Iterator<Item = Example<'a>> {
-        finding.examples.iter().map(|&(case, failure)| Example {
-            case: &self.cases[case],
-            failure: &self.cases[case].failures[failure],
-        })
+        let indexes = finding.examples.iter();
+        indexes.map(|&indexes| self.example(indexes))
     }
 
-    pub fn rerun(&self, Example { case, failure }: Example) -> String {
+    /// The best example. Every finding that the judge makes has one.
+    pub fn first_example(&self, finding: &Finding) -> Example<'_> {
+        self.example(finding.examples[0])
+    }
+
+    fn example(&self, (case, failure): (usize, usize)) -> Example<'_> {
+        let case = &self.cases[case];
+        Example {
+            case,
+            failure: &case.failures[failure],
+        }
+    }
+
+    pub fn again_command(&self, Example { case, failure }: Example) -> String {
         let repeat = if failure.depends_on_timing {
             " --repeat 20"
         } else {
@@ -156,9 +156,11 @@ impl Report {
         }
     }
 
-    /// The path of an example's script, from where the harness was started.
-    pub fn script(&self, finding: &Finding, example: Example) -> Option<String> {
-        example.failure.script.as_ref()?;
+    /// The path of a finding's script, from where the harness was started. It shows only the first example.
+    pub fn script_path(&self, finding: &Finding, example: Example) -> Option<String> {
+        if !std::ptr::eq(example.failure, self.first_example(finding).failure) {
+            return None;
+        }
         let path = self.folder.as_ref()?.join(finding.script.as_ref()?);
         Some(text::line(&path.display().to_string()))
     }
@@ -167,55 +169,46 @@ impl Report {
     pub fn holdups(&self) -> Vec<Holdup<'_>> {
         let mut by_reason: BTreeMap<&str, Vec<&CaseResult>> = BTreeMap::new();
         for case in &self.cases {
-            case.reason
-                .iter()
-                .for_each(|reason| by_reason.entry(reason).or_default().push(case));
+            if let Some(reason) = &case.reason {
+                by_reason.entry(reason).or_default().push(case);
+            }
         }
-        let mut holdups: Vec<_> = by_reason
-            .into_iter()
-            .map(|(reason, cases)| Holdup {
+        let mut holdups = Vec::new();
+        for (reason, mut cases) in by_reason {
+            // A report shows where the first one stopped.
+            cases.sort_by_key(|case| case.stopped_at.is_none());
+            let is_gap = self.gaps.iter().any(|gap| gap == reason);
+            holdups.push(Holdup {
                 reason,
                 cases,
-                is_gap: self.gaps.iter().any(|gap| gap == reason),
-            })
-            .collect();
-        holdups
-            .iter_mut()
-            .for_each(|holdup| holdup.cases.sort_by_key(|case| case.stopped_at.is_none()));
-        holdups.sort_by_key(|holdup| (holdup.label(), std::cmp::Reverse(holdup.cases.len())));
+                is_gap,
+            });
+        }
+        holdups.sort_by_cached_key(|holdup| (holdup.label(), Reverse(holdup.cases.len())));
         holdups
     }
 
     /// What keeps the run from passing, though no case's reason tells of it.
     pub fn other_gaps(&self) -> Vec<String> {
-        let is_blocked = |case: &&CaseResult| {
-            case.outcome == Outcome::Warned && judge::keeps_run_from_passing(self, case)
-        };
-        let blocked = self.cases.iter().filter(is_blocked).map(|case| {
-            let untested: Vec<_> = case
-                .covers
-                .iter()
-                .filter(|id| self.untested.contains(id))
-                .collect();
-            format!(
-                "not judged: {} is blocked by {}",
-                text::some(&untested, 5),
-                case.blocked_by.as_deref().unwrap_or_default()
-            )
-        });
-        self.gaps
-            .iter()
-            .filter(|gap| {
-                !self
-                    .cases
-                    .iter()
-                    .any(|case| case.reason.as_ref() == Some(gap))
-            })
-            .cloned()
-            .chain(blocked.collect::<BTreeSet<_>>())
-            .collect()
+        let mut gaps = self.gaps.clone();
+        let mut blocked = BTreeSet::new();
+        for case in &self.cases {
+            if let Some(reason) = &case.reason {
+                gaps.retain(|gap| gap != reason);
+            }
+            if case.outcome == Outcome::Warned && judge::keeps_run_from_passing(self, case) {
+                let mut rules = case.covers.clone();
+                rules.retain(|id| self.untested.contains(id));
+                let rules = text::some(&rules, 5);
+                let blocker = case.blocked_by.as_deref().unwrap_or_default();
+                blocked.insert(format!("not judged: {rules} is blocked by {blocker}"));
+            }
+        }
+        gaps.extend(blocked);
+        gaps
     }
 
+    /// A message for each known failure that now passes.
     pub fn stale(&self) -> impl Iterator<Item = String> {
         let stale = self.known_failures.iter().filter(|known| known.stale);
         stale.map(|known| {
@@ -224,146 +217,5 @@ impl Report {
                 text::line(&known.entry)
             )
         })
-    }
-
-    /// Such as `120 cases: 118 passed, 2 failed`.
-    pub fn tally(&self) -> String {
-        let mut counts: BTreeMap<Outcome, usize> = BTreeMap::new();
-        self.cases
-            .iter()
-            .for_each(|case| *counts.entry(case.outcome).or_default() += 1);
-        let mut all = text::count(self.cases.len(), "case");
-        if let Some(Explored { seed, walks, races }) = self.explored {
-            // Those that are not listed have passed.
-            let unlisted = ((walks + races) as usize).saturating_sub(self.cases.len());
-            if unlisted > 0 {
-                *counts.entry(Outcome::Passed).or_default() += unlisted;
-            }
-            all = format!(
-                "{} from --seed {seed}, and {}",
-                text::count(walks as usize, "walk"),
-                text::count(races as usize, "race")
-            );
-        }
-        let counts: Vec<_> = counts
-            .iter()
-            .map(|(outcome, count)| format!("{count} {}", outcome.to_string().replace('_', " ")))
-            .collect();
-        format!("{all}: {}", counts.join(", "))
-    }
-
-    /// The lists of `--compare` that are not empty, each with its label.
-    pub fn changes(&self) -> impl Iterator<Item = (&'static str, &[String])> {
-        let lists = self.comparison.iter().flat_map(|since| {
-            [
-                ("new", &since.new[..]),
-                ("fixed", &since.fixed),
-                ("still failing", &since.still_failing),
-                ("not checked again", &since.not_checked),
-            ]
-        });
-        lists.filter(|(_, ids)| !ids.is_empty())
-    }
-
-    /// Which cases were chosen, in words.
-    pub fn selected(&self) -> String {
-        let Selection {
-            profiles,
-            filters,
-            skips,
-            partition,
-            ..
-        } = &self.selection;
-        let profiles: Vec<_> = profiles.keys().cloned().collect();
-        let partition = Vec::from_iter(partition.map(|part| format!("{}/{}", part.index, part.of)));
-        let lists = [
-            ("profiles", &profiles),
-            ("only", filters),
-            ("skipping", skips),
-            ("partition", &partition),
-        ];
-        let parts = lists.into_iter().filter(|(_, list)| !list.is_empty());
-        let parts: Vec<_> = parts
-            .map(|(label, list)| format!("{label}: {}", text::some(list, 10)))
-            .collect();
-        parts.join("; ")
-    }
-
-    pub fn subject(&self) -> String {
-        let named = self
-            .implementation
-            .as_ref()
-            .map(|it| format!("{} {}", it.name, it.version).trim().to_owned());
-        named
-            .filter(|name| !name.is_empty())
-            .unwrap_or_else(|| self.target.clone())
-    }
-
-    /// The verdict, as the end of a sentence that starts with it.
-    pub fn meaning(&self) -> String {
-        let unserved: Vec<_> = self
-            .features
-            .iter()
-            .filter(|(_, served)| !**served)
-            .map(|(name, _)| name)
-            .collect();
-        match self.verdict {
-            Verdict::Certified | Verdict::Passed if !unserved.is_empty() => {
-                format!(
-                    "{}, without {}",
-                    self.main_clause(),
-                    text::some(&unserved, 20)
-                )
-            }
-            _ => self.main_clause(),
-        }
-    }
-
-    fn main_clause(&self) -> String {
-        let untested = text::count(self.untested.len(), "rule");
-        let (subject, revision) = (self.subject(), &self.revision);
-        let broken = self
-            .findings
-            .iter()
-            .filter(|finding| finding.fails_the_run())
-            .count();
-        match self.verdict {
-            Verdict::Certified => {
-                format!(
-                    "{subject} keeps Relay's contract of {revision} ({})",
-                    self.profiles.keys().cloned().collect::<Vec<_>>().join(", ")
-                )
-            }
-            Verdict::Passed if self.known_failures.is_empty() => {
-                format!(
-                    "{subject} holds all that was selected, which is not a whole built-in suite"
-                )
-            }
-            Verdict::Passed if self.untested.is_empty() => {
-                format!("{subject} breaks nothing but its known failures")
-            }
-            Verdict::Passed => format!(
-                "{subject} breaks nothing but its known failures, which leave {untested} untested"
-            ),
-            Verdict::Failed if broken == 0 => "the known failures are out of date".to_owned(),
-            Verdict::Failed => {
-                format!(
-                    "{subject} breaks {} of Relay's contract of {revision}",
-                    text::count(broken, "rule")
-                )
-            }
-            Verdict::Incomplete if self.untested.is_empty() => {
-                format!("not all could be tested on {subject}")
-            }
-            Verdict::Incomplete => {
-                format!("not all could be tested on {subject}, which leaves {untested} untested")
-            }
-        }
-    }
-
-    pub fn caveat(&self) -> Option<&'static str> {
-        (self.events == Some(Transport::Webhook)).then_some(
-            "Events came by webhook, in no order, so their absence was judged after a quiet time.",
-        )
     }
 }

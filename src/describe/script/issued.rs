@@ -1,7 +1,8 @@
 //! The values that a target issued, such as ids, tokens and cursors. A script reads them from its own answers.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, LazyLock};
+use std::ops::Range;
+use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use regex::Regex;
@@ -11,12 +12,20 @@ use crate::check::Wire;
 use crate::record::Exchange;
 use crate::secrets::{Piece, Redactor};
 use crate::suite::as_text;
+use crate::target::Request;
 
 /// One exchange, as a script sees it.
 pub struct Call<'a> {
-    pub exchange: &'a Arc<Exchange>,
-    /// For a poll that was answered: the field with its events, and how many its actor has had by now.
-    pub polled: Option<(&'a str, usize)>,
+    pub exchange: &'a Exchange,
+    /// Set for a poll that was answered.
+    pub poll: Option<Poll<'a>>,
+}
+
+pub struct Poll<'a> {
+    /// The field of the answer that holds the events.
+    pub field: &'a str,
+    /// How many events its actor has had by now. [`Issued::find`] counts them.
+    pub events_so_far: usize,
 }
 
 /// Where a script finds a value.
@@ -26,8 +35,9 @@ pub struct Origin {
     pub call: usize,
     /// Whether `filter` reads the actor's events, or else the answer.
     pub in_events: bool,
-    /// For jq.
+    /// The jq filter that picks it.
     pub filter: String,
+    /// The name of the field that holds it.
     pub field: String,
 }
 
@@ -35,43 +45,57 @@ pub struct Issued {
     texts: AhoCorasick,
     /// One for each pattern of `texts`.
     origins: Vec<Origin>,
-    /// By actor, the last word of the field's name, and the number. Oldest first.
-    numbers: HashMap<(Option<String>, String, String), Vec<Origin>>,
+    /// Oldest first.
+    numbers: HashMap<NumberKey, Vec<Origin>>,
 }
 
-/// A place in a request that holds an issued value.
-pub type Use<'a> = (std::ops::Range<usize>, &'a Origin);
+/// A number could turn up anywhere by chance. So it counts as issued only if the same actor sends it under a like
+/// name, as `next_cursor` comes back as `cursor`.
+#[derive(PartialEq, Eq, Hash)]
+struct NumberKey {
+    actor: Option<String>,
+    last_word_of_field: String,
+    digits: String,
+}
+
+impl NumberKey {
+    fn new(actor: Option<&str>, field: &str, digits: &str) -> Self {
+        Self {
+            actor: actor.map(str::to_owned),
+            last_word_of_field: last_word(field).to_owned(),
+            digits: digits.to_owned(),
+        }
+    }
+}
+
+/// Where a text goes out.
+#[derive(Clone, Copy)]
+pub struct At<'a> {
+    /// The index of its call.
+    pub call: usize,
+    pub actor: Option<&'a str>,
+}
 
 impl Issued {
     /// Also counts the events of each poll.
     pub fn find(calls: &mut [Call], wire: &Wire, redactor: &Redactor) -> Self {
-        let (mut texts, mut origins) = (Vec::new(), Vec::new());
+        let mut texts = Vec::new();
+        let mut origins = Vec::new();
         let mut numbers: HashMap<_, Vec<_>> = HashMap::new();
-        let (mut sent, mut seen) = (String::new(), HashSet::new());
-        let mut events: HashMap<Option<String>, Vec<Value>> = HashMap::new();
+        // What the harness sent before the target said it is only an echo.
+        let mut sent = String::new();
+        let mut seen = HashSet::new();
+        let mut events_by_actor: HashMap<Option<&str>, Vec<Value>> = HashMap::new();
         for (index, call) in calls.iter_mut().enumerate() {
-            let Exchange { actor, request, .. } = &**call.exchange;
-            sent += request.url.as_str();
-            for bytes in request
-                .headers
-                .values()
-                .map(|value| value.as_bytes())
-                .chain(request.body.as_deref())
-            {
-                sent += &String::from_utf8_lossy(bytes);
-            }
-            for (value, origin) in
-                values_of(index, call, events.entry(actor.clone()).or_default(), wire)
-            {
+            let actor = call.exchange.actor.as_deref();
+            sent += &all_text_of(&call.exchange.request);
+            let events = events_by_actor.entry(actor).or_default();
+            for (value, origin) in values_of(index, call, events, wire) {
                 let Some(text) = as_text(&value) else {
                     continue;
                 };
                 if value.is_u64() {
-                    let key = (
-                        actor.clone(),
-                        last_word(&origin.field).to_owned(),
-                        text.to_string(),
-                    );
+                    let key = NumberKey::new(actor, &origin.field, &text);
                     numbers.entry(key).or_default().push(origin);
                 } else if seen.insert(text.to_string())
                     && looks_issued(&text, &origin.field, redactor)
@@ -94,38 +118,44 @@ impl Issued {
         }
     }
 
-    /// The values in a text that calls before the one at `index` gave, in order.
-    pub fn uses(&self, text: &str, index: usize, actor: &Option<String>) -> Vec<Use<'_>> {
+    /// The places in a text that hold a value which an earlier call gave, in order.
+    pub fn places_in(&self, text: &str, at: At) -> Vec<(Range<usize>, &Origin)> {
         static NAMED_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r#"(?-u)([a-z_]+)(?:=|":)([1-9][0-9]*)(?:[&,}]|$)"#).expect("it is valid")
         });
-        let texts = self
-            .texts
-            .find_iter(text)
-            .map(|found| (found.range(), &self.origins[found.pattern()]));
-        let numbers = NAMED_NUMBER.captures_iter(text).filter_map(|named| {
-            let key = (
-                actor.clone(),
-                last_word(&named[1]).to_owned(),
-                named[2].to_owned(),
-            );
-            let origin = self
-                .numbers
-                .get(&key)?
-                .iter()
-                .rfind(|origin| origin.call < index)?;
-            Some((named.get(2)?.range(), origin))
-        });
-        let mut uses: Vec<_> = texts
-            .filter(|(_, origin)| origin.call < index)
-            .chain(numbers)
-            .collect();
-        uses.sort_by_key(|(range, _)| range.start);
-        uses
+        let mut places = Vec::new();
+        for found in self.texts.find_iter(text) {
+            let origin = &self.origins[found.pattern()];
+            if origin.call < at.call {
+                places.push((found.range(), origin));
+            }
+        }
+        for found in NAMED_NUMBER.captures_iter(text) {
+            let key = NumberKey::new(at.actor, &found[1], &found[2]);
+            if let Some(digits) = found.get(2)
+                && let Some(origins) = self.numbers.get(&key)
+                && let Some(latest) = origins.iter().rfind(|origin| origin.call < at.call)
+            {
+                places.push((digits.range(), latest));
+            }
+        }
+        places.sort_by_key(|(range, _)| range.start);
+        places
     }
 }
 
-/// Each text and number in an answer. Events are picked by type and count, since a script may get them in other pages.
+fn all_text_of(request: &Request) -> String {
+    let mut text = request.url.to_string();
+    for value in request.headers.values() {
+        text += &String::from_utf8_lossy(value.as_bytes());
+    }
+    if let Some(body) = &request.body {
+        text += &String::from_utf8_lossy(body);
+    }
+    text
+}
+
+/// Each text and number in an answer. A poll's new events are added to `events`, those of its actor.
 fn values_of(
     index: usize,
     call: &mut Call,
@@ -140,37 +170,32 @@ fn values_of(
     };
     let mut values = Vec::new();
     let mut answer = call.exchange.response_json();
-    if let Some((field, count)) = &mut call.polled {
-        let page = answer["body"]
-            .get_mut(*field)
-            .map(Value::take)
-            .unwrap_or_default();
-        for event in page.as_array().into_iter().flatten() {
-            if events
-                .iter()
-                .any(|known| wire.id_of(known) == wire.id_of(event))
-            {
-                continue;
+    if let Some(poll) = &mut call.poll {
+        if let Some(Value::Array(page)) = answer["body"].get_mut(poll.field).map(Value::take) {
+            for event in page {
+                let id = wire.id_of(&event);
+                if !events.iter().any(|earlier| wire.id_of(earlier) == id) {
+                    let filter = event_filter(&event, events, wire);
+                    add_leaves(&event, origin(true, filter), &mut values);
+                    events.push(event);
+                }
             }
-            let (key, kind) = (Value::from(&*wire.event_type), &event[&wire.event_type]);
-            let earlier = events
-                .iter()
-                .filter(|known| known[&wire.event_type] == *kind)
-                .count();
-            let filter = format!("map(select(.[{key}] == {kind}))[{earlier}]");
-            add_leaves(event, origin(true, filter), &mut values);
-            events.push(event.clone());
         }
-        *count = events.len();
+        poll.events_so_far = events.len();
     }
     for part in ["body", "cookies", "headers"] {
-        add_leaves(
-            &answer[part],
-            origin(false, format!(".{part}")),
-            &mut values,
-        );
+        let filter = format!(".{part}");
+        add_leaves(&answer[part], origin(false, filter), &mut values);
     }
     values
+}
+
+/// Picks an event by its type and count, since a script may get it in another page.
+fn event_filter(event: &Value, earlier: &[Value], wire: &Wire) -> String {
+    let key = wire.event_type.as_str();
+    let kind = &event[key];
+    let position = earlier.iter().filter(|other| other[key] == *kind).count();
+    format!("map(select(.[{}] == {kind}))[{position}]", Value::from(key))
 }
 
 fn add_leaves(value: &Value, origin: Origin, found: &mut Vec<(Value, Origin)>) {
@@ -187,11 +212,8 @@ fn add_leaves(value: &Value, origin: Origin, found: &mut Vec<(Value, Origin)>) {
         }
         Value::Object(fields) => {
             for (key, inner) in fields {
-                add_leaves(
-                    inner,
-                    inside(format!("[{}]", Value::from(&**key)), key),
-                    found,
-                );
+                let step = format!("[{}]", Value::from(key.as_str()));
+                add_leaves(inner, inside(step, key), found);
             }
         }
         _ => found.push((value.clone(), origin)),
@@ -214,23 +236,15 @@ fn looks_issued(text: &str, field: &str, redactor: &Redactor) -> bool {
 /// A text as it is, inside JSON and inside a URL.
 fn spellings(text: &str, origin: Origin) -> Vec<(String, Origin)> {
     let json = Value::from(text).to_string();
-    let others = [
-        (json[1..json.len() - 1].to_owned(), "tojson[1:-1]"),
-        (
-            url::form_urlencoded::byte_serialize(text.as_bytes()).collect(),
-            "@uri",
-        ),
-    ];
+    let in_json = json[1..json.len() - 1].to_owned();
+    let in_url = url::form_urlencoded::byte_serialize(text.as_bytes()).collect();
     let mut all = vec![(text.to_owned(), origin.clone())];
-    for (spelling, encode) in others.into_iter().filter(|(spelling, _)| spelling != text) {
-        let filter = format!("{} | strings | {encode}", origin.filter);
-        all.push((
-            spelling,
-            Origin {
-                filter,
-                ..origin.clone()
-            },
-        ));
+    for (spelling, encode) in [(in_json, "tojson[1:-1]"), (in_url, "@uri")] {
+        if spelling != text {
+            let mut encoded = origin.clone();
+            encoded.filter += &format!(" | strings | {encode}");
+            all.push((spelling, encoded));
+        }
     }
     all
 }

@@ -1,26 +1,31 @@
 //! A shell script that sends the requests of a failed attempt again, in a fresh world.
 
 mod issued;
-mod words;
+mod quoter;
+mod secrets;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::RangeInclusive;
 
-use self::issued::{Call, Issued};
-use self::words::{At, Words, as_plain_text};
+use self::issued::{At, Call, Issued, Poll};
+use self::quoter::{Quoter, as_plain_text};
+use self::secrets::UserSecrets;
+use super::{Describer, is_about};
 use crate::outcome::{Failure, Finding, SCRIPT_START, Side};
-use crate::record::{Breach, BreachKind, Exchange};
+use crate::record::{Breach, BreachKind, Replay};
 use crate::runner::Run;
-use crate::secrets::Redactor;
 use crate::suite::{Case, unique_ending};
 use crate::target::Request;
 use crate::text;
 
 /// How many answers are shown for a failure that is about no one exchange.
 const LAST_ANSWERS: usize = 3;
+const PRELUDE: &str = include_str!("prelude.sh");
+const NEXT_LINE: &str = " \\\n  ";
 
 pub struct Script<'a> {
     pub run: &'a Run,
-    pub redactor: &'a Redactor,
+    pub describer: &'a Describer<'a>,
     pub case: &'a Case,
     pub finding: &'a Finding,
     pub failure: &'a Failure,
@@ -30,117 +35,104 @@ pub struct Script<'a> {
 impl Script<'_> {
     /// `None` where no script can work.
     pub fn write(&self) -> Option<String> {
-        let (run, replay) = (self.run, self.breach.replay.as_ref().ok()?);
-        let mut calls = self.calls(&replay.exchanges);
-        let issued = Issued::find(&mut calls, &run.suite.contract.wire, self.redactor);
-        let given: Vec<_> = run
-            .secrets
-            .given()
-            .into_iter()
-            .filter(|(name, _)| is_shell_name(name))
-            .collect();
-        let own = [
-            ("base", run.target.base.as_str()),
-            ("control", run.target.control.as_str()),
-            ("world", &replay.world),
-            ("fresh", unique_ending()),
-        ];
-        let mut words = Words {
-            issued: &issued,
-            redactor: self.redactor,
-            standing: own
-                .map(|(name, value)| (name.to_owned(), value.to_owned()))
-                .into_iter()
-                .chain(given.clone())
-                .collect(),
-            public: if run.suite.carries(self.case) {
-                &self.case.site.source.text
-            } else {
-                ""
-            },
-            variables: HashMap::new(),
-            used: BTreeSet::new(),
-        };
+        let replay = self.breach.replay.as_ref().ok()?;
+        let Describer {
+            contract, redactor, ..
+        } = self.describer;
+        let mut calls = self.calls(replay);
+        let issued = Issued::find(&mut calls, &contract.wire, redactor);
+        let secrets = UserSecrets::new(self.run.secrets.given());
+        let mut quoter = self.quoter(&issued, &secrets, replay);
 
         let shown = self.calls_to_show(&calls)?;
         let mut commands = Vec::new();
         for index in 0..calls.len() {
-            commands.push(self.command(&calls, index, shown.contains(&index), &mut words)?);
+            commands.push(self.command(&calls, index, shown.contains(&index), &mut quoter)?);
         }
-        let ending = self.ending(&mut words, (calls.len(), &None));
-        let picks: BTreeMap<_, _> = words
-            .variables
-            .iter()
-            .map(|(origin, name)| (name, origin))
-            .collect();
-        for (variable, origin) in picks {
-            let json = if origin.in_events { "events" } else { "answer" };
-            // A field may have a secret for its name.
-            let filter =
-                Some(&origin.filter).filter(|filter| self.redactor.line(filter) == **filter)?;
-            let filter = text::shell_word(filter);
-            commands[origin.call] +=
-                &format!("{variable}=$(pick \"${json}\" {filter}) || exit 2\n");
+        let ending = self.ending(&mut quoter, calls.len());
+        // Only now is it known which issued values and which secrets the script needs.
+        self.add_picks(&mut commands, &quoter)?;
+        let parts = [
+            self.heading(),
+            secrets.lines_to_read(&quoter.used_presets) + &self.settings(),
+            format!("{PRELUDE}world=reproduction00$fresh\n"),
+            commands.join("\n"),
+            ending,
+        ];
+        Some(parts.join("\n"))
+    }
+
+    fn quoter<'q>(
+        &'q self,
+        issued: &'q Issued,
+        secrets: &UserSecrets,
+        replay: &Replay,
+    ) -> Quoter<'q> {
+        let run = self.run;
+        let mut presets = vec![
+            ("base".to_owned(), run.target.base.as_str().to_owned()),
+            ("control".to_owned(), run.target.control.as_str().to_owned()),
+            ("world".to_owned(), replay.world.clone()),
+            ("fresh".to_owned(), unique_ending().to_owned()),
+        ];
+        presets.extend(secrets.variables());
+        let is_built_in = run.suite.carries(self.case);
+        Quoter {
+            issued,
+            redactor: self.describer.redactor,
+            presets,
+            public_text: if is_built_in {
+                &self.case.site.source.text
+            } else {
+                ""
+            },
+            issued_variables: HashMap::new(),
+            used_presets: BTreeSet::new(),
         }
-        let needed = given.iter().filter(|(name, _)| words.used.contains(name));
-        let needed: String = needed
-            .map(|(name, _)| format!(": \"${{{name}:?has to be set, as it was for the run}}\"\n"))
-            .collect();
-        let prelude = include_str!("prelude.sh");
-        Some(format!(
-            "{}{needed}\n{prelude}world=reproduction00$fresh\n\n{}\n{ending}",
-            self.beginning(),
-            commands.join("\n")
-        ))
     }
 
     /// Of several polls in a row that differ in no more than their answers, the last stands for all.
-    fn calls<'e>(&'e self, exchanges: &'e [std::sync::Arc<Exchange>]) -> Vec<Call<'e>> {
+    fn calls<'e>(&'e self, replay: &'e Replay) -> Vec<Call<'e>> {
         let mut calls: Vec<Call> = Vec::new();
-        for exchange in exchanges {
-            let Request { method, url, .. } = &exchange.request;
-            let path = self
-                .run
-                .target
-                .base
-                .path_of(url)
-                .filter(|_| exchange.status() == 200);
-            let route = path.and_then(|path| self.run.suite.contract.route(method.as_str(), path));
-            let polled = route.and_then(|(_, route)| Some((route.events.as_deref()?, 0)));
-            calls.pop_if(|last| {
-                let is_same =
-                    (&last.exchange.actor, &last.exchange.request.url) == (&exchange.actor, url);
-                is_same && polled.is_some() && last.polled.is_some() && !self.is_at_fault(last)
-            });
-            calls.push(Call { exchange, polled });
+        for exchange in &replay.exchanges {
+            let mut poll = None;
+            if exchange.status() == 200
+                && let Some((_, route)) = self.describer.route_of(&exchange.request)
+                && let Some(field) = &route.events
+            {
+                poll = Some(Poll {
+                    field,
+                    events_so_far: 0,
+                });
+                calls.pop_if(|last| {
+                    last.poll.is_some()
+                        && last.exchange.actor == exchange.actor
+                        && last.exchange.request.url == exchange.request.url
+                        && !is_about(self.breach, last.exchange)
+                });
+            }
+            calls.push(Call { exchange, poll });
         }
         calls
     }
 
-    fn is_at_fault(&self, call: &Call) -> bool {
-        self.breach
-            .exchange
-            .as_ref()
-            .is_some_and(|wrong| wrong.id == call.exchange.id)
-    }
-
     /// The one that went wrong with the pages before it, or else the last few.
-    fn calls_to_show(&self, calls: &[Call]) -> Option<std::ops::RangeInclusive<usize>> {
+    fn calls_to_show(&self, calls: &[Call]) -> Option<RangeInclusive<usize>> {
         let last = calls.len().checked_sub(1)?;
-        let Some(wrong) = calls.iter().position(|call| self.is_at_fault(call)) else {
-            let count = if calls[last].polled.is_some() {
+        let is_wrong = |call: &Call| is_about(self.breach, call.exchange);
+        let Some(wrong) = calls.iter().position(is_wrong) else {
+            let count = if calls[last].poll.is_some() {
                 1
             } else {
                 LAST_ANSWERS
             };
             return Some(calls.len().saturating_sub(count)..=last);
         };
-        let page = |call: &Call| {
-            let Request { method, url, .. } = &call.exchange.request;
-            (method.is_safe() && call.polled.is_none()).then(|| url.path().to_owned())
-        };
-        let is_a_page = |call: &&Call| page(call).is_some() && page(call) == page(&calls[wrong]);
-        Some(wrong - calls[..wrong].iter().rev().take_while(is_a_page).count()..=wrong)
+        let mut first = wrong;
+        while first > 0 && are_pages_of_one_list(&calls[first - 1], &calls[wrong]) {
+            first -= 1;
+        }
+        Some(first..=wrong)
     }
 
     fn command(
@@ -148,148 +140,169 @@ impl Script<'_> {
         calls: &[Call],
         index: usize,
         is_shown: bool,
-        words: &mut Words,
+        quoter: &mut Quoter,
     ) -> Option<String> {
-        let Call { exchange, polled } = &calls[index];
-        let (request, at) = (&exchange.request, (index, &exchange.actor));
-        let path = self
-            .run
-            .target
-            .base
-            .path_of(&request.url)
-            .unwrap_or(request.url.path());
-        let actor = exchange
-            .actor
-            .as_deref()
-            .map(|name| format!(" as {name}"))
-            .unwrap_or_default();
-        let what = words.quote(
-            &text::line(&format!("{} {path}{actor}", request.method)),
-            at,
-        )?;
-        let (before, arguments) = self.curl_arguments(request, words, at)?;
-        let Some((field, count)) = polled else {
-            let keep = if is_shown {
-                "actual=$actual$answer\n"
-            } else {
-                ""
-            };
-            return Some(format!(
-                "{before}send {what} {} {arguments}\n{keep}",
-                exchange.status()
-            ));
+        let Call { exchange, poll } = &calls[index];
+        let request = &exchange.request;
+        let at = At {
+            call: index,
+            actor: exchange.actor.as_deref(),
         };
-        // On a mended server, the event that was missing is one more.
-        let is_missing =
-            matches!(self.breach.kind, BreachKind::MissingEvent(_)) && index + 1 == calls.len();
-        let inbox = calls
-            .iter()
-            .position(|call| call.exchange.actor == exchange.actor)?;
-        let keep = if is_shown {
-            "actual=$events$answer\n"
+        let path = self.describer.base.path_of(&request.url);
+        let mut label = format!("{} {}", request.method, path.unwrap_or(request.url.path()));
+        if let Some(actor) = at.actor {
+            label += &format!(" as {actor}");
+        }
+        let label = quoter.quote(&text::line(&label), at)?;
+        let (set_up, arguments) = self.curl_arguments(request, quoter, at)?;
+        let Some(poll) = poll else {
+            let mut command = format!("{set_up}send {label} {} {arguments}\n", exchange.status());
+            if is_shown {
+                command += "actual=$actual$answer\n";
+            }
+            return Some(command);
+        };
+
+        let mut count = poll.events_so_far;
+        if matches!(self.breach.kind, BreachKind::MissingEvent(_)) && index + 1 == calls.len() {
+            // On a mended server, the event that was missing is one more.
+            count += 1;
+        }
+        // An actor's events are kept in a variable that is named after its first poll.
+        let is_by_actor =
+            |call: &Call| call.poll.is_some() && call.exchange.actor == exchange.actor;
+        let first_poll = calls.iter().position(is_by_actor)?;
+        let inbox = format!("inbox{first_poll}");
+        let earlier_events = if first_poll == index {
+            String::new()
         } else {
-            ""
+            format!("${inbox}")
         };
-        Some(format!(
-            "events=$inbox_{inbox} event_list={}\npoll {what} {} {arguments}\ninbox_{inbox}=$events\n{keep}",
-            text::shell_word(field),
-            count + usize::from(is_missing),
-        ))
+        let field = text::shell_word(poll.field);
+        let mut command = format!("events={earlier_events} event_list={field}\n");
+        command += &format!("poll {label} {count} {arguments}\n{inbox}=$events\n");
+        if is_shown {
+            command += "actual=$events$answer\n";
+        }
+        Some(command)
     }
 
-    /// The arguments, after any line that has to come before them.
+    /// Any line that has to come before the command, and the arguments.
     fn curl_arguments(
         &self,
         request: &Request,
-        words: &mut Words,
+        quoter: &mut Quoter,
         at: At,
     ) -> Option<(String, String)> {
+        let url = quoter.quote(request.url.as_str(), at)?;
         let mut arguments = vec![match request.method.as_str() {
-            "HEAD" => format!("--head {}", words.quote(request.url.as_str(), at)?),
-            method => format!(
-                "-X {} {}",
-                text::shell_word(method),
-                words.quote(request.url.as_str(), at)?
-            ),
+            "HEAD" => format!("--head {url}"),
+            method => format!("-X {} {url}", text::shell_word(method)),
         }];
-        if self.run.target.base.is_loopback() {
+        if self.describer.base.is_loopback() {
             arguments[0] += " --noproxy '*'";
         }
         for (name, value) in &request.headers {
-            let header = match str::from_utf8(value.as_bytes()).ok()? {
+            // To curl, `name:` would mean that the header is left out.
+            let header = match as_plain_text(value.as_bytes())? {
                 "" => format!("{name};"),
                 value => format!("{name}: {value}"),
             };
-            arguments.push(format!(
-                "-H {}",
-                words.quote(as_plain_text(header.as_bytes())?, at)?
-            ));
+            arguments.push(format!("-H {}", quoter.quote(&header, at)?));
         }
-        let mut before = String::new();
+        let mut set_up = String::new();
         if let Some(body) = &request.body {
             if !request.headers.contains_key("content-type") {
                 arguments.push("-H content-type:".to_owned());
             }
-            arguments.push(match as_plain_text(body) {
-                Some(text) => format!("--data-raw {}", words.quote(text, at)?),
-                None => {
-                    before = format!("bytes={}\n", words.quote_bytes(body, at)?);
-                    "--data-binary @-".to_owned()
-                }
-            });
+            if let Some(text) = as_plain_text(body) {
+                arguments.push(format!("--data-raw {}", quoter.quote(text, at)?));
+            } else {
+                set_up = format!("bytes={}\n", quoter.quote_bytes(body, at)?);
+                arguments.push("--data-binary @-".to_owned());
+            }
         }
-        Some((before, arguments.join(" \\\n  ")))
+        Some((set_up, arguments.join(NEXT_LINE)))
     }
 
-    fn beginning(&self) -> String {
-        let Self {
-            finding, failure, ..
-        } = self;
+    /// Adds to each command the lines that read, from its answer, the values that later commands use.
+    fn add_picks(&self, commands: &mut [String], quoter: &Quoter) -> Option<()> {
+        let variables = quoter.issued_variables.iter();
+        let by_name: BTreeMap<_, _> = variables.map(|(origin, name)| (name, origin)).collect();
+        for (variable, origin) in by_name {
+            // A field may have a secret for its name.
+            if self.describer.redactor.line(&origin.filter) != origin.filter {
+                return None;
+            }
+            let json = if origin.in_events { "events" } else { "answer" };
+            let filter = text::shell_word(&origin.filter);
+            commands[origin.call] +=
+                &format!("{variable}=$(pick \"${json}\" {filter}) || exit 2\n");
+        }
+        Some(())
+    }
+
+    /// The comment that tells of the finding.
+    fn heading(&self) -> String {
+        let (finding, failure) = (self.finding, self.failure);
+        let mut lines = vec![format!("{}: {}", finding.id, finding.says)];
+        lines.extend(finding.link.clone());
+        lines.push(String::new());
+        lines.extend(failure.numbered_story());
+        lines.push(format!("and then: {}", failure.message));
+        lines.push(String::new());
+        lines.push("It needs curl and jq. Usage: sh THIS_FILE [BASE_URL [CONTROL_URL]]".to_owned());
+        let mut heading = SCRIPT_START.to_owned();
+        for line in lines {
+            heading += format!("# {}", text::line(&line)).trim_end();
+            heading += "\n";
+        }
+        heading
+    }
+
+    /// Sets the two URLs, which the script's arguments can replace, and the variables that the prelude reads.
+    fn settings(&self) -> String {
         let target = &self.run.target;
-        let mut about = vec![format!("{}: {}", finding.id, finding.says)];
-        about.extend(finding.link.clone());
-        about.push(String::new());
-        about.extend(failure.numbered_story());
-        about.push(format!("and then: {}", failure.message));
-        about.push(String::new());
-        about.push("It needs curl and jq. Usage: sh THIS_FILE [BASE_URL [CONTROL_URL]]".to_owned());
-        let about: String = about
-            .iter()
-            .map(|line| format!("# {}", text::line(line)).trim_end().to_owned() + "\n")
-            .collect();
-        let word = |url: &str| text::shell_word(&self.redactor.line(url));
+        let word = |url: &str| text::shell_word(&self.describer.redactor.line(url));
+        let base = word(target.base.as_str());
         let control = match target.control.as_str().strip_prefix(target.base.as_str()) {
             Some(path) if path.starts_with('/') => format!("\"$base\"{}", word(path)),
             _ => word(target.control.as_str()),
         };
+        let event_id = text::shell_word(&self.describer.contract.wire.event_id);
         format!(
-            "{SCRIPT_START}{about}\nbase={}\nbase=${{1:-$base}}\nbase=${{base%/}}\ncontrol={control}\ncontrol=${{2:-$control}}\ncontrol=${{control%/}}\nevent_id={} actual=\n",
-            word(target.base.as_str()),
-            text::shell_word(&self.run.suite.contract.wire.event_id),
+            "base={base}\n\
+             base=${{1:-$base}}\n\
+             base=${{base%/}}\n\
+             control={control}\n\
+             control=${{2:-$control}}\n\
+             control=${{control%/}}\n\
+             event_id={event_id} actual=\n"
         )
     }
 
-    fn ending(&self, words: &mut Words, at: At) -> String {
-        let expected = self
-            .failure
-            .diff
-            .0
+    /// Prints what was expected, and the answers that were kept.
+    fn ending(&self, quoter: &mut Quoter, call_count: usize) -> String {
+        let mut expected = vec![&self.finding.says];
+        for line in &self.failure.diff.0 {
+            if line.side != Side::Actual {
+                expected.push(&line.text);
+            }
+        }
+        let at = At {
+            call: call_count,
+            actor: None,
+        };
+        let words: Vec<_> = expected
             .iter()
-            .filter(|line| line.side != Side::Actual);
-        let lines = [self.finding.says.as_str()]
-            .into_iter()
-            .chain(expected.map(|line| line.text.as_str()));
-        let lines: Vec<_> = lines
-            .filter_map(|line| words.quote(&format!("  {line}"), at))
+            .filter_map(|line| quoter.quote(&format!("  {line}"), at))
             .collect();
-        format!(
-            "printf '%s\\n' '' expected: {} actual:\nprintf %s \"$actual\" | jq .\n",
-            lines.join(" \\\n  ")
-        )
+        let words = words.join(NEXT_LINE);
+        format!("printf '%s\\n' '' expected: {words} actual:\nprintf %s \"$actual\" | jq .\n")
     }
 }
 
-fn is_shell_name(name: &str) -> bool {
-    !name.starts_with(|c: char| c.is_ascii_digit())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+fn are_pages_of_one_list(a: &Call, b: &Call) -> bool {
+    let is_a_page = |call: &Call| call.exchange.request.method.is_safe() && call.poll.is_none();
+    is_a_page(a) && is_a_page(b) && a.exchange.request.url.path() == b.exchange.request.url.path()
 }

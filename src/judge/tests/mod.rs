@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use self::attempts::{End, attempt};
 use super::{conclude, rule_on, wants_another_attempt};
-
 use crate::describe::Describer;
 use crate::outcome::Outcome::{Error, Failed, KnownFailure, NotRun, Passed, Warned};
 use crate::outcome::{Outcome, Report, RequirementResult, Standing, Verdict};
@@ -67,15 +66,13 @@ fn suite() -> Suite {
 
 /// The report of a run that has this record and one case that passes.
 fn report(suite: &Suite, record: &CaseRecord) -> Report {
-    let (base, redactor) = (
-        "http://127.0.0.1".parse().unwrap(),
-        Secrets::default().redactor(),
-    );
+    let base = "http://127.0.0.1".parse().unwrap();
+    let redactor = Secrets::default().redactor();
     let describer = Describer {
         contract: &suite.contract,
         base: &base,
         redactor: &redactor,
-        trace: false,
+        shows_long_bodies: false,
     };
     let describe = |record: &CaseRecord| {
         describer.case(record, &rule_on(record, |finding| finding == "known"))
@@ -102,225 +99,64 @@ fn what_counts_as_evidence() {
     use End::*;
     use Verdict::{Failed as Red, Incomplete, Passed as Green};
     let wandering: Vec<_> = (0..8).map(Dropped).collect();
+    #[rustfmt::skip]
     let table: &[(&str, &[End], Outcome, Standing, Verdict)] = &[
         ("must", &[Held], Passed, Standing::Passed, Green),
         // An answer that breaks a rule is broken, whatever other attempts show.
         ("must", &[Broke], Failed, Standing::Failed, Red),
         ("must", &[Violation], Failed, Standing::Passed, Red),
         ("must", &[BrokeShould], Warned, Standing::Passed, Green),
-        (
-            "must",
-            &[DroppedAfterViolation, Held],
-            Failed,
-            Standing::Passed,
-            Red,
-        ),
+        ("must", &[DroppedAfterViolation, Held], Failed, Standing::Passed, Red),
         ("timing", &[Broke], Failed, Standing::Failed, Red),
         ("timing", &[Timing, Broke], Failed, Standing::Failed, Red),
         // The outcome that bad timing explains is broken only if every try ends so.
-        (
-            "timing",
-            &[Timing, Timing, Held],
-            Passed,
-            Standing::Passed,
-            Green,
-        ),
+        ("timing", &[Timing, Timing, Held], Passed, Standing::Passed, Green),
         ("timing", &[Timing; 3], Failed, Standing::Failed, Red),
-        (
-            "timing",
-            &[Timing, Dropped(1), Timing, Timing],
-            Failed,
-            Standing::Failed,
-            Red,
-        ),
-        (
-            "timing",
-            &[TimingOfShould, Timing, Timing],
-            Warned,
-            Standing::Passed,
-            Green,
-        ),
-        (
-            "timing",
-            &[Timing, End::NotRun],
-            Outcome::NotRun,
-            Standing::NotRun,
-            Incomplete,
-        ),
+        ("timing", &[Timing, Dropped(1), Timing, Timing], Failed, Standing::Failed, Red),
+        ("timing", &[TimingOfShould, Timing, Timing], Warned, Standing::Passed, Green),
+        ("timing", &[Timing, End::NotRun], Outcome::NotRun, Standing::NotRun, Incomplete),
         // A 5xx, a leak or a schema violation is never timing.
         ("timing", &[TimingWith500], Failed, Standing::Failed, Red),
-        (
-            "timing",
-            &[TimingAndLeak, Held],
-            Failed,
-            Standing::Passed,
-            Red,
-        ),
-        (
-            "timing",
-            &[TimingAndViolation, Held],
-            Failed,
-            Standing::Passed,
-            Red,
-        ),
+        ("timing", &[TimingAndLeak, Held], Failed, Standing::Passed, Red),
+        ("timing", &[TimingAndViolation, Held], Failed, Standing::Passed, Red),
         // With `tries` alone, any step's failure is.
         ("tries", &[Broke, Held], Passed, Standing::Passed, Green),
-        (
-            "tries",
-            &[TimingWith500, Held],
-            Passed,
-            Standing::Passed,
-            Green,
-        ),
+        ("tries", &[TimingWith500, Held], Passed, Standing::Passed, Green),
         ("tries", &[Broke, Broke], Failed, Standing::Failed, Red),
-        (
-            "tries",
-            &[TimingAndLeak, Held],
-            Failed,
-            Standing::Passed,
-            Red,
-        ),
+        ("tries", &[TimingAndLeak, Held], Failed, Standing::Passed, Red),
         // No answer is no evidence.
-        (
-            "must",
-            &[Dropped(1), Dropped(1), Dropped(1), Held],
-            Passed,
-            Standing::Passed,
-            Green,
-        ),
+        ("must", &[Dropped(1), Dropped(1), Dropped(1), Held], Passed, Standing::Passed, Green),
         ("must", &[Silence, Held], Passed, Standing::Passed, Green),
-        (
-            "must",
-            &wandering,
-            Outcome::Error,
-            Standing::NotRun,
-            Incomplete,
-        ),
-        (
-            "must",
-            &[DroppedControl; 8],
-            Outcome::Error,
-            Standing::NotRun,
-            Incomplete,
-        ),
-        (
-            "must",
-            &[DroppedAfterWriting],
-            Outcome::Error,
-            Standing::NotRun,
-            Incomplete,
-        ),
-        (
-            "should",
-            &[Silence; 2],
-            Outcome::Error,
-            Standing::NotRun,
-            Incomplete,
-        ),
+        ("must", &wandering, Outcome::Error, Standing::NotRun, Incomplete),
+        ("must", &[DroppedControl; 8], Outcome::Error, Standing::NotRun, Incomplete),
+        ("must", &[DroppedAfterWriting], Outcome::Error, Standing::NotRun, Incomplete),
+        ("should", &[Silence; 2], Outcome::Error, Standing::NotRun, Incomplete),
         // The same request dropped in each attempt is broken, whatever the case is about.
         ("must", &[Dropped(1); 4], Failed, Standing::Failed, Red),
         ("should", &[Dropped(1); 4], Failed, Standing::Failed, Red),
         // A target that is busy or too slow is not judged.
         ("should", &[Busy], Outcome::Error, Standing::NotRun, Green),
-        (
-            "should",
-            &[Unavailable],
-            Outcome::Error,
-            Standing::NotRun,
-            Incomplete,
-        ),
-        (
-            "must",
-            &[Busy],
-            Outcome::Error,
-            Standing::NotRun,
-            Incomplete,
-        ),
-        (
-            "must",
-            &[TooSlow, BrokeLate, Held],
-            Passed,
-            Standing::Passed,
-            Green,
-        ),
-        (
-            "must",
-            &[TooSlow; 3],
-            Outcome::Error,
-            Standing::NotRun,
-            Incomplete,
-        ),
-        (
-            "must",
-            &[BrokeLate; 3],
-            Outcome::Error,
-            Standing::NotRun,
-            Incomplete,
-        ),
+        ("should", &[Unavailable], Outcome::Error, Standing::NotRun, Incomplete),
+        ("must", &[Busy], Outcome::Error, Standing::NotRun, Incomplete),
+        ("must", &[TooSlow, BrokeLate, Held], Passed, Standing::Passed, Green),
+        ("must", &[TooSlow; 3], Outcome::Error, Standing::NotRun, Incomplete),
+        ("must", &[BrokeLate; 3], Outcome::Error, Standing::NotRun, Incomplete),
         ("must", &[BrokeLateWith500], Failed, Standing::Failed, Red),
-        (
-            "should",
-            &[TooSlow; 3],
-            Outcome::Error,
-            Standing::NotRun,
-            Green,
-        ),
+        ("should", &[TooSlow; 3], Outcome::Error, Standing::NotRun, Green),
         // Nor is a case that another finding blocks. Only a known failure lets the run pass then.
         ("must", &[LostValue], Warned, Standing::Blocked, Incomplete),
-        (
-            "must",
-            &[BlockedByKnown],
-            KnownFailure,
-            Standing::Blocked,
-            Green,
-        ),
+        ("must", &[BlockedByKnown], KnownFailure, Standing::Blocked, Green),
         ("must", &[BrokeKnown], KnownFailure, Standing::Passed, Green),
         ("should", &[LostValue], Warned, Standing::Warned, Green),
         // A precondition, or a feature that is not served, makes the rest not apply.
-        (
-            "must",
-            &[Precondition],
-            Warned,
-            Standing::NotApplicable,
-            Green,
-        ),
-        (
-            "must",
-            &[PreconditionWithViolation],
-            Warned,
-            Standing::NotApplicable,
-            Green,
-        ),
+        ("must", &[Precondition], Warned, Standing::NotApplicable, Green),
+        ("must", &[PreconditionWithViolation], Warned, Standing::NotApplicable, Green),
         ("must", &[Unserved], Warned, Standing::NotApplicable, Green),
         // What is not the target's fault leaves the case unjudged.
-        (
-            "must",
-            &[End::Error],
-            Outcome::Error,
-            Standing::NotRun,
-            Incomplete,
-        ),
-        (
-            "must",
-            &[Refused],
-            Outcome::Error,
-            Standing::NotRun,
-            Incomplete,
-        ),
-        (
-            "must",
-            &[End::NotRun],
-            Outcome::NotRun,
-            Standing::NotRun,
-            Incomplete,
-        ),
-        (
-            "should",
-            &[End::NotRun],
-            Outcome::NotRun,
-            Standing::NotRun,
-            Green,
-        ),
+        ("must", &[End::Error], Outcome::Error, Standing::NotRun, Incomplete),
+        ("must", &[Refused], Outcome::Error, Standing::NotRun, Incomplete),
+        ("must", &[End::NotRun], Outcome::NotRun, Standing::NotRun, Incomplete),
+        ("should", &[End::NotRun], Outcome::NotRun, Standing::NotRun, Green),
     ];
     let suite = suite();
     for (id, ends, outcome, standing, verdict) in table {

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="relay-conformance" {{ totals(all().as_slice(), of_the_run.as_slice())|safe }} time="{{ "{:.3}"|format(report.seconds) }}">
+<testsuites name="relay-conformance" {{ totals(all_cases().as_slice(), of_the_run.as_slice())|safe }} time="{{ "{:.3}"|format(report.seconds) }}">
 {%- for (name, cases) in suites %}
   <testsuite name="{{ name }}" {{ totals(cases, [].as_slice())|safe }} skipped="{{ count("skipped", cases, [].as_slice()) }}" time="{{ "{:.3}"|format(seconds(cases)) }}" timestamp="{{ report.started_at.trim_end_matches('Z') }}">
     <properties>
@@ -19,7 +19,7 @@
       <{{ element }} message="{{ message(case) }}">{{ details(case) }}</{{ element }}>
       {%- endif %}
       {%- for attempt in case.earlier_attempts %}
-      <{{ rerun(case, attempt) }} type="{{ attempt.setback }}" message="{{ attempt.reason }}"/>
+      <{{ attempt_element(case, attempt) }} type="{{ attempt.setback }}" message="{{ attempt.reason }}"/>
       {%- endfor %}
       {%- if case.outcome == Outcome::Warned %}
       <system-out>{{ details(case) }}</system-out>

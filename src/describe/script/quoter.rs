@@ -3,27 +3,23 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
-use super::issued::{Issued, Origin};
+use super::issued::{At, Issued, Origin};
 use crate::secrets::{Piece, Redactor};
 use crate::text;
 
-pub struct Words<'a> {
+pub struct Quoter<'a> {
     pub issued: &'a Issued,
     pub redactor: &'a Redactor,
-    /// Texts that a variable stands for in every request, each with that variable.
-    pub standing: Vec<(String, String)>,
-    /// A file whose made-up tokens are no secret.
-    pub public: &'a str,
+    /// Each variable that is set before the first request, with the text that it stands for.
+    pub presets: Vec<(String, String)>,
+    /// The text of a file whose made-up tokens are no secret.
+    pub public_text: &'a str,
     /// The variable of each issued value that has been used.
-    pub variables: HashMap<&'a Origin, String>,
-    /// Those of `standing` that have been used.
-    pub used: BTreeSet<String>,
+    pub issued_variables: HashMap<&'a Origin, String>,
+    pub used_presets: BTreeSet<String>,
 }
 
-/// Where a text goes out: the index of its call, and who makes that.
-pub type At<'a> = (usize, &'a Option<String>);
-
-impl Words<'_> {
+impl Quoter<'_> {
     /// `None` if it holds a secret that neither the user nor an answer can give the script.
     pub fn quote(&mut self, text: &str, at: At) -> Option<String> {
         self.quote_with(text, at, |plain| plain.replace('\'', r"'\''"))
@@ -49,27 +45,29 @@ impl Words<'_> {
             }
         }
         word += &self.plain(&text[done..], spell)?;
-        Some(if word.is_empty() {
-            "''".to_owned()
-        } else {
-            word
-        })
+        if word.is_empty() {
+            word += "''";
+        }
+        Some(word)
     }
 
     /// The parts of a text that variables stand for, in order.
-    fn places(&mut self, text: &str, (index, actor): At) -> Vec<(Range<usize>, String)> {
+    fn places(&mut self, text: &str, at: At) -> Vec<(Range<usize>, String)> {
         let mut places = Vec::new();
-        for (range, origin) in self.issued.uses(text, index, actor) {
+        for (range, origin) in self.issued.places_in(text, at) {
             let name = origin
                 .field
+                .to_ascii_lowercase()
                 .replace(|c: char| !c.is_ascii_alphabetic(), "_");
-            let fresh = format!("{name:.40}_{}", self.variables.len() + 1);
-            places.push((range, self.variables.entry(origin).or_insert(fresh).clone()));
+            // No other variable of a script ends in `_` and a number.
+            let unused = format!("{name:.40}_{}", self.issued_variables.len() + 1);
+            let variable = self.issued_variables.entry(origin).or_insert(unused);
+            places.push((range, variable.clone()));
         }
-        for (variable, value) in &self.standing {
+        for (variable, value) in &self.presets {
             for (start, _) in text.match_indices(value) {
                 places.push((start..start + value.len(), variable.clone()));
-                self.used.insert(variable.clone());
+                self.used_presets.insert(variable.clone());
             }
         }
         places.sort_by_key(|(range, _)| (range.start, std::cmp::Reverse(range.end)));
@@ -77,16 +75,21 @@ impl Words<'_> {
     }
 
     fn plain(&self, text: &str, spell: fn(&str) -> String) -> Option<String> {
-        let is_secret = |piece: &Piece| matches!(piece, Piece::Secret { text, .. } if !self.public.contains(text));
-        match text {
-            "" => Some(String::new()),
-            _ if self.redactor.split(text).iter().any(is_secret) => None,
-            _ => Some(format!("'{}'", spell(text))),
+        if text.is_empty() {
+            return Some(String::new());
         }
+        for piece in self.redactor.split(text) {
+            if let Piece::Secret { text: secret, .. } = piece
+                && !self.public_text.contains(secret)
+            {
+                return None;
+            }
+        }
+        Some(format!("'{}'", spell(text)))
     }
 }
 
-/// Whether a body can stand in a script as it is.
+/// A body as text, if it can stand in a script as it is.
 pub fn as_plain_text(body: &[u8]) -> Option<&str> {
     str::from_utf8(body)
         .ok()
