@@ -238,3 +238,50 @@ async fn a_script_sends_the_same_bytes_and_holds_no_secret() {
     by_script.sort();
     assert_eq!(by_harness, by_script);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_secret_may_be_named_like_a_variable_of_the_script() {
+    let names = "base control world fresh status answer bytes what id_1 key key_secret".split(' ');
+    let target =
+        mock(ResponseTemplate::new(200).set_body_json(json!({ "id": "abc12345678" }))).await;
+    let mut folder = Folder::with_cases(&one_case(
+        "{ request: GET /first, save: made },
+         { request: POST /second, json: { id: $made.id }, expect: { status: 404 } }",
+    ));
+    let mut flags = Vec::new();
+    for (index, name) in names.clone().enumerate() {
+        folder = folder.env(name, &format!("sesame-{index:02}"));
+        flags.push(format!("--header-env x-{name}={name}"));
+    }
+    folder.mine(&target.uri(), &flags.join(" ")).await.exits(1);
+    let script = &folder.column("findings", "script")[0];
+    assert!(!folder.read(&format!("reports/{script}")).contains("sesame"));
+    run_script(&folder, script, "").await.exits(0);
+
+    let sent = target.received_requests().await.unwrap();
+    let by_script = &sent[3];
+    assert_eq!(by_script.body, sent[1].body);
+    for (index, name) in names.enumerate() {
+        let header = &by_script.headers[format!("x-{name}")];
+        assert_eq!(*header, format!("sesame-{index:02}"), "{name}");
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_merged_report_names_a_script_only_under_the_case_that_it_shows() {
+    let target = mock(ResponseTemplate::new(500)).await;
+    let mut cases = "requirements: { up: { level: must, says: It is up. } }\ncases:\n".to_owned();
+    for id in 0..8 {
+        let step = format!("{{ request: GET /{id}, expect: {{ status: 200 }} }}");
+        cases += &format!("  - {{ id: c{id}, covers: up, steps: [{step}] }}\n");
+    }
+    let folder = Folder::with_cases(&cases);
+    for part in 1..=2 {
+        let flags = format!("--partition {part}/2 --report-dir part{part}");
+        folder.mine(&target.uri(), &flags).await.exits(1);
+    }
+    let merge = "merge part1/report.json part2/report.json";
+    folder.cli(merge).await.exits(1);
+    let junit = folder.read("reports/junit.xml");
+    assert_eq!(junit.matches("script: ").count(), 1);
+}
