@@ -19,9 +19,10 @@ pub struct Batch {
 }
 
 enum Staged {
+    /// Written to a file in the same folder, which a rename puts in place.
     Beside {
         temporary: TempPath,
-        behind_links: PathBuf,
+        destination: PathBuf,
     },
     /// For a device, a pipe or a file with several names, which a rename would cut off.
     InPlace(Vec<u8>),
@@ -59,28 +60,15 @@ impl Batch {
         if old.as_ref().is_some_and(Metadata::is_dir) {
             return Err(io::ErrorKind::IsADirectory.into());
         }
-        if old
-            .as_ref()
-            .is_some_and(|old| !old.is_file() || has_other_names(old))
-            || is_a_stream(path)
-        {
+        let is_special = |old: &Metadata| !old.is_file() || has_other_names(old);
+        if old.as_ref().is_some_and(is_special) || is_a_stream(path) {
             let mut content = Vec::new();
             write(&mut content)?;
             return Ok(Staged::InPlace(content));
         }
-        let behind_links = behind_links(path);
-        let folder = folder_of(&behind_links);
-        let missing = folder
-            .ancestors()
-            .take_while(|folder| !folder.as_os_str().is_empty() && !folder.exists());
-        self.new_folders.extend(
-            missing
-                .map(Path::to_owned)
-                .collect::<Vec<_>>()
-                .into_iter()
-                .rev(),
-        );
-        fs::create_dir_all(folder)?;
+        let destination = follow_links(path);
+        let folder = folder_of(&destination);
+        self.create_folders(folder)?;
         let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
         if let Some(old) = &old {
             copy_owner(old, file.as_file());
@@ -91,8 +79,17 @@ impl Batch {
         out.into_inner()?;
         Ok(Staged::Beside {
             temporary: file.into_temp_path(),
-            behind_links,
+            destination,
         })
+    }
+
+    /// Notes which of them are new, so that they can be removed again.
+    fn create_folders(&mut self, innermost: &Path) -> io::Result<()> {
+        let is_missing = |folder: &&Path| !folder.as_os_str().is_empty() && !folder.exists();
+        let missing: Vec<&Path> = innermost.ancestors().take_while(is_missing).collect();
+        self.new_folders
+            .extend(missing.into_iter().rev().map(Path::to_owned));
+        fs::create_dir_all(innermost)
     }
 
     pub fn commit(mut self) -> anyhow::Result<()> {
@@ -100,9 +97,9 @@ impl Batch {
             let written = match staged {
                 Staged::Beside {
                     temporary,
-                    behind_links,
-                } => temporary.persist(behind_links).map_err(|error| error.error),
-                Staged::InPlace(content) if is_a_stream(&path) => add_to(&path, &content),
+                    destination,
+                } => temporary.persist(destination).map_err(|error| error.error),
+                Staged::InPlace(content) if is_a_stream(&path) => append_bytes(&path, &content),
                 Staged::InPlace(content) => fs::write(&path, content),
             };
             written.with_context(|| cannot_write(&path))?;
@@ -131,17 +128,18 @@ pub fn replace(
 }
 
 pub fn append(path: &Path, text: &str) -> anyhow::Result<()> {
-    add_to(path, text.as_bytes()).with_context(|| cannot_write(path))
+    append_bytes(path, text.as_bytes()).with_context(|| cannot_write(path))
 }
 
 /// Takes a file's content off the disk. Where removing it would lose a link or an unusual mode, it is emptied.
 pub fn take(path: &Path) -> Option<Vec<u8>> {
-    let old = fs::metadata(path)
-        .ok()
-        .filter(|old| old.is_file() && !is_a_stream(path))?;
+    let old = fs::metadata(path).ok()?;
+    if !old.is_file() || is_a_stream(path) {
+        return None;
+    }
     let content = fs::read(path).ok();
     // Whatever prevents this also prevents writing, and is reported then.
-    let _ = if path.is_symlink() || has_other_names(&old) || has_own_mode(&old) {
+    let _ = if path.is_symlink() || has_other_names(&old) || has_unusual_mode(&old) {
         fs::write(path, "")
     } else {
         fs::remove_file(path)
@@ -156,34 +154,32 @@ pub fn remove(path: &Path) {
 
 /// Whether two paths name one file, which need not exist yet.
 pub fn is_same_file(a: &Path, b: &Path) -> bool {
-    let resolve = |path: &Path| {
-        let mut resolved = PathBuf::new();
-        // Part by part, since a folder on the way may be yet to be made.
-        for part in std::path::absolute(behind_links(path)).ok()?.components() {
-            if part == Component::ParentDir {
-                resolved.pop();
-            } else {
-                resolved.push(part);
-                resolved = resolved.canonicalize().unwrap_or(resolved);
-            }
-        }
-        Some(resolved)
+    let (Some(a), Some(b)) = (resolve(a), resolve(b)) else {
+        return false;
     };
-    resolve(a).zip(resolve(b)).is_some_and(|(a, b)| {
-        a == b || (a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false))
-    })
+    a == b || (a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false))
+}
+
+/// Like `canonicalize`, but part by part, since a folder on the way may be yet to be made.
+fn resolve(path: &Path) -> Option<PathBuf> {
+    let mut resolved = PathBuf::new();
+    for part in std::path::absolute(follow_links(path)).ok()?.components() {
+        if part == Component::ParentDir {
+            resolved.pop();
+        } else {
+            resolved.push(part);
+            resolved = resolved.canonicalize().unwrap_or(resolved);
+        }
+    }
+    Some(resolved)
 }
 
 /// Whether it is one of the process's own streams, such as /dev/stdout, which may be a file that holds more.
 pub fn is_a_stream(path: &Path) -> bool {
-    links_from(path).any(|link| {
-        ["/dev/fd", "/proc/self/fd"]
-            .iter()
-            .any(|folder| link.starts_with(folder))
-    })
+    links_from(path).any(|link| link.starts_with("/dev/fd") || link.starts_with("/proc/self/fd"))
 }
 
-fn add_to(path: &Path, bytes: &[u8]) -> io::Result<()> {
+fn append_bytes(path: &Path, bytes: &[u8]) -> io::Result<()> {
     File::options()
         .create(true)
         .append(true)
@@ -207,14 +203,14 @@ fn links_from(path: &Path) -> impl Iterator<Item = PathBuf> {
     std::iter::successors(Some(path.to_owned()), next).take(MOST_LINKS)
 }
 
-fn behind_links(path: &Path) -> PathBuf {
+fn follow_links(path: &Path) -> PathBuf {
     links_from(path).last().unwrap_or_default()
 }
 
 #[cfg(unix)]
 pub use self::unix::make_executable;
 #[cfg(unix)]
-use self::unix::{copy_owner, has_other_names, has_own_mode};
+use self::unix::{copy_owner, has_other_names, has_unusual_mode};
 
 #[cfg(unix)]
 mod unix {
@@ -233,7 +229,7 @@ mod unix {
         file.nlink() > 1
     }
 
-    pub fn has_own_mode(file: &Metadata) -> bool {
+    pub fn has_unusual_mode(file: &Metadata) -> bool {
         file.mode() & 0o777 != 0o644
     }
 
@@ -249,7 +245,7 @@ fn has_other_names(_: &Metadata) -> bool {
 }
 
 #[cfg(not(unix))]
-fn has_own_mode(_: &Metadata) -> bool {
+fn has_unusual_mode(_: &Metadata) -> bool {
     false
 }
 

@@ -32,7 +32,10 @@ impl Reading {
 
     /// `None` if there is nothing to undo.
     fn unescaped(&self) -> Option<Self> {
-        (0..self.bytes.len()).find(|at| escape_at(&self.bytes[*at..]).is_some())?;
+        let has_escape = (0..self.bytes.len()).any(|at| escape_at(&self.bytes[at..]).is_some());
+        if !has_escape {
+            return None;
+        }
         let mut next = Self {
             bytes: Vec::new(),
             starts: Vec::new(),
@@ -105,8 +108,9 @@ fn entity(name: &[u8]) -> Option<char> {
 }
 
 fn number(digits: &[u8], radix: u32) -> Option<u32> {
-    digits
-        .first()
-        .filter(|first| first.is_ascii_alphanumeric())?;
+    // `from_str_radix` would accept a sign.
+    if digits.starts_with(b"+") {
+        return None;
+    }
     u32::from_str_radix(str::from_utf8(digits).ok()?, radix).ok()
 }

@@ -21,16 +21,18 @@ const SHORTEST_GIVEN: usize = 4;
 const SHORTEST_LEARNED: usize = 6;
 /// Past this, what a target hands out is hidden only by its shape.
 const MOST_LEARNED_BYTES: usize = 64 << 20;
+/// Roughly what a secret costs besides its text: an entry in a map, and some states in the search.
+const OVERHEAD_BYTES: usize = 500;
 
 #[derive(Default)]
 pub struct Secrets {
     /// What the contract's own secrets start with.
     prefixes: Vec<String>,
-    known: Mutex<Known>,
+    collected: Mutex<Collected>,
 }
 
 #[derive(Default)]
-struct Known {
+struct Collected {
     /// Each secret, with the name of the environment variable that stands for it.
     variables: HashMap<Box<str>, String>,
     learned_bytes: usize,
@@ -42,7 +44,7 @@ impl Secrets {
     pub fn new(prefixes: &[String]) -> Self {
         Self {
             prefixes: prefixes.to_vec(),
-            known: Mutex::default(),
+            collected: Mutex::default(),
         }
     }
 
@@ -50,7 +52,7 @@ impl Secrets {
     pub fn add_given(&self, variable: &str, value: &str) {
         let value = value.trim();
         if value.len() >= SHORTEST_GIVEN {
-            let given = &mut self.known.lock().unwrap().given;
+            let given = &mut self.collected.lock().unwrap().given;
             given.push((variable.to_owned(), value.to_owned()));
         }
         self.learn(
@@ -58,33 +60,34 @@ impl Secrets {
             &STANDARD_NO_PAD.encode(value),
         );
         self.learn_header(variable, value);
-        if let Some(decoded) = STANDARD_NO_PAD
-            .decode(value.trim_end_matches('='))
-            .ok()
-            .and_then(|bytes| String::from_utf8(bytes).ok())
+        if let Ok(bytes) = STANDARD_NO_PAD.decode(value.trim_end_matches('='))
+            && let Ok(decoded) = String::from_utf8(bytes)
         {
             self.learn(&format!("{variable}_decoded"), &decoded);
         }
-        if let Some(mut url) = Url::parse(value).ok().filter(Url::has_host) {
+        if let Ok(mut url) = Url::parse(value)
+            && url.has_host()
+        {
             self.add(
                 &format!("{variable}_password"),
                 url.password().unwrap_or_default(),
             );
             self.add(variable, url.as_str().trim_end_matches('/'));
-            let _ = (url.set_username(""), url.set_password(None));
+            let _ = url.set_username("");
+            let _ = url.set_password(None);
             self.add(variable, url.as_str().trim_end_matches('/'));
         }
         self.add(variable, value);
     }
 
     pub fn given(&self) -> Vec<(String, String)> {
-        self.known.lock().unwrap().given.clone()
+        self.collected.lock().unwrap().given.clone()
     }
 
     /// A secret whose name is known. It replaces a name that was guessed.
     pub fn add(&self, variable: &str, secret: &str) {
         if secret.len() >= SHORTEST_GIVEN {
-            self.known
+            self.collected
                 .lock()
                 .unwrap()
                 .variables
@@ -93,19 +96,18 @@ impl Secrets {
     }
 
     /// Notes the credentials among a request's or a response's headers.
-    pub fn learn_headers(&self, headers: &HeaderMap, more: &SecretFields) {
+    pub fn learn_headers(&self, headers: &HeaderMap, also_secret: &SecretFields) {
         for (name, value) in headers {
             let value = || String::from_utf8_lossy(value.as_bytes());
             if name == COOKIE || name == SET_COOKIE {
-                let (line, most) = (value(), if name == COOKIE { usize::MAX } else { 1 });
-                for (cookie, value) in line
-                    .split(';')
-                    .take(most)
-                    .filter_map(|pair| pair.trim().split_once('='))
-                {
-                    self.learn(&format!("cookie_{cookie}"), value);
+                // In `Set-Cookie`, all but the first pair are attributes.
+                let cookies = if name == COOKIE { usize::MAX } else { 1 };
+                for pair in value().split(';').take(cookies) {
+                    if let Some((cookie, value)) = pair.trim().split_once('=') {
+                        self.learn(&format!("cookie_{cookie}"), value);
+                    }
                 }
-            } else if is_secret_name(name.as_str()) || more.has(name.as_str()) {
+            } else if is_secret_name(name.as_str()) || also_secret.has(name.as_str()) {
                 self.learn_header(name.as_str(), &value());
             }
         }
@@ -121,15 +123,17 @@ impl Secrets {
     }
 
     /// Notes the texts in the fields whose names say that they are secrets, or that a case makes secrets of.
-    pub fn learn_fields(&self, value: &Value, more: &SecretFields) {
+    pub fn learn_fields(&self, value: &Value, also_secret: &SecretFields) {
         match value {
-            Value::Array(items) => items.iter().for_each(|item| self.learn_fields(item, more)),
+            Value::Array(items) => items
+                .iter()
+                .for_each(|item| self.learn_fields(item, also_secret)),
             Value::Object(fields) => {
                 for (key, value) in fields {
-                    if is_secret_name(key) || more.has(key) {
+                    if is_secret_name(key) || also_secret.has(key) {
                         self.learn_all(key, value);
                     } else {
-                        self.learn_fields(value, more);
+                        self.learn_fields(value, also_secret);
                     }
                 }
             }
@@ -137,17 +141,16 @@ impl Secrets {
         }
     }
 
+    /// Notes every text and number in a value.
     pub fn learn_all(&self, name: &str, value: &Value) {
         match value {
             Value::String(secret) => {
                 self.learn(name, secret.trim());
                 // It is just as secret without its prefix.
-                for bare in self
-                    .prefixes
-                    .iter()
-                    .filter_map(|prefix| secret.strip_prefix(prefix))
-                {
-                    self.learn(name, bare.trim_end_matches('='));
+                for prefix in &self.prefixes {
+                    if let Some(bare) = secret.strip_prefix(prefix) {
+                        self.learn(name, bare.trim_end_matches('='));
+                    }
                 }
             }
             Value::Number(secret) => self.learn(name, &secret.to_string()),
@@ -160,23 +163,22 @@ impl Secrets {
     }
 
     fn learn(&self, name: &str, secret: &str) {
-        let mut known = self.known.lock().unwrap();
+        let mut collected = self.collected.lock().unwrap();
         if secret.len() >= SHORTEST_LEARNED
-            && known.learned_bytes < MOST_LEARNED_BYTES
-            && !known.variables.contains_key(secret)
+            && collected.learned_bytes < MOST_LEARNED_BYTES
+            && !collected.variables.contains_key(secret)
         {
-            // Each also costs an entry here, and some states in the search.
-            known.learned_bytes += secret.len() + 500;
-            known
+            collected.learned_bytes += secret.len() + OVERHEAD_BYTES;
+            collected
                 .variables
                 .insert(secret.into(), variable_name(&format!("RELAY_{name}")));
         }
     }
 
     pub fn redactor(&self) -> Redactor {
-        let known = self.known.lock().unwrap();
+        let collected = self.collected.lock().unwrap();
         Redactor::new(
-            known
+            collected
                 .variables
                 .iter()
                 .map(|(secret, name)| (&**secret, name.as_str())),
@@ -185,7 +187,7 @@ impl Secrets {
     }
 }
 
-/// The words may be a target's, so they are kept short.
+/// A name for an environment variable. The words may be a target's, so it is kept short.
 fn variable_name(words: &str) -> String {
     words
         .chars()

@@ -1,6 +1,7 @@
 //! Telling by its name that a field holds a secret.
 
-pub const ENDINGS: [&str; 12] = [
+/// A name that ends in one of these, in any case, is that of a secret.
+pub const NAME_ENDINGS: [&str; 12] = [
     "token",
     "tokens",
     "secret",
@@ -17,7 +18,7 @@ pub const ENDINGS: [&str; 12] = [
 
 pub fn is_secret_name(name: &str) -> bool {
     let name = name.as_bytes();
-    ENDINGS.iter().any(|end| {
+    NAME_ENDINGS.iter().any(|end| {
         name.len() >= end.len()
             && name[name.len() - end.len()..].eq_ignore_ascii_case(end.as_bytes())
     })
@@ -27,7 +28,7 @@ pub fn is_secret_name(name: &str) -> bool {
 #[derive(Default)]
 pub struct SecretFields {
     pub names: Vec<Box<str>>,
-    /// It takes one from a body that has no fields.
+    /// The whole body is the secret, since it has no fields.
     pub whole_body: bool,
 }
 

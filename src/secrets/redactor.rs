@@ -5,15 +5,14 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
-
-use regex::bytes::{Captures, Regex, RegexBuilder};
+use regex::bytes::{Regex, RegexBuilder};
 
 use super::escapes::Reading;
-use super::names::ENDINGS;
+use super::names::NAME_ENDINGS;
 use crate::text;
 
 /// The search is for this many bytes at the end of each secret, so that long ones cost no more than short ones.
-const ENDING: usize = 12;
+const ENDING_BYTES: usize = 12;
 /// A shorter secret counts only as a whole word.
 const SHORTEST_INSIDE_WORDS: usize = 8;
 
@@ -28,7 +27,6 @@ pub struct Redactor {
     endings: AhoCorasick,
     /// For each ending, the lengths of the secrets that have it.
     lengths: Vec<BTreeSet<usize>>,
-
     /// For what looks like a secret.
     shapes: Regex,
 }
@@ -52,7 +50,7 @@ impl Redactor {
         let mut by_ending: HashMap<&[u8], BTreeSet<usize>> = HashMap::new();
         for secret in variables.keys() {
             by_ending
-                .entry(&secret[secret.len().saturating_sub(ENDING)..])
+                .entry(&secret[secret.len().saturating_sub(ENDING_BYTES)..])
                 .or_default()
                 .insert(secret.len());
         }
@@ -72,25 +70,14 @@ impl Redactor {
 
     /// Where each secret is, in order. They may overlap.
     fn find(&self, text: &str) -> Vec<(Range<usize>, &str)> {
-        let (mut found, mut by_shape) = (Vec::new(), Vec::new());
+        let mut found = Vec::new();
+        let mut by_shape = Vec::new();
         for reading in Reading::all(text) {
-            let bytes = &reading.bytes;
-            for shape in self.find_shapes(bytes) {
-                by_shape.push((reading.in_original(shape), UNNAMED));
+            for (range, variable) in self.find_known(&reading.bytes) {
+                found.push((reading.in_original(range), variable));
             }
-            for ending in self.endings.find_overlapping_iter(bytes) {
-                let starts = self.lengths[ending.pattern()]
-                    .iter()
-                    .filter_map(|length| ending.end().checked_sub(*length));
-                for range in starts
-                    .map(|start| start..ending.end())
-                    .filter(|range| stands_out(bytes, range))
-                {
-                    let variable = self.variables.get(&bytes[range.clone()]);
-                    found.extend(
-                        variable.map(|variable| (reading.in_original(range), variable.as_str())),
-                    );
-                }
+            for range in self.find_shapes(&reading.bytes) {
+                by_shape.push((reading.in_original(range), UNNAMED));
             }
         }
         // Where a known secret starts at the same place as a shape, its name is the one that is shown.
@@ -100,19 +87,30 @@ impl Redactor {
         found
     }
 
+    fn find_known(&self, bytes: &[u8]) -> Vec<(Range<usize>, &str)> {
+        let mut found = Vec::new();
+        for ending in self.endings.find_overlapping_iter(bytes) {
+            let end = ending.end();
+            for length in self.lengths[ending.pattern()].range(..=end) {
+                let range = end - length..end;
+                if is_long_or_whole_word(bytes, &range)
+                    && let Some(variable) = self.variables.get(&bytes[range.clone()])
+                {
+                    found.push((range, variable.as_str()));
+                }
+            }
+        }
+        found
+    }
+
     fn find_shapes(&self, bytes: &[u8]) -> Vec<Range<usize>> {
-        let secret = |shape: Captures| {
-            shape
-                .iter()
-                .skip(1)
-                .flatten()
-                .next()
-                .map(|secret| secret.range())
-        };
-        self.shapes
-            .captures_iter(bytes)
-            .filter_map(secret)
-            .collect()
+        let mut found = Vec::new();
+        for shape in self.shapes.captures_iter(bytes) {
+            if let Some(secret) = shape.iter().skip(1).flatten().next() {
+                found.push(secret.range());
+            }
+        }
+        found
     }
 
     pub fn split<'a>(&'a self, text: &'a str) -> Vec<Piece<'a>> {
@@ -120,16 +118,14 @@ impl Redactor {
     }
 
     fn split_until<'a>(&'a self, text: &'a str, until: usize) -> Vec<Piece<'a>> {
-        let (mut pieces, mut done) = (Vec::new(), 0);
-        for (range, variable) in self
-            .find(text)
-            .into_iter()
-            .take_while(|(range, _)| range.start < until)
-        {
-            let (start, end) = (
-                text.floor_char_boundary(range.start),
-                text.ceil_char_boundary(range.end),
-            );
+        let mut pieces = Vec::new();
+        let mut done = 0;
+        for (range, variable) in self.find(text) {
+            if range.start >= until {
+                break;
+            }
+            let start = text.floor_char_boundary(range.start);
+            let end = text.ceil_char_boundary(range.end);
             if start >= done {
                 let secret = Piece::Secret {
                     variable,
@@ -163,31 +159,35 @@ impl Redactor {
     pub fn redact_start(&self, text: &str) -> String {
         let text = &text[..text.floor_char_boundary(KEPT_BYTES)];
         let pieces = self.split_until(text, text.floor_char_boundary(KEPT_BYTES / 2));
-        join(pieces)
-            + if text.len() > KEPT_BYTES / 2 {
-                "…"
-            } else {
-                ""
-            }
+        let mut redacted = join(pieces);
+        if text.len() > KEPT_BYTES / 2 {
+            redacted.push('…');
+        }
+        redacted
     }
 }
 
 fn join(pieces: Vec<Piece>) -> String {
-    pieces
-        .into_iter()
-        .fold(String::new(), |out, piece| match piece {
-            Piece::Text(text) => out + text,
-            Piece::Secret { variable, .. } => out + "${" + variable + "}",
-        })
+    let mut out = String::new();
+    for piece in pieces {
+        match piece {
+            Piece::Text(text) => out += text,
+            Piece::Secret { variable, .. } => out.extend(["${", variable, "}"]),
+        }
+    }
+    out
 }
 
 /// For lower-case text. Each alternative has one group, which is the secret.
 fn shapes(prefixes: &[String]) -> Regex {
-    let names = ENDINGS.join("|");
+    let names = NAME_ENDINGS.join("|");
     let mut shapes = vec![
+        // The password in a URL.
         r#"://[^\s/:@"]*:([^\s/"$][^\s/"]*)@"#.to_owned(),
+        // Not a short plain word, as in "bearer token".
         r"\bbearer ([a-z0-9._~+/=-]*[0-9._~+/=-][a-z0-9._~+/=-]{5,}|[a-z]{16,})".to_owned(),
         r"authorization\W{1,4}basic ([a-z0-9+/=]{8,})".to_owned(),
+        // A field of JSON, and then one of a query or a form.
         format!(r#"(?:{names})["']\s*:\s*(?:["']([^"'$][^"']{{5,}})|([0-9]{{8,}}))"#),
         format!(r#"(?:{names})=([^\s&;"'`$][^\s&;"'`]{{5,}})"#),
     ];
@@ -203,10 +203,8 @@ fn shapes(prefixes: &[String]) -> Regex {
         .expect("the shapes are valid")
 }
 
-fn stands_out(bytes: &[u8], range: &Range<usize>) -> bool {
-    let mut neighbours = bytes[..range.start]
-        .last()
-        .into_iter()
-        .chain(bytes.get(range.end));
-    range.len() >= SHORTEST_INSIDE_WORDS || !neighbours.any(u8::is_ascii_alphanumeric)
+fn is_long_or_whole_word(bytes: &[u8], range: &Range<usize>) -> bool {
+    let is_in_a_word = |neighbour: Option<&u8>| neighbour.is_some_and(u8::is_ascii_alphanumeric);
+    range.len() >= SHORTEST_INSIDE_WORDS
+        || !(is_in_a_word(bytes[..range.start].last()) || is_in_a_word(bytes.get(range.end)))
 }
