@@ -1,7 +1,6 @@
 //! `list`: the selected cases as lines, as JSON, or written out as a case file.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
@@ -17,12 +16,17 @@ pub fn list(args: &ListArgs) -> anyhow::Result<()> {
     let plan = args.choice.plan(None)?;
     if args.steps {
         let own = files::read(&args.choice.cases, files::YAML)?;
-        print(definitions(&own)? + &written_out(&plan.suite, &plan.cases)?);
+        print(definitions(&own)? + &as_case_file(&plan.suite, &plan.cases)?);
     } else if args.json {
-        let entries: Value = plan.cases.iter().map(|case| entry(case)).collect();
+        let entries: Value = plan.cases.iter().map(|case| as_json(case)).collect();
         print(format_args!("{entries:#}\n"));
     } else {
-        print(plan.cases.iter().map(|case| line(case)).collect::<String>());
+        print(
+            plan.cases
+                .iter()
+                .map(|case| as_line(case))
+                .collect::<String>(),
+        );
     }
     Ok(())
 }
@@ -31,12 +35,12 @@ fn covers(case: &Case) -> Vec<&str> {
     case.covers.iter().map(|rule| rule.id.as_str()).collect()
 }
 
-fn line(case: &Case) -> String {
+fn as_line(case: &Case) -> String {
     let line = format!("{}  {}", case.name, covers(case).join(", "));
     format!("{}\n", line.trim_end())
 }
 
-fn entry(case: &Case) -> Value {
+fn as_json(case: &Case) -> Value {
     json!({
         "name": case.name,
         "profile": case.profile,
@@ -64,16 +68,13 @@ fn definitions(own: &[File]) -> anyhow::Result<String> {
     }
     let mut out = String::new();
     for (section, entries) in sections {
-        writeln!(
-            out,
-            "{section}:\n{}",
-            String::from_iter(entries.into_values())
-        )?;
+        let entries: String = entries.into_values().collect();
+        out += &format!("{section}:\n{entries}\n");
     }
     Ok(out)
 }
 
-fn written_out(suite: &Suite, cases: &[Arc<Case>]) -> anyhow::Result<String> {
+fn as_case_file(suite: &Suite, cases: &[Arc<Case>]) -> anyhow::Result<String> {
     let mut written = Vec::new();
     for (case, node) in cases.iter().zip(suite.resolve(cases)?) {
         let source = &case.site.source;
@@ -87,7 +88,7 @@ fn written_out(suite: &Suite, cases: &[Arc<Case>]) -> anyhow::Result<String> {
     Ok(format!("cases:\n{}", written.join("\n")))
 }
 
-/// Rows share an id, and so may the cases of two files. Whole names are unique.
+/// The case with its whole name as its id, since rows share an id, and so may the cases of two files.
 fn with_id(case: &Node, name: &str) -> Node {
     let mut entries: Vec<Entry> = case.entries().to_vec();
     entries.sort_by_key(|entry| &*entry.key != "id");

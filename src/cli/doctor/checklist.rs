@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::lines::{print_state, redacted};
 use super::probing::Statuses;
 use super::status::{State, Status};
 use super::uses::{Part, subjects_of};
-use super::{label, say};
 use crate::cli::output::print;
 use crate::record::CaseRecord;
 use crate::runner::{Run, obstacle};
@@ -16,7 +16,7 @@ use crate::text;
 const NAMES_SHOWN: usize = 3;
 
 /// A case of the profile, with the parts that it uses.
-pub struct Use<'a> {
+pub struct CaseParts<'a> {
     pub case: &'a Case,
     pub parts: BTreeSet<Part>,
 }
@@ -25,15 +25,15 @@ pub struct Checklist<'a> {
     run: &'a Run,
     /// Only of the parts that some case uses.
     statuses: Statuses,
-    required: Vec<Use<'a>>,
+    required: Vec<CaseParts<'a>>,
     /// Cases about optional features that are not served.
-    set_aside: Vec<Use<'a>>,
+    set_aside: Vec<CaseParts<'a>>,
 }
 
 impl<'a> Checklist<'a> {
     pub fn new(
         run: &'a Run,
-        cases: Vec<Use<'a>>,
+        cases: Vec<CaseParts<'a>>,
         mut statuses: Statuses,
         features: &[Arc<CaseRecord>],
         real_time: bool,
@@ -48,7 +48,7 @@ impl<'a> Checklist<'a> {
             let is_missing = status.state == State::Missing;
             let is_lacking =
                 is_missing || (matches!(part, Part::Route(_)) && status.state.blocks());
-            if is_lacking && users(&required, part).is_empty() {
+            if is_lacking && cases_using(&required, part).is_empty() {
                 status.state = State::Optional;
             } else if is_missing && real_time && part.name() == builtin::ADVANCE {
                 *status = State::Optional.because("--real-time waits in its place");
@@ -71,28 +71,29 @@ impl<'a> Checklist<'a> {
                 Part::Route(_) => "Routes",
                 Part::Transport(_) => "Events",
             };
-            if std::mem::replace(&mut last_heading, heading) != heading {
+            if heading != last_heading {
+                last_heading = heading;
                 print(format_args!("\n{heading}\n"));
             }
             self.print_part(part, status);
         }
-        let lost = self.lost_cases();
-        self.print_totals(&lost);
+        let blocked = self.blocked_cases();
+        self.print_totals(&blocked);
         let is_broken = self.count(State::Broken) + self.count(State::Unusable) > 0;
-        let mut lost = lost.values().flatten();
-        u8::from(is_broken || lost.any(|case| case.level() == Level::Must))
+        let mut blocked = blocked.values().flatten();
+        u8::from(is_broken || blocked.any(|case| case.level() == Level::Must))
     }
 
     fn print_part(&self, part: &Part, Status { state, why }: &Status) {
-        let mut names = users(&self.required, part);
+        let mut names = cases_using(&self.required, part);
         if !state.blocks() || names.is_empty() {
-            names.extend(users(&self.set_aside, part));
+            names.extend(cases_using(&self.set_aside, part));
         }
         let mut words = format!("{part}, used by {}", text::count(names.len(), "case"));
         if !why.is_empty() {
-            words = format!("{words}: {}", self.shown(why));
+            words = format!("{words}: {}", redacted(self.run, why));
         }
-        say(label(*state), words);
+        print_state(*state, words);
         if state.blocks() {
             let names = text::some(&names, NAMES_SHOWN);
             print(format_args!("{:8} blocks {names}\n", ""));
@@ -100,27 +101,31 @@ impl<'a> Checklist<'a> {
     }
 
     /// The cases that cannot pass, each under the first reason.
-    fn lost_cases(&self) -> BTreeMap<String, Vec<&Case>> {
-        let mut lost: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for Use { case, parts } in &self.required {
+    fn blocked_cases(&self) -> BTreeMap<String, Vec<&Case>> {
+        let mut blocked: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for CaseParts { case, parts } in &self.required {
             let blocker = || {
                 let mut states = parts.iter().map(|part| (part, self.statuses[part].state));
                 let (part, state) = states.find(|(_, state)| state.blocks())?;
-                Some(format!("needs {part}, which is {}", label(state).1))
+                Some(format!("needs {part}, which is {}", state.label()))
             };
             let obstacle = obstacle(self.run, case).map(|why| why.to_string());
             if let Some(why) = obstacle.or_else(blocker) {
-                lost.entry(why).or_default().push(*case);
+                blocked.entry(why).or_default().push(*case);
             }
         }
-        lost
+        blocked
     }
 
-    fn print_totals(&self, lost: &BTreeMap<String, Vec<&Case>>) {
+    fn print_totals(&self, blocked: &BTreeMap<String, Vec<&Case>>) {
         let cases = |count| text::count(count, "case");
         print("\n");
-        for (why, lost) in lost {
-            print(format_args!("{}: {}\n", cases(lost.len()), self.shown(why)));
+        for (why, blocked) in blocked {
+            print(format_args!(
+                "{}: {}\n",
+                cases(blocked.len()),
+                redacted(self.run, why)
+            ));
         }
         if !self.set_aside.is_empty() {
             print(format_args!(
@@ -128,7 +133,7 @@ impl<'a> Checklist<'a> {
                 cases(self.set_aside.len())
             ));
         }
-        let left = self.required.len() - lost.values().map(Vec::len).sum::<usize>();
+        let left = self.required.len() - blocked.values().map(Vec::len).sum::<usize>();
         let is_unsure = left > 0 && self.count(State::Unknown) > 0;
         print(format_args!(
             "{}{left} of {} can run\n",
@@ -141,15 +146,11 @@ impl<'a> Checklist<'a> {
         let statuses = self.statuses.values();
         statuses.filter(|status| status.state == state).count()
     }
-
-    fn shown(&self, words: &str) -> String {
-        super::shown(self.run, words)
-    }
 }
 
-fn users<'a>(cases: &[Use<'a>], part: &Part) -> Vec<&'a str> {
-    let users = cases.iter().filter(|it| it.parts.contains(part));
-    users.map(|it| it.case.name.as_str()).collect()
+fn cases_using<'a>(cases: &[CaseParts<'a>], part: &Part) -> Vec<&'a str> {
+    let using = cases.iter().filter(|it| it.parts.contains(part));
+    using.map(|it| it.case.name.as_str()).collect()
 }
 
 /// A feature's own probe decides, as in a run. Where that could not finish, the checklist may still know.
@@ -159,11 +160,16 @@ fn unserved_features<'r>(
     probed: &[Arc<CaseRecord>],
 ) -> BTreeSet<&'r str> {
     let is_missing = |part| matches!(statuses.get(&part), Some(it) if it.state == State::Missing);
-    let is_unserved =
-        |feature: &&Arc<Case>| match probed.iter().find(|probe| probe.case.name == feature.name) {
-            Some(probe) if probe.finished() || probe.is_unserved() => probe.is_unserved(),
+    let mut unserved = BTreeSet::new();
+    for feature in run.suite.features.values() {
+        let is_unserved = match probed.iter().find(|probe| probe.case.name == feature.name) {
+            Some(probe) if probe.is_unserved() => true,
+            Some(probe) if probe.finished() => false,
             _ => subjects_of(run, feature).into_iter().any(is_missing),
         };
-    let unserved = run.suite.features.values().filter(is_unserved);
-    unserved.map(|feature| feature.name.as_str()).collect()
+        if is_unserved {
+            unserved.insert(feature.name.as_str());
+        }
+    }
+    unserved
 }

@@ -3,7 +3,9 @@
 //! `uses` finds the parts that cases use, `probing` and `routes` try them, and `checklist` prints the result.
 
 mod checklist;
+mod lines;
 mod probing;
+mod requests;
 mod routes;
 mod status;
 mod token;
@@ -11,9 +13,9 @@ mod uses;
 
 use std::sync::Arc;
 
-use anstyle::{AnsiColor, Style};
-
-use self::checklist::{Checklist, Use};
+use self::checklist::{CaseParts, Checklist};
+use self::lines::{print_state, print_warning, redacted};
+use self::requests::may_be_live;
 use self::status::State;
 use super::args::DoctorArgs;
 use super::output::print;
@@ -23,15 +25,11 @@ use crate::runner::{Run, run_probes};
 use crate::source::Source;
 use crate::suite::files::File;
 use crate::suite::{Case, Inputs, Selector, Suite};
-use crate::target::{CONTROL_TOKEN, Control, Pace, Request, Response};
-
-const GOOD: Style = AnsiColor::Green.on_default();
-const LACKING: Style = AnsiColor::Yellow.on_default().bold();
-const BAD: Style = AnsiColor::Red.on_default().bold();
+use crate::target::{CONTROL_TOKEN, Control};
 
 pub async fn doctor(args: DoctorArgs) -> anyhow::Result<u8> {
     let (run, selected) = connect(&args).await?;
-    if let Some(why) = why_hopeless(&run) {
+    if let Some(why) = why_no_case_can_run(&run) {
         return Ok(give_up(&why));
     }
     print_control_api(&run).await;
@@ -41,7 +39,7 @@ pub async fn doctor(args: DoctorArgs) -> anyhow::Result<u8> {
         .partition(|case| case.profile.is_some());
     let uses: Vec<_> = cases
         .iter()
-        .map(|case| Use {
+        .map(|case| CaseParts {
             case,
             parts: uses::parts_of(&run, case),
         })
@@ -50,7 +48,7 @@ pub async fn doctor(args: DoctorArgs) -> anyhow::Result<u8> {
     let statuses = probing::try_parts(&run, &probes, wanted).await;
     let features = run_probes(&run, &safe_to_probe(&run, &cases)).await;
     // What was tried on a target that went away shows nothing.
-    if let Some(why) = why_hopeless(&run) {
+    if let Some(why) = why_no_case_can_run(&run) {
         return Ok(give_up(&why));
     }
     let real_time = args.connection.real_time;
@@ -85,48 +83,45 @@ async fn connect(args: &DoctorArgs) -> anyhow::Result<(Arc<Run>, Vec<Arc<Case>>)
         let selected = selector.select(&suite)?;
         // Routes are judged by their exchanges, which only a trace keeps for a probe that passes.
         let trace = true;
-        let meeting = args
+        let connecting = args
             .connection
             .prepare(url.clone(), suite, &selected, trace, interrupt.clone())
             .await?;
-        Ok((selected, meeting))
+        Ok((selected, connecting))
     };
     let (selected, run) = negotiation.settle(prepare).await?;
     Ok((run, selected))
 }
 
-fn why_hopeless(run: &Run) -> Option<String> {
+fn why_no_case_can_run(run: &Run) -> Option<String> {
     match (run.halted(), &run.capabilities.control) {
-        (Some(why), _) => Some(shown(run, &why.to_string())),
-        (None, Control::Broken(why)) => Some(shown(run, why)),
+        (Some(why), _) => Some(redacted(run, &why.to_string())),
+        (None, Control::Broken(why)) => Some(redacted(run, why)),
         (None, _) => None,
     }
 }
 
 fn give_up(why: &str) -> u8 {
-    say(label(State::Broken), why);
+    print_state(State::Broken, why);
     print("\nno case can run\n");
     1
 }
 
 async fn print_control_api(run: &Run) {
-    let address = shown(run, run.target.control.as_str());
+    let address = redacted(run, run.target.control.as_str());
     let control_api = format!("the control API at {address}");
     if run.capabilities.control == Control::Served {
-        say(label(State::Ok), control_api);
+        print_state(State::Ok, control_api);
     } else if run.suite.driver.is_some() {
-        say(label(State::Ok), "the driver");
+        print_state(State::Ok, "the driver");
     } else {
-        say(label(State::Missing), control_api);
+        print_state(State::Missing, control_api);
     }
     let unguarded = token::unguarded_calls(run).await.join(" and ");
     if !unguarded.is_empty() {
-        say(
-            (LACKING, "warning"),
-            format_args!(
-                "{CONTROL_TOKEN} is set, but the control API serves {unguarded} without it"
-            ),
-        );
+        print_warning(format_args!(
+            "{CONTROL_TOKEN} is set, but the control API serves {unguarded} without it"
+        ));
     }
 }
 
@@ -137,39 +132,4 @@ fn safe_to_probe(run: &Run, cases: &[Arc<Case>]) -> Vec<Arc<Case>> {
         !may_be_live(run) || features.all(|name| run.suite.features[name].read_only)
     };
     cases.iter().filter(is_safe).cloned().collect()
-}
-
-/// Without a test build's routes this may be someone's live server, where nothing may change.
-fn may_be_live(run: &Run) -> bool {
-    run.capabilities.control != Control::Served && run.suite.driver.is_none()
-}
-
-/// Sends a request that belongs to no case. `None` if the target gave no answer of its own, or stayed busy.
-async fn send(run: &Run, request: &Request) -> Option<Response> {
-    let is_busy = |response: &Response| response.status == 429;
-    let path = request.url.path();
-    let sent = run
-        .target
-        .send(request, path, Pace::default(), is_busy, drop);
-    let response = sent.await.ok()?;
-    (!is_busy(&response) && !response.has_gateway_status()).then_some(response)
-}
-
-fn shown(run: &Run, words: &str) -> String {
-    run.secrets.redactor().short_line(words, 400)
-}
-
-fn label(state: State) -> (Style, &'static str) {
-    match state {
-        State::Ok => (GOOD, "ok"),
-        State::Missing => (LACKING, "missing"),
-        State::Optional => (Style::new(), "optional"),
-        State::Broken => (BAD, "broken"),
-        State::Unusable => (BAD, "unusable"),
-        State::Unknown => (LACKING, "unknown"),
-    }
-}
-
-fn say((style, label): (Style, &str), words: impl std::fmt::Display) {
-    print(format_args!("{style}{label:<8}{style:#} {words}\n"));
 }

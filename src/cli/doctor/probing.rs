@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
+use super::requests::may_be_live;
+use super::routes;
 use super::status::{State, Status};
 use super::uses::{Part, parts_of};
-use super::{may_be_live, routes};
 use crate::assemble::Assembly;
 use crate::outcome::Outcome;
 use crate::record::{Exchange, Obstacle, Record};
@@ -53,6 +54,7 @@ pub async fn try_parts(
         .iter()
         .filter_map(|case| Probe::new(run, case))
         .collect();
+    // Backwards, since a probe comes after those of the parts that set it up.
     for probe in probes.iter().rev() {
         if wanted.contains(&probe.subject) {
             wanted.extend(probe.set_up.iter().cloned());
@@ -62,12 +64,17 @@ pub async fn try_parts(
         .iter()
         .filter_map(|part| Some((part.clone(), not_offered(run, part)?)))
         .collect();
-    // A route that is only seen to be there sets nothing up.
+    // The parts whose probes passed. A route that is `Ok` only by `try_without_set_up` is not among them.
     let mut working = BTreeSet::new();
     for probe in probes.iter().filter(|it| wanted.contains(&it.subject)) {
-        let is_optional = |part: &Part| statuses.get(part).is_some_and(is_optional);
+        let is_optional = |part: &Part| {
+            statuses
+                .get(part)
+                .is_some_and(|it| it.state == State::Optional)
+        };
         let mut set_up = probe.set_up.iter();
         let lacking = set_up.find(|part| !working.contains(*part) && !is_optional(part));
+        // A part may have a further probe, named `… again`, which runs only if the first passed.
         let is_second_look = working.contains(&probe.subject) && lacking.is_none();
         if statuses.contains_key(&probe.subject) && !is_second_look {
             continue;
@@ -82,7 +89,7 @@ pub async fn try_parts(
             working.remove(&probe.subject);
         }
         if status.state == State::Unknown {
-            status = last_resort(run, &probe.subject, status).await;
+            status = try_without_set_up(run, &probe.subject, status).await;
         }
         statuses.insert(probe.subject.clone(), status);
     }
@@ -90,14 +97,10 @@ pub async fn try_parts(
     wanted.retain(|part| !statuses.contains_key(part));
     for part in wanted {
         let untried = State::Unknown.because("doctor has no probe for it");
-        let status = last_resort(run, &part, untried).await;
+        let status = try_without_set_up(run, &part, untried).await;
         statuses.insert(part, status);
     }
     statuses
-}
-
-fn is_optional(status: &Status) -> bool {
-    status.state == State::Optional
 }
 
 /// What the capabilities alone tell.
@@ -111,15 +114,17 @@ fn not_offered(run: &Run, part: &Part) -> Option<Status> {
             Some(State::Optional.because("a run waits for late events in its place"))
         }
         Part::Action(name) if !run.serves(name) => Some(State::Missing.because("")),
-        Part::Transport(name) if run.capabilities.control == Control::Served => {
-            (!is_declared(name)).then(|| State::Missing.because(""))
+        Part::Transport(name)
+            if run.capabilities.control == Control::Served && !is_declared(name) =>
+        {
+            Some(State::Missing.because(""))
         }
         _ => None,
     }
 }
 
 /// A route that could not be tried properly may still show whether it is there.
-async fn last_resort(run: &Run, part: &Part, untried: Status) -> Status {
+async fn try_without_set_up(run: &Run, part: &Part, untried: Status) -> Status {
     let Part::Route(name) = part else {
         return untried;
     };

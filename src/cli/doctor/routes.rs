@@ -5,8 +5,8 @@
 
 use reqwest::Method;
 
+use super::requests::{may_be_live, send};
 use super::status::{State, Status};
-use super::{may_be_live, send};
 use crate::check::{Contract, Root, Route};
 use crate::runner::Run;
 use crate::target::{Request, Response};
@@ -65,9 +65,9 @@ pub async fn without_set_up(run: &Run, name: &str) -> Status {
         return State::Unknown.because("a request to it could change something");
     }
     let answer = send(run, &request).await;
-    match answer.zip(decoy_status(run, &request).await) {
-        Some((answer, decoy)) => read_bare_answer(contract, name, answer.status, decoy),
-        None => State::Unknown.because("a request with no token got no answer"),
+    match (answer, decoy_status(run, &request).await) {
+        (Some(answer), Some(decoy)) => read_bare_answer(contract, name, answer.status, decoy),
+        _ => State::Unknown.because("a request with no token got no answer"),
     }
 }
 

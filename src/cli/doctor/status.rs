@@ -28,6 +28,17 @@ impl State {
         }
     }
 
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::Missing => "missing",
+            Self::Optional => "optional",
+            Self::Broken => "broken",
+            Self::Unusable => "unusable",
+            Self::Unknown => "unknown",
+        }
+    }
+
     /// Whether the cases that use it are known not to pass.
     pub fn blocks(self) -> bool {
         matches!(self, Self::Missing | Self::Broken | Self::Unusable)

@@ -4,7 +4,7 @@ use reqwest::Method;
 use reqwest::header::{CONTENT_TYPE, HeaderValue};
 use serde_json::json;
 
-use super::send;
+use super::requests::send;
 use crate::runner::Run;
 use crate::suite::builtin;
 use crate::target::{Control, Request};

@@ -59,8 +59,12 @@ pub fn parts_of(run: &Run, case: &Case) -> BTreeSet<Part> {
         parts.extend(routes(run, steps.unwrap_or_default()));
         parts.extend([Part::transport(transport), Part::action(builtin::SETTLE)]);
     }
-    parts.extend(case.events.map(Part::transport));
-    parts.extend(needs.receiver.then(|| Part::transport(Transport::Webhook)));
+    if let Some(transport) = case.events {
+        parts.insert(Part::transport(transport));
+    }
+    if needs.receiver {
+        parts.insert(Part::transport(Transport::Webhook));
+    }
     // It runs only once the probes of its features have.
     for feature in &case.features {
         parts.extend(parts_of(run, &run.suite.features[feature]));
