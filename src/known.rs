@@ -1,5 +1,6 @@
 //! Known failures: a team's list of what is broken today.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
@@ -7,24 +8,28 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::check::{Lapse, Violation};
-use crate::outcome::{Finding, KnownFailure, Named, Report};
-use crate::source::{self, Problem, Source, Span};
+use crate::outcome::{KnownFailure, Named, Report};
+use crate::source::{self, Site, Source, Span};
 use crate::suite::{Case, Filter, Suite};
 use crate::{disk, judge, text};
 
 const FLAKY: &str = "flaky:";
+const BYTE_ORDER_MARK: char = '\u{feff}';
 const HEADER: &str = "# Known failures: a case name, a glob or a finding id per line.";
 
 #[derive(Default)]
 pub struct KnownFailures {
     entries: Vec<Entry>,
+    /// The text of each entry, so that a long list is as quick to ask as a short one.
+    listed: HashSet<String>,
+    /// The entries that are globs.
+    globs: Vec<Filter>,
     /// The file exactly as it was read.
     text: String,
 }
 
 struct Entry {
     known: KnownFailure,
-    filter: Filter,
     /// From 0.
     line: usize,
 }
@@ -32,7 +37,17 @@ struct Entry {
 impl KnownFailures {
     /// `candidates` are the cases that a run with no filter would have.
     pub fn read(path: &Path, suite: &Suite, candidates: &[&Arc<Case>]) -> anyhow::Result<Self> {
-        let (known, problems) = Self::parse(path, Source::read_exactly(path)?, suite, candidates);
+        let (known, unresolved) = Self::parse(path, Source::read_exactly(path)?, suite, candidates);
+        let mut problems = Vec::new();
+        for site in unresolved {
+            let written = site.source.at(site.span);
+            let mut problem = site.problem(format!("`{written}` names nothing"));
+            // Looking for a similar name is slow, so it is done only for what will be shown.
+            if problems.len() < source::PROBLEMS_SHOWN {
+                problem = problem.help(help_for(written, suite));
+            }
+            problems.push(problem);
+        }
         source::refuse(problems)?;
         Ok(known)
     }
@@ -51,45 +66,43 @@ impl KnownFailures {
         Ok(Self::parse(path, text, suite, candidates).0)
     }
 
+    /// Also gives the entries that name nothing.
     fn parse(
         path: &Path,
         text: String,
         suite: &Suite,
         candidates: &[&Arc<Case>],
-    ) -> (Self, Vec<Problem>) {
+    ) -> (Self, Vec<Site>) {
         let source = Source::new(path.display().to_string(), &text);
-        let (mut entries, mut problems, mut offset) = (Vec::new(), Vec::new(), 0);
+        let mut list = Self {
+            text,
+            ..Self::default()
+        };
+        let mut unresolved = Vec::new();
+        let mut line_start = 0;
         for (index, line) in source.text.split_inclusive('\n').enumerate() {
-            let after_mark = line
-                .trim_start()
-                .strip_prefix(FLAKY)
-                .map(|rest| line.len() - rest.len());
-            let start = after_mark.unwrap_or(0);
-            let place = entry_in(&line[start..]);
-            let place = start + place.start..start + place.end;
-            let written = &line[place.clone()];
-            if !written.is_empty() || after_mark.is_some() {
-                match resolve(written, suite, candidates) {
-                    Ok((known, filter)) => entries.push(Entry {
-                        known: KnownFailure {
-                            is_flaky: after_mark.is_some(),
-                            ..known
-                        },
-                        filter,
-                        line: index,
-                    }),
-                    Err(help) => {
-                        let site = source.site(Span::new(offset + place.start, offset + place.end));
-                        problems.push(
-                            site.problem(format!("`{written}` names nothing"))
-                                .help(help),
-                        );
-                    }
-                }
+            let after_flaky = line.trim_start().strip_prefix(FLAKY);
+            let is_flaky = after_flaky.is_some();
+            let rest = after_flaky.unwrap_or(line);
+            let range = entry_in(rest);
+            let start = line_start + (line.len() - rest.len()) + range.start;
+            let written = &rest[range];
+            line_start += line.len();
+            if written.is_empty() && !is_flaky {
+                continue;
             }
-            offset += line.len();
+            let Some((mut known, filter)) = resolve(written, suite, candidates) else {
+                unresolved.push(source.site(Span::new(start, start + written.len())));
+                continue;
+            };
+            known.is_flaky = is_flaky;
+            if !known.is_exact && Filter::is_glob(&known.entry) {
+                list.globs.push(filter);
+            }
+            list.listed.insert(known.entry.clone());
+            list.entries.push(Entry { known, line: index });
         }
-        (Self { entries, text }, problems)
+        (list, unresolved)
     }
 
     /// The entries that count as fixed only if the run meets their field.
@@ -106,92 +119,82 @@ impl KnownFailures {
         ids.filter(|id| Violation::parts(id).is_some()).collect()
     }
 
+    /// The entries after a run, which did not meet the fields of `still_unmet`.
     pub fn entries(&self, still_unmet: &[String]) -> Vec<KnownFailure> {
-        self.entries
-            .iter()
-            .map(|entry| entry.after_run(still_unmet))
-            .collect()
+        let still_unmet: HashSet<&String> = still_unmet.iter().collect();
+        let after_run = |Entry { known, .. }: &Entry| KnownFailure {
+            met: !still_unmet.contains(&known.entry),
+            ..known.clone()
+        };
+        self.entries.iter().map(after_run).collect()
     }
 
     pub fn excuses(&self, case: &str, finding: &str) -> bool {
-        self.entries
-            .iter()
-            .any(|entry| entry.known.entry == finding || entry.filter.names(case))
+        self.listed.contains(finding)
+            || self.listed.contains(case)
+            || self.globs.iter().any(|glob| glob.names(case))
     }
 
     /// This file less the entries that the run showed to pass. It gains those of `given` that it lacks,
     /// and what else it takes to excuse every broken `must`.
     pub fn updated(&self, given: &Self, report: &Report, still_unmet: &[String]) -> String {
-        let passes =
-            |entry: &&Entry| judge::now_passes(&entry.after_run(still_unmet), &report.cases);
         // A new file starts as a copy of the given one, with its comments.
         let base = if self.text.is_empty() { given } else { self };
+        let mut added = Vec::new();
+        if base.text.is_empty() {
+            added.push(HEADER.to_owned());
+        }
+        let given_lines: Vec<_> = lines(given.body()).collect();
+        for (entry, known) in given.entries.iter().zip(given.entries(still_unmet)) {
+            if !base.listed.contains(&known.entry) && !judge::now_passes(&known, &report.cases) {
+                added.push(given_lines[entry.line].trim_end().to_owned());
+            }
+        }
+        added.extend(lines_for_new_findings(report, [base, given]));
+
         let line_end = if base.text.contains("\r\n") {
             "\r\n"
         } else {
             "\n"
         };
-        let fixed: Vec<usize> = base
-            .entries
-            .iter()
-            .filter(passes)
-            .map(|entry| entry.line)
-            .collect();
-        let body = base.text.trim_start_matches('\u{feff}');
-        let mut text = base.text[..base.text.len() - body.len()].to_owned();
-        text.extend(
-            lines(body)
-                .enumerate()
-                .filter(|(index, _)| !fixed.contains(index))
-                .map(|(_, line)| line),
-        );
-
-        let is_listed = |entry: &&Entry| {
-            base.entries
-                .iter()
-                .any(|own| own.known.entry == entry.known.entry)
-        };
-        let given_lines: Vec<_> = lines(given.text.trim_start_matches('\u{feff}')).collect();
-        let inherited = given
-            .entries
-            .iter()
-            .filter(|entry| !is_listed(entry) && !passes(entry));
-        let is_new = |finding: &&Finding| {
-            finding.fails_the_run()
-                && !finding
-                    .cases
-                    .iter()
-                    .all(|case| base.excuses(case, &finding.id) || given.excuses(case, &finding.id))
-        };
-        let mut new: Vec<_> = report
-            .findings
-            .iter()
-            .filter(is_new)
-            .map(|finding| format!("{}  # {}", spell(&finding.id), finding.says))
-            .collect();
-        new.sort();
-        let header = base.text.is_empty().then(|| HEADER.to_owned());
-        for line in header
-            .into_iter()
-            .chain(inherited.map(|entry| given_lines[entry.line].trim_end().to_owned()))
-            .chain(new)
-        {
-            if !text.trim_start_matches('\u{feff}').is_empty() && !text.ends_with(['\n', '\r']) {
-                text += line_end;
+        let mut body = base.body_without_fixed(report, still_unmet);
+        for line in added {
+            if !body.is_empty() && !body.ends_with(['\n', '\r']) {
+                body += line_end;
             }
-            text += &(line + line_end);
+            body += &(line + line_end);
         }
-        text
+        let byte_order_mark = &base.text[..base.text.len() - base.body().len()];
+        format!("{byte_order_mark}{body}")
+    }
+
+    /// The text after any byte order mark.
+    fn body(&self) -> &str {
+        self.text.trim_start_matches(BYTE_ORDER_MARK)
+    }
+
+    fn body_without_fixed(&self, report: &Report, still_unmet: &[String]) -> String {
+        let mut lines: Vec<&str> = lines(self.body()).collect();
+        for (entry, known) in self.entries.iter().zip(self.entries(still_unmet)) {
+            if judge::now_passes(&known, &report.cases) {
+                lines[entry.line] = "";
+            }
+        }
+        lines.concat()
     }
 }
 
-impl Entry {
-    fn after_run(&self, still_unmet: &[String]) -> KnownFailure {
-        KnownFailure {
-            met: !still_unmet.contains(&self.known.entry),
-            ..self.known.clone()
+/// A line for each finding that fails the run in some case that neither list excuses.
+fn lines_for_new_findings(report: &Report, lists: [&KnownFailures; 2]) -> Vec<String> {
+    let mut lines = Vec::new();
+    for finding in &report.findings {
+        let is_excused = |case: &String| lists.iter().any(|list| list.excuses(case, &finding.id));
+        if finding.fails_the_run() && !finding.cases.iter().all(is_excused) {
+            lines.push(format!("{}  # {}", as_entry(&finding.id), finding.says));
         }
     }
+    lines.sort();
+    lines
 }
 
 /// Lines with their ends, split where [`Source`] splits them.
@@ -200,9 +203,9 @@ fn lines(mut text: &str) -> impl Iterator<Item = &str> {
         let length = text.find(['\r', '\n']).map_or(text.len(), |at| {
             at + if text[at..].starts_with("\r\n") { 2 } else { 1 }
         });
-        let line;
-        (line, text) = text.split_at(length);
-        Some(line).filter(|line| !line.is_empty())
+        let (line, rest) = text.split_at(length);
+        text = rest;
+        (!line.is_empty()).then_some(line)
     })
 }
 
@@ -210,18 +213,12 @@ fn lines(mut text: &str) -> impl Iterator<Item = &str> {
 fn entry_in(line: &str) -> Range<usize> {
     let start = line.len() - line.trim_start().len();
     let mut quoted = serde_json::Deserializer::from_str(&line[start..]).into_iter::<String>();
-    let end_of_quotes = start
-        + quoted
-            .next()
-            .and_then(Result::ok)
-            .map_or(0, |_| quoted.byte_offset());
-    let starts_comment = |at: &usize| {
-        *at >= end_of_quotes
-            && line[..*at]
-                .chars()
-                .next_back()
-                .is_none_or(char::is_whitespace)
+    let end_of_quotes = match quoted.next() {
+        Some(Ok(_)) => start + quoted.byte_offset(),
+        _ => start,
     };
+    let starts_comment =
+        |&at: &usize| at >= end_of_quotes && (at == 0 || line[..at].ends_with(char::is_whitespace));
     let end = line
         .match_indices('#')
         .map(|(at, _)| at)
@@ -231,7 +228,7 @@ fn entry_in(line: &str) -> Range<usize> {
 }
 
 /// An id as an entry. One that would be read as a comment or a glob is quoted.
-fn spell(id: &str) -> String {
+fn as_entry(id: &str) -> String {
     let is_plain = entry_in(id) == (0..id.len())
         && !id.starts_with('"')
         && !id.starts_with(FLAKY)
@@ -243,78 +240,85 @@ fn spell(id: &str) -> String {
     }
 }
 
+/// An entry's filter, and whether it was quoted, which makes it exact.
+fn parse_entry(written: &str) -> Result<(Filter, bool), String> {
+    match serde_json::from_str(written) {
+        Ok(name) => Ok((Filter::exactly(name), true)),
+        Err(_) => Ok((written.parse()?, false)),
+    }
+}
+
+/// `None` if the entry names nothing.
 fn resolve(
     written: &str,
     suite: &Suite,
     candidates: &[&Arc<Case>],
-) -> Result<(KnownFailure, Filter), String> {
-    let quoted: Option<String> = serde_json::from_str(written).ok();
-    let is_exact = quoted.is_some();
-    let filter = match quoted {
-        Some(name) => Filter::exactly(name),
-        None => written.parse()?,
+) -> Option<(KnownFailure, Filter)> {
+    let (filter, is_exact) = parse_entry(written).ok()?;
+    let (names, scope) = what_it_names(&filter, suite, candidates)?;
+    let is_about_a_schema = Violation::parts(&filter.text).is_some();
+    let known = KnownFailure {
+        entry: filter.text.clone(),
+        is_exact,
+        is_flaky: false,
+        names,
+        scope,
+        // A run of only some profiles may never receive the field.
+        met: !is_about_a_schema || candidates.len() == suite.cases.len(),
+        stale: false,
     };
-    let entry = filter.text.as_str();
-    let count =
-        |wanted: &dyn Fn(&Case) -> bool| candidates.iter().filter(|case| wanted(case)).count();
-    let covers_it = |case: &Case| case.covers.iter().any(|rule| rule.id == entry);
-    let (names, scope) = match Violation::parts(entry) {
-        Some((schema, pointer))
-            if suite
-                .schemas
-                .get(schema)
-                .is_some_and(|schema| schema.speaks_of(pointer)) =>
-        {
-            (Named::Finding, candidates.len())
-        }
-        Some(_) => return Err("no schema has that field; copy the id from a report".to_owned()),
-        None if Lapse::with_id(entry).is_some() => (Named::Finding, candidates.len()),
-        None if suite.requirements.contains_key(entry) => match count(&covers_it) {
-            // It may belong to a profile that is left out.
-            0 if suite.cases.iter().any(|case| covers_it(case)) => (Named::Finding, 0),
-            0 => (Named::Finding, candidates.len()),
-            covering => (Named::Requirement, covering),
-        },
-        None if suite.cases.iter().any(|case| filter.names(&case.name)) => {
-            (Named::Cases, count(&|case| filter.names(&case.name)))
-        }
-        None if suite
-            .left_out
-            .iter()
-            .any(|name| filter.names(name) || entry.starts_with(&format!("{name}/"))) =>
-        {
-            return Err(format!(
-                "{}; keep a list for each revision",
-                suite.revisions.hint(entry)
-            ));
-        }
-        None => return Err(suggest(entry, suite)),
-    };
-    let met = Violation::parts(entry).is_none() || candidates.len() == suite.cases.len();
-    Ok((
-        KnownFailure {
-            entry: entry.to_owned(),
-            is_exact,
-            is_flaky: false,
-            names,
-            scope,
-            met,
-            stale: false,
-        },
-        filter,
-    ))
+    Some((known, filter))
 }
 
-fn suggest(entry: &str, suite: &Suite) -> String {
-    let names = || {
-        suite
-            .cases
-            .iter()
-            .map(|case| case.name.as_str())
-            .chain(suite.requirements.keys().map(String::as_str))
+/// The kind of thing that an entry names, and how many of the candidates it concerns.
+fn what_it_names(
+    filter: &Filter,
+    suite: &Suite,
+    candidates: &[&Arc<Case>],
+) -> Option<(Named, usize)> {
+    let entry = filter.text.as_str();
+    let in_any_case = (Named::Finding, candidates.len());
+    if let Some((schema, pointer)) = Violation::parts(entry) {
+        let has_field = suite.schemas.get(schema)?.speaks_of(pointer);
+        return has_field.then_some(in_any_case);
+    }
+    if Lapse::with_id(entry).is_some() {
+        return Some(in_any_case);
+    }
+    if suite.requirements.contains_key(entry) {
+        let covers_it = |case: &Case| case.covers.iter().any(|rule| rule.id == entry);
+        return match candidates.iter().filter(|case| covers_it(case)).count() {
+            // It belongs to a profile that is left out.
+            0 if suite.cases.iter().any(|case| covers_it(case)) => Some((Named::Finding, 0)),
+            0 => Some(in_any_case),
+            covering => Some((Named::Requirement, covering)),
+        };
+    }
+    let is_named = |case: &Case| filter.names(&case.name);
+    let named = candidates.iter().filter(|case| is_named(case)).count();
+    let exists = named > 0 || suite.cases.iter().any(|case| is_named(case));
+    exists.then_some((Named::Cases, named))
+}
+
+/// What to do about an entry that names nothing.
+fn help_for(written: &str, suite: &Suite) -> String {
+    let filter = match parse_entry(written) {
+        Ok((filter, _)) => filter,
+        Err(bad_glob) => return bad_glob,
     };
-    match text::nearest(entry, names()).or_else(|| names().find(|name| name.ends_with(entry))) {
-        Some(name) => format!("did you mean `{}`?", spell(name)),
+    let entry = filter.text.as_str();
+    if Violation::parts(entry).is_some() {
+        return "no schema has that field; copy the id from a report".to_owned();
+    }
+    let is_meant = |name: &String| filter.names(name) || entry.starts_with(&format!("{name}/"));
+    if suite.left_out.iter().any(is_meant) {
+        let hint = suite.revisions.hint(entry);
+        return format!("{hint}; keep a list for each revision");
+    }
+    let cases = suite.cases.iter().map(|case| case.name.as_str());
+    let mut names = cases.chain(suite.requirements.keys().map(String::as_str));
+    match text::nearest(entry, names.clone()).or_else(|| names.find(|name| name.ends_with(entry))) {
+        Some(name) => format!("did you mean `{}`?", as_entry(name)),
         None => "write a whole case name, a glob or a finding id".to_owned(),
     }
 }

@@ -12,7 +12,10 @@ use serde::{Deserialize, Serialize};
 use crate::text;
 
 pub const MAX_BYTES: u64 = 16 << 20;
+/// How many problems [`refuse`] shows. It only counts the rest.
+pub const PROBLEMS_SHOWN: usize = 200;
 
+/// A file's text, with `\n` for every line end and no byte order mark.
 pub struct Source {
     pub path: String,
     pub text: String,
@@ -50,10 +53,8 @@ impl Source {
             "{name} is larger than the limit of 16 MiB"
         );
         String::from_utf8(bytes).map_err(|error| {
-            let line =
-                memchr::memchr_iter(b'\n', &error.as_bytes()[..error.utf8_error().valid_up_to()])
-                    .count()
-                    + 1;
+            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+            let line = memchr::memchr_iter(b'\n', valid).count() + 1;
             anyhow!("{name}:{line}: this is not UTF-8 text; save the file as UTF-8")
         })
     }
@@ -108,6 +109,7 @@ impl Span {
         self.start <= other.start && other.end <= self.end
     }
 
+    /// From the start of this one to the end of both.
     pub fn to(self, other: Self) -> Self {
         Self {
             start: self.start,
@@ -116,6 +118,7 @@ impl Span {
     }
 }
 
+/// A span together with its file. For a report it becomes a [`Location`].
 #[derive(Clone)]
 pub struct Site {
     pub source: Arc<Source>,
@@ -139,12 +142,12 @@ impl Site {
             origin: self
                 .origin
                 .as_ref()
-                .map(|origin| Box::new(origin.locate_alone(&clean))),
-            ..self.locate_alone(&clean)
+                .map(|origin| Box::new(origin.locate_without_origin(&clean))),
+            ..self.locate_without_origin(&clean)
         }
     }
 
-    fn locate_alone(&self, clean: impl Fn(&str) -> String) -> Location {
+    fn locate_without_origin(&self, clean: impl Fn(&str) -> String) -> Location {
         let all = &self.source.text;
         let start = all.floor_char_boundary(self.span.start as usize);
         let (line, line_start) = self.source.line_of(start);
@@ -248,7 +251,6 @@ impl fmt::Display for Problem {
 
 /// Every mistake found in one pass, as one error.
 pub fn refuse(mut problems: Vec<Problem>) -> anyhow::Result<()> {
-    const SHOWN: usize = 200;
     // Rows and aliases repeat a mistake that was written once.
     fn key(problem: &Problem) -> (&str, Span, &str) {
         (
@@ -261,11 +263,14 @@ pub fn refuse(mut problems: Vec<Problem>) -> anyhow::Result<()> {
     problems.dedup_by(|a, b| key(a) == key(b));
     let mut shown: Vec<String> = problems
         .iter()
-        .take(SHOWN)
+        .take(PROBLEMS_SHOWN)
         .map(Problem::to_string)
         .collect();
-    if problems.len() > SHOWN {
-        shown.push(format!("and at least {} more", problems.len() - SHOWN));
+    if problems.len() > PROBLEMS_SHOWN {
+        shown.push(format!(
+            "and at least {} more",
+            problems.len() - PROBLEMS_SHOWN
+        ));
     }
     ensure!(shown.is_empty(), shown.join("\n\nerror: "));
     Ok(())
