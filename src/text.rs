@@ -55,6 +55,7 @@ pub fn shared_start(a: &str, b: &str) -> usize {
         .sum()
 }
 
+/// Such as `1 case` or `2 cases`.
 pub fn count(n: usize, noun: &str) -> String {
     format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
 }
@@ -66,6 +67,20 @@ pub fn some<T: AsRef<str>>(items: &[T], limit: usize) -> String {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
     }
+}
+
+/// Joins items, and starts a new line where one would grow too long.
+pub fn wrap<T: AsRef<str>>(items: &[T], separator: &str) -> Vec<String> {
+    const WIDTH: usize = 180;
+    let mut lines: Vec<String> = Vec::new();
+    for item in items {
+        let item = item.as_ref();
+        match lines.last_mut() {
+            Some(line) if line.len() + item.len() < WIDTH => line.extend([separator, item]),
+            _ => lines.push(item.to_owned()),
+        }
+    }
+    lines
 }
 
 /// The known word that `word` is most likely a slip for.
@@ -85,14 +100,7 @@ pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
 pub fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let mut known: Vec<&str> = known.into_iter().collect();
     // Those that start as it does come first, since a long list is cut short.
-    known.sort_by_key(|other| {
-        std::cmp::Reverse(
-            word.chars()
-                .zip(other.chars())
-                .take_while(|(a, b)| a == b)
-                .count(),
-        )
-    });
+    known.sort_by_key(|other| std::cmp::Reverse(shared_start(word, other)));
     match nearest(word, known.iter().copied()) {
         Some(other) => format!("did you mean `{other}`?"),
         None if known.is_empty() => "there is none here".to_owned(),
@@ -112,14 +120,11 @@ pub fn shell_word(word: &str) -> String {
 /// A name that is safe in any folder. Different ids get different names.
 pub fn file_name(id: &str) -> String {
     let is_safe = |c: char| c.is_ascii_alphanumeric() || ".-_".contains(c);
-    match id.len() <= 100 && id.chars().all(is_safe) {
-        true => id.to_owned(),
-        false => format!(
-            "{:.100}-{}",
-            id.replace(|c| !is_safe(c), "-"),
-            fingerprint([id], 3)
-        ),
+    if id.len() <= 100 && id.chars().all(is_safe) {
+        return id.to_owned();
     }
+    let safe = id.replace(|c| !is_safe(c), "-");
+    format!("{safe:.100}-{}", fingerprint([id], 3))
 }
 
 /// Lower-case letters and digits, which no encoding changes.

@@ -13,11 +13,12 @@ use crate::source;
 use crate::suite::{Inputs, Suite, files};
 
 pub fn drift(args: &DriftArgs) -> anyhow::Result<u8> {
-    let folder = args
-        .suite
-        .folder
-        .as_deref()
-        .or(args.accept.then_some(Path::new(".")));
+    let folder = match &args.suite.folder {
+        Some(folder) => Some(folder.as_path()),
+        // The built-in suite cannot be written to.
+        None if args.accept => Some(Path::new(".")),
+        None => None,
+    };
     let files = files::of_suite(folder).context(
         "the lock belongs to a suite; `relay-conformance export DIR` writes one for --suite DIR",
     )?;
@@ -26,17 +27,19 @@ pub fn drift(args: &DriftArgs) -> anyhow::Result<u8> {
         ..args.suite.inputs()
     })?;
     let revision = suite.revisions.chosen();
-    let (lock, locked) =
+    let (lock, locked_revision) =
         Lock::newest(&files, &suite.revisions)?.unwrap_or((Lock::default(), revision));
     let drift = Drift::measure(&suite, lock, &Ignore::of(&files)?, &args.paths)?;
-    if locked != revision {
+    if locked_revision != revision {
         print(format_args!(
-            "{revision} has no lock yet, so this compares with that of {locked}\n\n"
+            "{revision} has no lock yet, so this compares with that of {locked_revision}\n\n"
         ));
     }
     print(drift.report(args.all));
     let code = u8::from(!drift.is_empty() && !args.accept);
-    let (mut batch, mut done) = (Batch::default(), String::new());
+    let mut batch = Batch::default();
+    // It is printed only once the files are written.
+    let mut done = String::new();
     if let Some(path) = &args.skeleton {
         match drift.skeleton() {
             Some(skeleton) => {
@@ -46,19 +49,19 @@ pub fn drift(args: &DriftArgs) -> anyhow::Result<u8> {
             None => done += "nothing is new, so there is no skeleton\n",
         }
     }
-    if let Some(path) = folder
-        .filter(|_| args.accept)
-        .map(|folder| folder.join(suite.revisions.lock_of(revision)))
+    if args.accept
+        && let Some(folder) = folder
     {
+        let path = folder.join(suite.revisions.lock_of(revision));
         let mut lock = Vec::new();
-        let (accepted, ties) = drift.accept();
+        let (accepted, summary) = drift.accept();
         accepted.write(&mut lock)?;
         ensure!(
             lock.len() as u64 <= source::MAX_BYTES,
             "the lock would be larger than the limit of 16 MiB"
         );
         batch.add(&path, |out| out.write_all(&lock))?;
-        done += &format!("{ties}updated {}\n", path.display());
+        done += &format!("{summary}updated {}\n", path.display());
     }
     batch.commit()?;
     print(done);

@@ -2,94 +2,115 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::lock::{Lock, split_source};
-use super::{Drift, State, render};
+use super::Drift;
+use super::lock::{Lock, SourceIndex};
+use super::page::{Page, State};
+use super::place::{is_in_operation_or_component, split_source};
+use super::statement::Fingerprint;
+use crate::suite::Suite;
 use crate::text;
 
 impl Drift<'_> {
     /// The lock with these pages in it, and what that did to the requirements.
     pub fn accept(self) -> (Lock, String) {
-        let Self {
-            suite, mut lock, ..
-        } = self;
-        let removed = self.changes.into_iter().filter(|it| it.now.is_none());
-        let mut bereft: BTreeSet<String> = removed
-            .flat_map(|change| change.was)
-            .flat_map(|print| print.requirements)
-            .collect();
+        let mut lock = self.lock;
         for page in self.pages {
-            for anchor in lock.anchors.remove(&page.name).unwrap_or_default().keys() {
-                lock.lines.remove(anchor);
-            }
-            lock.pages.remove(&page.name);
-            if page.state != State::Deleted {
-                lock.lines.extend(page.lines);
-                lock.anchors.insert(page.name.clone(), page.anchors);
-                lock.pages.insert(page.name, page.prints);
-            }
+            replace_page(&mut lock, page);
         }
-        let is_defined = |id: &String| suite.requirements.contains_key(id);
-        bereft.retain(is_defined);
-        let mut tied = BTreeSet::new();
-        for print in lock.pages.values_mut().flatten() {
-            print.requirements.retain(is_defined);
-            tied.extend(print.requirements.iter().cloned());
+        let is_defined = |id: &String| self.suite.requirements.contains_key(id);
+        let mut still_stated = BTreeSet::new();
+        for fingerprint in lock.pages.values_mut().flatten() {
+            fingerprint.requirements.retain(is_defined);
+            still_stated.extend(fingerprint.requirements.iter().cloned());
         }
 
-        let mut citing: BTreeMap<&str, Vec<&String>> = BTreeMap::new();
-        for rule in suite.requirements.values() {
-            if let Some(source) = rule.source.as_deref().filter(|it| !it.contains("://")) {
-                citing.entry(source).or_default().push(&rule.id);
+        let mut lost_a_statement = BTreeSet::new();
+        for change in self.changes {
+            if let (None, Some(removed)) = (change.now, change.was) {
+                lost_a_statement.extend(removed.requirements.into_iter().filter(is_defined));
             }
         }
-        let (mut newly_tied, mut dangling) = (0, String::new());
-        for (source, ids) in citing {
-            match tie(&mut lock, source, &ids) {
-                Some(count) => newly_tied += count,
-                None => {
-                    let why = lock.lacks(source).unwrap_or("it has no statement");
-                    let heading = format!("not tied to {source} ({why})");
-                    dangling += &render::list(&heading, ids);
-                }
-            }
-        }
-
-        let (some, all): (Vec<_>, Vec<_>) = bereft.iter().partition(|id| tied.contains(*id));
-        let mut said = render::list("lost all their statements", all);
-        said += &render::list("lost some of their statements", some);
-        said += &dangling;
-        if newly_tied > 0 {
-            let count = text::count(newly_tied, "requirement");
-            said += &format!("tied {count} to the section that each cites\n");
-        }
-        (lock, said)
+        let (lost_some, lost_all): (Vec<_>, Vec<_>) = lost_a_statement
+            .iter()
+            .partition(|id| still_stated.contains(*id));
+        let mut summary = list("lost all their statements", &lost_all);
+        summary += &list("lost some of their statements", &lost_some);
+        summary += &tie_requirements(&mut lock, self.suite);
+        (lock, summary)
     }
 }
 
-/// Ties requirements to every statement of the section that they cite, and gives how many. One that
-/// has a statement there is left alone, since that tie is the finer. `None` if there is no statement.
-fn tie(lock: &mut Lock, source: &str, ids: &[&String]) -> Option<usize> {
-    let (page, anchor) = split_source(source);
-    let place = lock.anchors.get(page).and_then(|it| it.get(anchor));
-    let place = place.map_or(anchor, String::as_str);
-    let (mut cited, others): (Vec<_>, Vec<_>) = lock
-        .pages
-        .get_mut(page)?
-        .iter_mut()
-        .partition(|print| print.at == place || print.section() == place);
-    // A page with no anchor stands for its opening, or else for all of it.
-    if cited.is_empty() && anchor.is_empty() {
-        cited = others;
+fn replace_page(lock: &mut Lock, page: Page) {
+    for (anchor, place) in lock.anchors.remove(&page.name).unwrap_or_default() {
+        // A heading may have the name of an operation, whose line number has to stay.
+        if is_in_operation_or_component(&place) {
+            lock.line_numbers.remove(&anchor);
+        }
     }
-    let tied: BTreeSet<&String> = cited.iter().flat_map(|it| &it.requirements).collect();
-    let untied: Vec<&String> = ids
+    lock.pages.remove(&page.name);
+    if page.state != State::Deleted {
+        lock.line_numbers.extend(page.line_numbers);
+        lock.anchors.insert(page.name.clone(), page.anchors);
+        lock.pages.insert(page.name, page.fingerprints);
+    }
+}
+
+/// Ties each requirement to the section that it cites, and says what came of that.
+fn tie_requirements(lock: &mut Lock, suite: &Suite) -> String {
+    let mut by_source: BTreeMap<&str, Vec<&String>> = BTreeMap::new();
+    for rule in suite.requirements.values() {
+        if let Some(source) = &rule.source
+            && !source.contains("://")
+        {
+            by_source.entry(source).or_default().push(&rule.id);
+        }
+    }
+    let index = SourceIndex::new(lock);
+    let mut summary = String::new();
+    let mut ties = Vec::new();
+    for (source, ids) in by_source {
+        let cited = index.cited_by(source);
+        if cited.is_empty() {
+            let why = index.why_missing(source).unwrap_or("it has no statement");
+            summary += &list(&format!("not tied to {source} ({why})"), &ids);
+        } else {
+            ties.push((split_source(source).0, cited, ids));
+        }
+    }
+    let mut newly_tied = 0;
+    for (page, cited, ids) in ties {
+        if let Some(fingerprints) = lock.pages.get_mut(page) {
+            newly_tied += tie(fingerprints, &cited, ids);
+        }
+    }
+    if newly_tied > 0 {
+        let count = text::count(newly_tied, "requirement");
+        summary += &format!("tied {count} to the section that each cites\n");
+    }
+    summary
+}
+
+/// Ties requirements to every cited statement of a page, and gives how many it tied. One that has
+/// a statement among them is left alone, since that tie is more exact.
+fn tie(page: &mut [Fingerprint], cited: &[usize], mut ids: Vec<&String>) -> usize {
+    let tied: BTreeSet<&String> = cited
         .iter()
-        .copied()
-        .filter(|id| !tied.contains(id))
+        .flat_map(|&it| &page[it].requirements)
         .collect();
-    for print in &mut cited {
-        print.requirements.extend(untied.iter().copied().cloned());
-        print.requirements.sort();
+    ids.retain(|id| !tied.contains(id));
+    for &index in cited {
+        let requirements = &mut page[index].requirements;
+        requirements.extend(ids.iter().copied().cloned());
+        requirements.sort();
     }
-    (!cited.is_empty()).then_some(untied.len())
+    ids.len()
+}
+
+/// A heading and every id, or nothing if there is none.
+fn list(heading: &str, ids: &[&String]) -> String {
+    match text::wrap(ids, ", ").as_slice() {
+        [] => String::new(),
+        [line] => format!("{heading}: {line}\n"),
+        lines => format!("{heading}:\n  {}\n", lines.join(",\n  ")),
+    }
 }

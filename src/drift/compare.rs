@@ -1,22 +1,36 @@
 //! What is new, changed and removed between the lock and some pages.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 
-use super::lock::{Lock, Print, likeness};
-use super::{Kind, Page};
+use super::lock::Lock;
+use super::page::Page;
+use super::statement::{Fingerprint, Kind, likeness};
 
 /// A statement is compared with at most this many others, which keeps the time linear.
 const WINDOW: usize = 400;
 /// With this percentage of its words in another statement, one was split from it or merged into it.
 const CONTAINED: u32 = 75;
+/// How many of its best fits a statement keeps, in case others take the first.
+const CANDIDATES: usize = 8;
 
 pub struct Change {
+    /// An index into the pages.
     pub page: usize,
     /// An index into the page's statements, unless it was removed.
     pub now: Option<usize>,
     /// Unless it is new.
-    pub was: Option<Print>,
+    pub was: Option<Fingerprint>,
+}
+
+impl Change {
+    /// The statement as it is now, or as it was if it was removed.
+    pub fn latest<'a>(&'a self, page: &'a Page) -> Option<&'a Fingerprint> {
+        match self.now {
+            Some(index) => Some(&page.fingerprints[index]),
+            None => self.was.as_ref(),
+        }
+    }
 }
 
 /// How far from its place a statement is looked for.
@@ -27,29 +41,35 @@ enum Reach {
     Docs,
 }
 
+/// A statement, in the list of those of all pages.
 struct Entry<'a> {
     page: usize,
     index: usize,
-    print: &'a Print,
+    fingerprint: &'a Fingerprint,
     words: u128,
 }
 
 impl<'a> Entry<'a> {
-    fn all(pages: impl Iterator<Item = &'a [Print]>) -> Vec<Self> {
-        let of_page = |(page, prints): (usize, &'a [Print])| {
-            prints.iter().enumerate().map(move |(index, print)| Self {
-                page,
-                index,
-                print,
-                words: print.words(),
-            })
-        };
-        pages.enumerate().flat_map(of_page).collect()
+    fn all(pages: impl Iterator<Item = &'a [Fingerprint]>) -> Vec<Self> {
+        let mut entries = Vec::new();
+        for (page, fingerprints) in pages.enumerate() {
+            for (index, fingerprint) in fingerprints.iter().enumerate() {
+                let words = fingerprint.word_bits();
+                entries.push(Self {
+                    page,
+                    index,
+                    fingerprint,
+                    words,
+                });
+            }
+        }
+        entries
     }
 
+    /// Equal for two statements that are within this reach of each other.
     fn area(&self, reach: Reach) -> (usize, &'a str) {
         match reach {
-            Reach::Section => (self.page, self.print.section()),
+            Reach::Section => (self.page, self.fingerprint.section()),
             Reach::Page => (self.page, ""),
             Reach::Docs => (0, ""),
         }
@@ -57,11 +77,15 @@ impl<'a> Entry<'a> {
 
     fn is_part_of(&self, other: &Self) -> bool {
         let (own, shared) = (self.words, self.words & other.words);
-        self.print.kind.is_prose()
-            && other.print.kind.is_prose()
+        self.fingerprint.kind.is_prose()
+            && other.fingerprint.kind.is_prose()
             && own.count_ones() >= 4
             && shared.count_ones() * 100 >= own.count_ones() * CONTAINED
-            && self.print.facts.iter().all(|it| other.print.facts.has(it))
+            && self
+                .fingerprint
+                .facts
+                .iter()
+                .all(|it| other.fingerprint.facts.has(it))
     }
 }
 
@@ -69,53 +93,60 @@ struct Pairing<'a> {
     old: Vec<Entry<'a>>,
     new: Vec<Entry<'a>>,
     /// For each new statement, the old one that it continues.
-    origin: Vec<Option<usize>>,
+    predecessor: Vec<Option<usize>>,
     /// For each old statement, the new one that continues it.
-    heir: Vec<Option<usize>>,
+    successor: Vec<Option<usize>>,
+}
+
+/// Some new and some old statements, as indexes into those of a [`Pairing`].
+#[derive(Default)]
+struct Indexes {
+    new: Vec<usize>,
+    old: Vec<usize>,
 }
 
 impl Pairing<'_> {
-    fn unpaired(links: &[Option<usize>]) -> Vec<usize> {
-        (0..links.len()).filter(|it| links[*it].is_none()).collect()
+    fn unpaired(&self) -> Indexes {
+        let unlinked =
+            |links: &[Option<usize>]| (0..links.len()).filter(|it| links[*it].is_none()).collect();
+        Indexes {
+            new: unlinked(&self.predecessor),
+            old: unlinked(&self.successor),
+        }
+    }
+
+    fn pair(&mut self, new: usize, old: usize) {
+        self.predecessor[new] = Some(old);
+        self.successor[old] = Some(new);
     }
 
     fn pair_unchanged(&mut self, reach: Reach) {
+        let unpaired = self.unpaired();
         let mut free: HashMap<_, VecDeque<usize>> = HashMap::new();
-        for old in Self::unpaired(&self.heir) {
-            let key = (self.old[old].area(reach), &self.old[old].print.hash);
+        for old in unpaired.old {
+            let key = (self.old[old].area(reach), &self.old[old].fingerprint.hash);
             free.entry(key).or_default().push_back(old);
         }
-        for new in Self::unpaired(&self.origin) {
-            let key = (self.new[new].area(reach), &self.new[new].print.hash);
+        for new in unpaired.new {
+            let key = (self.new[new].area(reach), &self.new[new].fingerprint.hash);
             if let Some(old) = free.get_mut(&key).and_then(VecDeque::pop_front) {
-                (self.origin[new], self.heir[old]) = (Some(old), Some(new));
+                self.pair(new, old);
             }
         }
     }
 
-    /// Calls `visit` with each of `new` and those of `old` that are near it.
-    fn each_near(
-        &self,
-        reach: Reach,
-        (new, old): (&[usize], &[usize]),
-        mut visit: impl FnMut(usize, &[usize]),
-    ) {
-        let mut areas: BTreeMap<_, (Vec<usize>, Vec<usize>)> = BTreeMap::new();
-        for &it in new {
-            areas
-                .entry(self.new[it].area(reach))
-                .or_default()
-                .0
-                .push(it);
+    /// Calls `visit` with each new statement, and with the old ones at about the same position in its area.
+    fn each_near(&self, reach: Reach, among: &Indexes, mut visit: impl FnMut(usize, &[usize])) {
+        let mut areas: BTreeMap<_, Indexes> = BTreeMap::new();
+        for &new in &among.new {
+            let area = self.new[new].area(reach);
+            areas.entry(area).or_default().new.push(new);
         }
-        for &it in old {
-            areas
-                .entry(self.old[it].area(reach))
-                .or_default()
-                .1
-                .push(it);
+        for &old in &among.old {
+            let area = self.old[old].area(reach);
+            areas.entry(area).or_default().old.push(old);
         }
-        for (new, old) in areas.values() {
+        for Indexes { new, old } in areas.values() {
             for (position, &it) in new.iter().enumerate() {
                 let start = (position * old.len() / new.len()).saturating_sub(WINDOW / 2);
                 let start = start.min(old.len().saturating_sub(WINDOW));
@@ -133,7 +164,7 @@ impl Pairing<'_> {
                 (entries.get(at)?.page == page).then_some(at)
             };
             match (beside(&self.new, new), beside(&self.old, old)) {
-                (Some(new), Some(old)) => self.origin[new] == Some(old),
+                (Some(new), Some(old)) => self.predecessor[new] == Some(old),
                 (new, old) => new.is_none() && old.is_none(),
             }
         })
@@ -142,13 +173,16 @@ impl Pairing<'_> {
     /// How well one statement continues another, if at all.
     fn fit(&self, reach: Reach, new: usize, old: usize) -> Option<u32> {
         let (a, b) = (&self.new[new], &self.old[old]);
-        let (kind, other) = (a.print.kind, b.print.kind);
+        let (kind, other) = (a.fingerprint.kind, b.fingerprint.kind);
         if kind != other && !(kind.is_prose() && other.is_prose()) {
             return None;
         }
         let likeness = likeness(a.words, b.words);
         let fits = match reach {
-            _ if kind.is_data() => reach == Reach::Section && a.print.at == b.print.at,
+            _ if kind.is_shape() => {
+                reach == Reach::Section && a.fingerprint.place == b.fingerprint.place
+            }
+            // The same spot outweighs any likeness.
             Reach::Section if kind == other && self.same_spot(new, old) => {
                 return Some(100 + likeness);
             }
@@ -159,112 +193,115 @@ impl Pairing<'_> {
         fits.then_some(likeness)
     }
 
+    /// The best fits are paired first, and of equal ones the nearest.
     fn pair_reworded(&mut self, reach: Reach) {
-        let (new, old) = (Self::unpaired(&self.origin), Self::unpaired(&self.heir));
         let mut pairs = Vec::new();
-        self.each_near(reach, (&new, &old), |new, near| {
+        self.each_near(reach, &self.unpaired(), |new, near| {
             let pair = |&old: &usize| {
                 let fit = self.fit(reach, new, old)?;
                 Some((Reverse(fit), new.abs_diff(old), new, old))
             };
             let mut best: Vec<_> = near.iter().filter_map(pair).collect();
             best.sort_unstable();
-            pairs.extend(best.into_iter().take(8));
+            pairs.extend(best.into_iter().take(CANDIDATES));
         });
         pairs.sort_unstable();
         for (.., new, old) in pairs {
-            if self.origin[new].is_none() && self.heir[old].is_none() {
-                (self.origin[new], self.heir[old]) = (Some(old), Some(new));
+            if self.predecessor[new].is_none() && self.successor[old].is_none() {
+                self.pair(new, old);
             }
         }
     }
 
     /// Links the other halves of sentences that were split or merged.
-    fn link_parts(&mut self, edited: (&[usize], &[usize])) {
-        let (mut origin, mut heir) = (self.origin.clone(), self.heir.clone());
+    fn link_parts(&mut self, edited: &Indexes) {
+        let mut predecessor = self.predecessor.clone();
+        let mut successor = self.successor.clone();
         self.each_near(Reach::Section, edited, |new, near| {
             for &old in near {
                 let (a, b) = (&self.new[new], &self.old[old]);
-                if (origin[new].is_none() && a.is_part_of(b))
-                    || (heir[old].is_none() && b.is_part_of(a))
+                if (predecessor[new].is_none() && a.is_part_of(b))
+                    || (successor[old].is_none() && b.is_part_of(a))
                 {
-                    origin[new].get_or_insert(old);
-                    heir[old].get_or_insert(new);
+                    predecessor[new].get_or_insert(old);
+                    successor[old].get_or_insert(new);
                 }
             }
         });
-        (self.origin, self.heir) = (origin, heir);
+        self.predecessor = predecessor;
+        self.successor = successor;
+    }
+
+    /// `edited` are the new statements that the lock does not have word for word.
+    fn changes(&self, edited: &[usize]) -> Vec<Change> {
+        let mut changes = Vec::new();
+        // A table's header comes and goes with its rows, so only an edit to it is a change.
+        let is_header = |entry: &Entry| entry.fingerprint.kind == Kind::Header;
+        for &new in edited {
+            let was = self.predecessor[new].map(|old| self.old[old].fingerprint.clone());
+            let new = &self.new[new];
+            if was.is_some() || !is_header(new) {
+                changes.push(Change {
+                    page: new.page,
+                    now: Some(new.index),
+                    was,
+                });
+            }
+        }
+        for (old, successor) in self.old.iter().zip(&self.successor) {
+            if successor.is_none() && !is_header(old) {
+                changes.push(Change {
+                    page: old.page,
+                    now: None,
+                    was: Some(old.fingerprint.clone()),
+                });
+            }
+        }
+        changes
+    }
+
+    /// For each new statement, the requirements of the old ones that it continues.
+    fn inherited_requirements(&self) -> Vec<BTreeSet<String>> {
+        let mut inherited = vec![BTreeSet::new(); self.new.len()];
+        let requirements_of = |old: usize| self.old[old].fingerprint.requirements.clone();
+        for (new, old) in self.predecessor.iter().enumerate() {
+            if let Some(old) = *old {
+                inherited[new].extend(requirements_of(old));
+            }
+        }
+        for (old, new) in self.successor.iter().enumerate() {
+            if let Some(new) = *new {
+                inherited[new].extend(requirements_of(old));
+            }
+        }
+        inherited
     }
 }
 
 /// Also hands each statement of the pages the requirements of those that it continues.
 pub fn compare(lock: &Lock, pages: &mut [Page]) -> Vec<Change> {
-    let locked = |page: &Page| lock.pages.get(&page.name).map_or(&[][..], Vec::as_slice);
-    let old = Entry::all(pages.iter().map(locked));
-    let new = Entry::all(pages.iter().map(|page| page.prints.as_slice()));
+    let old = Entry::all(pages.iter().map(|page| lock.fingerprints_of(&page.name)));
+    let new = Entry::all(pages.iter().map(|page| page.fingerprints.as_slice()));
     let mut pairing = Pairing {
-        origin: vec![None; new.len()],
-        heir: vec![None; old.len()],
+        predecessor: vec![None; new.len()],
+        successor: vec![None; old.len()],
         old,
         new,
     };
     for reach in [Reach::Section, Reach::Page, Reach::Docs] {
         pairing.pair_unchanged(reach);
     }
-    let fresh = Pairing::unpaired(&pairing.origin);
-    let gone = Pairing::unpaired(&pairing.heir);
+    let edited = pairing.unpaired();
     pairing.pair_reworded(Reach::Section);
-    pairing.link_parts((&fresh, &gone));
+    pairing.link_parts(&edited);
     pairing.pair_reworded(Reach::Page);
     pairing.pair_reworded(Reach::Docs);
 
-    let Pairing {
-        old,
-        new,
-        origin,
-        heir,
-    } = pairing;
-    let added = fresh.into_iter().map(|it| Change {
-        page: new[it].page,
-        now: Some(new[it].index),
-        was: origin[it].map(|was| old[was].print.clone()),
-    });
-    let removed = Pairing::unpaired(&heir).into_iter().map(|it| Change {
-        page: old[it].page,
-        now: None,
-        was: Some(old[it].print.clone()),
-    });
-    // A table's header comes and goes with its rows.
-    let is_layout = |change: &Change| match (change.now, &change.was) {
-        (Some(now), None) => pages[change.page].prints[now].kind == Kind::Header,
-        (None, Some(was)) => was.kind == Kind::Header,
-        _ => false,
-    };
-    let changes = added.chain(removed).filter(|it| !is_layout(it)).collect();
-
-    let by_origin = origin
-        .iter()
-        .enumerate()
-        .filter_map(|(now, was)| Some((now, (*was)?)));
-    let by_heir = heir
-        .iter()
-        .enumerate()
-        .filter_map(|(was, now)| Some(((*now)?, was)));
-    let handed: Vec<_> = by_origin
-        .chain(by_heir)
-        .map(|(now, was)| {
-            (
-                new[now].page,
-                new[now].index,
-                old[was].print.requirements.clone(),
-            )
-        })
-        .collect();
-    for (page, index, ids) in handed {
-        let requirements = &mut pages[page].prints[index].requirements;
-        requirements.extend(ids);
-        requirements.sort();
-        requirements.dedup();
+    let changes = pairing.changes(&edited.new);
+    let inherited = pairing.inherited_requirements();
+    let fingerprints = pages.iter_mut().flat_map(|page| &mut page.fingerprints);
+    for (fingerprint, requirements) in fingerprints.zip(inherited) {
+        fingerprint.requirements = requirements.into_iter().collect();
     }
     changes
 }

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::text;
 
-/// What matters most comes first.
+/// The kinds of fact. What matters most comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Rank {
@@ -18,6 +18,7 @@ pub enum Rank {
     Field,
     Number,
     Quote,
+    /// The rank of a change in which no fact came or went.
     Prose,
 }
 
@@ -31,15 +32,16 @@ fn pattern(text: &str) -> Regex {
 }
 
 static ROUTE: LazyLock<Regex> = LazyLock::new(|| pattern(r"/v[0-9]+(?:/[\w{}$:<>-]+)+"));
-static QUOTED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"`([^`]+)`|"([^"]+)""#));
+static QUOTED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"`[^`]+`|"[^"]+""#));
 static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[A-Za-z_][A-Za-z_.\[\]0-9-]{0,59}$"));
 static KEY: LazyLock<Regex> = LazyLock::new(|| pattern(r#""([a-z_]{1,40})" ?:"#));
 static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
     let digits = r"[0-9]+(?:[,.][0-9]+)*";
     let words = "two|three|four|five|six|seven|eight|nine|ten";
+    let number = format!("(?:(?<digits>{digits})|(?<word>{words}))");
     let units = "[KMG]i?B|ms|(?:byte|character|second|minute|hour|day)s?";
     pattern(&format!(
-        r#"(?:^|[ (`"])(?:({digits})|({words}))(?:[ -]({units}))?(?-u:\b)(:[0-9])?"#
+        r#"(?:^|[ (`"]){number}(?:[ -](?<unit>{units}))?(?-u:\b)(?<ratio>:[0-9])?"#
     ))
 });
 
@@ -47,30 +49,8 @@ impl Facts {
     pub fn of_prose(prose: &str) -> Self {
         let mut facts = Self::default();
         facts.add_routes(prose);
-        // A ratio or a time of day, such as 1:1, is no number.
-        for found in NUMBER.captures_iter(prose).filter(|it| it.get(4).is_none()) {
-            let digits = found.get(1).map(|it| it.as_str().replace(',', ""));
-            let unit = found.get(3).map(|it| it.as_str());
-            match (digits, unit) {
-                (Some(digits), None) if is_a_status(&digits) => facts.add(Rank::Status, digits),
-                (Some(digits), None) => facts.add(Rank::Number, digits),
-                (digits, Some(unit)) => {
-                    let number = digits.unwrap_or_else(|| found[2].to_owned());
-                    facts.add(Rank::Number, format!("{number} {unit}"));
-                }
-                (None, None) => {}
-            }
-        }
-        for found in QUOTED.captures_iter(prose) {
-            let quoted = found[0][1..found[0].len() - 1].trim_start_matches(char::is_numeric);
-            match quoted.trim() {
-                name if NAME.is_match(name) && found.get(1).is_some() => {
-                    facts.add(Rank::Field, name.to_owned())
-                }
-                other if other.is_empty() || other.starts_with('/') || ROUTE.is_match(other) => {}
-                other => facts.add(Rank::Quote, sealed(other)),
-            }
-        }
+        facts.add_numbers(prose);
+        facts.add_quotes(prose);
         facts
     }
 
@@ -109,6 +89,7 @@ impl Facts {
         self.0.entry(rank).or_default().insert(fact);
     }
 
+    /// Each id in a route becomes `{}`, so that all spellings of one route are one fact.
     fn add_routes(&mut self, text: &str) {
         for route in ROUTE.find_iter(text) {
             let is_fixed = |part: &str| part.chars().all(|c| c.is_lowercase() || c == '-');
@@ -117,6 +98,41 @@ impl Facts {
                 .map(|(at, part)| if at < 2 || is_fixed(part) { part } else { "{}" })
                 .collect();
             self.add(Rank::Route, parts.join("/"));
+        }
+    }
+
+    fn add_numbers(&mut self, prose: &str) {
+        for found in NUMBER.captures_iter(prose) {
+            // A ratio or a time of day, such as 1:1, is no number.
+            if found.name("ratio").is_some() {
+                continue;
+            }
+            let digits = found.name("digits").map(|it| it.as_str().replace(',', ""));
+            match (digits, found.name("unit")) {
+                (Some(digits), None) if is_a_status(&digits) => self.add(Rank::Status, digits),
+                (Some(digits), None) => self.add(Rank::Number, digits),
+                (digits, Some(unit)) => {
+                    let number = digits.unwrap_or_else(|| found["word"].to_owned());
+                    self.add(Rank::Number, format!("{number} {}", unit.as_str()));
+                }
+                // A number in words, with no unit, is seldom a limit.
+                (None, None) => {}
+            }
+        }
+    }
+
+    fn add_quotes(&mut self, prose: &str) {
+        for found in QUOTED.find_iter(prose) {
+            let is_code = found.as_str().starts_with('`');
+            let inside = &prose[found.start() + 1..found.end() - 1];
+            // A status before a name, as in `404 not_found`, is a fact of its own.
+            let quoted = inside.trim_start_matches(char::is_numeric).trim();
+            let is_path = quoted.starts_with('/') || ROUTE.is_match(quoted);
+            if is_code && NAME.is_match(quoted) {
+                self.add(Rank::Field, quoted.to_owned());
+            } else if !quoted.is_empty() && !is_path {
+                self.add(Rank::Quote, hashed(quoted));
+            }
         }
     }
 
@@ -130,39 +146,45 @@ impl Facts {
                 ("name" | "$schema" | "$id", Value::String(_)) => {}
                 ("properties" | "headers" | "$defs", Value::Object(fields)) => {
                     for (name, field) in fields {
-                        let path = join(path, name);
+                        let path = join_path(path, name);
                         self.add(Rank::Field, format!("{path} "));
                         self.add_schema(&path, field);
                     }
                 }
                 ("required", Value::Array(names)) => {
                     for name in names.iter().filter_map(Value::as_str) {
-                        self.add(Rank::Field, format!("{} required", join(path, name)));
+                        self.add(Rank::Field, format!("{} required", join_path(path, name)));
                     }
                 }
                 ("$ref", Value::String(link)) => {
                     let name = link.rsplit('/').next().unwrap_or_default();
-                    self.add(Rank::Field, format!("{path} {}", word(name)));
+                    self.add(Rank::Field, format!("{path} {}", word_or_hash(name)));
                 }
                 ("type", _) if value == "object" && schema.get("properties").is_some() => {}
                 ("type" | "enum" | "const", _) => {
                     let one = std::slice::from_ref(value);
                     for value in value.as_array().map_or(one, Vec::as_slice) {
                         let mark = if key == "type" { "" } else { "'" };
-                        self.add(Rank::Field, format!("{path} {mark}{}{mark}", plain(value)));
+                        let value = value_or_hash(value);
+                        self.add(Rank::Field, format!("{path} {mark}{value}{mark}"));
                     }
                 }
                 (_, Value::Array(items)) if items.is_empty() => {
-                    self.add(Rank::Field, format!("{path} {}", word(key)))
+                    self.add(Rank::Field, format!("{path} {}", word_or_hash(key)))
                 }
                 (
                     "content" | "application/json" | "schema" | "items" | "allOf" | "anyOf"
                     | "oneOf",
                     _,
                 ) => self.add_schema(path, value),
-                (_, Value::Object(_) | Value::Array(_)) => self.add_schema(&join(path, key), value),
+                (_, Value::Object(_) | Value::Array(_)) => {
+                    self.add_schema(&join_path(path, key), value)
+                }
                 (_, Value::Number(_)) => self.add(Rank::Number, format!("{path} {key}={value}")),
-                _ => self.add(Rank::Field, format!("{path} {key}={}", plain(value))),
+                _ => self.add(
+                    Rank::Field,
+                    format!("{path} {key}={}", value_or_hash(value)),
+                ),
             }
         }
     }
@@ -175,27 +197,27 @@ fn is_a_status(digits: &str) -> bool {
     )
 }
 
-pub fn join(path: &str, name: &str) -> String {
+pub fn join_path(path: &str, name: &str) -> String {
     let dot = if path.is_empty() { "" } else { "." };
-    format!("{path}{dot}{}", word(name))
+    format!("{path}{dot}{}", word_or_hash(name))
 }
 
-fn plain(value: &Value) -> String {
+fn value_or_hash(value: &Value) -> String {
     match value {
-        Value::String(text) => word(text),
-        other => word(&other.to_string()),
+        Value::String(text) => word_or_hash(text),
+        other => word_or_hash(&other.to_string()),
     }
 }
 
 /// More than one word may be a sentence, which the lock must not hold.
-fn word(text: &str) -> String {
+fn word_or_hash(text: &str) -> String {
     if text.contains(char::is_whitespace) {
-        sealed(text)
+        hashed(text)
     } else {
         text.to_owned()
     }
 }
 
-fn sealed(text: &str) -> String {
+fn hashed(text: &str) -> String {
     format!("#{}", text::fingerprint([text], 3))
 }

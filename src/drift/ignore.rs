@@ -41,7 +41,7 @@ impl Ignore {
         Some(self.states_contract[last])
     }
 
-    pub fn has(&self, source: &str) -> bool {
+    pub fn leaves_out(&self, source: &str) -> bool {
         self.states_contract(source) == Some(false)
     }
 }

@@ -1,12 +1,14 @@
 //! Each change as a line of text, ranked by the facts that came or went with it.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 
 use super::compare::Change;
-use super::facts::{Fact, Facts, Rank, join};
-use super::lock::Print;
+use super::fact_index::{BeforeAndAfter, FactIndex};
+use super::facts::{Fact, Rank, join_path};
+use super::page::Page;
+use super::place::split_place;
 use super::schema_changes::SchemaChanges;
-use super::{Kind, Page, openapi, render};
+use super::statement::{Fingerprint, Kind, Statement};
 use crate::text;
 
 /// With fewer new words than this, and no new fact, a statement was only reworded.
@@ -14,183 +16,184 @@ const NEW_WORDS: u32 = 5;
 
 pub struct Line {
     pub rank: Rank,
-    /// `+` is new, `~` changed, `-` removed, and `*` the shape of an operation or schema.
-    pub sign: char,
+    pub sign: Sign,
     pub text: String,
-    /// The facts that it no longer has.
-    pub was: Vec<String>,
-    /// How much it says that was not said before. 0 for a rewording.
-    pub news: u32,
-    /// Those of its statement, as bits.
-    pub words: u128,
+    pub lost_facts: Vec<String>,
+    /// How much it says that was not said before, roughly in words. 0 for a rewording.
+    pub novelty: u32,
+    /// Those of its statement.
+    pub word_bits: u128,
 }
 
-/// What one state of the docs has.
-#[derive(Default)]
-pub struct Known<'a> {
-    sections: HashMap<(&'a str, &'a str), HashSet<Fact<'a>>>,
-    anywhere: HashSet<Fact<'a>>,
-    /// The routes of the operations in either state. One that comes or goes is told once, by its operation.
-    pub operations: Facts,
-}
-
-impl<'a> Known<'a> {
-    pub fn has_section(&self, page: &str, place: &str) -> bool {
-        self.sections.contains_key(&(page, place))
-    }
-
-    pub fn add(&mut self, page: &'a str, prints: &'a [Print]) {
-        for print in prints {
-            let section = self.sections.entry((page, print.section())).or_default();
-            section.extend(print.facts.iter());
-            self.anywhere.extend(print.facts.iter());
-            if print.kind.is_data() {
-                let facts = print.facts.iter().map(|(_, fact)| fact);
-                let names = facts
-                    .chain([&*print.at])
-                    .flat_map(|it| it.split([' ', '.', '\'']));
-                self.anywhere.extend(names.map(|name| (Rank::Field, name)));
-            }
-        }
-    }
-
-    /// The facts of a statement that this state lacks. Names recur all over the docs, so one is news
-    /// only if no page has it, or if it takes the place of another.
-    fn lacks<'p>(&self, page: &str, print: &'p Print, twin: Option<&Print>) -> Vec<Fact<'p>> {
-        let section = self.sections.get(&(page, print.section()));
-        let is_replaced = |rank| {
-            let mut facts = twin.iter().flat_map(|twin| twin.facts.iter());
-            print.kind != Kind::Example && facts.any(|it| it.0 == rank && !print.facts.has(it))
-        };
-        let replaced = [
-            Rank::Route,
-            Rank::Status,
-            Rank::Field,
-            Rank::Number,
-            Rank::Quote,
-        ];
-        let replaced: Vec<Rank> = replaced.into_iter().filter(|it| is_replaced(*it)).collect();
-        let is_news = |fact: &Fact| {
-            let is_in_section = section.is_some_and(|it| it.contains(fact));
-            match fact.0 {
-                _ if twin.is_some_and(|twin| twin.facts.has(*fact)) => false,
-                Rank::Status | Rank::Number => !is_in_section || replaced.contains(&fact.0),
-                rank if replaced.contains(&rank) && !is_in_section => true,
-                _ => !self.anywhere.contains(fact) && !self.operations.has(*fact),
-            }
-        };
-        print.facts.iter().filter(is_news).collect()
-    }
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sign {
+    /// The shape of an operation or schema changed.
+    Shape,
+    New,
+    Changed,
+    Removed,
 }
 
 impl Line {
     pub fn shape(rank: Rank, text: String) -> Self {
         Self {
             rank,
-            sign: '*',
+            sign: Sign::Shape,
             text,
-            was: Vec::new(),
-            news: u32::MAX,
-            words: 0,
+            lost_facts: Vec::new(),
+            novelty: u32::MAX,
+            word_bits: 0,
         }
+    }
+
+    pub fn show(&self, most_characters: usize) -> String {
+        let sign = match self.sign {
+            Sign::Shape => '*',
+            Sign::New => '+',
+            Sign::Changed => '~',
+            Sign::Removed => '-',
+        };
+        let mut shown = format!("{sign} {}", text::head(&self.text, most_characters));
+        if !self.lost_facts.is_empty() {
+            let lost = text::some(&self.lost_facts, most_characters / 25);
+            shown += &format!(" [had: {lost}]");
+        }
+        text::line(&shown)
     }
 }
 
-/// The lines of one section. `known` is the docs before and after.
-pub fn of(page: &Page, changes: &[&Change], known: [&Known; 2], has_facts: bool) -> Vec<Line> {
-    let (mut out, mut shapes, mut removed) = (Vec::new(), SchemaChanges::default(), Vec::new());
+/// The lines of one section.
+pub fn of(
+    page: &Page,
+    changes: &[&Change],
+    docs: &BeforeAndAfter,
+    lock_has_facts: bool,
+) -> Vec<Line> {
+    let mut lines = Vec::new();
+    let mut shapes = SchemaChanges::default();
+    let mut removed = Vec::new();
     for change in changes {
-        let (now, was) = (change.now.map(|it| &page.prints[it]), change.was.as_ref());
-        let is_data = now.or(was).is_some_and(|print| print.kind.is_data());
+        let now = change.now.map(|index| &page.fingerprints[index]);
+        let was = change.was.as_ref();
+        let is_shape = change.latest(page).is_some_and(|it| it.kind.is_shape());
         // Format 1 does not know what a schema held, so all of a changed one is shown.
-        if is_data && (has_facts || now.is_none() || was.is_none()) && shapes.add(now, was) {
+        let can_compare = lock_has_facts || now.is_none() || was.is_none();
+        if is_shape && can_compare && shapes.add(now, was) {
             continue;
         }
-        match change.now {
-            Some(index) => out.push(statement_line(page, index, was, known)),
-            None => removed.extend(was),
+        if let Some(index) = change.now {
+            lines.push(statement_line(page, index, was, docs));
+        } else if let Some(was) = was {
+            removed.push(was);
         }
     }
     let (rank, phrases) = shapes.phrases();
-    let wrapped = render::wrap(phrases, "; ");
-    out.extend(wrapped.into_iter().map(|text| Line::shape(rank, text)));
-    if !removed.is_empty() {
-        out.push(removal_line(page, &removed, known[1]));
+    for text in text::wrap(&phrases, "; ") {
+        lines.push(Line::shape(rank, text));
     }
-    out
+    if !removed.is_empty() {
+        lines.push(removal_line(page, &removed, &docs.after));
+    }
+    lines
 }
 
-fn statement_line(page: &Page, index: usize, was: Option<&Print>, known: [&Known; 2]) -> Line {
-    let (print, statement) = (&page.prints[index], &page.statements[index]);
-    let gained = known[0].lacks(&page.name, print, was);
-    let lost = was.map_or(Vec::new(), |was| {
-        known[1].lacks(&page.name, was, Some(print))
-    });
-    let rank = gained.iter().chain(&lost).map(|fact| fact.0).min();
-    // An example only illustrates.
-    let rank = rank.filter(|_| print.kind != Kind::Example || was.is_some());
-    let new_words = (print.words() & !was.map_or(0, Print::words)).count_ones();
-    let part = openapi::split_place(&print.at).1;
-    let text = match statement.describes.as_deref() {
-        None if print.kind == Kind::Example && !gained.is_empty() => {
-            format!(
-                "example with {}: {}",
-                text::some(&named(gained), 12),
-                statement.text
-            )
-        }
-        None if print.kind == Kind::Example => format!("example: {}", statement.text),
-        Some("") if !part.is_empty() => format!("{part}: {}", statement.text),
-        Some(path) if !path.is_empty() => format!("{}: {}", join(part, path), statement.text),
-        _ => statement.text.clone(),
+fn statement_line(
+    page: &Page,
+    index: usize,
+    was: Option<&Fingerprint>,
+    docs: &BeforeAndAfter,
+) -> Line {
+    let statement = &page.statements[index];
+    let now = &page.fingerprints[index];
+    let gained = docs.before.lacks(&page.name, now, was);
+    let lost = match was {
+        Some(was) => docs.after.lacks(&page.name, was, Some(now)),
+        None => Vec::new(),
     };
-    let is_news = was.is_none() || (new_words >= NEW_WORDS && print.kind.is_prose());
+    let rank = if now.kind == Kind::Example && was.is_none() {
+        // A new example only illustrates.
+        None
+    } else {
+        gained.iter().chain(&lost).map(|(rank, _)| *rank).min()
+    };
+    let new_words = (now.word_bits() & !was.map_or(0, Fingerprint::word_bits)).count_ones();
+    let has_new_prose = now.kind.is_prose() && new_words >= NEW_WORDS;
+    // A lead-in says little without what follows it.
+    let is_lead_in = now.kind == Kind::Sentence && statement.text.ends_with(':');
+    let novelty = if now.kind.is_shape() {
+        NEW_WORDS
+    } else if was.is_some() && rank.is_none() && !has_new_prose {
+        0
+    } else if is_lead_in || now.kind == Kind::Example {
+        1
+    } else {
+        new_words.max(1)
+    };
     Line {
         rank: rank.unwrap_or(Rank::Prose),
-        sign: if was.is_some() { '~' } else { '+' },
-        text,
-        was: named(lost),
-        words: print.words(),
-        news: match print.kind {
-            _ if print.kind.is_data() => NEW_WORDS,
-            _ if !is_news && rank.is_none() => 0,
-            // A lead-in says little without what follows it.
-            Kind::Sentence if statement.text.ends_with(':') => 1,
-            Kind::Example => 1,
-            _ => new_words.max(1),
+        sign: if was.is_some() {
+            Sign::Changed
+        } else {
+            Sign::New
         },
+        text: with_subject(statement, gained),
+        lost_facts: names_of(lost),
+        novelty,
+        word_bits: now.word_bits(),
+    }
+}
+
+/// A statement's text, after what it is an example or a description of.
+fn with_subject(statement: &Statement, gained: Vec<Fact>) -> String {
+    let (_, part) = split_place(&statement.place);
+    let is_example = statement.kind == Kind::Example;
+    let subject = match statement.describes.as_deref() {
+        Some("") => part.to_owned(),
+        Some(field) => join_path(part, field),
+        None if is_example && gained.is_empty() => "example".to_owned(),
+        None if is_example => format!("example with {}", text::some(&names_of(gained), 12)),
+        None => String::new(),
+    };
+    if subject.is_empty() {
+        statement.text.clone()
+    } else {
+        format!("{subject}: {}", statement.text)
     }
 }
 
 /// The lock has no text, so what was removed is told by its facts and its requirements.
-fn removal_line(page: &Page, removed: &[&Print], after: &Known) -> Line {
-    let lost = removed
-        .iter()
-        .flat_map(|it| after.lacks(&page.name, it, None));
-    let lost: BTreeSet<Fact> = lost.collect();
-    let ids: BTreeSet<&String> = removed.iter().flat_map(|it| &it.requirements).collect();
-    let stated = match Vec::from_iter(&ids).as_slice() {
-        [] => "no rule".to_owned(),
-        ids => text::some(ids, 4),
-    };
+fn removal_line(page: &Page, removed: &[&Fingerprint], after: &FactIndex) -> Line {
+    let mut lost = BTreeSet::new();
+    let mut ids = BTreeSet::new();
+    for fingerprint in removed {
+        lost.extend(after.lacks(&page.name, fingerprint, None));
+        ids.extend(&fingerprint.requirements);
+    }
+    let statements = text::count(removed.len(), "statement");
     Line {
-        rank: lost.first().map_or(Rank::Prose, |fact| fact.0),
-        sign: '-',
-        words: 0,
-        text: format!(
-            "{} that stated {stated}",
-            text::count(removed.len(), "statement")
-        ),
-        news: if ids.is_empty() {
+        rank: lost.first().map_or(Rank::Prose, |(rank, _)| *rank),
+        sign: Sign::Removed,
+        text: format!("{statements} that stated {}", some_rules(&ids, 4)),
+        lost_facts: names_of(lost),
+        novelty: if ids.is_empty() {
             0
         } else {
             NEW_WORDS + removed.len() as u32
         },
-        was: named(lost),
+        word_bits: 0,
     }
 }
 
-fn named<'a>(facts: impl IntoIterator<Item = Fact<'a>>) -> Vec<String> {
+/// The first few ids, or `no rule`.
+pub fn some_rules(ids: &BTreeSet<&String>, limit: usize) -> String {
+    if ids.is_empty() {
+        "no rule".to_owned()
+    } else {
+        text::some(&Vec::from_iter(ids), limit)
+    }
+}
+
+fn names_of<'a>(facts: impl IntoIterator<Item = Fact<'a>>) -> Vec<String> {
     let name = |(rank, fact): Fact| match rank {
         Rank::Quote => "a quoted string".to_owned(),
         _ => fact.to_owned(),

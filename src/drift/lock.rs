@@ -4,77 +4,27 @@ use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Write};
 
 use anyhow::{anyhow, ensure};
-use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
+use serde::Deserialize;
 
-use super::facts::Facts;
-use super::{Kind, Page, Statement, openapi};
+use super::page::{Anchors, Page};
+use super::place::split_source;
+use super::statement::Fingerprint;
 use crate::suite::Revisions;
 use crate::suite::files::File;
-use crate::text;
 
 const VERSION: u32 = 2;
-
-/// What a `source` may name after its `#`, and the section that this stands for.
-pub type Anchors = BTreeMap<String, String>;
 
 #[derive(Default, Deserialize)]
 pub struct Lock {
     #[serde(default)]
     version: u32,
     /// Where each operation and component is in the OpenAPI file, for links.
-    #[serde(default)]
-    pub lines: BTreeMap<String, u32>,
-    /// By page. A page that was locked in format 1 has no entry, and its prints have no facts.
+    #[serde(default, rename = "lines")]
+    pub line_numbers: BTreeMap<String, u32>,
+    /// By page. A page that was locked in format 1 has no entry, and its fingerprints have no facts.
     #[serde(default)]
     pub anchors: BTreeMap<String, Anchors>,
-    pub pages: BTreeMap<String, Vec<Print>>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Print {
-    pub hash: String,
-    /// A bit for each word, in hex. It tells a rewording from a new statement.
-    words: String,
-    pub kind: Kind,
-    /// A section of a page, or a part of an operation or component of an OpenAPI file.
-    pub at: String,
-    #[serde(default, skip_serializing_if = "Facts::is_empty")]
-    pub facts: Facts,
-    /// With none, it states no rule.
-    pub requirements: Vec<String>,
-}
-
-impl Print {
-    pub(super) fn of(statement: &Statement) -> Self {
-        let words = statement
-            .text
-            .split(|c: char| !c.is_alphanumeric())
-            .filter(|word| !word.is_empty());
-        let bits = words.fold(0u128, |bits, word| {
-            bits | 1 << (Sha256::digest(word.to_lowercase())[0] % 128)
-        });
-        let owner = statement
-            .describes
-            .iter()
-            .flat_map(|it| [&statement.place, it]);
-        Self {
-            hash: text::fingerprint(owner.chain([&statement.text]), 6),
-            words: format!("{bits:x}"),
-            kind: statement.kind,
-            at: statement.place.clone(),
-            facts: statement.facts.clone(),
-            requirements: Vec::new(),
-        }
-    }
-
-    pub fn words(&self) -> u128 {
-        u128::from_str_radix(&self.words, 16).unwrap_or(0)
-    }
-
-    pub fn section(&self) -> &str {
-        openapi::split_place(&self.at).0
-    }
+    pub pages: BTreeMap<String, Vec<Fingerprint>>,
 }
 
 impl Lock {
@@ -105,57 +55,54 @@ impl Lock {
         Ok(lock)
     }
 
+    /// Empty for a page that is not locked.
+    pub(super) fn fingerprints_of(&self, page: &str) -> &[Fingerprint] {
+        self.pages.get(page).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether a page was locked with its facts and anchors, which format 1 did not keep.
+    pub(super) fn has_facts_of(&self, page: &str) -> bool {
+        self.anchors.contains_key(page)
+    }
+
     /// Brings what is unchanged in a page of format 1 up to date. That format had no facts, and
-    /// one print for a schema together with its descriptions.
+    /// one fingerprint for a schema together with its descriptions.
     pub(super) fn migrate(&mut self, page: &Page) {
-        let is_old = !self.anchors.contains_key(&page.name);
-        let Some(locked) = self.pages.get_mut(&page.name).filter(|_| is_old) else {
+        if self.has_facts_of(&page.name) {
+            return;
+        }
+        let Some(locked) = self.pages.get_mut(&page.name) else {
             return;
         };
-        let mut successors: HashMap<(&str, &str), Vec<&Print>> = HashMap::new();
-        for (statement, print) in page.statements.iter().zip(&page.prints) {
-            let hash = statement.hash_in_format_1.as_ref().unwrap_or(&print.hash);
-            let prints = successors.entry((hash, &print.at)).or_default();
-            if prints.is_empty() || statement.describes.is_some() {
-                prints.push(print);
+        let mut successors: HashMap<(&str, &str), Vec<&Fingerprint>> = HashMap::new();
+        for (statement, fingerprint) in page.statements.iter().zip(&page.fingerprints) {
+            let hash = statement
+                .hash_in_format_1
+                .as_ref()
+                .unwrap_or(&fingerprint.hash);
+            let fingerprints = successors.entry((hash, &fingerprint.place)).or_default();
+            if fingerprints.is_empty() || statement.describes.is_some() {
+                fingerprints.push(fingerprint);
             }
         }
         for old in std::mem::take(locked) {
-            match successors.get(&(old.hash.as_str(), old.at.as_str())) {
-                Some(prints) => locked.extend(prints.iter().map(|&print| Print {
-                    requirements: old.requirements.clone(),
-                    ..print.clone()
-                })),
+            match successors.get(&(old.hash.as_str(), old.place.as_str())) {
+                Some(fingerprints) => {
+                    locked.extend(fingerprints.iter().map(|&fingerprint| Fingerprint {
+                        requirements: old.requirements.clone(),
+                        ..fingerprint.clone()
+                    }))
+                }
                 None => locked.push(old),
             }
         }
     }
 
-    /// Why a `source` leads nowhere. Of a page in format 1, not every anchor is known.
-    pub fn lacks(&self, source: &str) -> Option<&'static str> {
-        let (page, anchor) = split_source(source);
-        if source.contains("://") {
-            return None;
-        }
-        let Some(prints) = self.pages.get(page) else {
-            return Some("no such page");
-        };
-        let is_known = anchor.is_empty()
-            || self
-                .anchors
-                .get(page)
-                .is_none_or(|it| it.contains_key(anchor))
-            || prints
-                .iter()
-                .any(|it| it.at == anchor || it.section() == anchor);
-        (!is_known).then_some("no such anchor")
-    }
-
     /// A line for each statement, so that a change to it reads well in a diff.
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut pages = Vec::new();
-        for (name, prints) in &self.pages {
-            let lines: Vec<String> = prints
+        for (name, fingerprints) in &self.pages {
+            let lines: Vec<String> = fingerprints
                 .iter()
                 .map(serde_json::to_string)
                 .collect::<Result<_, _>>()?;
@@ -165,24 +112,62 @@ impl Lock {
         writeln!(
             out,
             "{{\"version\": {VERSION},\n\"lines\": {},\n\"anchors\": {},\n\"pages\": {{\n{}\n}}}}",
-            serde_json::to_string_pretty(&self.lines)?,
+            serde_json::to_string_pretty(&self.line_numbers)?,
             serde_json::to_string_pretty(&self.anchors)?,
             pages.join(",\n")
         )
     }
 }
 
-/// Roughly, the percentage of words that two statements share.
-pub fn likeness(a: u128, b: u128) -> u32 {
-    (a & b).count_ones() * 100 / (a | b).count_ones().max(1)
+/// Looks up the `source` of requirements in a lock.
+pub struct SourceIndex<'a> {
+    lock: &'a Lock,
+    /// By page and by place or section, indexes into the page's fingerprints.
+    statements: HashMap<(&'a str, &'a str), Vec<usize>>,
 }
 
-/// The page and the anchor of a requirement's `source`.
-pub fn split_source(source: &str) -> (&str, &str) {
-    source.split_once('#').unwrap_or((source, ""))
-}
+impl<'a> SourceIndex<'a> {
+    pub fn new(lock: &'a Lock) -> Self {
+        let mut statements: HashMap<(&str, &str), Vec<usize>> = HashMap::new();
+        for (page, fingerprints) in &lock.pages {
+            for (index, fingerprint) in fingerprints.iter().enumerate() {
+                let (place, section) = (fingerprint.place.as_str(), fingerprint.section());
+                statements.entry((page, place)).or_default().push(index);
+                if section != place {
+                    statements.entry((page, section)).or_default().push(index);
+                }
+            }
+        }
+        Self { lock, statements }
+    }
 
-pub fn join_source(page: &str, anchor: &str) -> String {
-    let mark = if anchor.is_empty() { "" } else { "#" };
-    format!("{page}{mark}{anchor}")
+    /// The statements that a `source` cites, as indexes into its page's fingerprints.
+    pub fn cited_by(&self, source: &str) -> Vec<usize> {
+        let (page, anchor) = split_source(source);
+        let place = self.lock.anchors.get(page).and_then(|it| it.get(anchor));
+        let place = place.map_or(anchor, String::as_str);
+        match self.statements.get(&(page, place)) {
+            Some(cited) => cited.clone(),
+            // A page with no anchor stands for its opening, or else for all of it.
+            None if anchor.is_empty() => (0..self.lock.fingerprints_of(page).len()).collect(),
+            None => Vec::new(),
+        }
+    }
+
+    /// `None` if the `source` is in the lock, or is a URL, which no lock can check.
+    pub fn why_missing(&self, source: &str) -> Option<&'static str> {
+        if source.contains("://") {
+            return None;
+        }
+        let (page, anchor) = split_source(source);
+        if !self.lock.pages.contains_key(page) {
+            return Some("no such page");
+        }
+        // Of a page in format 1, the anchors are not known.
+        let anchors = self.lock.anchors.get(page)?;
+        let is_known = anchor.is_empty()
+            || anchors.contains_key(anchor)
+            || self.statements.contains_key(&(page, anchor));
+        (!is_known).then_some("no such anchor")
+    }
 }

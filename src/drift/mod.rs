@@ -1,113 +1,39 @@
 //! Relay's docs against the requirements: what has changed since the cases were written.
 //!
-//! `find` names the pages, and `page` and `openapi` cut them into statements. `compare` pairs those
-//! with the lock's. `sections` groups the changes, `lines` words and ranks them, `choose` picks the
-//! weightiest, and `render` and `skeleton` show them. `accept` makes the next lock.
+//! 1. `find` names the pages, and `read` cuts each into statements, with `markdown` or `openapi`.
+//! 2. `compare` pairs those statements with the ones in the `lock`, which gives the changes.
+//! 3. `sections` groups the changes, and `lines` words and ranks them.
+//! 4. `render` writes the report, `skeleton` a case file to fill in, and `accept` the next lock.
 
 mod accept;
 mod choose;
 mod compare;
+mod fact_index;
 mod facts;
 mod find;
 mod ignore;
 mod lines;
 pub mod lock;
+mod markdown;
 mod openapi;
 mod page;
+mod place;
+mod read;
 mod render;
 mod schema_changes;
 mod sections;
 mod skeleton;
+mod statement;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
-
 use self::compare::Change;
-use self::facts::Facts;
 pub use self::ignore::Ignore;
-use self::lock::{Anchors, Lock, Print, join_source, split_source};
+use self::lock::Lock;
+use self::page::{Page, State};
+use self::place::{join_source, split_source};
 use crate::suite::Suite;
-
-/// The smallest piece of the docs that can state a rule.
-struct Statement {
-    place: String,
-    kind: Kind,
-    text: String,
-    facts: Facts,
-    /// For a sentence inside a schema, the path of its field.
-    describes: Option<String>,
-    /// If it is not that of its text.
-    hash_in_format_1: Option<String>,
-}
-
-impl Statement {
-    fn new(place: &str, kind: Kind, text: &str) -> Self {
-        Self {
-            place: place.to_owned(),
-            kind,
-            text: text.to_owned(),
-            facts: match kind {
-                Kind::Example => Facts::of_example(text),
-                Kind::Sentence | Kind::Row | Kind::Header => Facts::of_prose(text),
-                _ => Facts::default(),
-            },
-            describes: None,
-            hash_in_format_1: None,
-        }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Kind {
-    Sentence,
-    Row,
-    /// The first row of a table.
-    Header,
-    Example,
-    Input,
-    Response,
-    Schema,
-}
-
-impl Kind {
-    fn is_prose(self) -> bool {
-        matches!(self, Self::Sentence | Self::Row | Self::Header)
-    }
-
-    fn is_data(self) -> bool {
-        !self.is_prose() && self != Self::Example
-    }
-}
-
-#[derive(Default)]
-struct Page {
-    /// As the lock and the requirements know it.
-    name: String,
-    state: State,
-    statements: Vec<Statement>,
-    prints: Vec<Print>,
-    anchors: Anchors,
-    lines: BTreeMap<String, u32>,
-}
-
-impl Page {
-    fn is_openapi(&self) -> bool {
-        !self.lines.is_empty()
-    }
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-enum State {
-    #[default]
-    Locked,
-    New,
-    /// New, and nobody has said whether it states contract.
-    Undecided,
-    Deleted,
-}
 
 pub struct Drift<'a> {
     suite: &'a Suite,
@@ -118,15 +44,6 @@ pub struct Drift<'a> {
     ignored: usize,
 }
 
-/// One space between words, and plain quotes, which publishing may curl.
-fn squeeze(text: &str) -> String {
-    text.split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
-        .replace(['‘', '’'], "'")
-        .replace(['“', '”'], "\"")
-}
-
 impl<'a> Drift<'a> {
     pub fn measure(
         suite: &'a Suite,
@@ -135,17 +52,18 @@ impl<'a> Drift<'a> {
         paths: &[PathBuf],
     ) -> anyhow::Result<Self> {
         let (mut pages, ignored) = find::pages(paths, &lock, ignore)?;
-        let counts = |page: &str, at: &str| !ignore.has(&join_source(page, at));
-        lock.anchors.retain(|name, _| !ignore.has(name));
-        lock.pages.retain(|name, prints| {
-            prints.retain(|print| counts(name, &print.at));
-            !ignore.has(name)
+        let is_kept = |page: &str, place: &str| !ignore.leaves_out(&join_source(page, place));
+        lock.anchors.retain(|name, _| !ignore.leaves_out(name));
+        lock.pages.retain(|name, fingerprints| {
+            fingerprints.retain(|fingerprint| is_kept(name, &fingerprint.place));
+            !ignore.leaves_out(name)
         });
         let sources = suite.requirements.values().flat_map(|rule| &rule.source);
         let cited: HashSet<&str> = sources.map(|source| split_source(source).0).collect();
         for page in &mut pages {
-            page.statements.retain(|it| counts(&page.name, &it.place));
-            page.prints.retain(|it| counts(&page.name, &it.at));
+            page.statements.retain(|it| is_kept(&page.name, &it.place));
+            page.fingerprints
+                .retain(|it| is_kept(&page.name, &it.place));
             if page.state == State::Undecided && cited.contains(page.name.as_str()) {
                 page.state = State::New;
             }

@@ -3,54 +3,24 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use super::facts::{Facts, join};
-use super::page::sentences;
-use super::{Kind, Page, Statement, squeeze};
+use super::facts::{Facts, join_path};
+use super::page::Page;
+use super::place::{METHODS, split_place};
+use super::statement::{Kind, Statement, normalize, sentences};
 use crate::source::{Source, Span};
 use crate::suite::yaml::Node;
 use crate::text;
 
-const METHODS: [&str; 8] = [
-    "get", "put", "post", "delete", "options", "head", "patch", "trace",
-];
-
-#[derive(Default)]
-struct Statements(Vec<Statement>);
-
-fn fields(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    value.as_object().into_iter().flatten()
-}
-
-pub fn is_a_route(place: &str) -> bool {
-    let method = place.split_once(' ').map_or("", |(method, _)| method);
-    METHODS.iter().any(|it| it.eq_ignore_ascii_case(method))
-}
-
-/// Whether it is in an operation or a component. The slug of a heading has no space and no dot.
-pub fn is_a_place(place: &str) -> bool {
-    is_a_route(place) || (place.contains('.') && !place.starts_with("tag "))
-}
-
-/// An operation or component, and the part of it: `POST /tables` and `409`, `schemas.Table` and `id`.
-pub fn split_place(place: &str) -> (&str, &str) {
-    let separator = if is_a_route(place) { ' ' } else { '.' };
-    match place.match_indices(separator).nth(1) {
-        Some((at, _)) if is_a_place(place) => (&place[..at], &place[at + 1..]),
-        _ => (place, ""),
-    }
-}
-
 pub fn read(document: &Node, source: &Arc<Source>) -> Page {
-    let mut page = Page {
-        statements: statements(&document.to_json()),
-        ..Page::default()
-    };
+    let mut statements = Statements::default();
+    statements.add_document(&document.to_json());
+    let mut page = Page::new(statements.0);
     let mut add_anchor = |name: &str, place: String, span: Span| {
         page.anchors
             .insert(name.to_owned(), split_place(&place).0.to_owned());
-        page.lines
+        page.line_numbers
             .insert(name.to_owned(), source.site(span).line() as u32);
     };
     let entries = |key| document.get(key).map_or(&[][..], Node::entries);
@@ -76,107 +46,109 @@ pub fn read(document: &Node, source: &Arc<Source>) -> Page {
 }
 
 pub fn read_schema(schema: &Value) -> Page {
-    let mut out = Statements::default();
-    out.data(String::new(), Kind::Schema, schema);
-    Page {
-        statements: out.0,
-        ..Page::default()
-    }
+    let mut statements = Statements::default();
+    statements.add_shape("", Kind::Schema, schema);
+    Page::new(statements.0)
 }
 
 pub fn read_example(example: &Value) -> Page {
-    let text = canonical(example, false).to_string();
-    Page {
-        statements: vec![Statement::new("", Kind::Example, &text)],
-        ..Page::default()
-    }
+    let text = canonical(example).to_string();
+    Page::new(vec![Statement::new("", Kind::Example, &text)])
 }
 
-fn statements(document: &Value) -> Vec<Statement> {
-    let mut out = Statements::default();
-    out.prose("info", &document["info"]["description"]);
-    for tag in document["tags"].as_array().into_iter().flatten() {
-        out.prose(
-            &format!("tag {}", tag["name"].as_str().unwrap_or_default()),
-            &tag["description"],
-        );
-    }
-    for (path, item) in fields(&document["paths"]).chain(fields(&document["webhooks"])) {
-        for (method, operation) in
-            fields(item).filter(|(method, _)| METHODS.contains(&method.as_str()))
-        {
-            let route = format!("{} {path}", method.to_uppercase());
-            out.prose(&route, &operation["description"]);
-            for parameter in [item, operation]
-                .iter()
-                .filter_map(|owner| owner["parameters"].as_array())
-                .flatten()
-            {
-                let name = parameter["name"].as_str().or(parameter["$ref"]
-                    .as_str()
-                    .and_then(|link| link.rsplit('/').next()));
-                out.data(
-                    format!("{route} {}", name.unwrap_or_default()),
-                    Kind::Input,
-                    parameter,
-                );
-            }
-            for key in ["security", "requestBody"] {
-                out.data(format!("{route} {key}"), Kind::Input, &operation[key]);
-            }
-            for (status, response) in fields(&operation["responses"]) {
-                out.data(format!("{route} {status}"), Kind::Response, response);
-            }
-        }
-    }
-    for (group, components) in fields(&document["components"]) {
-        for (name, component) in fields(components) {
-            let mut rest = component.clone();
-            let properties = rest
-                .as_object_mut()
-                .and_then(|rest| rest.remove("properties"))
-                .unwrap_or_default();
-            out.data(format!("{group}.{name}"), Kind::Schema, &rest);
-            fields(&properties).for_each(|(field, schema)| {
-                out.data(format!("{group}.{name}.{field}"), Kind::Schema, schema)
-            });
-        }
-    }
-    out.0
-}
+#[derive(Default)]
+struct Statements(Vec<Statement>);
 
 impl Statements {
-    fn prose(&mut self, place: &str, description: &Value) {
-        let prose = squeeze(description.as_str().unwrap_or_default());
-        let each = sentences(&prose).filter(|sentence| !sentence.is_empty());
-        self.0
-            .extend(each.map(|sentence| Statement::new(place, Kind::Sentence, sentence)));
+    fn add_document(&mut self, document: &Value) {
+        self.add_prose("info", &document["info"]["description"]);
+        for tag in items(&document["tags"]) {
+            let name = tag["name"].as_str().unwrap_or_default();
+            self.add_prose(&format!("tag {name}"), &tag["description"]);
+        }
+        for (path, path_item) in fields(&document["paths"]).chain(fields(&document["webhooks"])) {
+            for (method, operation) in fields(path_item) {
+                if METHODS.contains(&method.as_str()) {
+                    let route = format!("{} {path}", method.to_uppercase());
+                    self.add_operation(&route, operation, &path_item["parameters"]);
+                }
+            }
+        }
+        for (group, components) in fields(&document["components"]) {
+            for (name, component) in fields(components) {
+                self.add_component(&format!("{group}.{name}"), component);
+            }
+        }
+    }
+
+    fn add_operation(&mut self, route: &str, operation: &Value, path_parameters: &Value) {
+        self.add_prose(route, &operation["description"]);
+        for parameter in items(path_parameters).chain(items(&operation["parameters"])) {
+            let link = parameter["$ref"].as_str().unwrap_or_default();
+            let name = parameter["name"].as_str().or(link.rsplit('/').next());
+            let place = format!("{route} {}", name.unwrap_or_default());
+            self.add_shape(&place, Kind::Input, parameter);
+        }
+        for key in ["security", "requestBody"] {
+            self.add_shape(&format!("{route} {key}"), Kind::Input, &operation[key]);
+        }
+        for (status, response) in fields(&operation["responses"]) {
+            self.add_shape(&format!("{route} {status}"), Kind::Response, response);
+        }
+    }
+
+    /// Each property is a statement of its own, so that a change to one leaves the others alone.
+    fn add_component(&mut self, place: &str, component: &Value) {
+        let mut rest = component.clone();
+        if let Some(keys) = rest.as_object_mut() {
+            keys.remove("properties");
+        }
+        self.add_shape(place, Kind::Schema, &rest);
+        for (field, schema) in fields(&component["properties"]) {
+            self.add_shape(&format!("{place}.{field}"), Kind::Schema, schema);
+        }
+    }
+
+    fn add_prose(&mut self, place: &str, description: &Value) {
+        let prose = normalize(description.as_str().unwrap_or_default());
+        for sentence in sentences(&prose) {
+            self.0.push(Statement::new(place, Kind::Sentence, sentence));
+        }
     }
 
     /// A statement for the shape, and one for each sentence that describes a part of it.
     /// The place is part of the text, since the same body under another status is no mere move.
-    fn data(&mut self, place: String, kind: Kind, value: &Value) {
+    fn add_shape(&mut self, place: &str, kind: Kind, value: &Value) {
         if value.is_null() {
             return;
         }
-        let mut shape = canonical(value, false);
-        let whole = Some(text::fingerprint([format!("{place}: {shape}")], 6));
+        let mut shape = canonical(value);
+        let hash_in_format_1 = Some(text::fingerprint([format!("{place}: {shape}")], 6));
         let mut descriptions = Vec::new();
         take_descriptions(&mut shape, "", &mut descriptions);
         self.0.push(Statement {
             facts: Facts::of_schema(&shape),
-            hash_in_format_1: whole.clone(),
-            ..Statement::new(&place, kind, &format!("{place}: {shape}"))
+            hash_in_format_1: hash_in_format_1.clone(),
+            ..Statement::new(place, kind, &format!("{place}: {shape}"))
         });
         for (path, description) in descriptions {
-            let each = sentences(&description).filter(|sentence| !sentence.is_empty());
-            self.0.extend(each.map(|sentence| Statement {
-                describes: Some(path.clone()),
-                hash_in_format_1: whole.clone(),
-                ..Statement::new(&place, Kind::Sentence, sentence)
-            }));
+            for sentence in sentences(&description) {
+                self.0.push(Statement {
+                    describes: Some(path.clone()),
+                    hash_in_format_1: hash_in_format_1.clone(),
+                    ..Statement::new(place, Kind::Sentence, sentence)
+                });
+            }
         }
     }
+}
+
+fn fields(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    value.as_object().into_iter().flatten()
+}
+
+fn items(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
 }
 
 /// Moves each description to `out`, with the path of its field.
@@ -196,7 +168,7 @@ fn take_descriptions(value: &mut Value, path: &str, out: &mut Vec<(String, Strin
             ("example" | "examples", _) => {}
             ("properties" | "headers", Value::Object(fields)) => {
                 for (name, field) in fields {
-                    take_descriptions(field, &join(path, name), out);
+                    take_descriptions(field, &join_path(path, name), out);
                 }
             }
             (_, inner) => take_descriptions(inner, path, out),
@@ -205,28 +177,24 @@ fn take_descriptions(value: &mut Value, path: &str, out: &mut Vec<(String, Strin
 }
 
 /// The same for any order of keys, and any wrapping of text.
-fn canonical(value: &Value, unordered: bool) -> Value {
+fn canonical(value: &Value) -> Value {
     match value {
-        Value::String(text) => squeeze(text).into(),
-        Value::Array(items) => {
-            let mut items: Vec<Value> = items.iter().map(|item| canonical(item, false)).collect();
-            if unordered {
-                items.sort_by_key(Value::to_string);
-            }
-            items.into()
-        }
+        Value::String(text) => normalize(text).into(),
+        Value::Array(items) => items.iter().map(canonical).collect(),
         Value::Object(fields) => {
-            let mut fields: Vec<_> = fields.iter().collect();
-            fields.sort_by_key(|(key, _)| *key);
-            fields
-                .into_iter()
-                .map(|(key, value)| {
-                    (
-                        key,
-                        canonical(value, ["required", "enum", "type"].contains(&key.as_str())),
-                    )
-                })
-                .collect()
+            let mut sorted = Map::new();
+            for (key, field) in fields {
+                let mut field = canonical(field);
+                // The order of these lists means nothing either.
+                if let ("required" | "enum" | "type", Value::Array(items)) =
+                    (key.as_str(), &mut field)
+                {
+                    items.sort_by_cached_key(Value::to_string);
+                }
+                sorted.insert(key.clone(), field);
+            }
+            sorted.sort_keys();
+            sorted.into()
         }
         other => other.clone(),
     }

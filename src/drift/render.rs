@@ -5,38 +5,42 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use anstyle::Style;
 
 use super::facts::Rank;
-use super::lines::Line;
-use super::lock::split_source;
-use super::sections::{self, Section};
-use super::{Drift, State, choose, ignore};
+use super::lines::some_rules;
+use super::page::{Page, State};
+use super::place::{is_in_operation, split_source};
+use super::sections::{self, Presence, Section};
+use super::{Drift, choose, ignore};
 use crate::text;
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
 /// Of the default report, less a few that the command adds.
 const MOST_LINES: usize = 595;
-/// Where a list is wrapped.
-const WIDTH: usize = 180;
+/// How many cases are named under a section.
+const MOST_CASES: usize = 8;
 
 impl Drift<'_> {
     pub fn report(&self, all: bool) -> String {
         let mut sections = sections::of(self);
         sections.retain(|section| all || section.page.state != State::Undecided);
-        let (pages, totals) = (self.pages_and_sources(), self.totals());
-        let room = MOST_LINES.saturating_sub(pages.lines().count() + 1);
+        let mut preface = self.pages_that_came_or_went() + &self.gone_anchors();
+        if !preface.is_empty() {
+            preface.push('\n');
+        }
+        let room = MOST_LINES.saturating_sub(preface.lines().count() + 1);
         let mut body = self.in_full(&sections);
         if !all && body.lines().count() > room {
             sections.retain(|section| section.page.state != State::Deleted);
             body = in_brief(&sections, room);
         }
-        pages + &body + &totals
+        preface + &body + &self.totals()
     }
 
-    /// A line for each page that came or went, and for each anchor that is cited and gone.
-    fn pages_and_sources(&self) -> String {
+    fn pages_that_came_or_went(&self) -> String {
         let mut out = String::new();
         for page in &self.pages {
-            let (name, size) = (&page.name, text::count(page.prints.len(), "statement"));
+            let name = &page.name;
+            let size = text::count(page.fingerprints.len(), "statement");
             let line = match page.state {
                 State::Locked => continue,
                 State::New => format!("new page {name}: {size}"),
@@ -45,39 +49,39 @@ impl Drift<'_> {
                     ignore::PATH
                 ),
                 State::Deleted => {
-                    let prints = self.lock.pages.get(name).into_iter().flatten();
-                    let ids = prints.flat_map(|print| &print.requirements);
+                    let locked = self.lock.fingerprints_of(name);
+                    let ids = locked.iter().flat_map(|it| &it.requirements);
                     let ids = ids.filter(|id| self.suite.requirements.contains_key(*id));
-                    let ids = Vec::from_iter(BTreeSet::from_iter(ids));
-                    let stated = if ids.is_empty() {
-                        "no rule".to_owned()
-                    } else {
-                        text::some(&ids, 6)
-                    };
+                    let stated = some_rules(&ids.collect(), 6);
                     format!("deleted page {name}: it stated {stated}")
                 }
             };
             out += &(text::line(&line) + "\n");
         }
-        let pages: HashMap<&str, _> = self.pages.iter().map(|it| (&*it.name, it)).collect();
+        out
+    }
+
+    /// A line for each anchor that is cited, and that its page no longer has.
+    fn gone_anchors(&self) -> String {
+        let pages: HashMap<&str, &Page> = self.pages.iter().map(|it| (&*it.name, it)).collect();
         let mut gone: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
         for rule in self.suite.requirements.values() {
             let source = rule.source.as_deref().unwrap_or_default();
             let (name, anchor) = split_source(source);
-            let was_there = self
-                .lock
-                .anchors
-                .get(name)
-                .is_some_and(|it| it.contains_key(anchor));
-            let page = pages.get(name).filter(|page| page.state == State::Locked);
-            if was_there && page.is_some_and(|page| !page.anchors.contains_key(anchor)) {
+            if let Some(page) = pages.get(name)
+                && let Some(locked_anchors) = self.lock.anchors.get(name)
+                && page.state == State::Locked
+                && locked_anchors.contains_key(anchor)
+                && !page.anchors.contains_key(anchor)
+            {
                 gone.entry(source).or_default().push(&rule.id);
             }
         }
+        let mut out = String::new();
         for (source, ids) in gone {
             out += &format!("gone anchor {source}: cited by {}\n", text::some(&ids, 6));
         }
-        if out.is_empty() { out } else { out + "\n" }
+        out
     }
 
     fn in_full(&self, sections: &[Section]) -> String {
@@ -112,17 +116,15 @@ impl Drift<'_> {
         let cases = cases.into_iter().map(|index| &self.suite.cases[index]);
         let mut cases = cases.filter(|case| seen.insert((&case.site.source.path, case.site.span)));
         let mut out = String::new();
-        for case in cases.by_ref().take(8) {
+        for case in cases.by_ref().take(MOST_CASES) {
             let (path, line) = (&case.site.source.path, case.site.line());
             out += &format!("    {DIM}case{DIM:#} {} ({path}:{line})\n", case.name);
         }
-        match cases.count() {
-            0 => out,
-            more => format!(
-                "{out}    {DIM}and {}{DIM:#}\n",
-                text::count(more, "more case")
-            ),
+        let more = cases.count();
+        if more > 0 {
+            out += &format!("    {DIM}and {}{DIM:#}\n", text::count(more, "more case"));
         }
+        out
     }
 
     fn totals(&self) -> String {
@@ -147,31 +149,18 @@ fn in_brief(sections: &[Section], room: usize) -> String {
     let pages: HashSet<&String> = sections.iter().map(|it| &it.page.name).collect();
     let shown = choose::lines(sections, room.saturating_sub(pages.len() + 16));
 
-    let (mut blocks, mut others) = (Vec::new(), BTreeMap::<&str, Vec<String>>::new());
+    let mut blocks = Vec::new();
+    let mut others: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     for (section, shown) in sections.iter().zip(shown) {
         if shown.is_empty() {
             let name = match section.anchor {
-                "" => format!("its opening ({})", section.changes),
-                anchor => format!("#{anchor} ({})", section.changes),
+                "" => format!("its opening ({})", section.change_count),
+                anchor => format!("#{anchor} ({})", section.change_count),
             };
             others.entry(&section.page.name).or_default().push(name);
-            continue;
+        } else {
+            blocks.push((section.rank(), section_in_brief(section, &shown)));
         }
-        let mut block = heading(section);
-        if shown.len() < section.lines.len() {
-            block += &format!(" [{} more]", section.lines.len() - shown.len());
-        }
-        let ids = match Vec::from_iter(section.touched.iter().copied()) {
-            ids if ids.is_empty() => section.citing.clone(),
-            ids => ids,
-        };
-        if !ids.is_empty() {
-            block += &format!("  {DIM}rules: {}{DIM:#}", text::some(&ids, 3));
-        }
-        for at in shown {
-            block += &format!("\n  {}", section.lines[at].show(320));
-        }
-        blocks.push((section.rank(), block + "\n"));
     }
     let mut out = by_rank(blocks.into_iter());
     if !others.is_empty() {
@@ -183,10 +172,33 @@ fn in_brief(sections: &[Section], room: usize) -> String {
     out + "\n* shape, + new, ~ changed, - removed. --all shows every change, with its requirements and cases.\n"
 }
 
+/// `shown` are indexes into its lines.
+fn section_in_brief(section: &Section, shown: &BTreeSet<usize>) -> String {
+    let mut out = heading(section);
+    if shown.len() < section.lines.len() {
+        out += &format!(" [{} more]", section.lines.len() - shown.len());
+    }
+    let ids = if section.touched.is_empty() {
+        section.citing.clone()
+    } else {
+        section.touched.iter().copied().collect()
+    };
+    if !ids.is_empty() {
+        out += &format!("  {DIM}rules: {}{DIM:#}", text::some(&ids, 3));
+    }
+    for &index in shown {
+        out += &format!("\n  {}", section.lines[index].show(320));
+    }
+    out + "\n"
+}
+
+/// Joins blocks of text, with a title wherever the rank changes.
 fn by_rank(blocks: impl Iterator<Item = (Rank, String)>) -> String {
-    let (mut out, mut last) = (String::new(), None);
+    let mut out = String::new();
+    let mut last_rank = None;
     for (rank, block) in blocks {
-        if last.replace(rank) != Some(rank) {
+        if last_rank != Some(rank) {
+            last_rank = Some(rank);
             let title = match rank {
                 Rank::Route => "Routes",
                 Rank::Status => "Statuses",
@@ -195,12 +207,10 @@ fn by_rank(blocks: impl Iterator<Item = (Rank, String)>) -> String {
                 Rank::Quote => "Quoted strings",
                 Rank::Prose => "Prose",
             };
-            let gap = if out.is_empty() || out.ends_with("\n\n") {
-                ""
-            } else {
-                "\n"
-            };
-            out += &format!("{gap}{BOLD}== {title} =={BOLD:#}\n");
+            if !out.is_empty() && !out.ends_with("\n\n") {
+                out.push('\n');
+            }
+            out += &format!("{BOLD}== {title} =={BOLD:#}\n");
         }
         out += &block;
     }
@@ -209,40 +219,12 @@ fn by_rank(blocks: impl Iterator<Item = (Rank, String)>) -> String {
 
 fn heading(section: &Section) -> String {
     let source = format!("{BOLD}{}{BOLD:#}", text::line(&section.source()));
-    match section.remarks.as_slice() {
-        [] => source,
-        remarks => format!("{source} ({})", text::line(&remarks.join(", "))),
-    }
-}
-
-impl Line {
-    pub fn show(&self, most_characters: usize) -> String {
-        let mut shown = format!("{} {}", self.sign, text::head(&self.text, most_characters));
-        if !self.was.is_empty() {
-            shown += &format!(" [had: {}]", text::some(&self.was, most_characters / 25));
+    match section.presence {
+        Presence::New => format!("{source} (new)"),
+        Presence::Gone => format!("{source} (gone)"),
+        Presence::Kept if is_in_operation(section.place) && section.anchor != section.place => {
+            format!("{source} ({})", text::line(section.place))
         }
-        text::line(&shown)
-    }
-}
-
-/// Joins items, and starts a new line where one would grow too long.
-pub fn wrap<T: AsRef<str>>(items: impl IntoIterator<Item = T>, separator: &str) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for item in items {
-        let item = item.as_ref();
-        match lines.last_mut() {
-            Some(line) if line.len() + item.len() < WIDTH => line.extend([separator, item]),
-            _ => lines.push(item.to_owned()),
-        }
-    }
-    lines
-}
-
-/// A heading and every id, or nothing if there is none.
-pub fn list(heading: &str, ids: Vec<&String>) -> String {
-    match wrap(ids, ", ").as_slice() {
-        [] => String::new(),
-        [line] => format!("{heading}: {line}\n"),
-        lines => format!("{heading}:\n  {}\n", lines.join(",\n  ")),
+        Presence::Kept => source,
     }
 }

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::Kind;
-use super::facts::{Rank, join};
-use super::lock::Print;
-use super::openapi::split_place;
+use super::facts::{Rank, join_path};
+use super::place::split_place;
+use super::statement::{Fingerprint, Kind};
 
 #[derive(Default)]
 pub struct SchemaChanges<'a> {
@@ -19,21 +18,22 @@ struct Field<'a> {
     /// If the field itself came or went.
     sign: Option<char>,
     rank: Option<Rank>,
+    /// What came (`+`) or went (`-`) about it, such as `required`.
     details: Vec<(char, &'a str)>,
 }
 
 impl<'a> SchemaChanges<'a> {
     /// Gives whether it found a difference. If not, only an example or a title differs.
-    pub fn add(&mut self, now: Option<&'a Print>, was: Option<&'a Print>) -> bool {
-        let Some(print) = now.or(was) else {
+    pub fn add(&mut self, now: Option<&'a Fingerprint>, was: Option<&'a Fingerprint>) -> bool {
+        let Some(fingerprint) = now.or(was) else {
             return false;
         };
-        let part = split_place(&print.at).1;
+        let part = split_place(&fingerprint.place).1;
         let mut differs = now.is_none() || was.is_none();
         if differs {
             let sign = if now.is_some() { '+' } else { '-' };
-            if print.kind != Kind::Response {
-                self.note(part.to_owned(), Rank::Field, (sign, ""));
+            if fingerprint.kind != Kind::Response {
+                self.note(part.to_owned(), Rank::Field, sign, "");
             } else {
                 self.statuses.push(format!("{sign}{part}"));
                 // The body of an error goes without saying.
@@ -43,23 +43,25 @@ impl<'a> SchemaChanges<'a> {
             }
         }
         for (sign, one, other) in [('+', now, was), ('-', was, now)] {
-            let facts = one.into_iter().flat_map(|print| print.facts.iter());
-            for (rank, fact) in facts.filter(|it| !other.is_some_and(|other| other.facts.has(*it)))
-            {
+            let Some(one) = one else { continue };
+            for (rank, fact) in one.facts.iter() {
+                if other.is_some_and(|other| other.facts.has((rank, fact))) {
+                    continue;
+                }
                 let (path, detail) = fact.split_once(' ').unwrap_or(("", fact));
                 let path = if path.is_empty() {
                     part.to_owned()
                 } else {
-                    join(part, path)
+                    join_path(part, path)
                 };
-                self.note(path, rank, (sign, detail));
+                self.note(path, rank, sign, detail);
                 differs = true;
             }
         }
         differs
     }
 
-    fn note(&mut self, path: String, rank: Rank, (sign, detail): (char, &'a str)) {
+    fn note(&mut self, path: String, rank: Rank, sign: char, detail: &'a str) {
         let field = self.fields.entry(path).or_default();
         field.rank = Some(field.rank.map_or(rank, |known| known.min(rank)));
         match detail {
@@ -84,7 +86,9 @@ impl<'a> SchemaChanges<'a> {
             let is_inside_removed = path
                 .match_indices('.')
                 .any(|(at, _)| is_removed(&path[..at]));
-            phrases.extend((!is_inside_removed).then(|| field.phrase(path)));
+            if !is_inside_removed {
+                phrases.push(field.phrase(path));
+            }
         }
         phrases.retain(|phrase| !phrase.is_empty());
         (rank, phrases)
@@ -94,6 +98,7 @@ impl<'a> SchemaChanges<'a> {
 impl Field<'_> {
     fn phrase(&self, path: &str) -> String {
         let mut details = self.details.clone();
+        // For each sign: types, then enum values, then `required`, then limits.
         details.sort_by_key(|(sign, it)| {
             (
                 *sign,

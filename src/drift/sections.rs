@@ -1,26 +1,37 @@
 //! The changes by section and operation.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use super::Drift;
 use super::compare::Change;
-use super::facts::{Facts, Rank};
-use super::lines::{self, Known, Line};
-use super::lock::{Print, join_source};
-use super::{Drift, Page, openapi};
+use super::fact_index::BeforeAndAfter;
+use super::facts::Rank;
+use super::lines::{self, Line, Sign};
+use super::page::Page;
+use super::place::{is_in_operation, is_in_operation_or_component, join_source};
+use super::statement::Fingerprint;
 
 pub struct Section<'a> {
     pub page: &'a Page,
     /// As a requirement cites it.
     pub anchor: &'a str,
-    /// The route of an operation, and whether the section is new or gone.
-    pub remarks: Vec<&'a str>,
+    /// As the lock knows it. For an operation, this is its route, and the anchor its id.
+    pub place: &'a str,
+    pub presence: Presence,
     /// The shape first, and then in the order of their ranks.
     pub lines: Vec<Line>,
-    pub changes: usize,
+    pub change_count: usize,
     /// The requirements of the statements that changed.
     pub touched: BTreeSet<&'a str>,
     /// The requirements that cite it.
     pub citing: Vec<&'a str>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Presence {
+    New,
+    Kept,
+    Gone,
 }
 
 impl Section<'_> {
@@ -37,95 +48,83 @@ impl Section<'_> {
     }
 }
 
-/// What the docs had before, and what they have now.
-fn before_and_after<'a>(drift: &'a Drift) -> [Known<'a>; 2] {
-    let (mut before, mut after) = (Known::default(), Known::default());
-    let given: HashSet<&String> = drift.pages.iter().map(|page| &page.name).collect();
-    for (name, prints) in &drift.lock.pages {
-        before.add(name, prints);
-        if !given.contains(name) {
-            after.add(name, prints);
-        }
-    }
-    for page in &drift.pages {
-        after.add(&page.name, &page.prints);
-    }
-    let anchors = drift
-        .pages
-        .iter()
-        .map(|page| &page.anchors)
-        .chain(drift.lock.anchors.values());
-    let places: Vec<&str> = anchors.flatten().map(|(_, place)| place.as_str()).collect();
-    before.operations = Facts::of_example(&places.join(" "));
-    after.operations = before.operations.clone();
-    [before, after]
-}
-
 /// What matters most comes first, and within a rank the OpenAPI file does.
 pub fn of<'a>(drift: &'a Drift) -> Vec<Section<'a>> {
-    let [before, after] = before_and_after(drift);
-    let mut anchors = HashMap::new();
-    for page in &drift.pages {
-        let locked = drift.lock.anchors.get(&page.name).into_iter().flatten();
-        for (anchor, place) in locked.chain(&page.anchors) {
-            if openapi::is_a_place(place) {
-                anchors.insert((page.name.as_str(), place.as_str()), anchor.as_str());
-            }
-        }
-    }
+    let docs = BeforeAndAfter::new(&drift.lock, &drift.pages);
+    let anchors = openapi_anchors(drift);
     let mut citing: HashMap<&str, Vec<&str>> = HashMap::new();
     for rule in drift.suite.requirements.values() {
         let source = rule.source.as_deref().unwrap_or_default();
         citing.entry(source).or_default().push(&rule.id);
     }
-    let mut grouped: BTreeMap<(usize, &str), Vec<&Change>> = BTreeMap::new();
-    for change in &drift.changes {
-        let now = change.now.map(|now| &drift.pages[change.page].prints[now]);
-        let place = now.or(change.was.as_ref()).map_or("", Print::section);
-        grouped
-            .entry((change.page, place))
-            .or_default()
-            .push(change);
-    }
 
     let mut sections = Vec::new();
-    for ((page, place), changes) in grouped {
+    for ((page, place), changes) in changes_by_section(drift) {
         let page = &drift.pages[page];
-        let key = (page.name.as_str(), place);
-        let anchor = anchors.get(&key).copied().unwrap_or(place);
-        let has_facts = drift.lock.anchors.contains_key(&page.name);
-        let mut lines = lines::of(page, &changes, [&before, &after], has_facts);
-        let is_a_route = openapi::is_a_route(place);
-        let stays = before.has_section(&page.name, place) && after.has_section(&page.name, place);
-        let mut remarks = Vec::from_iter((is_a_route && stays && anchor != place).then_some(place));
-        if !before.has_section(&page.name, place) {
-            remarks.push("new");
-            lines.extend(is_a_route.then(|| Line::shape(Rank::Route, format!("+{place}"))));
-        } else if !after.has_section(&page.name, place) {
-            remarks.push("gone");
-            // An operation or a component takes its parts with it.
-            if openapi::is_a_place(place) {
-                let rank = if is_a_route { Rank::Route } else { Rank::Field };
-                lines = vec![Line::shape(rank, format!("-{place}"))];
-            }
+        let anchor = anchors.get(&(&page.name, place)).copied().unwrap_or(place);
+        let presence = if !docs.before.has_section(&page.name, place) {
+            Presence::New
+        } else if !docs.after.has_section(&page.name, place) {
+            Presence::Gone
+        } else {
+            Presence::Kept
+        };
+
+        let mut lines = lines::of(page, &changes, &docs, drift.lock.has_facts_of(&page.name));
+        let is_operation = is_in_operation(place);
+        if presence == Presence::New && is_operation {
+            lines.push(Line::shape(Rank::Route, format!("+{place}")));
+        } else if presence == Presence::Gone && is_in_operation_or_component(place) {
+            // It takes its parts with it, so they need no lines.
+            let rank = if is_operation {
+                Rank::Route
+            } else {
+                Rank::Field
+            };
+            lines = vec![Line::shape(rank, format!("-{place}"))];
         }
-        lines.sort_by_key(|line| (line.sign != '*', line.rank));
-        let tied = changes
-            .iter()
-            .flat_map(|it| &it.was)
-            .flat_map(|it| &it.requirements);
-        let tied = tied.filter(|id| drift.suite.requirements.contains_key(*id));
+        lines.sort_by_key(|line| (line.sign != Sign::Shape, line.rank));
+
+        let locked = changes.iter().filter_map(|change| change.was.as_ref());
+        let ids = locked.flat_map(|it| &it.requirements).map(String::as_str);
+        let touched = ids.filter(|id| drift.suite.requirements.contains_key(*id));
         let source = join_source(&page.name, anchor);
         sections.push(Section {
             page,
             anchor,
-            remarks,
+            place,
+            presence,
             lines,
-            changes: changes.len(),
-            touched: tied.map(String::as_str).collect(),
+            change_count: changes.len(),
+            touched: touched.collect(),
             citing: citing.get(source.as_str()).cloned().unwrap_or_default(),
         });
     }
     sections.sort_by_key(|section| (section.rank(), !section.page.is_openapi()));
     sections
+}
+
+/// By the index of the page, and the section.
+fn changes_by_section<'a>(drift: &'a Drift) -> BTreeMap<(usize, &'a str), Vec<&'a Change>> {
+    let mut grouped: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for change in &drift.changes {
+        let latest = change.latest(&drift.pages[change.page]);
+        let key = (change.page, latest.map_or("", Fingerprint::section));
+        grouped.entry(key).or_default().push(change);
+    }
+    grouped
+}
+
+/// The anchor of each operation and component, by page and place.
+fn openapi_anchors<'a>(drift: &'a Drift) -> HashMap<(&'a str, &'a str), &'a str> {
+    let mut anchors = HashMap::new();
+    for page in &drift.pages {
+        let locked = drift.lock.anchors.get(&page.name).into_iter().flatten();
+        for (anchor, place) in locked.chain(&page.anchors) {
+            if is_in_operation_or_component(place) {
+                anchors.insert((page.name.as_str(), place.as_str()), anchor.as_str());
+            }
+        }
+    }
+    anchors
 }

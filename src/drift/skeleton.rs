@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::lines::Line;
-use super::sections::{self, Section};
-use super::{Drift, State};
+use super::Drift;
+use super::lines::{Line, Sign};
+use super::page::State;
+use super::sections::{self, Presence, Section};
 use crate::text;
 
 const ADVICE: &str = "\
@@ -20,29 +21,18 @@ impl Drift<'_> {
         let since = self.suite.revisions.chosen_later();
         let since = since.map_or(String::new(), |date| format!("    since: {date}\n"));
         let (mut requirements, mut cases) = (String::new(), String::new());
-        let mut taken: HashMap<String, usize> = HashMap::new();
+        let mut uses_of_names: HashMap<String, usize> = HashMap::new();
         for section in sections::of(self) {
-            let is_news = |line: &&Line| line.news > 0 && line.sign != '-';
+            let is_news = |line: &&Line| line.novelty > 0 && line.sign != Sign::Removed;
             let news: Vec<&Line> = section.lines.iter().filter(is_news).collect();
             if news.is_empty()
                 || section.page.state == State::Undecided
-                || section.remarks.contains(&"gone")
+                || section.presence == Presence::Gone
             {
                 continue;
             }
             let name = name(&section);
-            let uses = taken.entry(name.clone()).or_default();
-            let id = loop {
-                *uses += 1;
-                let id = if *uses == 1 {
-                    format!("new.{name}")
-                } else {
-                    format!("new.{name}.{uses}")
-                };
-                if !self.suite.requirements.contains_key(&id) {
-                    break id;
-                }
-            };
+            let id = self.unused_id(&name, uses_of_names.entry(name.clone()).or_default());
             for line in news {
                 requirements += &format!("  # {}\n", line.show(1000));
             }
@@ -59,6 +49,20 @@ impl Drift<'_> {
         }
         (!cases.is_empty())
             .then(|| format!("{ADVICE}\n\nrequirements:\n{requirements}cases:\n{cases}"))
+    }
+
+    /// `new.NAME`, then `new.NAME.2` and so on, past those that the suite has.
+    fn unused_id(&self, name: &str, uses: &mut usize) -> String {
+        loop {
+            *uses += 1;
+            let id = match *uses {
+                1 => format!("new.{name}"),
+                number => format!("new.{name}.{number}"),
+            };
+            if !self.suite.requirements.contains_key(&id) {
+                return id;
+            }
+        }
     }
 }
 
