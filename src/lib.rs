@@ -18,6 +18,7 @@ mod check;
 #[doc(hidden)]
 pub mod cli;
 mod describe;
+mod difference;
 mod disk;
 mod drift;
 mod interrupt;

@@ -24,12 +24,13 @@ pub struct Source {
 
 impl Source {
     pub fn new(path: impl Into<String>, text: &str) -> Arc<Self> {
+        let mut text = text.trim_start_matches('\u{feff}').to_owned();
+        if text.contains('\r') {
+            text = text.replace("\r\n", "\n").replace('\r', "\n");
+        }
         Arc::new(Self {
             path: path.into(),
-            text: text
-                .trim_start_matches('\u{feff}')
-                .replace("\r\n", "\n")
-                .replace('\r', "\n"),
+            text,
             line_starts: OnceLock::new(),
         })
     }

@@ -26,11 +26,6 @@ use crate::{disk, judge};
 
 pub async fn run(args: RunArgs) -> anyhow::Result<u8> {
     let started = Instant::now();
-    // Huge pages speed up thousands of own cases by a third. The built-in suite mostly waits, so there they only add memory.
-    #[cfg(target_os = "linux")]
-    if args.choice.cases.is_empty() {
-        let _ = rustix::thread::disable_transparent_huge_pages(true);
-    }
     let url = args.whom.url()?;
     args.connection.addresses()?;
     refuse_to_overwrite_inputs(&args)?;
@@ -93,10 +88,7 @@ pub async fn run(args: RunArgs) -> anyhow::Result<u8> {
         }
     }
     save_found(&mut report, &record);
-    let code = publish(&mut report, &args.report_dir);
-    // The process is about to end, and freeing a large suite piece by piece takes a while.
-    std::mem::forget((run, cases, record, report));
-    Ok(code)
+    Ok(publish(&mut report, &args.report_dir))
 }
 
 struct Prepared {

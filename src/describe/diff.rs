@@ -1,14 +1,12 @@
 //! Expected against actual, for the fields that differ.
 
-use std::time::Duration;
-
 use serde_json::Value;
-use similar::{Change, ChangeTag, TextDiff};
+use similar::{Change, ChangeTag, group_diff_ops};
 
 use crate::check::{Expected, Mismatch, matcher_in_words, type_name};
 use crate::outcome::{Diff, DiffLine, Side};
 use crate::secrets::Redactor;
-use crate::text;
+use crate::{difference, text};
 
 const MOST_LINES: usize = 200;
 const LONGEST_LINE: usize = 300;
@@ -34,11 +32,9 @@ fn lines(mismatch: &Mismatch, redactor: &Redactor) -> Vec<DiffLine> {
     let place = &mismatch.place;
     let [expected, actual] = sides(mismatch)
         .map(|side| text::printable(&redactor.redact(&format!("{place}: {side}\n"))));
-    let changes = TextDiff::configure()
-        .timeout(Duration::from_secs(1))
-        .diff_lines(&expected, &actual);
+    let [expected, actual] = [&expected, &actual].map(|side| Vec::from_iter(side.lines()));
     let mut lines = Vec::new();
-    for group in changes.grouped_ops(3) {
+    for group in group_diff_ops(difference::between(&expected, &actual), 3) {
         let skips_the_start = group.first().is_some_and(|it| it.old_range().start > 0);
         if skips_the_start {
             lines.push(DiffLine {
@@ -47,7 +43,10 @@ fn lines(mismatch: &Mismatch, redactor: &Redactor) -> Vec<DiffLine> {
             });
         }
         for operation in &group {
-            let changed: Vec<_> = changes.iter_changes(operation).take(MOST_LINES).collect();
+            let changed: Vec<_> = operation
+                .iter_changes(&expected[..], &actual[..])
+                .take(MOST_LINES)
+                .collect();
             add_changed_lines(&changed, &mut lines);
         }
     }

@@ -1,7 +1,8 @@
 //! A diff for people: each line labelled, and the words marked in which it differs from its opposite.
 
-use similar::{ChangeTag, TextDiff};
+use similar::{DiffTag, DiffableStr};
 
+use crate::difference;
 use crate::outcome::{Diff, DiffLine, Side};
 
 pub struct MarkedLine<'a> {
@@ -51,14 +52,15 @@ impl Diff {
 
 /// The words of a line, each with whether its opposite lacks it.
 fn mark_words<'a>(line: &'a str, opposite: &str) -> Vec<(bool, &'a str)> {
+    let (words, others) = (line.tokenize_words(), opposite.tokenize_words());
     let mut pieces = Vec::new();
-    let mut start = 0;
-    for word in TextDiff::from_words(line, opposite).iter_all_changes() {
-        if word.tag() != ChangeTag::Insert {
-            let end = start + word.value().len();
-            pieces.push((word.tag() == ChangeTag::Delete, &line[start..end]));
-            start = end;
-        }
+    for operation in difference::between(&words, &others) {
+        let is_marked = operation.tag() != DiffTag::Equal;
+        pieces.extend(
+            words[operation.old_range()]
+                .iter()
+                .map(|word| (is_marked, *word)),
+        );
     }
     pieces
 }

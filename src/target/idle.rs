@@ -1,24 +1,24 @@
 //! A count of the connections that wait in the HTTP client's pool, which does not tell.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use reqwest::Version;
 use reqwest::header::CONNECTION;
-use url::{Origin, Url};
+use url::{Position, Url};
 
 /// Shorter than common servers keep an idle connection, so that they do not close one under a request.
 pub const LONGEST_IDLE: Duration = Duration::from_millis(1500);
 
 /// Since when each has been idle, oldest first. An origin is listed while its answers leave connections open.
 #[derive(Default)]
-pub struct IdleConnections(Mutex<HashMap<Origin, Vec<Instant>>>);
+pub struct IdleConnections(Mutex<BTreeMap<String, Vec<Instant>>>);
 
 impl IdleConnections {
     /// Like the pool, takes the one that was used last.
     pub fn take(&self, url: &Url) {
-        if let Some(idle) = self.0.lock().unwrap().get_mut(&url.origin()) {
+        if let Some(idle) = self.0.lock().unwrap().get_mut(origin(url)) {
             idle.pop();
         }
     }
@@ -28,11 +28,14 @@ impl IdleConnections {
             .headers()
             .get(CONNECTION)
             .is_some_and(|value| value.as_bytes().eq_ignore_ascii_case(b"close"));
-        let (mut origins, origin) = (self.0.lock().unwrap(), response.url().origin());
+        let (mut origins, origin) = (self.0.lock().unwrap(), origin(response.url()));
         if response.version() == Version::HTTP_11 && !closes {
-            origins.entry(origin).or_default().push(Instant::now());
+            origins
+                .entry(origin.to_owned())
+                .or_default()
+                .push(Instant::now());
         } else {
-            origins.remove(&origin);
+            origins.remove(origin);
         }
     }
 
@@ -41,7 +44,11 @@ impl IdleConnections {
         let is_fresh = |since: &&Instant| since.elapsed() < LONGEST_IDLE * 2 / 3;
         let origins = self.0.lock().unwrap();
         origins
-            .get(&url.origin())
+            .get(origin(url))
             .is_some_and(|idle| idle.iter().filter(is_fresh).count() < count)
     }
+}
+
+fn origin(url: &Url) -> &str {
+    &url[..Position::BeforePath]
 }

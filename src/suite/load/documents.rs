@@ -12,14 +12,11 @@ use crate::suite::yaml::{self, Data, Entry, Node};
 use crate::suite::{Name, Revisions};
 use crate::text;
 
-pub const DEFINITIONS: [&str; 4] = ["requirements", "actions", "schemas", "features"];
-
 pub struct Document<'a> {
     pub file: &'a File,
     /// It is the user's, and not the suite's.
     pub is_own: bool,
-    /// Parsed ahead only if it may define something, so that many files are never in memory at once.
-    pub root: Option<Node>,
+    pub root: Node,
     /// What it defines only for other revisions.
     pub left_out: BTreeSet<String>,
 }
@@ -27,11 +24,9 @@ pub struct Document<'a> {
 impl<'a> Document<'a> {
     fn open(file: &'a File, is_own: bool, revisions: &Revisions) -> (Self, Vec<Problem>) {
         let (mut problems, mut left_out) = (Vec::new(), BTreeSet::new());
-        let may_define = DEFINITIONS.iter().any(|key| file.source.text.contains(key));
-        let root = may_define.then(|| {
-            let root = parse(&file.source, &mut problems);
-            revisions.apply_to_definitions(&root, &file.source, &mut left_out, &mut problems)
-        });
+        let root = parse(&file.source, &mut problems);
+        let root =
+            revisions.apply_to_definitions(&root, &file.source, &mut left_out, &mut problems);
         (
             Self {
                 file,
@@ -48,20 +43,15 @@ impl<'a> Document<'a> {
     }
 }
 
-/// The suite's files, then the user's own.
 pub fn open<'a>(
-    suite: impl Iterator<Item = &'a File>,
-    own: &'a [File],
+    files: Vec<&'a File>,
+    is_own: bool,
     revisions: &Revisions,
     problems: &mut Vec<Problem>,
 ) -> Vec<Document<'a>> {
-    let files: Vec<_> = suite
-        .map(|file| (file, false))
-        .chain(own.iter().map(|file| (file, true)))
-        .collect();
     let opened: Vec<_> = files
         .into_par_iter()
-        .map(|(file, is_own)| Document::open(file, is_own, revisions))
+        .map(|file| Document::open(file, is_own, revisions))
         .collect();
     let mut documents = Vec::new();
     for (document, found) in opened {
@@ -80,7 +70,7 @@ pub fn definitions<'a>(
     let mut found = BTreeMap::new();
     let mut seen = HashMap::new();
     for document in documents {
-        let Some(node) = document.root.as_ref().and_then(|root| root.get(section)) else {
+        let Some(node) = document.root.get(section) else {
             continue;
         };
         let source = document.source();

@@ -10,15 +10,17 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-pub use self::documents::DEFINITIONS;
 use self::documents::{Document, definitions, duplicate, parse, read};
 pub use self::resolve::parse_again;
 use super::files::{self, File, YAML};
 use super::read::{Names, Reader};
+use super::yaml::{Data, Node};
 use super::{Action, Case, Driver, Name, Revisions, Suite, needs};
 use crate::model::Revision;
 use crate::source::{self, Problem, Source};
 use crate::text;
+
+pub const DEFINITIONS: [&str; 4] = ["requirements", "actions", "schemas", "features"];
 
 type Actions = BTreeMap<Name, Action>;
 
@@ -36,18 +38,16 @@ pub struct Inputs<'a> {
 }
 
 impl Inputs<'_> {
-    /// The profiles matter to a user's own cases only for the names that they define. Parsing them would be
-    /// most of the time that a run of a few cases takes.
-    fn need_profiles(&self, own: &[File]) -> bool {
-        let may_use_names = |file: &File| {
-            ["covers", "do", "needs"]
-                .iter()
-                .any(|key| has_key(&file.source.text, key))
+    /// The profiles matter to a user's own cases only for the names that they define. Parsing them would
+    /// double the time that a run of a few cases takes.
+    fn need_profiles(&self, own: &[Document]) -> bool {
+        let uses_names = |document: &Document| {
+            has_any_key(&document.root, &["covers", "do", "explains", "needs"])
         };
         !self.only_own
             || self.suite.is_some()
             || self.driver.is_some()
-            || own.iter().any(may_use_names)
+            || own.iter().any(uses_names)
     }
 }
 
@@ -62,13 +62,16 @@ impl Suite {
         let mut own = files::read(inputs.own, YAML)?;
         own.extend(inputs.extra.take());
 
-        let needs_profiles = inputs.need_profiles(&own);
+        let mut problems = Vec::new();
+        let own_documents = documents::open(own.iter().collect(), true, &revisions, &mut problems);
+        let needs_profiles = inputs.need_profiles(&own_documents);
         let suite_cases = suite
             .iter()
             .filter(|file| files::has_extension(Path::new(&file.name), YAML))
             .filter(|file| needs_profiles || file.profile().is_none());
-        let mut problems = Vec::new();
-        let mut documents = documents::open(suite_cases, &own, &revisions, &mut problems);
+        let mut documents =
+            documents::open(suite_cases.collect(), false, &revisions, &mut problems);
+        documents.extend(own_documents);
         let checks_suite = inputs.suite.is_some();
         let mut names =
             names::read_names(&suite, revisions, &documents, checks_suite, &mut problems)?;
@@ -236,7 +239,6 @@ impl CasesOfFile {
         };
         let mut reader = Reader::new(&file.source, names);
         reader.in_suite = !is_own;
-        let root = root.unwrap_or_else(|| parse(&file.source, &mut reader.problems));
         let mut cases = reader.cases(&root, prefix, actions);
         if !is_own {
             for case in &mut cases {
@@ -275,11 +277,12 @@ fn check_other_profiles(cases: &[Arc<Case>], problems: &mut Vec<Problem>) {
     }
 }
 
-/// Whether a word stands before a colon. It may say yes too often, but never too seldom.
-fn has_key(text: &str, key: &str) -> bool {
-    text.match_indices(key).any(|(at, _)| {
-        text[at + key.len()..]
-            .trim_start_matches(['"', '\'', ' ', '\t', '\r', '\n'])
-            .starts_with(':')
-    })
+fn has_any_key(node: &Node, keys: &[&str]) -> bool {
+    match &node.data {
+        Data::List(items) => items.iter().any(|item| has_any_key(item, keys)),
+        Data::Map(entries) => entries
+            .iter()
+            .any(|entry| keys.contains(&&*entry.key) || has_any_key(&entry.value, keys)),
+        _ => false,
+    }
 }

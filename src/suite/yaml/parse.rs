@@ -1,8 +1,8 @@
 //! YAML text to nodes, within limits of size and depth.
 
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet, HashSetExt};
 use granit_parser::{Event, Marker, Parser, ScalarStyle};
 use serde_json::Number;
 
