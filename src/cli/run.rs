@@ -88,7 +88,10 @@ pub async fn run(args: RunArgs) -> anyhow::Result<u8> {
         }
     }
     save_found(&mut report, &record);
-    Ok(publish(&mut report, &args.report_dir))
+    let code = publish(&mut report, &args.report_dir);
+    // The process is about to end, and freeing thousands of cases piece by piece would add 3% to the run.
+    std::mem::forget((run, cases, record, report));
+    Ok(code)
 }
 
 struct Prepared {

@@ -17,6 +17,8 @@ pub struct Document<'a> {
     /// It is the user's, and not the suite's.
     pub is_own: bool,
     pub root: Node,
+    /// It may name a requirement, an action or a feature.
+    pub uses_names: bool,
     /// What it defines only for other revisions.
     pub left_out: BTreeSet<String>,
 }
@@ -31,6 +33,7 @@ impl<'a> Document<'a> {
             Self {
                 file,
                 is_own,
+                uses_names: has_any_key(&root, &["covers", "do", "explains", "needs"]),
                 root,
                 left_out,
             },
@@ -128,4 +131,14 @@ pub fn duplicate(what: &str, name: &str, site: &Site, first: &Site) -> Problem {
             "rename it: the first is at {}",
             first.locate(text::line)
         ))
+}
+
+fn has_any_key(node: &Node, keys: &[&str]) -> bool {
+    match &node.data {
+        Data::List(items) => items.iter().any(|item| has_any_key(item, keys)),
+        Data::Map(entries) => entries
+            .iter()
+            .any(|entry| keys.contains(&&*entry.key) || has_any_key(&entry.value, keys)),
+        _ => false,
+    }
 }

@@ -14,7 +14,6 @@ use self::documents::{Document, definitions, duplicate, parse, read};
 pub use self::resolve::parse_again;
 use super::files::{self, File, YAML};
 use super::read::{Names, Reader};
-use super::yaml::{Data, Node};
 use super::{Action, Case, Driver, Name, Revisions, Suite, needs};
 use crate::model::Revision;
 use crate::source::{self, Problem, Source};
@@ -41,13 +40,10 @@ impl Inputs<'_> {
     /// The profiles matter to a user's own cases only for the names that they define. Parsing them would
     /// double the time that a run of a few cases takes.
     fn need_profiles(&self, own: &[Document]) -> bool {
-        let uses_names = |document: &Document| {
-            has_any_key(&document.root, &["covers", "do", "explains", "needs"])
-        };
         !self.only_own
             || self.suite.is_some()
             || self.driver.is_some()
-            || own.iter().any(uses_names)
+            || own.iter().any(|document| document.uses_names)
     }
 }
 
@@ -274,15 +270,5 @@ fn check_other_profiles(cases: &[Arc<Case>], problems: &mut Vec<Problem>) {
                 problems.push(problem.help(text::suggest(name, profiles.iter().copied())));
             }
         }
-    }
-}
-
-fn has_any_key(node: &Node, keys: &[&str]) -> bool {
-    match &node.data {
-        Data::List(items) => items.iter().any(|item| has_any_key(item, keys)),
-        Data::Map(entries) => entries
-            .iter()
-            .any(|entry| keys.contains(&&*entry.key) || has_any_key(&entry.value, keys)),
-        _ => false,
     }
 }
