@@ -1,4 +1,4 @@
-//! The runner without the command line, for this project's proofs. They run cases thousands of times, so
+//! The runner without the command line, for the proofs in this project's slow tests. They run cases thousands of times, so
 //! they load the suite once. Nothing here is promised to other crates.
 
 use std::ops::ControlFlow;

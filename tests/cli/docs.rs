@@ -2,41 +2,18 @@
 
 use std::path::Path;
 
-use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
+use pulldown_cmark::{Event, Parser, Tag};
 use serde_json::json;
 
+use crate::support::docs::{blocks, pages};
 use crate::support::layers::{missing_field, reworded};
 use crate::support::proxy::on_reply;
-use crate::support::{Folder, REPORTS, project_file, reference, variant};
+use crate::support::{Folder, REPORTS, project_file, variant};
 
 const SCHEMAS: [(&str, &str); 2] = [
     ("cases", "docs/case-file.schema.json"),
     ("report", "docs/report.schema.json"),
 ];
-
-fn pages() -> Vec<(String, String)> {
-    let docs = std::fs::read_dir(project_file("docs"))
-        .unwrap()
-        .map(|entry| entry.unwrap().path().display().to_string());
-    let paths = docs
-        .chain([project_file("README.md")])
-        .filter(|path| path.ends_with(".md"));
-    paths
-        .map(|path| (std::fs::read_to_string(&path).unwrap(), path))
-        .collect()
-}
-
-fn blocks(page: &str, language: &str) -> Vec<String> {
-    let events: Vec<_> = pulldown_cmark::TextMergeStream::new(Parser::new(page)).collect();
-    let block = |pair: &[Event]| match pair {
-        [
-            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))),
-            Event::Text(text),
-        ] if **info == *language => Some(text.to_string()),
-        _ => None,
-    };
-    events.windows(2).filter_map(block).collect()
-}
 
 #[tokio::test]
 async fn every_yaml_example_runs() {
@@ -56,41 +33,6 @@ async fn every_yaml_example_runs() {
             .await
             .exits(0)
             .never_says("WARN");
-    }
-}
-
-#[tokio::test(flavor = "multi_thread")]
-async fn every_command_in_the_guides_runs() {
-    let (url, folder) = (reference(), Folder::new());
-    let guide = std::fs::read_to_string(project_file("docs/add-a-case.md")).unwrap();
-    folder.write("my-cases/replies.yaml", &blocks(&guide, "yaml")[0]);
-    folder.write("driver.yaml", "capabilities: { events: [poll] }");
-    folder.write("relay-docs/guides/new.md", "A new rule.");
-    let commands = pages()
-        .iter()
-        .flat_map(|(page, _)| blocks(page, "sh"))
-        .collect::<String>();
-    for arguments in commands
-        .lines()
-        .filter_map(|line| line.strip_prefix("relay-conformance "))
-        .filter(|line| !line.starts_with("serve"))
-    {
-        let arguments = arguments.replace("http://localhost:8080", &url);
-        let ran = folder
-            .shell(&format!(
-                "'{}' {arguments}",
-                env!("CARGO_BIN_EXE_relay-conformance")
-            ))
-            .await;
-        // The made-up docs differ from the lock, and once accepted, lack the pages that the suite cites.
-        let finds_something =
-            arguments.contains("--skeleton") || arguments.starts_with("coverage --suite suite");
-        assert_eq!(
-            ran.code,
-            i32::from(finds_something),
-            "{arguments}\n{}",
-            ran.said
-        );
     }
 }
 
@@ -117,7 +59,7 @@ async fn the_published_schemas_are_current() {
             .replace("\r\n", "\n");
         assert!(
             Folder::new().cli(&format!("schema {of}")).await.said == published,
-            "run `cargo test --test cli -- --ignored --skip explored`"
+            "run `cargo test --test cli -- --ignored`"
         );
     }
 }

@@ -3,6 +3,7 @@
 #![allow(dead_code, reason = "each test binary uses a part")]
 
 pub mod counting;
+pub mod docs;
 pub mod layers;
 pub mod proxy;
 

@@ -306,7 +306,7 @@ macro_rules! each_certifies {
             }
         )*}
 
-        /// `cargo test --test cli explored -- --ignored --nocapture`
+        /// `cargo test --release --test slow explored -- --ignored --nocapture`
         mod explored {$(
             #[tokio::test(flavor = "multi_thread")]
             #[ignore = "takes two minutes"]

@@ -1,6 +1,6 @@
 //! What `drift` says of whole folders, and in which order.
 
-use crate::drift::{OPENAPI, SOURCE, locked};
+use super::{OPENAPI, SOURCE, locked};
 
 const DRIFT: &str = "drift --suite suite docs";
 const ACCEPT: &str = "drift --suite suite docs --accept";

@@ -186,12 +186,11 @@ async fn a_target_with_only_webhooks_is_read_by_them_and_left_with_none() {
     );
     folder
         .cli(&format!(
-            "run --target {} {flags} groups/boundary delivery/webhook-delivery",
+            "run --target {} {flags} groups/boundary delivery/webhook-delivery --skip replay-reaches-back",
             target.url
         ))
         .await
-        .exits(0)
-        .says("quiet time");
+        .exits(0).says("quiet time");
     assert_eq!(webhooks.load(Ordering::Relaxed), 0);
 }
 

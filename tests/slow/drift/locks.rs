@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::drift::{OPENAPI, SOURCE, locked};
+use super::{OPENAPI, SOURCE, locked};
 use crate::support::Folder;
 
 const DRIFT: &str = "drift --suite suite docs";
@@ -92,10 +92,8 @@ async fn a_link_into_the_openapi_file_takes_its_line_from_the_lock() {
         "mine.yaml",
         "requirements: { mine.rule: { level: must, says: So., source: 'tables-api.yaml#Table' } }\ncases: [{ id: fails, covers: mine.rule, steps: [{ value: 1, matches: 2 }] }]",
     );
-    let ran = folder
-        .cli("run --reference --suite suite --cases mine.yaml")
-        .await;
-    ran.exits(1).says("tables-api.yaml#L12");
+    let run = "run --reference --suite suite --cases mine.yaml";
+    folder.cli(run).await.exits(1).says("tables-api.yaml#L12");
 }
 
 #[tokio::test]
@@ -197,3 +195,19 @@ const FORMAT_1: &str = r#"{"version": 1, "pages": {
 {"hash":"35e14292c9d1","words":"20000000000000000000102000002400","kind":"schema","at":"schemas.Table.seats","requirements":[]}
 ]
 }}"#;
+
+#[tokio::test]
+async fn accepting_a_page_keeps_the_line_of_an_operation_that_is_named_like_its_heading() {
+    let folder = locked().await;
+    folder.write(
+        "docs/tables-api.yaml",
+        OPENAPI.replace("bookTable", "booking"),
+    );
+    folder.cli(ACCEPT).await.exits(0);
+    folder
+        .cli("drift --suite suite docs/guides/tables.mdx --accept")
+        .await
+        .exits(0);
+    let lock: Value = serde_json::from_str(&folder.read(LOCK)).unwrap();
+    assert!(lock["lines"]["booking"].is_u64(), "{}", lock["lines"]);
+}

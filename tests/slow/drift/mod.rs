@@ -1,12 +1,15 @@
 //! `drift`, on a small set of docs written for these tests.
 
+mod locks;
+mod report;
+
 use std::collections::BTreeSet;
 
 use serde_json::Value;
 
 use crate::support::Folder;
 
-pub const SOURCE: &str = r#"---
+const SOURCE: &str = r#"---
 title: "Tables"
 ---
 
@@ -61,7 +64,7 @@ Guests may bring `cake`, e.g. for
 a birthday. A table seats 8 people.
 "#;
 
-pub const OPENAPI: &str = "openapi: 3.1.0
+const OPENAPI: &str = "openapi: 3.1.0
 paths:
   /tables:
     post:
@@ -75,7 +78,7 @@ components:
     Table: { required: [id, seats], properties: { id: { type: string }, seats: { maximum: 8 } } }
 ";
 
-pub async fn locked() -> Folder {
+async fn locked() -> Folder {
     let folder = Folder::new();
     folder.cli("export suite").await.exits(0);
     folder.shell("rm suite/cases/docs*.lock").await.exits(0);
