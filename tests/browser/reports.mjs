@@ -68,7 +68,7 @@ function hideClock() {
 }
 
 export async function makeReports() {
-  execFileSync("cargo", ["test", "--no-run", "--quiet"], { stdio: "inherit" });
+  execFileSync("cargo", ["build", "--quiet"], { stdio: "inherit" });
   const server = start(["serve"]);
   process.on("exit", () => server.kill());
   const [line] = await once(createInterface(server.stdout), "line");

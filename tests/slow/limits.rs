@@ -4,7 +4,9 @@ use serde_json::json;
 use tokio::sync::mpsc;
 
 use crate::support::proxy::{on_call, on_reply};
-use crate::support::{Folder, REPORTS, Ran, answer_ok, one_case, raw_server, variant};
+use crate::support::{
+    Folder, REPORTS, Ran, answer_ok, json_answer, mock, one_case, raw_server, variant,
+};
 
 const RUN: &str = "run --reference --cases mine.yaml";
 /// A case has to check something.
@@ -213,4 +215,16 @@ async fn a_long_chain_of_actions_is_linted_within_a_cap_on_work() {
         .await
         .exits(2)
         .says("nests past 16 actions");
+}
+
+#[tokio::test]
+async fn a_long_value_that_repeats_itself_gets_its_script_within_a_cap_on_work() {
+    let target = mock(json_answer(200, json!({ "id": "ab1".repeat(20_000) }))).await;
+    let steps = "{ request: GET /a, save: a }, { request: GET /b, expect: { status: 201 } }";
+    let folder = Folder::with_cases(&one_case(steps));
+    let run = format!(
+        "ulimit -t 3 && rc run --cases mine.yaml --target {}",
+        target.uri()
+    );
+    folder.script(&run).await.exits(1).says("script: ");
 }
