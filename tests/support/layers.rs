@@ -17,20 +17,17 @@ pub fn without_action(name: &'static str) -> Layer {
 
 pub fn shared_clock() -> Vec<Layer> {
     let one_world = on_call(|call| {
-        call.json
-            .get_mut("world")
-            .into_iter()
-            .for_each(|world| *world = json!("the only one"));
+        if let Some(world) = call.json.get_mut("world") {
+            *world = json!("the only one");
+        }
         None
     });
     vec![
         one_world,
         on_reply(|_, reply| {
-            reply
-                .json
-                .get_mut("clock")
-                .into_iter()
-                .for_each(|clock| *clock = json!("shared"))
+            if let Some(clock) = reply.json.get_mut("clock") {
+                *clock = json!("shared");
+            }
         }),
     ]
 }
@@ -52,6 +49,15 @@ pub fn reworded(start: &'static str) -> Layer {
             && message.starts_with(start)
         {
             *message = "not allowed".to_owned();
+        }
+    })
+}
+
+/// Gives out another secret than the one that deliveries are signed with.
+pub fn wrong_signing_secret() -> Layer {
+    on_reply(|_, reply| {
+        if let Some(secret) = reply.json.get_mut("signing_secret") {
+            *secret = json!("whsec_b3RoZXI=");
         }
     })
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::alter;
+use crate::support::layers::wrong_signing_secret;
 use crate::support::proxy::{Layer, Reply, on_call, on_events, on_reply, visit};
 
 fn each_event(change: impl Fn(&mut Value) + Send + Sync + 'static) -> Layer {
@@ -14,22 +15,19 @@ fn each_event(change: impl Fn(&mut Value) + Send + Sync + 'static) -> Layer {
 
 fn alter_in_replies(pointer: &'static str, path_ends: &'static str) -> Layer {
     on_reply(move |call, reply| {
-        reply
-            .json
-            .pointer_mut(pointer)
-            .filter(|_| call.path.ends_with(path_ends))
-            .into_iter()
-            .for_each(alter)
+        if call.path.ends_with(path_ends)
+            && let Some(value) = reply.json.pointer_mut(pointer)
+        {
+            alter(value);
+        }
     })
 }
 
 fn retry_after(value: &'static str) -> Layer {
     on_reply(move |_, reply| {
-        reply
-            .headers
-            .get_mut("retry-after")
-            .into_iter()
-            .for_each(|header| *header = value.parse().unwrap())
+        if let Some(header) = reply.headers.get_mut("retry-after") {
+            *header = value.parse().unwrap();
+        }
     })
 }
 
@@ -72,10 +70,9 @@ pub fn at(requirement: &str) -> Option<Layer> {
             each_event(|event| event["data"]["invocation_id"] = json!("ivk_0"))
         }
         "lifecycle.payload" => each_event(|event| {
-            event
-                .pointer_mut("/data/actor/id")
-                .into_iter()
-                .for_each(alter)
+            if let Some(id) = event.pointer_mut("/data/actor/id") {
+                alter(id);
+            }
         }),
         "lifecycle.race-updates" => each_event(|event| {
             if let Some(old) = event.pointer_mut("/data/system_mutation/changes/title/old") {
@@ -116,22 +113,19 @@ pub fn at(requirement: &str) -> Option<Layer> {
             on_call(|call| (!call.is_control()).then(|| Reply::error(401, "unauthorized")))
         }
         "profile.no-token" => on_reply(|call, reply| {
-            reply.json.get_mut("agent").into_iter().for_each(|agent| {
-                agent["token"] = call.headers["authorization"].to_str().ok().into()
-            });
+            if let Some(agent) = reply.json.get_mut("agent") {
+                agent["token"] = call.headers["authorization"].to_str().ok().into();
+            }
         }),
         "user.no-email" => on_reply(|_, reply| {
-            reply
-                .json
-                .get_mut("user")
-                .into_iter()
-                .for_each(|user| user["email"] = json!("bo@example.com"))
+            if let Some(user) = reply.json.get_mut("user") {
+                user["email"] = json!("bo@example.com");
+            }
         }),
         "webhook.rotation-ends" | "budget.recovers" => on_call(|call| {
-            call.json
-                .get_mut("seconds")
-                .into_iter()
-                .for_each(|seconds| *seconds = json!(0));
+            if let Some(seconds) = call.json.get_mut("seconds") {
+                *seconds = json!(0);
+            }
             None
         }),
         "poll.holds" => on_call(|call| {
@@ -219,13 +213,7 @@ pub fn at(requirement: &str) -> Option<Layer> {
                 reply.json["message_id"] = json!("msg_0");
             }
         }),
-        "webhook.own-secret" => on_reply(|_, reply| {
-            reply
-                .json
-                .get_mut("signing_secret")
-                .into_iter()
-                .for_each(|secret| *secret = json!("whsec_c2FtZQ=="))
-        }),
+        "webhook.own-secret" => wrong_signing_secret(),
         "webhook.retry-timestamp" => {
             Layer::Signed(|_, timestamp| "1800000000".clone_into(timestamp))
         }

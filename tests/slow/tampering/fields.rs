@@ -8,7 +8,7 @@ use relay_conformance::proving::{Case, Filter, Outcome, Ruling, Terminal, Verdic
 use relay_conformance::reference::Revision;
 use serde_json::{Value, json};
 
-use super::{AT_ONCE, HASTY, PATIENT, Subject, alter, run};
+use super::{AT_ONCE, HASTY, PATIENT, STEADY, Subject, alter, run};
 use crate::support::proxy::{Call, Layer, on_events, on_reply, visit};
 
 /// Changes a response's status and body, or the list that one event becomes.
@@ -93,7 +93,9 @@ impl Tampering {
                 };
                 for _ in 0..copies {
                     events.push(event.clone());
-                    event.get_mut("event_id").into_iter().for_each(alter);
+                    if let Some(id) = event.get_mut("event_id") {
+                        alter(id);
+                    }
                 }
             }
         })
@@ -142,19 +144,18 @@ async fn survivors(
             |case: &&Arc<Case>| met_in.contains(&case.name) || (is_an_event && case.needs.receiver);
         let cases: Vec<_> = order.iter().filter(may_notice).cloned().collect();
         let failed = |case: &Ruling| case.outcome == Outcome::Failed;
-        let attempt = || {
+        let attempt = |flags| {
             run(
                 subject,
                 vec![tampering.clone().layer(subject, kind.clone())],
                 &cases,
-                HASTY,
+                flags,
                 failed,
             )
         };
-        let mut report = attempt().await;
-        // On a busy machine the one case that would notice may have timed out.
-        if report.verdict == Verdict::Incomplete {
-            report = attempt().await;
+        let mut report = attempt(HASTY).await;
+        if report.verdict != Verdict::Failed {
+            report = attempt(STEADY).await;
         }
         let catcher = report
             .cases

@@ -22,6 +22,11 @@ const HASTY: Flags = Flags {
     timeout: Duration::from_millis(700),
     trace: false,
 };
+/// For a second look at what `HASTY` did not catch, since a stall of the machine is enough for that.
+const STEADY: Flags = Flags {
+    timeout: Duration::from_secs(5),
+    ..HASTY
+};
 const PATIENT: Flags = Flags {
     jobs: 16,
     timeout: Duration::from_secs(20),

@@ -3,10 +3,10 @@
 use std::sync::{Arc, Mutex};
 
 use futures_util::{StreamExt, stream};
-use relay_conformance::proving::{Case, Level, Report, Ruling, Verdict};
+use relay_conformance::proving::{Case, Flags, Level, Report, Ruling, Verdict};
 use serde_json::{Value, json};
 
-use super::{AT_ONCE, HASTY, PATIENT, Subject, aimed, alter, run};
+use super::{AT_ONCE, HASTY, PATIENT, STEADY, Subject, aimed, alter, run};
 use crate::support::proxy::{Call, Layer, Reply, on_events, on_reply, visit};
 
 /// The most rows and cases that are searched for one requirement.
@@ -165,7 +165,7 @@ impl Fault {
     }
 }
 
-async fn trips(subject: &'static Subject, id: &str, cases: Vec<Arc<Case>>) -> bool {
+async fn trips(subject: &'static Subject, id: &str, cases: Vec<Arc<Case>>, flags: Flags) -> bool {
     let fails_on_it = |report: Report| {
         report.verdict == Verdict::Failed && report.findings.iter().any(|finding| finding.id == id)
     };
@@ -181,7 +181,7 @@ async fn trips(subject: &'static Subject, id: &str, cases: Vec<Arc<Case>>) -> bo
             subject,
             Fault::Flip.layers(usize::MAX, sizes.clone()),
             std::slice::from_ref(&case),
-            HASTY,
+            flags,
             |_| false,
         )
         .await;
@@ -231,7 +231,7 @@ async fn trips(subject: &'static Subject, id: &str, cases: Vec<Arc<Case>>) -> bo
                 subject,
                 fault.layers(nth, Arc::default()),
                 std::slice::from_ref(&case),
-                HASTY,
+                flags,
                 |_| false,
             )
             .await;
@@ -255,7 +255,7 @@ pub async fn prove(subject: &'static Subject) {
         .requirements
         .values()
         .filter(|rule| rule.level == Level::Must && rule.untestable.is_none());
-    let search = async |id: &'static str| {
+    let search = async |id: &'static str, flags| {
         let mut cases: Vec<_> = subject
             .suite
             .cases
@@ -270,13 +270,16 @@ pub async fn prove(subject: &'static Subject) {
                 case.needs.weight,
             )
         });
-        (!trips(subject, id, cases).await)
+        (!trips(subject, id, cases, flags).await)
             .then_some(id)
             .inspect(|id| eprintln!("not tripped: {id}"))
     };
     let each = stream::iter(musts.map(|rule| rule.id.as_str()))
-        .map(search)
+        .map(|id| search(id, HASTY))
         .buffer_unordered(AT_ONCE);
-    let untripped: Vec<&str> = each.filter_map(std::future::ready).collect().await;
+    let missed: Vec<&str> = each.filter_map(std::future::ready).collect().await;
+    // One at a time, so that the rules about timing meet a quiet machine.
+    let again = stream::iter(missed).filter_map(|id| search(id, STEADY));
+    let untripped: Vec<&str> = again.collect().await;
     assert_eq!(untripped, [""; 0]);
 }
