@@ -7,8 +7,9 @@ use std::time::Duration;
 use serde_json::json;
 
 use crate::acme;
-use crate::support::layers::without_action;
-use crate::support::proxy::{Reply, on_call, on_reply};
+use crate::support::counting::{Counter, HOLD_AND_CUT, is_send, one_in, pause_route};
+use crate::support::layers::{without_action, wrong_signing_secret};
+use crate::support::proxy::{Proxy, Reply, on_call, on_reply};
 use crate::support::{
     Folder, json_answer, listen, mock, project_file, reference, unused_address, variant,
 };
@@ -76,10 +77,10 @@ async fn with_no_control_api_nothing_is_changed() {
         .as_str()
         .unwrap()
         .to_owned();
-    let target = crate::support::proxy::Proxy::start(&upstream, vec![hide]).await;
+    let target = Proxy::start(&upstream, vec![hide]).await;
     let folder = Folder::new().env("RELAY_TEST_AGENT_TOKEN", &token);
     folder
-        .cli(&format!("run --target {}", target.url))
+        .run(&target, "")
         .await
         .exits(3)
         .says("--driver")
@@ -184,26 +185,18 @@ async fn a_target_with_only_webhooks_is_read_by_them_and_left_with_none() {
         "--webhook-listen {} --webhook-url {address}/behind/a/tunnel",
         address.trim_start_matches("http://")
     );
+    let cases = "groups/boundary delivery/webhook-delivery --skip replay-reaches-back";
     folder
-        .cli(&format!(
-            "run --target {} {flags} groups/boundary delivery/webhook-delivery --skip replay-reaches-back",
-            target.url
-        ))
+        .run(&target, &format!("{flags} {cases}"))
         .await
-        .exits(0).says("quiet time");
+        .exits(0)
+        .says("quiet time");
     assert_eq!(webhooks.load(Ordering::Relaxed), 0);
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_delivery_with_a_wrong_signature_fails() {
-    let other_secret = on_reply(|_, reply| {
-        reply
-            .json
-            .get_mut("signing_secret")
-            .into_iter()
-            .for_each(|secret| *secret = json!("whsec_b3RoZXI="))
-    });
-    let (target, folder) = (variant(vec![other_secret]).await, Folder::new());
+    let (target, folder) = (variant(vec![wrong_signing_secret()]).await, Folder::new());
     folder
         .run(&target, "--events webhook second-reply-is-refused")
         .await
@@ -213,23 +206,19 @@ async fn a_delivery_with_a_wrong_signature_fails() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_gateway_gets_its_header_and_its_429s_are_waited_out() {
-    let count = AtomicUsize::new(0);
+    let is_throttled = one_in(11);
     let gateway = on_call(move |call| {
-        let mut throttled = Reply::error(429, "rate_limited");
-        throttled
-            .headers
-            .insert("retry-after", "0".parse().unwrap());
-        match call
+        if call
             .headers
             .get("x-gateway")
-            .is_some_and(|key| key == "open sesame")
+            .is_none_or(|key| key != "open sesame")
         {
-            true => count
-                .fetch_add(1, Ordering::Relaxed)
-                .is_multiple_of(11)
-                .then_some(throttled),
-            false => Some(Reply::error(403, "forbidden")),
+            return Some(Reply::error(403, "forbidden"));
         }
+        // A held request's 429 would race with its case's next step. The next two tests have those.
+        let is_held = call.headers.contains_key("transfer-encoding");
+        (!is_held && is_throttled(call))
+            .then(|| Reply::error(429, "rate_limited").header("retry-after", "0"))
     });
     let (target, folder) = (
         variant(vec![gateway]).await,
@@ -244,39 +233,50 @@ async fn a_gateway_gets_its_header_and_its_429s_are_waited_out() {
         .exits(0);
 }
 
+/// A target that answers the first send with a 429, and the count of sends.
+async fn busy_once() -> (Proxy, Counter) {
+    let sends = Counter::default();
+    let count = sends.clone();
+    let busy = on_call(move |call| {
+        (is_send(call) && count.add() == 1).then(|| Reply::error(429, "rate_limited"))
+    });
+    (variant(vec![busy, pause_route()]).await, sends)
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn a_held_request_that_meets_a_429_is_sent_again_before_it_is_cut() {
-    let seen = AtomicUsize::new(0);
-    let busy_once = on_call(move |call| {
-        call.param("stream")?;
-        (seen.fetch_add(1, Ordering::Relaxed) == 0).then(|| Reply::error(429, "rate_limited"))
-    });
-    let target = variant(vec![busy_once]).await;
-    let case = "failed-stream-commits-nothing/dropped";
-    Folder::new()
-        .cli(&format!("run --target {} {case}", target.url))
+    let (target, sends) = busy_once().await;
+    Folder::with_cases(HOLD_AND_CUT)
+        .mine(&target.url, "")
         .await
         .exits(0);
+    assert_eq!(sends.total(), 2);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_held_request_that_meets_a_429_is_sent_again_when_it_is_finished() {
+    let (target, sends) = busy_once().await;
+    Folder::new()
+        .run(&target, "nothing-shows-before-finish")
+        .await
+        .exits(0);
+    assert_eq!(sends.total(), 2);
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn wait_gives_a_target_time_to_come_up() {
-    let starting = AtomicUsize::new(0);
-    let slow_start = on_call(move |_| {
-        (starting.fetch_add(1, Ordering::Relaxed) < 4).then(|| Reply {
-            status: 503,
-            ..Reply::default()
-        })
-    });
-    let (target, folder) = (variant(vec![slow_start]).await, Folder::new());
-    folder
-        .run(&target, "second-reply-is-refused")
-        .await
-        .exits(3);
-    folder
-        .run(&target, "--wait 30 second-reply-is-refused")
-        .await
-        .exits(0);
+    for (wait, code) in [("", 3), ("--wait 30", 0)] {
+        let requests = Counter::default();
+        let slow_start = on_call(move |_| {
+            (requests.add() <= 8).then(|| Reply {
+                status: 503,
+                ..Reply::default()
+            })
+        });
+        let target = variant(vec![slow_start]).await;
+        let flags = format!("{wait} second-reply-is-refused");
+        Folder::new().run(&target, &flags).await.exits(code);
+    }
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -325,10 +325,15 @@ async fn https_needs_a_certificate_that_is_trusted() {
 async fn a_target_that_slows_under_load_gets_fewer_requests_and_no_false_alarm() {
     // It serves one request at a time, so 64 at once would take longer than the timeout.
     let busy_until = Mutex::new(std::time::Instant::now());
+    let too_late = Counter::default();
+    let count = too_late.clone();
     let serial = on_reply(move |_, reply| {
         let (mut until, now) = (busy_until.lock().unwrap(), std::time::Instant::now());
         *until = until.max(now) + Duration::from_millis(40);
         reply.delay = *until - now;
+        if reply.delay > Duration::from_secs(2) {
+            count.add();
+        }
     });
     let rows: Vec<_> = (0..128).map(|row| format!("r{row}: {{}}")).collect();
     let folder = Folder::with_cases(&format!(
@@ -339,4 +344,6 @@ async fn a_target_that_slows_under_load_gets_fewer_requests_and_no_false_alarm()
         .mine(&variant(vec![serial]).await.url, "--timeout 2 --jobs 64")
         .await
         .exits(0);
+    // Second attempts alone would get the run to pass.
+    assert_eq!(too_late.total(), 0);
 }

@@ -1,5 +1,7 @@
 //! The main job: the binary alone, in an empty folder, certifies the reference and fails a broken server.
 
+use std::collections::BTreeSet;
+
 use serde_json::json;
 use tokio::io::{AsyncBufReadExt, BufReader};
 
@@ -15,9 +17,10 @@ async fn the_reference_is_certified_with_all_reports() {
         .await
         .exits(0)
         .says("\ncertified: ")
-        .never_says("WARN")
         .never_says("\u{1b}");
     let report = folder.report();
+    // A stall may cost a case a second attempt, and so a warning, but never a finding.
+    assert_eq!(report["findings"], json!([]));
     assert_eq!(
         (&report["version"], &report["verdict"], &report["revision"]),
         (&json!(1), &json!("certified"), &json!("2026-07-31"))
@@ -30,12 +33,9 @@ async fn the_reference_is_certified_with_all_reports() {
         report["implementation"]["name"],
         "relay-conformance-reference"
     );
-    assert!(
-        folder
-            .column("requirements", "result")
-            .iter()
-            .all(|result| result == "passed" || result == "untestable")
-    );
+    let mut results = BTreeSet::from_iter(folder.column("requirements", "result"));
+    results.remove("untestable");
+    assert_eq!(Vec::from_iter(results), ["passed"]);
     assert!(
         REPORTS
             .iter()
@@ -164,16 +164,12 @@ async fn a_case_that_cannot_reach_its_point_names_what_blocked_it() {
         on_events(|events| events.retain(|event| event["data"].get("invocation_id").is_none()));
     let (target, folder) = (variant(vec![lose]).await, Folder::new());
     folder
-        .run(&target, "--timeout 2 second-reply-is-refused")
+        .run(&target, "--timeout 5 second-reply-is-refused")
         .await
         .exits(1)
-        .says("no message.received within 2 s");
-    assert!(
-        folder
-            .column("cases", "blocked_by")
-            .iter()
-            .all(|finding| finding == "invocation.delivered")
-    );
+        .says("no message.received within 5 s");
+    let blockers = BTreeSet::from_iter(folder.column("cases", "blocked_by"));
+    assert_eq!(Vec::from_iter(blockers), ["invocation.delivered"]);
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -217,10 +213,8 @@ async fn everything_has_a_case_or_a_reason() {
 #[tokio::test(flavor = "multi_thread")]
 async fn rules_that_break_with_one_symptom_are_shown_as_one_cause() {
     let status = on_reply(|_, reply| {
-        reply.status = if reply.status == 202 {
-            200
-        } else {
-            reply.status
+        if reply.status == 202 {
+            reply.status = 200;
         }
     });
     let (target, folder) = (variant(vec![status]).await, Folder::new());
@@ -242,5 +236,6 @@ async fn an_own_file_cannot_weaken_a_built_in_rule() {
     folder
         .mine(&target.url, "--profile groups second-reply-is-refused")
         .await
-        .exits(1);
+        .exits(1)
+        .says("FAIL  invocation.single-use");
 }

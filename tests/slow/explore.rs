@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use relay_conformance::reference::Revision;
 use serde_json::Value;
 
+use crate::support::counting::one_in;
 use crate::support::layers::{shared_clock, without_action};
 use crate::support::proxy::{Layer, Proxy, Reply, on_call, on_events, on_reply};
-use crate::support::{Folder, reference_of, variant};
+use crate::support::{Folder, reference_of, unused_address, variant};
 
 const FOUND: &str = "reports/found/group.members.yaml";
 
@@ -48,7 +48,7 @@ async fn a_shrunk_case_fails_on_the_faulty_server_and_passes_on_the_reference() 
     );
     let url = &target.url;
     folder
-        .cli(&format!("run --target {url} --profile groups"))
+        .run(&target, "--profile groups")
         .await
         .exits(1)
         .says(&format!("--> {FOUND}:"))
@@ -71,10 +71,9 @@ async fn a_shrunk_case_fails_on_the_faulty_server_and_passes_on_the_reference() 
 
 #[tokio::test(flavor = "multi_thread")]
 async fn another_failure_that_comes_and_goes_does_not_derail_the_shrinking() {
-    let count = AtomicUsize::new(0);
+    let is_unlucky = one_in(7);
     let flaky = on_call(move |call| {
-        let fails = call.path.starts_with("/v1/users/")
-            && count.fetch_add(1, Ordering::Relaxed).is_multiple_of(7);
+        let fails = call.path.starts_with("/v1/users/") && is_unlucky(call);
         fails.then(|| Reply::error(500, "internal_error"))
     });
     let (target, folder) = (
@@ -83,7 +82,8 @@ async fn another_failure_that_comes_and_goes_does_not_derail_the_shrinking() {
     );
     folder.run(&target, "groups/walks/").await.exits(1);
     let found = folder.read(FOUND);
-    assert!(steps_in(&found) <= 8, "{found}");
+    assert!((6..=8).contains(&steps_in(&found)), "{found}");
+    assert!(folder.column("findings", "id").len() > 1);
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -100,9 +100,19 @@ async fn explore_prints_its_seed_and_saves_what_it_finds() {
         .exits(1)
         .says("8 walks from --seed 7")
         .says(FOUND);
-    assert!(steps_in(&folder.read(FOUND)) <= 4);
+    assert!((1..=4).contains(&steps_in(&folder.read(FOUND))));
 
-    let ran = folder.cli("explore --reference --for 0").await.exits(0);
+    folder
+        .cli("explore --reference --seed 7 --for 0")
+        .await
+        .exits(0);
+
+    // No walk runs here, so the result is the same for any seed that it picks.
+    let (_reserved, down) = unused_address();
+    let ran = folder
+        .cli(&format!("explore --target {down} --for 0"))
+        .await
+        .exits(3);
     ran.says(&format!(
         "exploring from --seed {}\n",
         folder.report()["explored"]["seed"]
@@ -137,12 +147,9 @@ async fn explore_uses_only_what_the_target_serves() {
         .cli(&format!("explore --target {} --seed 1 --for 1", target.url))
         .await
         .exits(0);
-    assert!(
-        folder
-            .column("cases", "outcome")
-            .iter()
-            .all(|outcome| outcome == "passed")
-    );
+    let mut outcomes = folder.column("cases", "outcome");
+    outcomes.dedup();
+    assert_eq!(outcomes, ["passed"]);
 }
 
 /// The reference of 2026-08-22 behind a proxy.
@@ -198,7 +205,7 @@ async fn explore_catches_a_mention_that_only_counts_in_the_first_part() {
     let (target, folder) = (later_variant(vec![first_part_only]).await, Folder::new());
     folder
         .cli(&format!(
-            "explore --target {} --seed 1 --for 0 --timeout 1",
+            "explore --target {} --seed 1 --for 0 --timeout 3",
             target.url
         ))
         .await

@@ -46,8 +46,16 @@ async fn a_hand_kept_list_loses_only_what_the_run_showed_to_pass() {
         for gate in ["", "--known-failures k.txt"] {
             folder.write("k.txt", before);
             let flags = format!("{selection} {gate} --write-known-failures k.txt");
-            let ran = folder.cli(&format!("{RUN} {flags}")).await;
-            assert!(ran.code < 2, "{}", ran.said);
+            // A gate fails if its list has to change. With none, the bad case fails the run.
+            let fails = if gate.is_empty() {
+                selection != "good"
+            } else {
+                before != after
+            };
+            folder
+                .cli(&format!("{RUN} {flags}"))
+                .await
+                .exits(fails.into());
             assert_eq!(folder.read("k.txt"), after, "{flags}");
         }
     }
@@ -97,12 +105,13 @@ cases:
     );
     let target = mock(json_answer(404, json!({}))).await;
     let listed = "helper\nbehind\nmine/blocked\nextra\nmine/unserved\n";
-    for gate in ["", "--known-failures k.txt"] {
+    for (gate, code) in [("", 1), ("--known-failures k.txt", 0)] {
         folder.write("k.txt", listed);
         let flags = format!("{gate} --write-known-failures k.txt");
         folder
             .mine(&target.uri(), &flags)
             .await
+            .exits(code)
             .never_says("STALE")
             .never_says("cannot write");
         assert_eq!(folder.read("k.txt"), listed);
@@ -171,9 +180,10 @@ async fn links_and_modes_survive() {
             folder.write(&format!("real/{name}"), "# older\n");
             let (real, link) = (folder.path(&format!("real/{name}")), folder.path(name));
             std::fs::set_permissions(&real, Permissions::from_mode(0o640)).unwrap();
-            match is_symbolic {
-                true => symlink(real, link).unwrap(),
-                false => std::fs::hard_link(real, link).unwrap(),
+            if is_symbolic {
+                symlink(real, link).unwrap();
+            } else {
+                std::fs::hard_link(real, link).unwrap();
             }
         }
         folder
@@ -216,12 +226,18 @@ async fn standard_output_can_stand_for_a_file() {
     for (name, words) in [("k.txt", NEW_ENTRY), (REPORTS[1], "<testsuites")] {
         let folder = after_a_green_run().await;
         // Through a link, so that a mistake could only ever replace that.
-        folder.shell(&format!("ln -sf /dev/stdout {name}")).await;
+        folder
+            .shell(&format!("ln -sf /dev/stdout {name}"))
+            .await
+            .exits(0);
         let run = format!("{RUN} --write-known-failures k.txt");
         folder.cli(&run).await.exits(1).says(words);
-        let logged = format!("echo earlier > log; rc {run} >> log; cat log");
+        let logged = format!("echo earlier > log; rc {run} >> log; code=$?; cat log; exit $code");
         let ran = folder.script(&logged).await;
-        ran.says("earlier\n").says(words).says("FAIL  rule");
+        ran.exits(1)
+            .says("earlier\n")
+            .says(words)
+            .says("FAIL  rule");
         assert!(folder.path(name).is_symlink());
     }
 }

@@ -37,11 +37,9 @@ pub fn faults() -> Vec<Layer> {
             }
         }),
         on_call(|call| {
-            call.json
-                .get_mut("ttl_seconds")
-                .filter(|ttl| ttl.as_u64() > Some(604_800))
-                .into_iter()
-                .for_each(|ttl| *ttl = json!(259_200));
+            if call.json["ttl_seconds"].as_u64() > Some(604_800) {
+                call.json["ttl_seconds"] = json!(259_200);
+            }
             None
         }),
     ]
@@ -53,10 +51,7 @@ async fn a_team_adopts_the_gate_regresses_and_fixes_a_bug() {
     let gate = async |layers, flags: &str| {
         let target = variant(layers).await;
         folder
-            .cli(&format!(
-                "run --profile groups --target {} {flags}",
-                target.url
-            ))
+            .run(&target, &format!("--profile groups {flags}"))
             .await
     };
     gate(faults(), "--write-known-failures known.txt")
@@ -147,10 +142,7 @@ async fn three_partitions_merge_into_one_run() {
     let (folder, target) = (Folder::new(), variant(faults()).await);
     let run = async |flags: &str| {
         folder
-            .cli(&format!(
-                "run --target {} --profile groups {flags}",
-                target.url
-            ))
+            .run(&target, &format!("--profile groups {flags}"))
             .await
     };
     let summary = || {
@@ -161,13 +153,10 @@ async fn three_partitions_merge_into_one_run() {
     let whole = summary();
     let mut sizes = Vec::new();
     for part in 1..=3 {
-        run(&format!("--partition {part}/3 --report-dir p{part}")).await;
-        sizes.push(
-            folder
-                .read(&format!("p{part}/junit.xml"))
-                .matches("<testcase")
-                .count(),
-        );
+        let ran = run(&format!("--partition {part}/3 --report-dir p{part}")).await;
+        let junit = folder.read(&format!("p{part}/junit.xml"));
+        ran.exits(junit.contains("<failure").into());
+        sizes.push(junit.matches("<testcase").count());
     }
     assert!(sizes[0] - sizes[2] <= 1, "{sizes:?}");
     folder
@@ -259,7 +248,7 @@ async fn a_run_that_cannot_judge_an_entry_neither_calls_it_stale_nor_drops_it() 
     folder.write("known.txt", listed);
     let flags = "--profile groups --known-failures known.txt --write-known-failures known.txt";
     folder
-        .cli(&format!("run --target {} {flags}", target.url))
+        .run(&target, flags)
         .await
         .exits(1)
         .says("STALE invocation.scope")

@@ -152,14 +152,12 @@ fn respelt_ids(kinds: &'static [&str]) -> Vec<Layer> {
         });
     }
     let outward = move |text: &str| {
-        let other = |id: &Captures| match kinds.contains(&&id[1]) {
-            true => format!(
-                "{}_{}-{}",
-                id[1].replace("ivk", "inv"),
-                id[2].to_uppercase(),
-                &id[1]
-            ),
-            false => id[0].to_owned(),
+        let other = |id: &Captures| {
+            if !kinds.contains(&&id[1]) {
+                return id[0].to_owned();
+            }
+            let kind = id[1].replace("ivk", "inv");
+            format!("{kind}_{}-{}", id[2].to_uppercase(), &id[1])
         };
         OURS.replace_all(text, other).into_owned()
     };
@@ -279,12 +277,9 @@ async fn certifies(revision: Revision, layers: Vec<Layer>, prefix: &str, flags: 
         .says("\ncertified: ")
         .says(revision.date());
     // The one warning says that tries cannot be counted exactly on a target that repeats itself.
-    assert!(
-        folder
-            .column("findings", "id")
-            .iter()
-            .all(|id| id == "webhook.no-repeats")
-    );
+    let mut findings = folder.column("findings", "id");
+    findings.retain(|id| id != "webhook.no-repeats");
+    assert_eq!(findings, [""; 0]);
 }
 
 async fn explores(layers: Vec<Layer>) {
@@ -438,9 +433,5 @@ async fn a_shared_clock_that_an_earlier_run_has_moved() {
         .run(&target, "cursor-expires-after-seven-days")
         .await
         .exits(0);
-    folder
-        .cli(&format!("run --target {}", target.url))
-        .await
-        .exits(0)
-        .says("\ncertified: ");
+    folder.run(&target, "").await.exits(0).says("\ncertified: ");
 }

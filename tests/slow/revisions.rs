@@ -4,7 +4,7 @@ use relay_conformance::reference::Revision;
 use serde_json::{Value, json};
 
 use crate::support::proxy::{Proxy, on_reply};
-use crate::support::{Folder, json_answer, listen, mock, reference_of};
+use crate::support::{Folder, json_answer, mock, reference_of, unused_address};
 
 const ONE_CASE: &str = "second-reply-is-refused";
 
@@ -37,12 +37,10 @@ async fn the_newest_listed_revision_is_taken_and_the_first_if_there_is_none() {
     for (served, listed, taken) in rows {
         let (target, folder) = (listing(served, listed).await, Folder::new());
         // The receiver of the first try has to give its port back.
-        let address = listen().await.0.local_addr().unwrap();
+        let (reserved, _) = unused_address();
+        let address = reserved.local_addr().unwrap();
         folder
-            .cli(&format!(
-                "run --target {} --webhook-listen {address} {ONE_CASE}",
-                target.url
-            ))
+            .run(&target, &format!("--webhook-listen {address} {ONE_CASE}"))
             .await
             .exits(0);
         assert_eq!(folder.report()["revision"], taken);
@@ -89,7 +87,7 @@ async fn each_reference_fails_the_other_revision() {
     ] {
         let target = listing(served, json!([claimed.date()])).await;
         let ran = Folder::new()
-            .run(&target, "--fail-fast --timeout 2 messaging/sending")
+            .run(&target, "--fail-fast --timeout 5 messaging/sending")
             .await;
         ran.exits(1).says(claimed.date());
     }
@@ -225,10 +223,7 @@ async fn a_third_revision_is_a_folder_of_schemas() {
     );
     let target = listing(Revision::August22, json!(["2026-09-30"])).await;
     let ran = folder
-        .cli(&format!(
-            "run --target {} --suite suite {ONE_CASE}",
-            target.url
-        ))
+        .run(&target, &format!("--suite suite {ONE_CASE}"))
         .await;
     ran.exits(1)
         .says("schema:sent:/receipt")

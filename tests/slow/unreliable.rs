@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use tokio::net::TcpStream;
 
-use crate::support::counting::{Counter, is_send, status, with_route_x};
+use crate::support::counting::{Counter, HOLD_AND_CUT, is_send, pause_route, status, with_route_x};
 use crate::support::proxy::{Reply, on_call, on_reply};
 use crate::support::{Folder, REPORTS, Ran, listen, reference, variant};
 
@@ -93,10 +93,10 @@ mod flaky_passes {
     #[tokio::test(flavor = "multi_thread")]
     async fn after_a_slow_answer() {
         let folder = Folder::with_cases(
-            "cases: [{ id: x, steps: [{ request: GET /x, expect: { status: 200 }, within: 1 }] }]",
+            "cases: [{ id: x, steps: [{ request: GET /x, expect: { status: 200 }, within: 3 }] }]",
         );
         let (target, _) = with_route_x(|nth| Reply {
-            delay: Duration::from_millis(if nth == 1 { 1200 } else { 0 }),
+            delay: Duration::from_millis(if nth == 1 { 3200 } else { 0 }),
             ..status(200)
         })
         .await;
@@ -381,11 +381,10 @@ async fn cutting_a_stream_that_never_arrived_shows_nothing() {
         (502, "a gateway answered 502"),
         (500, "got 500 before the cut"),
     ] {
-        let refuse =
-            on_call(move |call| call.param("stream").is_some().then(|| Reply::page(status)));
-        let (target, folder) = (variant(vec![refuse]).await, Folder::new());
-        folder
-            .run(&target, "dropped-connection-stores-nothing/inside-a-block")
+        let refuse = on_call(move |call| is_send(call).then(|| Reply::page(status)));
+        let target = variant(vec![refuse, pause_route()]).await;
+        Folder::with_cases(HOLD_AND_CUT)
+            .mine(&target.url, "")
             .await
             .exits(1)
             .says(words);

@@ -249,7 +249,8 @@ pub async fn answer_ok(stream: &mut (impl AsyncWrite + Unpin)) -> std::io::Resul
 
 /// A mock that gives one answer to everything.
 pub async fn mock(answer: impl wiremock::Respond + 'static) -> wiremock::MockServer {
-    let server = wiremock::MockServer::start().await;
+    // Not from wiremock's pool, where a late request of one test would count in the next.
+    let server = wiremock::MockServer::builder().start().await;
     wiremock::Mock::given(wiremock::matchers::any())
         .respond_with(answer)
         .mount(&server)

@@ -82,6 +82,7 @@ async fn accept_ties_later_requirements_to_sections_operations_and_schemas() {
     folder
         .cli(ACCEPT)
         .await
+        .exits(0)
         .says("lost some of their statements: later.r0, table.held");
 }
 
@@ -115,6 +116,7 @@ async fn a_revision_starts_from_the_lock_before_it_and_then_has_its_own() {
     folder
         .cli(&later(coverage))
         .await
+        .exits(0)
         .says("2026-08-22 has no lock yet");
     folder
         .cli(&later(ACCEPT))
@@ -127,8 +129,14 @@ async fn a_revision_starts_from_the_lock_before_it_and_then_has_its_own() {
     folder
         .cli(&later(coverage))
         .await
+        .exits(1)
         .says("table.held cites guides/tables#booking: no such anchor");
-    assert!(!folder.cli(coverage).await.said.contains("table.held cites"));
+    // The built-in rules cite pages that these docs lack.
+    folder
+        .cli(coverage)
+        .await
+        .exits(1)
+        .never_says("table.held cites");
 }
 
 #[tokio::test]

@@ -290,7 +290,11 @@ async fn ties_every_requirement(lock: &str, flag: &str) {
         .flat_map(|it| it["requirements"].as_array().unwrap())
         .filter_map(Value::as_str)
         .collect();
-    let coverage = Folder::new().cli(&format!("coverage {flag}")).await.said;
+    let coverage = Folder::new()
+        .cli(&format!("coverage {flag}"))
+        .await
+        .exits(0)
+        .said;
     let defined: BTreeSet<&str> = coverage
         .lines()
         .filter_map(|line| line.split_once(" (must)").or(line.split_once(" (should)")))

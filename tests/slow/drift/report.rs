@@ -59,6 +59,7 @@ async fn a_new_page_is_one_line_until_someone_decides() {
     folder
         .cli(&format!("{DRIFT} --all"))
         .await
+        .exits(1)
         .says("+ Wine is red.");
     folder.write("suite/cases/docs.ignore", "fine\n[broken\n");
     folder.cli(DRIFT).await.exits(2).says("docs.ignore:2");
@@ -104,7 +105,7 @@ async fn what_matters_most_comes_first_and_a_long_report_is_cut() {
         "  /bills: { get: { operationId: getBill, responses: { '200': {} } } }\ncomponents:",
     );
     folder.write("docs/tables-api.yaml", api);
-    let brief = folder.cli(DRIFT).await.said;
+    let brief = folder.cli(DRIFT).await.exits(1).said;
     assert!(brief.lines().count() <= 600 && brief.contains("--all"));
     let places = [
         "#getBill (new)",
@@ -122,7 +123,7 @@ async fn what_matters_most_comes_first_and_a_long_report_is_cut() {
             .unwrap_or_else(|| panic!("{words}: {brief}"))
     });
     assert!(places.is_sorted(), "{brief}");
-    let all = folder.cli(&format!("{DRIFT} --all")).await.said;
+    let all = folder.cli(&format!("{DRIFT} --all")).await.exits(1).said;
     assert_eq!(all.matches("+ Some ").count(), 700);
 }
 

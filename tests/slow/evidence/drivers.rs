@@ -24,12 +24,7 @@ fn app_route(from: &'static str, to: &'static str) -> (Layer, Counter) {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_driver_cannot_excuse_bad_signatures() {
-    let other_secret = on_reply(|_, reply| {
-        if let Some(secret) = reply.json.get_mut("signing_secret") {
-            *secret = json!("whsec_b3RoZXI=");
-        }
-    });
-    let target = variant(vec![other_secret]).await;
+    let target = variant(vec![wrong_signing_secret()]).await;
     let folder = with_driver("actions: { feed.verify: { steps: [{ value: 1 }] } }");
     let flags = "--driver driver.yaml --events webhook second-reply-is-refused";
     let ran = folder.run(&target, flags).await.exits(1);

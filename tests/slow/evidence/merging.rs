@@ -65,10 +65,7 @@ async fn parts_have_the_same_driver() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_part_whose_target_was_down_makes_the_whole_incomplete() {
-    // It holds a port, and does not listen.
-    let socket = TcpSocket::new_v4().unwrap();
-    socket.bind("127.0.0.1:0".parse().unwrap()).unwrap();
-    let down = format!("http://{}", socket.local_addr().unwrap());
+    let (_reserved, down) = unused_address();
     let folder = Folder::new();
     part(&folder, 1, &reference(), "").await.exits(0);
     part(&folder, 2, &down, "").await.exits(3);

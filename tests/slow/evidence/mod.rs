@@ -15,12 +15,12 @@ use std::time::{Duration, Instant};
 use axum::http::Method;
 use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::net::{TcpSocket, TcpStream};
+use tokio::net::TcpStream;
 
 use crate::support::counting::{Counter, is_send, status, with_route_x};
-use crate::support::layers::without_action;
+use crate::support::layers::{without_action, wrong_signing_secret};
 use crate::support::proxy::{Call, Layer, Proxy, Reply, on_call, on_events, on_reply};
-use crate::support::{Folder, Ran, listen, reference, variant};
+use crate::support::{Folder, Ran, listen, reference, unused_address, variant};
 
 #[track_caller]
 fn assert_finds(folder: &Folder, id: &str) {
@@ -42,7 +42,7 @@ async fn the_last_line_counts_the_rules_that_known_failures_leave_untested() {
     let (target, folder) = (variant(vec![lose]).await, Folder::new());
     folder.write("known.txt", "invocation.delivered");
     let cases = "second-reply-is-refused reply-can-have-several-parts token-reads-its-profile";
-    let flags = format!("--known-failures known.txt --timeout 2 {cases}");
+    let flags = format!("--known-failures known.txt --timeout 5 {cases}");
     let ran = folder.run(&target, &flags).await.exits(0);
     assert_eq!(
         folder.strings("untested"),

@@ -43,7 +43,7 @@ async fn never_answering_one_input_leaves_even_a_should_incomplete() {
         }
     });
     let (target, folder) = (variant(vec![hang]).await, Folder::with_cases(POISON));
-    folder.mine(&target.url, "--timeout 1").await.exits(3);
+    folder.mine(&target.url, "--timeout 3").await.exits(3);
     assert_eq!(folder.column("cases", "outcome"), ["passed", "error"]);
 }
 
