@@ -7,13 +7,7 @@ use crate::support::{Folder, json_answer, mock, variant};
 /// The ids of the failures that are shown in full.
 async fn causes(faults: Vec<Layer>, filters: &str) -> Vec<String> {
     let (target, folder) = (variant(faults).await, Folder::new());
-    folder
-        .cli(&format!(
-            "run --target {} --timeout 3 {filters}",
-            target.url
-        ))
-        .await
-        .exits(1);
+    folder.run(&target, filters).await.exits(1);
     let report = folder.report();
     let findings = report["findings"].as_array().unwrap().iter();
     let causes =

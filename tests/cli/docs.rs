@@ -58,7 +58,12 @@ async fn the_published_schemas_are_current() {
             .unwrap()
             .replace("\r\n", "\n");
         assert!(
-            Folder::new().cli(&format!("schema {of}")).await.said == published,
+            Folder::new()
+                .cli(&format!("schema {of}"))
+                .await
+                .exits(0)
+                .said
+                == published,
             "run `cargo test --test cli -- --ignored`"
         );
     }
@@ -71,7 +76,7 @@ async fn write_the_example_reports_and_the_schemas() {
     for (of, path) in SCHEMAS {
         std::fs::write(
             project_file(path),
-            folder.cli(&format!("schema {of}")).await.said,
+            folder.cli(&format!("schema {of}")).await.exits(0).said,
         )
         .unwrap();
     }
@@ -94,10 +99,7 @@ async fn write_the_example_reports_and_the_schemas() {
     .await;
     let filters =
         "'invite-states/*-new-group' every-removal-ends members-can-be-looked-up --profile groups";
-    let ran = folder
-        .cli(&format!("run --target {} {filters}", target.url))
-        .await
-        .exits(1);
+    let ran = folder.run(&target, filters).await.exits(1);
     std::fs::create_dir_all(project_file("reports/example")).unwrap();
     std::fs::write(project_file("reports/example/terminal.txt"), ran.said).unwrap();
     for name in REPORTS {

@@ -129,10 +129,12 @@ async fn compare_calls_a_finding_fixed_only_if_its_cases_ran() {
     folder
         .mine(&only_a.uri(), compare)
         .await
+        .exits(1)
         .says("still failing (1): b.rule");
     folder
         .mine(&only_b.uri(), compare)
         .await
+        .exits(1)
         .says("new (1): a.rule")
         .says("fixed (1): b.rule");
     assert!(
@@ -143,6 +145,7 @@ async fn compare_calls_a_finding_fixed_only_if_its_cases_ran() {
     folder
         .mine(&only_b.uri(), &format!("{compare} first"))
         .await
+        .exits(1)
         .says("not checked again (1): b.rule")
         .never_says("fixed");
 }
@@ -189,7 +192,7 @@ async fn a_finding_spells_matchers_out() {
         let folder =
             Folder::with_cases(&one_case(&format!("{{ value: [1], matches: {pattern} }}")));
         folder
-            .mine("http://127.0.0.1:9", "")
+            .cli("run --reference --cases mine.yaml")
             .await
             .exits(1)
             .says(&format!("expected: value: {words}\n"));

@@ -292,10 +292,10 @@ async fn list_shows_cases_with_their_requirements() {
             .said,
     )
     .unwrap();
+    let listed = listed.as_array().unwrap();
+    assert!(!listed.is_empty());
     assert!(
         listed
-            .as_array()
-            .unwrap()
             .iter()
             .all(|case| case["profile"] == "delivery" && case["covers"][0].is_string())
     );

@@ -27,7 +27,7 @@ cases:
 "#
     );
     let ran = folder.cli("list --steps --cases mine.yaml ask/new").await;
-    ran.says("GET /b").never_says("GET /a");
+    ran.exits(0).says("GET /b").never_says("GET /a");
     folder.cli("list --steps --json").await.exits(2);
 }
 
@@ -63,5 +63,6 @@ async fn every_built_in_case_loads_again_as_the_same_case() {
             .map(|line| line.replace("- id: all/", "- id: "))
             .collect()
     };
+    assert!(first.matches("- id: ").count() > 1000);
     assert!(content(&first) == content(&second.said));
 }

@@ -57,7 +57,7 @@ async fn each_format_is_as_expected() {
             insta::assert_snapshot!(name.trim_start_matches("reports/"), folder.read(name))
         });
     });
-    let schema = serde_json::from_str(&folder.cli("schema report").await.said).unwrap();
+    let schema = serde_json::from_str(&folder.cli("schema report").await.exits(0).said).unwrap();
     jsonschema::validate(&schema, &folder.report()).unwrap();
 }
 
@@ -99,8 +99,9 @@ async fn a_closed_pipe_changes_nothing() {
         "completions bash",
         "run --reference --trace groups/invocations/",
     ] {
-        let mut child = folder.command(arguments).spawn().unwrap();
-        drop(child.stdout.take());
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let child = folder.command(arguments).stdout(writer).spawn().unwrap();
         let output = child.wait_with_output().await.unwrap();
         assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
     }

@@ -16,13 +16,11 @@ async fn run_script(folder: &Folder, script: &str, arguments: &str) -> Ran {
 }
 
 /// What the first finding's script prints after `actual:`, on the faulty server and then on the reference.
-async fn answers(fault: Layer, filter: &str) -> [String; 2] {
+async fn answers(fault: Layer, flags: &str) -> [String; 2] {
     let (target, folder) = (variant(vec![fault]).await, Folder::new());
-    let said = folder
-        .cli(&format!("run --target {} --timeout 2 {filter}", target.url))
-        .await;
+    let ran = folder.run(&target, flags).await.exits(1);
     let script = &folder.column("findings", "script")[0];
-    said.exits(1).says(&format!("script: reports/{script}"));
+    ran.says(&format!("script: reports/{script}"));
     assert!(!folder.read(&format!("reports/{script}")).contains("rly_"));
     let actual = |ran: Ran| {
         ran.exits(0)
@@ -54,7 +52,7 @@ async fn a_script_gets_its_own_token_and_invocation() {
 async fn a_script_shows_the_events_that_came_in_place_of_a_missing_one() {
     let loses_it =
         on_events(|events| events.retain(|event| event["event_type"] != "group.invite.expired"));
-    let [faulty, sound] = answers(loses_it, "invite.pending-deadline").await;
+    let [faulty, sound] = answers(loses_it, "--timeout 5 invite.pending-deadline").await;
     assert!(!faulty.contains("group.invite.expired"), "{faulty}");
     assert!(sound.contains("group.invite.expired"), "{sound}");
 }
@@ -216,7 +214,7 @@ async fn a_script_sends_the_same_bytes_and_holds_no_secret() {
         assert!(!folder.read(&format!("reports/{script}")).contains("sesame"));
         run_script(&folder, &script, "").await.exits(0).says("500");
         let without_secret = format!("unset GATE; sh reports/{script}");
-        folder.shell(&without_secret).await.says("GATE");
+        assert_ne!(folder.shell(&without_secret).await.says("GATE").code, 0);
     }
     let essence = |request: &Request| {
         (

@@ -249,9 +249,12 @@ fn respell(rng: &mut Rng, secret: &str) -> String {
     ];
     let escape = rng.choice(escapes).unwrap();
     let share_of_letters = rng.choice([0.0, 0.0, 0.3, 1.0]).unwrap();
-    let spell = |c: char| match !c.is_alphabetic() || rng.f64() < share_of_letters {
-        true => escape(c.into()),
-        false => c.into(),
+    let spell = |c: char| {
+        if !c.is_alphabetic() || rng.f64() < share_of_letters {
+            escape(c.into())
+        } else {
+            c.into()
+        }
     };
     secret.chars().map(spell).collect()
 }

@@ -125,8 +125,9 @@ async fn a_header_is_compared_with_a_number_or_a_boolean_by_what_it_says() {
     let cases: String = table.iter().enumerate().map(case).collect();
     let folder = Folder::with_cases(&format!("cases:\n{cases}"));
     folder.mine(&target().await.uri(), "").await.exits(1);
-    for ((pattern, wanted), outcome) in table.iter().zip(folder.column("cases", "outcome")) {
-        assert_eq!(outcome, *wanted, "{pattern}");
+    let outcomes = folder.column("cases", "outcome");
+    for (index, (pattern, wanted)) in table.iter().enumerate() {
+        assert_eq!(outcomes[index], *wanted, "{pattern}");
     }
 }
 
@@ -267,8 +268,9 @@ async fn a_value_that_does_not_fit_its_place_is_an_error_and_nothing_is_sent() {
         target().await,
     );
     folder.mine(&target.uri(), "").await.exits(3);
-    for (step, outcome) in steps.iter().zip(folder.column("cases", "outcome")) {
-        assert_eq!(outcome, "error", "{step}");
+    let outcomes = folder.column("cases", "outcome");
+    for (index, step) in steps.iter().enumerate() {
+        assert_eq!(outcomes[index], "error", "{step}");
     }
     assert_eq!(sent(&target).await.len(), 0);
 }

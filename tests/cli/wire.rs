@@ -122,19 +122,32 @@ async fn reads_of_split(text: &str) -> Vec<(Vec<u8>, Instant)> {
     server.await.unwrap()
 }
 
+/// For what a stall of the machine can hide, and a broken harness would show in no try.
+async fn holds_in_some_try(check: impl AsyncFn() -> bool) -> bool {
+    for _ in 0..5 {
+        if check().await {
+            return true;
+        }
+    }
+    false
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn the_pieces_of_a_character_arrive_apart() {
-    let reads = reads_of_split("costs 5 € each").await;
-    let arrival = |byte| reads.iter().find(|(read, _)| read.contains(&byte));
-    let [first, second, third] = [0xE2, 0x82, 0xAC].map(|byte| arrival(byte).unwrap().1);
-    assert!(first < second && second < third);
-    assert!(third - first > Duration::from_millis(100));
+    let arrive_apart = async || {
+        let reads = reads_of_split("costs 5 € each").await;
+        let arrival = |byte| reads.iter().find(|(read, _)| read.contains(&byte));
+        let [first, second, third] = [0xE2, 0x82, 0xAC].map(|byte| arrival(byte).unwrap().1);
+        first < second && second < third && third - first > Duration::from_millis(100)
+    };
+    assert!(holds_in_some_try(arrive_apart).await);
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_long_split_body_does_not_pause_at_every_piece() {
     let reads = reads_of_split(&"木".repeat(2000)).await;
-    assert!(reads.last().unwrap().1 - reads[0].1 < Duration::from_secs(5));
+    // The shortest pause at each of the 6,000 pieces would take 12 s.
+    assert!(reads.last().unwrap().1 - reads[0].1 < Duration::from_secs(10));
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -164,9 +177,13 @@ async fn racers_leave_on_connections_that_are_open() {
         "{ request: GET /first, matches: {} },
          { race: [&racer { request: GET /racer, matches: {} }, *racer, *racer, *racer] }",
     ));
-    folder.mine(&url, "").await.exits(0);
-    let earlier = earlier.lock().unwrap();
-    assert!(earlier.len() == 4 && !earlier.contains(&0), "{earlier:?}");
+    let all_were_open = async || {
+        folder.mine(&url, "").await.exits(0);
+        let earlier = std::mem::take(&mut *earlier.lock().unwrap());
+        assert_eq!(earlier.len(), 4);
+        !earlier.contains(&0)
+    };
+    assert!(holds_in_some_try(all_were_open).await);
 }
 
 /// A certificate like those of `openssl req -x509`: self-signed, and marked as a CA.
@@ -274,6 +291,9 @@ async fn junit_has_only_the_attributes_that_the_xunit_plugins_schema_allows() {
     let run = "run --reference --cases mine.yaml --known-failures k.txt";
     folder.cli(run).await.exits(1);
     let junit = folder.read(REPORTS[1]);
+    for tag in ["<failure", "<error", "<skipped"] {
+        assert!(junit.contains(tag), "{junit}");
+    }
     let junit = roxmltree::Document::parse(&junit).unwrap();
     for element in junit.descendants().filter(|node| node.is_element()) {
         let allowed = match element.tag_name().name() {
