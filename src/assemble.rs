@@ -186,7 +186,7 @@ fn notices(run: &Run, record: &Record) -> Vec<String> {
     }
     for probe in &record.probes {
         let feature = &probe.case.name;
-        for spoilt in judge::rule_on(probe, |_| false).setbacks {
+        for spoilt in judge::rule_on(probe, |_| false).spoilt_attempts {
             notices.push(format!(
                 "the probe of {feature} ran again: {}",
                 spoilt.reason

@@ -107,23 +107,14 @@ impl Route {
 impl Contract {
     pub fn route(&self, method: &str, path: &str) -> Option<(&str, &Route)> {
         let path = path.split('?').next()?;
-        let fits = |name: &str| {
-            let mut actual = path.split('/');
-            name.strip_prefix(method)
-                .and_then(|rest| rest.strip_prefix(' '))
-                .is_some_and(|template| {
-                    let fits = |word: &str| {
-                        actual
-                            .next()
-                            .is_some_and(|given| word == given || word.starts_with('{'))
-                    };
-                    template.split('/').all(fits) && actual.next().is_none()
-                })
+        let is_it = |name: &str| {
+            let template = name
+                .strip_prefix(method)
+                .and_then(|rest| rest.strip_prefix(' '));
+            template.is_some_and(|template| fits(template, path))
         };
-        self.routes
-            .iter()
-            .map(|(name, route)| (name.as_str(), route))
-            .find(|(name, _)| fits(name))
+        let (name, route) = self.routes.iter().find(|(name, _)| is_it(name))?;
+        Some((name, route))
     }
 
     pub fn route_named(&self, name: &str) -> Option<(&str, &Route)> {
@@ -179,9 +170,37 @@ impl Contract {
     }
 }
 
+/// Whether a path is one that a template such as `/v1/users/{id}` stands for.
+fn fits(template: &str, path: &str) -> bool {
+    let (mut template, mut path) = (template.bytes(), path.bytes().peekable());
+    while let Some(byte) = template.next() {
+        if byte == b'{' {
+            template.find(|byte| *byte == b'}');
+            while path.next_if(|byte| *byte != b'/').is_some() {}
+        } else if path.next() != Some(byte) {
+            return false;
+        }
+    }
+    path.next().is_none()
+}
+
 #[cfg(test)]
 mod tests {
     use crate::suite::{Inputs, Suite};
+
+    #[test]
+    fn a_placeholder_stands_for_one_segment() {
+        for (path, fits) in [
+            ("/a/x1/b", true),
+            ("/a//b", true),
+            ("/a/x/y/b", false),
+            ("/a/x/b/", false),
+            ("/a/x", false),
+            ("/ab/x/b", false),
+        ] {
+            assert_eq!(super::fits("/a/{id}/b", path), fits, "{path}");
+        }
+    }
 
     #[test]
     fn every_requirement_that_cites_an_operation_links_to_its_line() {

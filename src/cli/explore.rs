@@ -294,7 +294,7 @@ impl<'a> Exploration<'a> {
     fn note(&mut self, seed: u64, case: CaseRecord, assembly: &Assembly) {
         self.walks += 1;
         let ruling = assembly.rule_on(&case);
-        if ruling.outcome == Outcome::Passed && ruling.setbacks.is_empty() {
+        if ruling.outcome == Outcome::Passed && ruling.spoilt_attempts.is_empty() {
             if self.passed_listed == MOST_PASSED_LISTED {
                 return;
             }

@@ -67,7 +67,7 @@ impl Describer<'_> {
                 .map(|why| redactor.short_line(why, LONGEST_REASON)),
             stopped_at: ruling.stopped_at.map(|site| self.location(site)),
             earlier_attempts: ruling
-                .setbacks
+                .spoilt_attempts
                 .iter()
                 .map(|spoilt| self.earlier_attempt(spoilt))
                 .collect(),

@@ -29,7 +29,7 @@ pub struct Ruling<'a> {
     /// The attempt that decided it.
     pub deciding: &'a Attempt,
     /// Its other attempts that are no evidence.
-    pub setbacks: Vec<SpoiltAttempt<'a>>,
+    pub spoilt_attempts: Vec<SpoiltAttempt<'a>>,
 }
 
 /// An attempt that is no evidence, though another one could be.
@@ -216,7 +216,7 @@ pub fn rule_on<'a>(record: &'a CaseRecord, is_known: impl Fn(&str) -> bool) -> R
         } else {
             stopped_at(deciding)
         },
-        setbacks: other_spoilt_attempts(record, deciding),
+        spoilt_attempts: other_spoilt_attempts(record, deciding),
         broken,
         reason,
         deciding,

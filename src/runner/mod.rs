@@ -1,4 +1,4 @@
-//! Running cases against a target. It records what happens, and decides nothing.
+//! Running cases against a target. It records what happens, and decides no outcome.
 //!
 //! From the top down, each part using only those below it:
 //!

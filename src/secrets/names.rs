@@ -17,11 +17,19 @@ pub const NAME_ENDINGS: [&str; 12] = [
 ];
 
 pub fn is_secret_name(name: &str) -> bool {
-    let name = name.as_bytes();
-    NAME_ENDINGS.iter().any(|end| {
-        name.len() >= end.len()
-            && name[name.len() - end.len()..].eq_ignore_ascii_case(end.as_bytes())
-    })
+    // This is asked of every field, and the last letter rules out most endings.
+    let last = name
+        .bytes()
+        .next_back()
+        .map(|byte| byte.to_ascii_lowercase());
+    let ends_in = |end: &str| {
+        name.len()
+            .checked_sub(end.len())
+            .is_some_and(|start| name.as_bytes()[start..].eq_ignore_ascii_case(end.as_bytes()))
+    };
+    NAME_ENDINGS
+        .iter()
+        .any(|end| end.bytes().next_back() == last && ends_in(end))
 }
 
 /// The parts of a response from which a case or an action takes a secret, as `token: $made.key` does from `key`.

@@ -143,7 +143,8 @@ pub fn read(paths: &[PathBuf], extensions: &[&str]) -> anyhow::Result<Vec<File>>
         };
         for entry in walkdir::WalkDir::new(root)
             .follow_links(true)
-            .sort_by_file_name()
+            // This is the order of their names, without parsing each path for every comparison.
+            .sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()))
             .into_iter()
             .filter_entry(visible)
         {

@@ -1,5 +1,7 @@
 //! The headers by which a request can be found in the target's log.
 
+use std::sync::Arc;
+
 use reqwest::header::{HeaderMap, HeaderValue, USER_AGENT};
 
 const PRODUCT: &str = concat!("relay-conformance/", env!("CARGO_PKG_VERSION"));
@@ -8,6 +10,8 @@ const PRODUCT: &str = concat!("relay-conformance/", env!("CARGO_PKG_VERSION"));
 #[derive(Clone)]
 pub struct Trace {
     pub id: u128,
+    /// `traceparent`, up to the id of the request.
+    parent_start: Arc<str>,
     user_agent: HeaderValue,
 }
 
@@ -20,8 +24,10 @@ impl Trace {
             .take(200)
             .map(|c| if fits(c) { c } else { '_' })
             .collect();
+        let id = fastrand::u128(1..);
         Self {
-            id: fastrand::u128(1..),
+            id,
+            parent_start: format!("00-{id:032x}-").into(),
             user_agent: HeaderValue::try_from(format!("{PRODUCT} ({name})"))
                 .expect("it is visible ASCII"),
         }
@@ -29,7 +35,12 @@ impl Trace {
 
     /// Headers that a case has written stay as they are.
     pub fn add_to(&self, headers: &mut HeaderMap) {
-        let parent = format!("00-{:032x}-{:016x}-01", self.id, fastrand::u64(1..));
+        let parent = [
+            &*self.parent_start,
+            &format!("{:016x}", fastrand::u64(1..)),
+            "-01",
+        ]
+        .concat();
         headers
             .entry("traceparent")
             .or_insert(HeaderValue::try_from(parent).expect("it is hex"));

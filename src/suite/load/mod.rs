@@ -79,7 +79,10 @@ impl Suite {
         read_features(&documents, &mut names, &actions, &mut problems);
 
         documents.retain(|document| document.is_own || !inputs.only_own);
-        let (cases, left_out) = read_cases(documents, &names, &actions, &mut problems);
+        let ((cases, left_out), hash) = rayon::join(
+            || read_cases(documents, &names, &actions, &mut problems),
+            || files::hash(suite.iter().chain(&own)),
+        );
         check_names_differ(&cases, &mut problems);
         check_other_profiles(&cases, &mut problems);
         source::refuse(problems)?;
@@ -105,7 +108,7 @@ impl Suite {
             cases,
             features,
             driver,
-            hash: files::hash(suite.iter().chain(&own)),
+            hash,
             built_in,
             signatures,
         })

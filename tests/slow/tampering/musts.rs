@@ -281,5 +281,5 @@ pub async fn prove(subject: &'static Subject) {
     // One at a time, so that the rules about timing meet a quiet machine.
     let again = stream::iter(missed).filter_map(|id| search(id, STEADY));
     let untripped: Vec<&str> = again.collect().await;
-    assert_eq!(untripped, [""; 0]);
+    assert_eq!(untripped, [""; 0], "write a tampering for each in aimed.rs");
 }
