@@ -172,10 +172,10 @@ impl Contract {
 
 /// Whether a path is one that a template such as `/v1/users/{id}` stands for.
 fn fits(template: &str, path: &str) -> bool {
-    let (mut template, mut path) = (template.bytes(), path.bytes().peekable());
+    let (mut template, mut path) = (template.bytes().peekable(), path.bytes().peekable());
     while let Some(byte) = template.next() {
         if byte == b'{' {
-            template.find(|byte| *byte == b'}');
+            while template.next_if(|byte| *byte != b'/').is_some() {}
             while path.next_if(|byte| *byte != b'/').is_some() {}
         } else if path.next() != Some(byte) {
             return false;

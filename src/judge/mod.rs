@@ -3,7 +3,7 @@
 //! - `evidence` turns the attempts of a case into a ruling, and says when to try again.
 //! - `repeats` makes one result of the runs of a case under `--repeat`.
 //! - `findings` groups the failures of all cases by rule, and `causes` groups those by bug.
-//!   An `occurrence` is one failure in one case.
+//!   `occurrence` sorts the failures for both.
 //! - `warnings` counts what it took to get the evidence, such as retries.
 //! - `verdict` gives each requirement its result, and each profile and the run their verdicts.
 //! - `stale` tells which known failures now pass, and `compare` what changed since an earlier run.

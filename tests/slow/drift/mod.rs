@@ -303,6 +303,7 @@ async fn ties_every_requirement(lock: &str, flag: &str) {
     assert!(defined.len() > 400);
     assert_eq!(
         tied.symmetric_difference(&defined).collect::<Vec<_>>(),
-        [&""; 0]
+        [&""; 0],
+        "see docs/add-a-case.md#make-a-case-built-in"
     );
 }
