@@ -18,7 +18,7 @@ use super::run::Run;
 use super::world::World;
 use crate::interrupt::Stage;
 use crate::judge;
-use crate::record::{Attempt, CaseRecord, Obstacle, Record};
+use crate::record::{Attempt, CaseRecord, NoReplay, Obstacle, Record};
 use crate::suite::{Case, Clock, builtin};
 
 /// Where nothing says that all events are in, a case's last read comes at least this long after its end.
@@ -27,6 +27,8 @@ const WAIT_FOR_LATE_EVENTS: Duration = Duration::from_secs(2);
 const FEW_JOBS: usize = 2;
 /// Later attempts keep only the exchanges that went wrong, so that reports stay small enough to open.
 const ATTEMPTS_WITH_TIMELINES: usize = 200;
+/// Later attempts get no script, for which all their exchanges would stay in memory.
+const ATTEMPTS_WITH_REPLAYS: usize = 2000;
 
 /// Runs cases. `on_done` sees each one's record once it is whole, and may stop the run.
 pub async fn run_cases(
@@ -278,6 +280,11 @@ impl<'a> Schedule<'a> {
             self.timelines += 1;
             if self.timelines > ATTEMPTS_WITH_TIMELINES {
                 attempt.exchanges = Vec::new();
+            }
+            if self.timelines > ATTEMPTS_WITH_REPLAYS {
+                for breach in &mut attempt.breaches {
+                    breach.replay = Err(NoReplay::Incomplete);
+                }
             }
         }
         self.records[index].attempts.push(attempt);
