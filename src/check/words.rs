@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use super::matcher::Matcher;
+
 /// `None` unless the sketch is a matcher. `show` writes the patterns inside it.
 pub fn matcher_in_words(sketch: &Value, show: fn(&Value) -> String) -> Option<String> {
     let (key, operand) = sketch
@@ -9,6 +11,8 @@ pub fn matcher_in_words(sketch: &Value, show: fn(&Value) -> String) -> Option<St
         .filter(|fields| fields.len() == 1)?
         .iter()
         .next()?;
+    // Plain data may have such a key too, and showing it twice at each level would take exponential time.
+    Matcher::KEYS.iter().find(|(known, _)| known == key)?;
     let joined = |word: &str| {
         Some(
             operand
@@ -19,10 +23,6 @@ pub fn matcher_in_words(sketch: &Value, show: fn(&Value) -> String) -> Option<St
                 .join(word),
         )
     };
-    // Plain data has one key too, and showing it twice at each level would take long.
-    if !key.starts_with('$') {
-        return None;
-    }
     let shown = show(operand);
     Some(match key.as_str() {
         "$absent" if operand == true => "absent".to_owned(),
@@ -54,8 +54,17 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::check::{Matcher, Pattern};
+    use crate::check::Pattern;
     use crate::source::Span;
+
+    #[test]
+    fn data_under_a_key_that_is_no_matcher_is_not_shown_here() {
+        let show = |value: &Value| panic!("{value} was shown");
+        assert_eq!(
+            matcher_in_words(&json!({ "$ref": { "$ref": 1 } }), show),
+            None
+        );
+    }
 
     /// A new key needs an arm in `Matcher::new`, and one here.
     #[test]

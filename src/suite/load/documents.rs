@@ -17,7 +17,7 @@ pub struct Document<'a> {
     /// It is the user's, and not the suite's.
     pub is_own: bool,
     pub root: Node,
-    /// It may name a requirement, an action or a feature.
+    /// It is the user's, and may name a requirement, an action or a feature.
     pub uses_names: bool,
     /// What it defines only for other revisions.
     pub left_out: BTreeSet<String>,
@@ -33,7 +33,7 @@ impl<'a> Document<'a> {
             Self {
                 file,
                 is_own,
-                uses_names: has_any_key(&root, &["covers", "do", "explains", "needs"]),
+                uses_names: is_own && has_any_key(&root, &["covers", "do", "explains", "needs"]),
                 root,
                 left_out,
             },

@@ -15,7 +15,7 @@ impl Reader<'_> {
         self.record(node, &[GIVEN]);
         let mut given = Given::default();
         for (key, list) in [("people", &mut given.people), ("agents", &mut given.agents)] {
-            for item in node.get(key).map_or(&[][..], Node::one_or_many) {
+            for item in node.list_at(key) {
                 list.extend(
                     self.text(item)
                         .inspect(|name| self.introduce(name, item.span, Some(ACTOR))),
